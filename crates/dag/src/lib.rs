@@ -1,0 +1,1 @@
+//! Internal to faro, with no stable API: the selection DAG.

@@ -1,0 +1,1 @@
+//! A drop-in llc for x86-64 with AVX2.

@@ -1,0 +1,1 @@
+//! Internal to faro, with no stable API: readers for LLVM text and bitcode.
