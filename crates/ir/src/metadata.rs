@@ -1,0 +1,196 @@
+//! Metadata. A reader only notes where each node is, and decodes one when it is asked for.
+//!
+//! A node is a kind and a list of fields, named as in textual IR whichever format it came from.
+
+use std::borrow::Cow;
+use std::num::NonZeroU64;
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::{GlobalId, Inst, Module, Result};
+
+/// A node or string. Only the module's [`MetadataSource`] knows what the number means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Md(pub NonZeroU64);
+
+keywords! {
+    /// The attachments that are kept as nodes. Three more are [`Flags`](crate::Flags).
+    Attachment {
+        /// On a global; an instruction's is its [`DebugLoc`].
+        Dbg = "dbg",
+        Prof = "prof",
+        Range = "range",
+        Associated = "associated",
+        AbsoluteSymbol = "absolute_symbol",
+        Exclude = "exclude",
+        FuncSanitize = "func_sanitize",
+        KcfiType = "kcfi_type",
+        PcSections = "pcsections",
+        SectionPrefix = "section_prefix",
+    }
+}
+
+/// The value of a field or an operand.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MdValue<'a> {
+    /// `null`, or a constant that is none of the below.
+    Null,
+    /// A number, a boolean, or what a name such as `DW_TAG_member` or `DIFlagPublic` stands for.
+    Int(i128),
+    /// An integer constant such as `i32 -1`, sign-extended from its width of at most 128 bits.
+    Constant { bits: u32, value: i128 },
+    Global(GlobalId),
+    String(Cow<'a, [u8]>),
+    Node(Md),
+}
+
+impl MdValue<'_> {
+    /// The number, if this is one of either kind.
+    pub fn as_int(&self) -> Option<i128> {
+        match *self {
+            MdValue::Int(value) | MdValue::Constant { value, .. } => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The content, if this is a string.
+    pub fn as_bytes(&self) -> Option<&[u8]> {
+        match self {
+            MdValue::String(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    /// The node, if this is one.
+    pub fn as_node(&self) -> Option<Md> {
+        match *self {
+            MdValue::Node(node) => Some(node),
+            _ => None,
+        }
+    }
+}
+
+/// A decoded node.
+#[derive(Clone, Debug, Default)]
+pub struct Node<'a> {
+    /// Such as `DISubprogram`. It is empty for a tuple, and [`Node::STRING`] for a lone string.
+    pub kind: &'a str,
+    pub distinct: bool,
+    /// The operands of a tuple or a `DIExpression` have empty names.
+    pub fields: SmallVec<[(&'a str, MdValue<'a>); 8]>,
+}
+
+impl<'a> Node<'a> {
+    /// The kind of a `metadata !"text"` argument, whose one operand is the text.
+    pub const STRING: &'static str = "string";
+
+    /// The values of all fields, in order.
+    pub fn operands(&self) -> impl ExactSizeIterator<Item = &MdValue<'a>> {
+        self.fields.iter().map(|field| &field.1)
+    }
+
+    /// The field called `name`.
+    pub fn get(&self, name: &str) -> Option<&MdValue<'a>> {
+        self.fields.iter().find(|field| field.0 == name).map(|field| &field.1)
+    }
+
+    /// A field that is a number; 0 if it is absent.
+    pub fn int(&self, name: &str) -> i128 {
+        self.get(name).and_then(MdValue::as_int).unwrap_or(0)
+    }
+
+    /// A field that is a string; empty if it is absent.
+    pub fn string(&self, name: &str) -> &[u8] {
+        self.get(name).and_then(MdValue::as_bytes).unwrap_or_default()
+    }
+
+    /// A field that is a node.
+    pub fn node(&self, name: &str) -> Option<Md> {
+        self.get(name).and_then(MdValue::as_node)
+    }
+}
+
+/// Decodes the nodes of one input, on any thread.
+pub trait MetadataSource: Send + Sync {
+    /// Decodes a node. This is where a malformed one is found.
+    fn node(&self, node: Md) -> Result<Node<'_>>;
+}
+
+pub(crate) struct NoMetadata;
+
+impl MetadataSource for NoMetadata {
+    fn node(&self, _: Md) -> Result<Node<'_>> {
+        bail!("the module has no metadata")
+    }
+}
+
+/// A place in the program's source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub line: u32,
+    pub column: u32,
+    pub scope: Md,
+    /// The `DILocation` of the call that the scope was inlined into.
+    pub inlined_at: Option<Md>,
+}
+
+/// An instruction's `!dbg`, which [`Module::location`] resolves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DebugLoc {
+    /// A `DILocation`, as text has it.
+    Node(Md),
+    /// The fields themselves, as bitcode has them.
+    Decoded(Location),
+}
+
+keywords! {
+    /// What a debug record says. `#dbg_assign` is read as `#dbg_value`.
+    RecordKind {
+        Value = "dbg_value",
+        Declare = "dbg_declare",
+        Label = "dbg_label",
+    }
+}
+
+/// A `#dbg_*` record, or a call of the `llvm.dbg.*` intrinsic that older IR has in its place.
+#[derive(Clone, Debug)]
+pub struct DebugRecord {
+    pub kind: RecordKind,
+    pub before: Inst,
+    /// The `DILocalVariable` or `DILabel`.
+    pub variable: Md,
+    /// The `DIExpression`; a label has none.
+    pub expression: Option<Md>,
+    pub location: DebugLoc,
+    /// A range of [`Body::debug_operands`](crate::Body). These need not dominate the record.
+    pub operands: Range<u32>,
+}
+
+impl Module<'_> {
+    /// Decodes a node. Nothing is cached.
+    pub fn node(&self, node: Md) -> Result<Node<'_>> {
+        self.metadata.node(node)
+    }
+
+    /// The text of a `metadata !"text"` argument, or the first operand of `!{!"text"}`.
+    pub fn metadata_string(&self, node: Md) -> Option<Cow<'_, [u8]>> {
+        match self.node(node).ok()?.fields.into_iter().next()? {
+            (_, MdValue::String(text)) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The line, column and scope of a `!dbg`.
+    pub fn location(&self, location: DebugLoc) -> Result<Location> {
+        let node = match location {
+            DebugLoc::Node(node) => self.node(node)?,
+            DebugLoc::Decoded(location) => return Ok(location),
+        };
+        let ("DILocation", Some(scope)) = (node.kind, node.node("scope")) else {
+            bail!("a debug location must be a `DILocation` with a scope");
+        };
+        let (line, column) = (node.int("line") as u32, node.int("column") as u32);
+        Ok(Location { line, column, scope, inlined_at: node.node("inlinedAt") })
+    }
+}
