@@ -100,7 +100,9 @@ impl<'a> Scope<'a> {
 
     /// The value of a string attribute such as `target-cpu`.
     pub fn string_attr(self, attrs: Attrs, key: &str) -> Option<&'a [u8]> {
-        self.string_attrs(attrs).find(|pair| pair.0 == key.as_bytes()).map(|pair| pair.1)
+        self.string_attrs(attrs)
+            .find(|pair| pair.0 == key.as_bytes())
+            .map(|pair| pair.1)
     }
 }
 
@@ -174,7 +176,10 @@ impl CallingConvention {
 
     /// The convention that `word` spells.
     pub fn from_keyword(word: &[u8]) -> Option<Self> {
-        Self::KEYWORDS.iter().find(|row| row.0.as_bytes() == word).map(|row| Self(row.1))
+        Self::KEYWORDS
+            .iter()
+            .find(|row| row.0.as_bytes() == word)
+            .map(|row| Self(row.1))
     }
 }
 

@@ -104,9 +104,22 @@ impl Body {
     pub fn push(&mut self, op: Op, ty: Type, flags: Flags, position: Position) -> Inst {
         let inst = Inst(self.instructions.len() as u32);
         let last = self.instructions.last();
-        let operands = (last.map_or(0, |last| last.operands.1), self.operands.len() as u32);
-        let blocks = (last.map_or(0, |last| last.blocks.1), self.targets.len() as u32);
-        self.instructions.push(Stored { op, ty, flags, position, operands, blocks });
+        let operands = (
+            last.map_or(0, |last| last.operands.1),
+            self.operands.len() as u32,
+        );
+        let blocks = (
+            last.map_or(0, |last| last.blocks.1),
+            self.targets.len() as u32,
+        );
+        self.instructions.push(Stored {
+            op,
+            ty,
+            flags,
+            position,
+            operands,
+            blocks,
+        });
         if op.is_terminator() {
             self.block_ends.push(inst.0 + 1);
         }
@@ -163,7 +176,10 @@ impl Body {
         &self,
         block: Block,
     ) -> impl DoubleEndedIterator<Item = Inst> + ExactSizeIterator + Clone + use<> {
-        let start = block.index().checked_sub(1).map_or(0, |before| self.block_ends[before]);
+        let start = block
+            .index()
+            .checked_sub(1)
+            .map_or(0, |before| self.block_ends[before]);
         (start..self.block_ends[block.index()]).map(Inst)
     }
 
@@ -187,10 +203,27 @@ impl Body {
     /// An instruction.
     #[inline]
     pub fn inst(&self, inst: Inst) -> Instruction<'_> {
-        let Stored { op, ty, flags, position, operands, blocks } = self.instructions[inst.index()];
+        let Stored {
+            op,
+            ty,
+            flags,
+            position,
+            operands,
+            blocks,
+        } = self.instructions[inst.index()];
         let range = |(start, end): (u32, u32)| start as usize..end as usize;
-        let (operands, blocks) = (&self.operands[range(operands)], &self.targets[range(blocks)]);
-        Instruction { op, ty, flags, operands, blocks, position }
+        let (operands, blocks) = (
+            &self.operands[range(operands)],
+            &self.targets[range(blocks)],
+        );
+        Instruction {
+            op,
+            ty,
+            flags,
+            operands,
+            blocks,
+            position,
+        }
     }
 
     /// The type of an instruction's result.
@@ -219,7 +252,9 @@ impl Body {
     /// The node of one kind that is attached to `inst`.
     pub fn attachment(&self, inst: Inst, kind: Attachment) -> Option<Md> {
         let first = self.attachments.partition_point(|entry| entry.0 < inst);
-        let mut attached = self.attachments[first..].iter().take_while(|entry| entry.0 == inst);
+        let mut attached = self.attachments[first..]
+            .iter()
+            .take_while(|entry| entry.0 == inst);
         attached.find(|entry| entry.1 == kind).map(|entry| entry.2)
     }
 
@@ -274,7 +309,18 @@ impl<'a> Function<'a> {
             bail!("only a function has a body");
         };
         let subprogram = None;
-        Ok(Function { module, id, symbol, header, result, params, variadic, body, scope, subprogram })
+        Ok(Function {
+            module,
+            id,
+            symbol,
+            header,
+            result,
+            params,
+            variadic,
+            body,
+            scope,
+            subprogram,
+        })
     }
 
     /// The type of a value.
@@ -326,9 +372,13 @@ impl<'a> Function<'a> {
 
     /// The header of the function that `call` calls directly, with the same signature.
     pub fn callee_header(&self, call: &Call) -> Option<&'a Header> {
-        let Callee::Value(callee) = call.callee else { return None };
+        let Callee::Value(callee) = call.callee else {
+            return None;
+        };
         let callee = self.module.global(self.global(callee)?);
-        callee.header().filter(|_| callee.value_type == call.signature)
+        callee
+            .header()
+            .filter(|_| callee.value_type == call.signature)
     }
 
     /// Whether the call or its callee has a function attribute.
@@ -339,21 +389,32 @@ impl<'a> Function<'a> {
     /// The `!prof` branch weights of `inst`, one for each successor or arm of a `select`.
     /// Malformed weights count as none, since they are only a hint.
     pub fn branch_weights(&self, inst: Inst) -> Option<smallvec::SmallVec<[u32; 4]>> {
-        let node = self.module.node(self.attachment(inst, Attachment::Prof)?).ok()?;
+        let node = self
+            .module
+            .node(self.attachment(inst, Attachment::Prof)?)
+            .ok()?;
         let mut operands = node.operands();
         if operands.next()?.as_bytes()? != b"branch_weights" {
             return None;
         }
-        let weights = operands.filter_map(|operand| operand.as_int()).map(|weight| weight as u32);
+        let weights = operands
+            .filter_map(|operand| operand.as_int())
+            .map(|weight| weight as u32);
         let weights: smallvec::SmallVec<_> = weights.collect();
         let instruction = self.inst(inst);
-        let expected = if instruction.op == Op::Select { 2 } else { instruction.blocks.len() };
+        let expected = if instruction.op == Op::Select {
+            2
+        } else {
+            instruction.blocks.len()
+        };
         (weights.len() == expected).then_some(weights)
     }
 
     /// The `!dbg` of `inst`.
     pub fn location(&self, inst: Inst) -> Result<Option<Location>> {
         let location = self.locations.get(inst.index()).copied().flatten();
-        location.map(|location| self.module.location(location)).transpose()
+        location
+            .map(|location| self.module.location(location))
+            .transpose()
     }
 }

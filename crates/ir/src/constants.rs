@@ -29,7 +29,10 @@ pub enum Constant<'a> {
     DsoLocalEquivalent(GlobalId),
     /// The address of a block. The label is unique in its function, and
     /// [`Body::labels`](crate::Body::labels) says which block has it.
-    BlockAddress { function: GlobalId, label: u32 },
+    BlockAddress {
+        function: GlobalId,
+        label: u32,
+    },
     /// An array of 8-, 16-, 32- or 64-bit integers or floats, as it lies in memory.
     Data(&'a [u8]),
     /// The members of a struct or an array, or the lanes of a vector.
@@ -37,7 +40,11 @@ pub enum Constant<'a> {
     Cast(CastOp, Const),
     Binary(BinaryOp, Const, Const),
     /// `getelementptr`. The operands are the base, then the indices.
-    Gep { source: Type, flags: Flags, operands: &'a [Const] },
+    Gep {
+        source: Type,
+        flags: Flags,
+        operands: &'a [Const],
+    },
     /// A `metadata` argument of an intrinsic.
     Metadata(Md),
 }
@@ -133,7 +140,14 @@ impl Interner<'_> {
     /// The array of `ty` that is `bytes` in memory.
     pub fn data(&mut self, ty: Type, bytes: &[u8]) -> Const {
         let is_zero = bytes.iter().all(|&byte| byte == 0);
-        self.constant(ty, if is_zero { Constant::Zero } else { Constant::Data(bytes) })
+        self.constant(
+            ty,
+            if is_zero {
+                Constant::Zero
+            } else {
+                Constant::Data(bytes)
+            },
+        )
     }
 
     /// The struct, array or vector of `members`, which must match `ty`.
@@ -144,7 +158,10 @@ impl Interner<'_> {
             return Ok(self.constant(ty, Constant::Zero));
         }
         for filler in [Constant::Undef, Constant::Poison] {
-            if members.iter().all(|&member| scope.constant(member) == filler) {
+            if members
+                .iter()
+                .all(|&member| scope.constant(member) == filler)
+            {
                 return Ok(self.constant(ty, filler));
             }
         }
@@ -177,7 +194,11 @@ impl Scope<'_> {
             }
             _ => false,
         };
-        ensure!(matches, "the members of this constant do not match `{}`", self.display(ty));
+        ensure!(
+            matches,
+            "the members of this constant do not match `{}`",
+            self.display(ty)
+        );
         Ok(())
     }
 }

@@ -55,16 +55,28 @@ pub enum Op {
     InsertValue,
 
     /// `[count]`, which is the constant 1 unless the source gave one.
-    Alloca { allocated: Type, align: Align },
+    Alloca {
+        allocated: Type,
+        align: Align,
+    },
     /// `[address]`.
     Load(Access),
     /// `[value, address]`.
     Store(Access),
     /// `[base, indices...]`.
-    Gep { source: Type },
-    Fence { ordering: Ordering, single_thread: bool },
+    Gep {
+        source: Type,
+    },
+    Fence {
+        ordering: Ordering,
+        single_thread: bool,
+    },
     /// `[address, expected, new]`. The access has the ordering of success.
-    CmpXchg { access: Access, failure: Ordering, weak: bool },
+    CmpXchg {
+        access: Access,
+        failure: Ordering,
+        weak: bool,
+    },
     /// `[address, value]`.
     AtomicRmw(RmwOp, Access),
 
@@ -73,7 +85,9 @@ pub enum Op {
     /// `[address of the va_list]`.
     VaArg,
     /// `[clauses...]`, all constants: a pointer is a `catch`, an array a `filter`.
-    LandingPad { cleanup: bool },
+    LandingPad {
+        cleanup: bool,
+    },
 }
 
 impl Op {

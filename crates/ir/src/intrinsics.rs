@@ -290,7 +290,9 @@ impl Intrinsic {
         // Several began life under `experimental.`.
         let renamed = || longest_stem(name.strip_prefix(b"experimental.")?, Intrinsic::from_stem);
         Some(match known.or_else(renamed) {
-            Some((family @ (Intrinsic::X86 | Intrinsic::Constrained | Intrinsic::Dbg), _)) => family,
+            Some((family @ (Intrinsic::X86 | Intrinsic::Constrained | Intrinsic::Dbg), _)) => {
+                family
+            }
             Some((intrinsic, suffixes)) if are_type_suffixes(suffixes) => intrinsic,
             _ => Intrinsic::Unknown,
         })
@@ -317,7 +319,9 @@ pub enum Constrained {
     Binary(BinaryOp),
     Cast(CastOp),
     /// The third argument is the predicate, as a metadata string.
-    Compare { signaling: bool },
+    Compare {
+        signaling: bool,
+    },
     Intrinsic(Intrinsic),
 }
 
@@ -327,7 +331,9 @@ impl Constrained {
         let name = name.strip_prefix(b"llvm.experimental.constrained.")?;
         let stem = name.split(|&byte| byte == b'.').next()?;
         if let b"fcmp" | b"fcmps" = stem {
-            return Some(Constrained::Compare { signaling: stem == b"fcmps" });
+            return Some(Constrained::Compare {
+                signaling: stem == b"fcmps",
+            });
         }
         // `trunc` is the rounding function here, not the cast.
         (Intrinsic::from_stem(stem).map(Constrained::Intrinsic))

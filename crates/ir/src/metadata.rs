@@ -39,7 +39,10 @@ pub enum MdValue<'a> {
     /// A number, a boolean, or what a name such as `DW_TAG_member` or `DIFlagPublic` stands for.
     Int(i128),
     /// An integer constant such as `i32 -1`, sign-extended from its width of at most 128 bits.
-    Constant { bits: u32, value: i128 },
+    Constant {
+        bits: u32,
+        value: i128,
+    },
     Global(GlobalId),
     String(Cow<'a, [u8]>),
     Node(Md),
@@ -92,7 +95,10 @@ impl<'a> Node<'a> {
 
     /// The field called `name`.
     pub fn get(&self, name: &str) -> Option<&MdValue<'a>> {
-        self.fields.iter().find(|field| field.0 == name).map(|field| &field.1)
+        self.fields
+            .iter()
+            .find(|field| field.0 == name)
+            .map(|field| &field.1)
     }
 
     /// A field that is a number; 0 if it is absent.
@@ -102,7 +108,9 @@ impl<'a> Node<'a> {
 
     /// A field that is a string; empty if it is absent.
     pub fn string(&self, name: &str) -> &[u8] {
-        self.get(name).and_then(MdValue::as_bytes).unwrap_or_default()
+        self.get(name)
+            .and_then(MdValue::as_bytes)
+            .unwrap_or_default()
     }
 
     /// A field that is a node.
@@ -191,6 +199,11 @@ impl Module<'_> {
             bail!("a debug location must be a `DILocation` with a scope");
         };
         let (line, column) = (node.int("line") as u32, node.int("column") as u32);
-        Ok(Location { line, column, scope, inlined_at: node.node("inlinedAt") })
+        Ok(Location {
+            line,
+            column,
+            scope,
+            inlined_at: node.node("inlinedAt"),
+        })
     }
 }

@@ -22,7 +22,9 @@ impl<'s> Reader<'s> {
         if !source.is_empty() {
             return Err(Error::unplaced("only an empty module can be read"));
         }
-        Ok(Reader { module: Module::default() })
+        Ok(Reader {
+            module: Module::default(),
+        })
     }
 
     /// The top-level entities.
