@@ -1,1 +1,14 @@
 //! Internal to faro, with no stable API: x86-64 instruction tables.
+//!
+//! The build script joins iced-x86's knowledge of each encoding with the plain-text files in
+//! `tables/`, so everything here is static data. Operands are always in Intel order.
+
+mod cond;
+pub mod form;
+mod op;
+mod shape;
+
+pub use cond::Cond;
+pub use op::constants::*;
+pub use op::{Flags, Op};
+pub use shape::{MemoryOperands, Shape, Width};

@@ -1,1 +1,27 @@
 //! Internal to faro, with no stable API: machine code to assembly text or ELF.
+//!
+//! 1. The module's globals are entered in [`Symbols`], which is then frozen.
+//! 2. Each thread keeps one [`Fragment`]. For a function or a group of globals it calls
+//!    [`Fragment::begin`], writes instructions and data, and calls [`Fragment::finish`].
+//! 3. The [`Finished`] fragments are appended to an [`Output`] in source order.
+//!
+//! Assembly and objects come from the same calls, so they cannot disagree.
+
+mod cfi;
+mod error;
+mod exception;
+mod inst;
+pub mod leb;
+mod reg;
+mod section;
+mod symbol;
+
+pub use cfi::Cfi;
+pub use error::Error;
+pub use exception::{Action, ExceptionTable, Landing};
+pub use inst::{Inst, Mem, Operand, Prefixes};
+pub use reg::{Reg, RegKind};
+pub use section::{Group, Section, SectionFlags, SectionKind};
+pub use symbol::{
+    Attributes, Binding, Label, Reference, Reloc, Symbol, SymbolKind, Symbols, Visibility,
+};

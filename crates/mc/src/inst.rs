@@ -1,0 +1,304 @@
+//! An instruction with all its operands chosen, and the choice of its shortest form.
+
+use std::ops::BitOr;
+
+use faro_isa::form::{Form, class};
+use faro_isa::{self as isa, Op};
+
+use crate::{Error, Reference, Reg, RegKind, Reloc, Symbol};
+
+/// A memory operand: `segment:[base + index * scale + symbol + displacement]`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Mem {
+    /// A general register, or [`Reg::RIP`].
+    pub base: Option<Reg>,
+    /// A general register, or a vector register for a gather.
+    pub index: Option<Reg>,
+    pub scale: u8,
+    pub displacement: i32,
+    pub symbol: Option<Symbol>,
+    pub reloc: Reloc,
+    pub segment: Option<Reg>,
+    /// The bytes accessed, which must be exactly the form's. Zero where the other operands settle it.
+    pub bytes: u8,
+}
+
+impl Mem {
+    /// The address with no parts, to start from.
+    pub const ZERO: Mem = Mem {
+        base: None,
+        index: None,
+        scale: 1,
+        displacement: 0,
+        symbol: None,
+        reloc: Reloc::None,
+        segment: None,
+        bytes: 0,
+    };
+
+    pub const fn at(base: Reg, displacement: i32) -> Mem {
+        Mem {
+            base: Some(base),
+            displacement,
+            ..Mem::ZERO
+        }
+    }
+
+    /// `symbol@reloc(%rip)`.
+    pub fn rip(symbol: impl Into<Symbol>, reloc: Reloc) -> Mem {
+        Mem {
+            symbol: Some(symbol.into()),
+            reloc,
+            ..Mem::at(Reg::RIP, 0)
+        }
+    }
+
+    pub const fn indexed(self, index: Reg, scale: u8) -> Mem {
+        Mem {
+            index: Some(index),
+            scale,
+            ..self
+        }
+    }
+
+    pub const fn sized(self, bytes: u8) -> Mem {
+        Mem { bytes, ..self }
+    }
+
+    /// The symbol and the displacement together.
+    pub fn reference(&self) -> Option<Reference> {
+        Some(Reference {
+            symbol: self.symbol?,
+            reloc: self.reloc,
+            addend: self.displacement.into(),
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Operand {
+    Reg(Reg),
+    Mem(Mem),
+    /// Signed or unsigned at the operation's width: -1 and 255 are the same byte.
+    Imm(i64),
+    /// A symbol's value as an immediate: 64 bits for [`isa::MOVABS`], otherwise at most 32.
+    Symbol(Reference),
+    /// Where a direct jump or call goes.
+    Target(Reference),
+}
+
+impl Operand {
+    /// A direct jump's or call's operand.
+    pub fn target(to: impl Into<Reference>) -> Operand {
+        Operand::Target(to.into())
+    }
+
+    #[inline]
+    fn class(&self) -> u32 {
+        match self {
+            Operand::Reg(reg) => reg.class(),
+            Operand::Mem(mem) => match mem.index.map(|index| index.kind) {
+                Some(RegKind::Xmm) => class::GATHER_XMM,
+                Some(RegKind::Ymm) => class::GATHER_YMM,
+                _ => class::MEMORY,
+            },
+            Operand::Imm(value) => immediate_class(*value),
+            Operand::Symbol(_) => class::FULL_IMMEDIATE,
+            Operand::Target(_) => class::TARGET,
+        }
+    }
+}
+
+#[inline]
+fn immediate_class(value: i64) -> u32 {
+    let within = |low: i64, high: i64, class| {
+        if (low..=high).contains(&value) {
+            class
+        } else {
+            0
+        }
+    };
+    class::IMM64
+        | within(1, 1, class::ONE)
+        | within(
+            -0x80,
+            0x7f,
+            class::IMM8_TO_16 | class::IMM8_TO_32 | class::IMM8_TO_64,
+        )
+        | within(-0x80, 0xff, class::IMM8)
+        | within(0xff80, 0xffff, class::IMM8_TO_16)
+        | within(-0x8000, 0xffff, class::IMM16)
+        | within(0xffff_ff80, 0xffff_ffff, class::IMM8_TO_32)
+        | within(-0x8000_0000, 0xffff_ffff, class::IMM32)
+        | within(-0x8000_0000, 0x7fff_ffff, class::IMM32_TO_64)
+}
+
+impl From<Reg> for Operand {
+    fn from(reg: Reg) -> Self {
+        Operand::Reg(reg)
+    }
+}
+
+impl From<Mem> for Operand {
+    fn from(mem: Mem) -> Self {
+        Operand::Mem(mem)
+    }
+}
+
+impl From<i64> for Operand {
+    fn from(value: i64) -> Self {
+        Operand::Imm(value)
+    }
+}
+
+/// A set of instruction prefixes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub struct Prefixes(u8);
+
+impl Prefixes {
+    pub const NONE: Prefixes = Prefixes(0);
+    pub const LOCK: Prefixes = Prefixes(1);
+    pub const REP: Prefixes = Prefixes(2);
+    pub const REPNE: Prefixes = Prefixes(4);
+    pub const NOTRACK: Prefixes = Prefixes(8);
+
+    pub fn contains(self, other: Prefixes) -> bool {
+        self.0 & other.0 == other.0
+    }
+}
+
+impl BitOr for Prefixes {
+    type Output = Prefixes;
+
+    fn bitor(self, other: Prefixes) -> Prefixes {
+        Prefixes(self.0 | other.0)
+    }
+}
+
+/// An instruction, with its operands in Intel order.
+///
+/// The operands are those that Intel syntax writes: `shl` takes [`Reg::CL`], `div` only its divisor,
+/// `faddp` both `st(i)` and `st(0)`, `fxch` only `st(i)`, and string instructions none.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub prefixes: Prefixes,
+    count: u8,
+    operands: [Operand; Inst::MAX_OPERANDS],
+}
+
+impl Inst {
+    pub const MAX_OPERANDS: usize = 4;
+
+    #[inline]
+    pub fn new(op: Op, operands: &[Operand]) -> Inst {
+        let mut inst = Inst {
+            op,
+            prefixes: Prefixes::NONE,
+            count: 0,
+            operands: [Operand::Imm(0); 4],
+        };
+        operands.iter().for_each(|&operand| inst.push(operand));
+        inst
+    }
+
+    #[inline]
+    pub fn push(&mut self, operand: impl Into<Operand>) {
+        self.operands[usize::from(self.count)] = operand.into();
+        self.count += 1;
+    }
+
+    pub fn prefixed(self, prefixes: Prefixes) -> Inst {
+        Inst {
+            prefixes: self.prefixes | prefixes,
+            ..self
+        }
+    }
+
+    #[inline]
+    pub fn operands(&self) -> &[Operand] {
+        &self.operands[..usize::from(self.count)]
+    }
+
+    #[inline]
+    pub fn operands_mut(&mut self) -> &mut [Operand] {
+        &mut self.operands[..usize::from(self.count)]
+    }
+
+    #[inline]
+    pub fn memory(&self) -> Option<&Mem> {
+        self.operands().iter().find_map(|operand| {
+            if let Operand::Mem(mem) = operand {
+                Some(mem)
+            } else {
+                None
+            }
+        })
+    }
+
+    /// Exchanges the sources of a packed operation that commutes, where that saves a prefix byte.
+    #[inline]
+    pub fn commute_for_short_vex(&mut self) {
+        if let [_, Operand::Reg(first), Operand::Reg(second)] = *self.operands()
+            && first.number < 8
+            && second.number >= 8
+            && self.op.commutes()
+            && self.op.forms()[0].has_short_vex
+            && self.op.forms()[0].memory_bytes >= 16
+        {
+            self.operands.swap(1, 2);
+        }
+    }
+
+    /// The forms that take these operands, shortest first.
+    #[inline]
+    pub fn forms(&self) -> impl Iterator<Item = &'static Form> + use<> {
+        let (mut classes, mut bytes) = ([0; Inst::MAX_OPERANDS], 0);
+        for (class, operand) in classes.iter_mut().zip(self.operands()) {
+            *class = operand.class();
+            if let Operand::Mem(mem) = operand {
+                bytes = mem.bytes;
+            }
+        }
+        // The short form of `xchg eax, eax` is `nop`, which does not clear the high half.
+        if self.op == isa::XCHG && classes[0] & classes[1] & class::EAX != 0 {
+            classes = [class::R32; 4];
+        }
+        let count = usize::from(self.count);
+        self.op.forms().iter().filter(move |form| {
+            form.takes(&classes[..count])
+                && (bytes == form.memory_bytes || bytes == 0 || form.memory_bytes == 0)
+        })
+    }
+
+    /// The shortest form. For a jump, that is the one with the shortest reach.
+    #[inline]
+    pub fn form(&self) -> Result<&'static Form, Error> {
+        let mut forms = self.forms();
+        let form = forms
+            .next()
+            .ok_or_else(|| self.error("has no form with these operands"))?;
+        if form.memory_bytes != 0
+            && self.memory().is_some_and(|mem| mem.bytes == 0)
+            && forms.any(|other| other.memory_bytes != form.memory_bytes)
+        {
+            return Err(self.error("needs the size of its memory operand"));
+        }
+        Ok(form)
+    }
+
+    #[cold]
+    pub(crate) fn error(&self, problem: &str) -> Error {
+        let describe = |operand: &Operand| match operand {
+            Operand::Reg(reg) => reg.name().to_owned(),
+            Operand::Mem(Mem { bytes: 0, .. }) => "memory".to_owned(),
+            Operand::Mem(mem) => format!("{}-byte memory", mem.bytes),
+            Operand::Imm(value) => value.to_string(),
+            Operand::Symbol(_) => "symbol".to_owned(),
+            Operand::Target(_) => "label".to_owned(),
+        };
+        let operands: Vec<_> = self.operands().iter().map(describe).collect();
+        let text = format!("{} {}", self.op, operands.join(", "));
+        Error::new(format!("`{}` {problem}", text.trim_end()))
+    }
+}

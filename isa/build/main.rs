@@ -1,0 +1,18 @@
+//! Compiles the plain-text tables in `tables/` to Rust. Each generator writes one file.
+
+mod forms;
+mod ops;
+mod rows;
+
+use std::{env, fs, path::Path};
+
+/// Each output file, and what generates it.
+const GENERATORS: &[(&str, fn() -> String)] = &[("ops.rs", ops::generate)];
+
+fn main() {
+    println!("cargo::rerun-if-changed=tables");
+    let folder = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
+    for (file, generate) in GENERATORS {
+        fs::write(Path::new(&folder).join(file), generate()).expect("OUT_DIR is writable");
+    }
+}

@@ -1,0 +1,102 @@
+//! Generates the `Op` constants and the tables of mnemonics and forms.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use iced_x86::{EncodingKind, OpCodeTableKind};
+
+use crate::forms::{self, Form};
+
+/// All names in one string, so that the tables hold no pointers for the loader to relocate.
+#[derive(Default)]
+struct Names {
+    text: String,
+    starts: BTreeMap<String, usize>,
+}
+
+impl Names {
+    fn add(&mut self, name: &str) -> String {
+        let start = *self.starts.entry(name.to_owned()).or_insert_with(|| {
+            self.text += name;
+            self.text.len() - name.len()
+        });
+        format!("Name({start}, {})", name.len())
+    }
+}
+
+pub fn generate() -> String {
+    let mnemonics = forms::by_mnemonic();
+    let mut names = Names::default();
+    let (mut constants, mut ops, mut rows) = (String::new(), Vec::new(), Vec::new());
+    let mut spellings = BTreeSet::new();
+    for (index, (name, forms)) in mnemonics.iter().enumerate() {
+        constants += &format!("pub const {}: Op = Op({index});\n", name.to_uppercase());
+        let flags = forms.iter().map(Form::flags);
+        let (read, written) = flags.fold((0, 0), |all, one| (all.0 | one.0, all.1 | one.1));
+        ops.push(format!(
+            "OpRow {{ name: {}, forms: ({}, {}), commutes: {}, read: Flags({read}), written: Flags({written}) }}",
+            names.add(name),
+            rows.len(),
+            rows.len() + forms.len(),
+            forms[0].has("commutes"),
+        ));
+        for form in forms {
+            rows.push(form_row(form, forms, &mut names));
+            spellings.extend([(&form.att, index), (&form.att_with_memory, index)]);
+        }
+    }
+    let spellings: Vec<_> = spellings
+        .iter()
+        .map(|(name, op)| format!("({}, Op({op}))", names.add(name)))
+        .collect();
+    let table = |name, item, rows: &[String]| {
+        format!(
+            "pub(crate) static {name}: [{item}; {}] = [\n{}\n];\n",
+            rows.len(),
+            rows.join(",\n")
+        )
+    };
+    format!(
+        "pub(crate) mod constants {{\nuse super::Op;\n{constants}}}\npub(crate) static NAMES: &str = {:?};\n{}{}{}",
+        names.text,
+        table("OPS", "OpRow", &ops),
+        table("FORMS", "Form", &rows),
+        table("ATT_NAMES", "(Name, Op)", &spellings),
+    )
+}
+
+fn form_row(form: &Form, siblings: &[Form], names: &mut Names) -> String {
+    let classes = |names: &Vec<&str>| {
+        names
+            .iter()
+            .map(|name| format!("class::{name}"))
+            .collect::<Vec<_>>()
+            .join(" | ")
+    };
+    let mut accepts: Vec<_> = form.operands.iter().map(classes).collect();
+    accepts.resize(4, "0".to_owned());
+    let mut slots = form.slots.clone();
+    slots.resize(4, "Slot::Unused".to_owned());
+    let info = form.code.op_code();
+    format!(
+        "Form {{ code: Code::{:?}, store_twin: {}, accepts: [{}], slots: [{}], operand_count: {}, memory_bytes: {}, \
+         fold: {}, signed: {}, has_short_vex: {}, att: {}, att_with_memory: {}, feature: {} }}",
+        form.code,
+        form.store_twin(siblings)
+            .map_or("None".to_owned(), |code| format!("Some(Code::{code:?})")),
+        accepts.join(", "),
+        slots.join(", "),
+        form.operands.len(),
+        form.memory_bytes,
+        form.fold
+            .map_or("None".to_owned(), |(index, class)| format!(
+                "Some(({index}, class::{class}))"
+            )),
+        form.has("signed"),
+        info.encoding() == EncodingKind::VEX
+            && info.table() == OpCodeTableKind::T0F
+            && info.w() == 0,
+        names.add(&form.att),
+        names.add(&form.att_with_memory),
+        names.add(&form.feature),
+    )
+}
