@@ -1,1 +1,56 @@
-//! Internal to faro, with no stable API: the selection DAG.
+//! The selection DAG. Internal to faro, with no stable API.
+//!
+//! One graph holds a whole function. Nodes lie in one array, block after block, each after its
+//! operands; values cross joins as block parameters. A pass never edits the graph: it [sweeps](Sweep)
+//! it backward, then [rebuilds](rebuild) it forward through a [`Builder`] that applies its rules.
+//!
+//! # Semantics
+//!
+//! - **Values** are integers, floats and vectors of them. A pointer is an `i64`. Operations apply
+//!   lane by lane unless their [`Op`] says otherwise.
+//! - **Poison** and **undef** belong to single lanes, and mean what LLVM's LangRef says. A poison
+//!   operand lane poisons the result lane, except through the unchosen side of a select and through
+//!   `Freeze`, which picks one value for all its users. A broken promise in [`Flags`] gives poison.
+//! - **A rewrite may only refine**: poison may become anything, undef may become any value but not
+//!   poison, and a defined lane stays as it is.
+//! - **Junk bits.** The DAG says nothing of the register bits above a type's width, and no node may
+//!   depend on them. After legalisation the same holds for the spare bits of an odd integer, and for
+//!   the padding lanes of a short vector, which never touch memory or trap.
+//! - **Memory order.** Effects run in the order of the array. Each one, and each block, starts a new
+//!   *epoch*. A plain load may be shared, narrowed, folded or moved within its epoch, and never
+//!   leaves it. Loads and divisions are never speculated.
+//! - **Constants** belong to no block: the selector makes them where they are used.
+//! - **Locations** and debug notes never count as uses, so they cannot change the code.
+
+mod builder;
+mod call;
+mod cfg;
+pub mod combine;
+mod constant;
+mod fold;
+mod graph;
+mod known;
+pub mod legalize;
+mod op;
+mod print;
+mod rebuild;
+mod sweep;
+mod switch;
+mod tables;
+mod target;
+mod ty;
+
+pub use builder::{Builder, Exit, Expr, Rules, Values};
+pub use call::*;
+pub use cfg::{Cfg, Loop};
+pub use constant::Scalar;
+pub use faro_lanes::Lane;
+pub use graph::*;
+pub use known::KnownBits;
+pub use op::*;
+pub use rebuild::{Rewrite, rebuild};
+pub use sweep::Sweep;
+pub use switch::Case;
+pub use tables::*;
+pub use target::{Context, Target};
+pub use ty::{Type, low_bits, sign_extend};

@@ -1,0 +1,467 @@
+//! The one way to make nodes: each is folded, offered to the pass's rules, then shared or appended.
+
+use crate::graph::{BlockData, INLINE, append};
+use crate::*;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+use std::hash::BuildHasher;
+use std::ops::Deref;
+
+pub type Values = SmallVec<[Value; 8]>;
+
+/// A node that is about to be made.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Expr<'a> {
+    pub op: Op,
+    pub ty: Type,
+    pub flags: Flags,
+    pub operands: &'a [Value],
+}
+
+impl<'a> Expr<'a> {
+    pub fn new(op: Op, ty: Type, operands: &'a [Value]) -> Expr<'a> {
+        Expr { op, ty, flags: Flags::empty(), operands }
+    }
+
+    pub fn with_flags(self, flags: Flags) -> Expr<'a> {
+        Expr { flags, ..self }
+    }
+
+    pub fn view(self) -> (Op, &'a [Value]) {
+        (self.op, self.operands)
+    }
+}
+
+/// Gives a value to stand in for a node, or `None` to let it be. What a rule builds goes through
+/// the rules again. A rule that replaces an effect returns any value.
+pub type Rules = fn(&mut Builder, Expr) -> Option<Value>;
+
+pub struct Builder<'a> {
+    pub dag: &'a mut Dag,
+    pub target: Context<'a>,
+    /// Given to each new node.
+    pub location: Location,
+    pub(crate) rules: Rules,
+    /// How many rules are running, one inside another.
+    pub(crate) depth: u32,
+    /// Whether the graph is legal, so that what a rule builds is legalised at once.
+    pub(crate) is_legal: bool,
+    /// Estimates for the rules, carried over from the old graph.
+    pub(crate) uses: Vec<u32>,
+    /// The block of the old graph that is being rebuilt, if values may be shared across blocks.
+    pub(crate) scope: Option<Block>,
+    pub(crate) cfg_changed: bool,
+    block: Block,
+    /// The first node of the current memory epoch.
+    epoch: u32,
+}
+
+impl Deref for Builder<'_> {
+    type Target = Dag;
+
+    fn deref(&self) -> &Dag {
+        self.dag
+    }
+}
+
+impl<'a> Builder<'a> {
+    /// Empties `dag` and begins the entry block of a new function. Blocks may be built in any
+    /// order that puts each after its dominators.
+    pub fn start(dag: &'a mut Dag, function: Function, target: Context<'a>) -> Builder<'a> {
+        dag.tables.clear();
+        dag.function = function;
+        dag.refusal = None;
+        let mut b = Builder::over(dag, target, |_, _| None, 1);
+        b.cfg_changed = true;
+        b.begin(Block::ENTRY);
+        b
+    }
+
+    pub(crate) fn over(dag: &'a mut Dag, target: Context<'a>, rules: Rules, blocks: usize) -> Self {
+        dag.graph.clear();
+        dag.graph.blocks.resize(blocks, BlockData::default());
+        // Clearing costs as much as the table is large, however little it holds.
+        if dag.shared.capacity() > 16 * dag.shared.len().max(256) {
+            dag.shared = hashbrown::HashTable::new();
+        }
+        dag.shared.clear();
+        Builder {
+            dag,
+            target,
+            location: Location::NONE,
+            rules,
+            depth: 0,
+            is_legal: false,
+            uses: Vec::new(),
+            scope: None,
+            cfg_changed: false,
+            block: Block::ENTRY,
+            epoch: 0,
+        }
+    }
+
+    /// Every block that can be reached must have been ended.
+    pub fn finish(self) {
+        if self.cfg_changed && self.refusal.is_none() {
+            self.dag.cfg.compute(&self.dag.graph, self.dag.function.goal);
+        }
+    }
+
+    pub fn new_block(&mut self) -> Block {
+        self.cfg_changed = true;
+        self.dag.graph.blocks.push(BlockData::default());
+        Block(self.block_count() as u32 - 1)
+    }
+
+    /// Starts a block, once the last has ended.
+    pub fn begin(&mut self, block: Block) {
+        let graph = &mut self.dag.graph;
+        let empty = |len: usize| len as u32..len as u32;
+        let data = &mut graph.blocks[block.index()];
+        data.nodes = empty(graph.nodes.len());
+        data.parameters = empty(graph.parameters.len());
+        data.edges = empty(graph.edges.len());
+        data.notes = empty(graph.notes.len());
+        self.epoch = data.nodes.start;
+        self.block = block;
+    }
+
+    pub fn block(&self) -> Block {
+        self.block
+    }
+
+    fn current(&mut self) -> &mut BlockData {
+        &mut self.dag.graph.blocks[self.block.index()]
+    }
+
+    pub fn mark_cold(&mut self) {
+        self.current().is_cold = true;
+    }
+
+    /// Adds a parameter to the current block.
+    pub fn parameter(&mut self, ty: Type) -> Value {
+        let value = self.append(Expr::new(Op::Parameter, ty, &[]));
+        self.dag.graph.parameters.push(value);
+        self.current().parameters.end += 1;
+        value
+    }
+
+    /// Adds an edge to the current block. Its terminator must be built next.
+    pub fn edge(&mut self, target: Block, weight: u32, arguments: &[Value]) {
+        let arguments = append(&mut self.dag.graph.lists, arguments);
+        self.dag.graph.edges.push(Edge { target, weight, arguments });
+        self.current().edges.end += 1;
+    }
+
+    /// Exchanges the edges of the branch that is being built.
+    pub(crate) fn swap_edges(&mut self) {
+        let first = self.current().edges.start as usize;
+        self.dag.graph.edges.swap(first, first + 1);
+        self.cfg_changed = true;
+    }
+
+    /// Ends the block with a jump along one of its edges, and drops the others.
+    pub(crate) fn take_edge(&mut self, index: usize) -> Value {
+        let first = self.current().edges.start;
+        self.dag.graph.edges.swap(first as usize, first as usize + index);
+        self.dag.graph.edges.truncate(first as usize + 1);
+        self.current().edges.end = first + 1;
+        self.cfg_changed = true;
+        self.effect(Op::Jump, &[])
+    }
+
+    /// Records that the variable of a debug record has this value from here on.
+    pub fn note(&mut self, record: u32, value: Option<Value>) {
+        let before = Value(self.node_count() as u32);
+        self.dag.graph.notes.push(Note { before, value, record });
+        self.current().notes.end += 1;
+    }
+
+    /// Reports something that faro cannot compile, and gives a value to carry on with.
+    pub fn refuse(&mut self, ty: Type, message: String) -> Value {
+        self.dag.refusal.get_or_insert(Refusal { location: self.location, message });
+        self.make(Op::Poison, ty, &[])
+    }
+
+    /// Whether a plain load could be made again here, and read the same bytes.
+    pub fn is_in_epoch(&self, load: Value) -> bool {
+        load.0 >= self.epoch
+    }
+
+    /// Whether the node being built is likely the only user of `value`. Only for choosing between
+    /// equally right results.
+    pub fn has_one_use(&self, value: Value) -> bool {
+        self.uses.get(value.index()).is_none_or(|&uses| uses <= 1)
+    }
+
+    /// Whether legalisation is past, so that only what the target selects is worth building.
+    pub fn is_legal(&self) -> bool {
+        self.is_legal
+    }
+
+    pub fn build(&mut self, e: Expr) -> Value {
+        // One operand order: constants last, otherwise the older value first.
+        if let &[x, y] = e.operands
+            && let Some(op) = e.op.swapped()
+            && self.rank(x) > self.rank(y)
+        {
+            return self.build(Expr { op, operands: &[y, x], ..e });
+        }
+        self.depth += 1;
+        let replaced = fold::fold(self, e).or_else(|| (self.rules)(self, e));
+        self.depth -= 1;
+        replaced.unwrap_or_else(|| self.insert(e))
+    }
+
+    fn rank(&self, value: Value) -> (u8, Value) {
+        let class = match self.op(value) {
+            Op::Undef | Op::Poison => 3,
+            Op::Const(_) | Op::WideConst(_) | Op::Lanes(_) => 2,
+            Op::Symbol(..) | Op::Frame(_) => 1,
+            _ => 0,
+        };
+        (class, value)
+    }
+
+    /// Makes the node as it is, or finds its twin.
+    pub fn insert(&mut self, e: Expr) -> Value {
+        let kind = e.op.kind();
+        if !matches!(kind, Kind::Constant | Kind::Pure | Kind::Guarded) {
+            return self.append(e);
+        }
+        let next = Value(self.node_count() as u32);
+        let Dag { graph, shared, cfg, .. } = &mut *self.dag;
+        let entry = shared.entry(
+            FxBuildHasher.hash_one(e),
+            |&twin| graph.expr(twin) == e,
+            |&twin| FxBuildHasher.hash_one(graph.expr(twin)),
+        );
+        let twin = entry.or_insert(next).into_mut();
+        if *twin != next {
+            let home = graph.node(*twin).block;
+            let is_available = match e.op {
+                Op::Load => twin.0 >= self.epoch,
+                _ if kind == Kind::Constant || home == self.block => true,
+                _ => self.scope.is_some_and(|scope| cfg.dominates(home, scope)),
+            };
+            if is_available {
+                return *twin;
+            }
+            *twin = next;
+        }
+        self.append(e)
+    }
+
+    /// Makes the node as it is, even if it has a twin.
+    pub fn append(&mut self, e: Expr) -> Value {
+        let graph = &mut self.dag.graph;
+        let mut operands = [Value(0); INLINE];
+        if e.operands.len() <= INLINE {
+            operands.iter_mut().zip(e.operands).for_each(|(to, &from)| *to = from);
+        } else {
+            let list = append(&mut graph.lists, e.operands);
+            (operands[0], operands[1]) = (Value(list.start), Value(list.end));
+        }
+        let Expr { op, ty, flags, .. } = e;
+        let arity = e.operands.len().min(INLINE + 1) as u8;
+        graph.nodes.push(Node {
+            op,
+            ty,
+            flags,
+            block: self.block,
+            location: self.location,
+            arity,
+            operands,
+        });
+        let end = graph.nodes.len() as u32;
+        // A constant may be made between blocks, and must not displace the terminator.
+        if op.kind() != Kind::Constant {
+            self.current().nodes.end = end;
+        }
+        if op.starts_epoch() {
+            self.epoch = end;
+        }
+        Value(end - 1)
+    }
+}
+
+/// Shorthands.
+impl Builder<'_> {
+    pub fn make(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        self.build(Expr::new(op, ty, operands))
+    }
+
+    pub fn effect(&mut self, op: Op, operands: &[Value]) -> Value {
+        self.make(op, Type::VOID, operands)
+    }
+
+    pub fn unary(&mut self, op: Op, x: Value) -> Value {
+        self.make(op, self.ty(x), &[x])
+    }
+
+    pub fn binary(&mut self, op: Op, x: Value, y: Value) -> Value {
+        self.make(op, self.ty(x), &[x, y])
+    }
+
+    /// `x op constant`, with the constant cut or zero-extended to the type of `x`.
+    pub fn binary_with(&mut self, op: Op, x: Value, constant: u64) -> Value {
+        let y = self.constant(self.ty(x), constant);
+        self.binary(op, x, y)
+    }
+
+    pub fn not(&mut self, x: Value) -> Value {
+        let ones = self.signed_constant(self.ty(x), -1);
+        self.binary(Op::Xor, x, ones)
+    }
+
+    pub fn negate(&mut self, x: Value) -> Value {
+        let zero = self.constant(self.ty(x), 0);
+        self.binary(Op::Sub, zero, x)
+    }
+
+    pub fn compare(&mut self, cond: IntCond, x: Value, y: Value) -> Value {
+        self.make(Op::Compare(cond), self.ty(x).of(Type::I1), &[x, y])
+    }
+
+    pub fn compare_with(&mut self, cond: IntCond, x: Value, constant: u64) -> Value {
+        let y = self.constant(self.ty(x), constant);
+        self.compare(cond, x, y)
+    }
+
+    pub fn compare_floats(&mut self, cond: FloatCond, x: Value, y: Value) -> Value {
+        self.make(Op::FCompare(cond), self.ty(x).of(Type::I1), &[x, y])
+    }
+
+    pub fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
+        self.make(Op::Select, self.ty(yes), &[condition, yes, no])
+    }
+
+    pub fn bitcast(&mut self, x: Value, ty: Type) -> Value {
+        self.make(Op::Bitcast, ty, &[x])
+    }
+
+    /// Truncates or extends an integer, or leaves it.
+    pub fn convert(&mut self, sign: Sign, x: Value, ty: Type) -> Value {
+        let op = if ty.bits() < self.ty(x).bits() { Op::Trunc } else { Op::Extend(sign) };
+        self.make(op, ty, &[x])
+    }
+
+    pub fn offset(&mut self, address: Value, bytes: i64) -> Value {
+        self.binary_with(Op::Add, address, bytes as u64)
+    }
+
+    pub fn load(&mut self, ty: Type, address: Value) -> Value {
+        self.make(Op::Load, ty, &[address])
+    }
+
+    pub fn store(&mut self, address: Value, value: Value) -> Value {
+        self.effect(Op::Store, &[address, value])
+    }
+
+    /// The result has the element type of the first source, and a lane for each of `mask`.
+    pub fn shuffle(&mut self, sources: &[Value], mask: &[Lane]) -> Value {
+        let id = MaskId(self.dag.tables.masks.intern(mask));
+        self.make(Op::Shuffle(id), self.ty(sources[0]).by(mask.len()), sources)
+    }
+
+    pub fn splat(&mut self, scalar: Value, lanes: usize) -> Value {
+        let vector = self.make(Op::FromScalar, self.ty(scalar).by(lanes), &[scalar]);
+        self.shuffle(&[vector], &SmallVec::<[Lane; 32]>::from_elem(Lane::of(0, 0), lanes))
+    }
+
+    pub fn extract(&mut self, vector: Value, lane: usize) -> Value {
+        self.make(Op::Extract(lane as u32), self.ty(vector).element(), &[vector])
+    }
+
+    pub fn insert_lane(&mut self, vector: Value, scalar: Value, lane: usize) -> Value {
+        let ty = self.ty(vector);
+        let single = self.make(Op::FromScalar, ty, &[scalar]);
+        let pick = |i| if i == lane { Lane::of(1, 0) } else { Lane::of(0, i) };
+        self.shuffle(
+            &[vector, single],
+            &(0..ty.lanes()).map(pick).collect::<SmallVec<[Lane; 32]>>(),
+        )
+    }
+
+    pub fn symbol_id(&mut self, symbol: Symbol) -> SymbolId {
+        SymbolId(self.dag.tables.symbols.intern(&[symbol]))
+    }
+
+    /// The address of a symbol; of a thread-local one, this thread's.
+    pub fn address_of(&mut self, symbol: Symbol) -> Value {
+        let id = self.symbol_id(symbol);
+        let is_thread_local = matches!(symbol.reach, Reach::ThreadLocal(_));
+        self.make(
+            if is_thread_local { Op::ThreadLocal(id) } else { Op::Symbol(id, 0) },
+            Type::I64,
+            &[],
+        )
+    }
+
+    pub fn new_slot(&mut self, bytes: u64, align: u64, role: SlotRole) -> SlotId {
+        self.dag.tables.slots.push(Slot { bytes, align, role });
+        SlotId(self.tables.slots.len() as u32 - 1)
+    }
+
+    pub fn frame(&mut self, place: FramePlace) -> Value {
+        self.make(Op::Frame(place), Type::I64, &[])
+    }
+
+    /// The address of a new slot.
+    pub fn temporary(&mut self, bytes: u64, align: u64) -> Value {
+        let slot = self.new_slot(bytes, align, SlotRole::Plain);
+        self.frame(FramePlace::Slot(slot))
+    }
+
+    pub fn new_call(&mut self, call: Call) -> CallId {
+        self.dag.tables.calls.push(call);
+        CallId(self.tables.calls.len() as u32 - 1)
+    }
+
+    /// Calls a function of libc, libm or libgcc. `result` may be `VOID`.
+    pub fn call_runtime(&mut self, name: &'static str, result: Type, arguments: &[Value]) -> Value {
+        let signature = Signature {
+            parameters: arguments.iter().map(|&value| Passed::plain(self.ty(value))).collect(),
+            results: (result != Type::VOID).then(|| Passed::plain(result)).into_iter().collect(),
+            ..Signature::default()
+        };
+        let callee =
+            self.address_of(Symbol { name: SymbolName::Runtime(name), reach: Reach::Preemptible });
+        let site = CallSite {
+            callee,
+            signature: &signature,
+            arguments,
+            tail: Tail::No,
+            unwind: None,
+            returns_twice: false,
+            is_cold: false,
+        };
+        let results = { self.target }.call(self, &site).expect("not a tail call");
+        results.first().copied().unwrap_or(callee)
+    }
+
+    pub fn jump(&mut self, target: Block, arguments: &[Value]) {
+        self.edge(target, 0, arguments);
+        self.effect(Op::Jump, &[]);
+    }
+
+    pub fn branch(&mut self, condition: Value, yes: Exit, no: Exit) {
+        self.edge(yes.target, yes.weight, yes.arguments);
+        self.edge(no.target, no.weight, no.arguments);
+        self.effect(Op::Branch, &[condition]);
+    }
+}
+
+/// An edge that is about to be made.
+#[derive(Clone, Copy, Debug)]
+pub struct Exit<'a> {
+    pub target: Block,
+    pub weight: u32,
+    pub arguments: &'a [Value],
+}
+
+impl From<Block> for Exit<'_> {
+    fn from(target: Block) -> Self {
+        Exit { target, weight: 0, arguments: &[] }
+    }
+}

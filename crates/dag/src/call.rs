@@ -1,0 +1,118 @@
+//! Calls: as the source describes them, and as the target has assigned them to registers.
+
+use crate::{Block, Register, Sign, Type, Value};
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub enum Convention {
+    #[default]
+    C,
+    Fast,
+    Cold,
+    PreserveMost,
+    PreserveAll,
+    PreserveNone,
+    Win64,
+}
+
+/// One argument or result. An aggregate is passed as its scalars and vectors, one by one.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Passed {
+    pub ty: Type,
+    pub how: Passing,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Passing {
+    Plain,
+    Extended(Sign),
+    /// The value is the address of bytes that are copied onto the stack.
+    ByValue {
+        bytes: u64,
+        align: u64,
+    },
+    /// The value is the address for the result.
+    ResultAddress,
+    /// A nested function's static chain.
+    Nest,
+}
+
+impl Passed {
+    pub fn plain(ty: Type) -> Passed {
+        Passed { ty, how: Passing::Plain }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Debug, Default)]
+pub struct Signature {
+    pub convention: Convention,
+    /// At a call, the variable arguments too.
+    pub parameters: SmallVec<[Passed; 8]>,
+    pub results: SmallVec<[Passed; 2]>,
+    /// For a variadic function, how many of `parameters` are named.
+    pub named: Option<usize>,
+}
+
+/// A call that the target has yet to assign to registers and the stack.
+pub struct CallSite<'a> {
+    pub callee: Value,
+    pub signature: &'a Signature,
+    pub arguments: &'a [Value],
+    pub tail: Tail,
+    pub unwind: Option<Unwind<'a>>,
+    pub returns_twice: bool,
+    /// Nothing but a fault leads here: the callee is `cold` or `noreturn`.
+    pub is_cold: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Tail {
+    No,
+    /// The function returns this call's results, and the callee needs nothing in its frame.
+    May,
+    Must,
+}
+
+/// Where an exception goes.
+#[derive(Clone, Copy, Debug)]
+pub struct Unwind<'a> {
+    /// Its parameters are `arguments`, then the exception (`i64`) and the selector (`i32`).
+    pub pad: Block,
+    pub arguments: &'a [Value],
+    /// Index into [`crate::Function::landing_pads`].
+    pub clauses: u32,
+}
+
+/// A call, tail call or return, after the target has assigned its values.
+#[derive(Clone, Debug, Default)]
+pub struct Call {
+    /// One for each operand but the callee.
+    pub arguments: SmallVec<[Register; 8]>,
+    pub results: SmallVec<[(Register, Type); 2]>,
+    /// A bit for each register that the callee may change.
+    pub clobbers: u64,
+    /// The size of the arguments on the stack.
+    pub stack_bytes: u32,
+    pub returns_twice: bool,
+    /// For a call with an unwind edge, an index into [`crate::Function::landing_pads`].
+    pub clauses: Option<u32>,
+}
+
+/// What a landing pad catches. Types are numbered from 1 by [`crate::Function::exception_types`].
+#[derive(Clone, PartialEq, Eq, Debug, Default)]
+pub struct LandingPad {
+    pub is_cleanup: bool,
+    pub clauses: Vec<Clause>,
+}
+
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub enum Clause {
+    Catch(u32),
+    Filter(Vec<u32>),
+}
+
+/// A statement of inline assembly.
+#[derive(Clone, Debug, Default)]
+pub struct InlineAsm {
+    pub template: Vec<u8>,
+}

@@ -1,0 +1,103 @@
+//! Which bits of each integer its users look at.
+
+use crate::*;
+
+/// For each node, the bits that matter in every lane. Elements wider than 64 bits are not tracked.
+pub struct DemandedBits {
+    bits: Vec<u64>,
+}
+
+impl DemandedBits {
+    pub fn new(dag: &Dag, sweep: &Sweep) -> DemandedBits {
+        let mut bits = vec![0u64; dag.node_count()];
+        for &block in dag.cfg.order().iter().rev() {
+            for edge in dag.edges(block) {
+                // The users of a loop's parameters are not all swept yet.
+                let is_forward = dag.cfg.position(edge.target) > dag.cfg.position(block);
+                for (parameter, argument) in
+                    dag.parameters(edge.target).iter().zip(dag.arguments(edge))
+                {
+                    bits[argument.index()] |= if is_forward { bits[parameter.index()] } else { !0 };
+                }
+            }
+            for value in dag.body(block).rev().filter(|&value| sweep.is_live(dag, value)) {
+                let e = dag.expr(value);
+                let first = of_data_operands(dag, e, bits[value.index()]);
+                for (position, operand) in e.operands.iter().enumerate() {
+                    let is_data = match e.op {
+                        Op::Shl | Op::Shr(_) => position == 0,
+                        Op::Select => position != 0,
+                        _ => true,
+                    };
+                    bits[operand.index()] |= if is_data { first } else { !0 };
+                }
+            }
+        }
+        DemandedBits { bits }
+    }
+
+    pub fn of(&self, graph: &Graph, value: Value) -> u64 {
+        let ty = graph.ty(value);
+        if ty.bits() > 64 { !0 } else { self.bits[value.index()] & ty.ones() }
+    }
+}
+
+/// The bits of its operands that a node needs to give the `demanded` bits of its result.
+///
+/// Promises are about whole operands, so a node whose result is wholly demanded keeps its flags and
+/// demands everything. Any other node loses them when it is rebuilt.
+fn of_data_operands(dag: &Dag, e: Expr, demanded: u64) -> u64 {
+    let demanded = demanded & e.ty.ones();
+    if !e.ty.is_int()
+        || e.ty.bits() > 64
+        || (demanded == e.ty.ones() && e.flags.intersects(Flags::POISON))
+    {
+        return !0;
+    }
+    let constant = || e.operands.get(1).and_then(|&y| dag.bits_of(y));
+    let up_to_highest = low_bits(64 - demanded.leading_zeros());
+    match e.op {
+        Op::Add | Op::Sub | Op::Mul => up_to_highest,
+        Op::And => demanded & constant().unwrap_or(!0),
+        Op::Or => demanded & !constant().unwrap_or(0),
+        Op::Xor | Op::Select | Op::Trunc | Op::Extend(Sign::Unsigned) => demanded,
+        Op::Extend(Sign::Signed) => {
+            let source = dag.ty(e.operands[0]);
+            demanded | if demanded > source.ones() { source.sign_bit() } else { 0 }
+        }
+        Op::Shl => constant().map_or(up_to_highest, |n| demanded.wrapping_shr(n as u32)),
+        Op::Shr(sign) => constant().map_or(!0, |n| {
+            let needs_sign = sign == Sign::Signed && demanded > e.ty.ones().wrapping_shr(n as u32);
+            demanded.wrapping_shl(n as u32) | if needs_sign { e.ty.sign_bit() } else { 0 }
+        }),
+        _ => !0,
+    }
+}
+
+/// A simpler value with the same `demanded` bits.
+pub fn simplify(b: &mut Builder, e: Expr, demanded: u64) -> Option<Value> {
+    match e.view() {
+        (Op::And, &[x, y]) => {
+            let cleared = demanded & !b.bits_of(y)?;
+            if cleared == 0 {
+                return Some(x);
+            }
+            (cleared == demanded).then(|| b.constant(e.ty, 0))
+        }
+        (Op::Or | Op::Xor, &[x, y]) => (demanded & b.max_value(y) == 0).then_some(x),
+        (Op::Shr(Sign::Signed), &[x, y]) => {
+            let unsigned_bits = e.ty.ones().checked_shr(b.bits_of(y)?.try_into().ok()?)?;
+            (demanded & !unsigned_bits == 0).then(|| b.binary(Op::Shr(Sign::Unsigned), x, y))
+        }
+        (Op::Extend(sign), &[x]) if demanded <= b.ty(x).ones() => match b.view(x) {
+            (Op::Trunc, &[whole])
+                if b.ty(whole) == e.ty && !b.flags(x).intersects(Flags::POISON) =>
+            {
+                Some(whole)
+            }
+            _ => (sign == Sign::Signed && b.ty(x).bits() > 1)
+                .then(|| b.convert(Sign::Unsigned, x, e.ty)),
+        },
+        _ => None,
+    }
+}

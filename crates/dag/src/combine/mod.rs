@@ -1,0 +1,66 @@
+//! The combiner: one backward sweep, then one rebuild through rules that each simplify a node.
+
+mod demand;
+
+use crate::*;
+use demand::DemandedBits;
+
+/// Rules that are nested deeper than this are not tried, so none can recurse without limit.
+const MAX_DEPTH: u32 = 12;
+
+/// Combines a graph whose types may be illegal.
+pub fn run(dag: &mut Dag, target: Context) {
+    Combiner::<false>::run(dag, target);
+}
+
+/// Combines a legal graph, and keeps it legal.
+pub fn run_legal(dag: &mut Dag, target: Context) {
+    Combiner::<true>::run(dag, target);
+}
+
+struct Combiner<const IS_LEGAL: bool> {
+    demanded: DemandedBits,
+}
+
+impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
+    fn run(dag: &mut Dag, target: Context) {
+        let sweep = Sweep::new(dag);
+        let mut combiner = Self { demanded: DemandedBits::new(dag, &sweep) };
+        rebuild(dag, target, &sweep, &mut combiner);
+    }
+}
+
+impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
+    const RULES: Rules = if IS_LEGAL { simplify_or_legalize } else { simplify };
+    const IS_LEGAL: bool = IS_LEGAL;
+
+    fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, mut e: Expr) -> Value {
+        if e.ty.is_int() && e.ty.bits() <= 64 && !e.operands.is_empty() {
+            let demanded = self.demanded.of(old, value);
+            if demanded != e.ty.ones() {
+                e.flags -= Flags::POISON;
+                if let Some(simpler) = demand::simplify(b, e, demanded) {
+                    return simpler;
+                }
+            }
+        }
+        b.build(e)
+    }
+}
+
+fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
+    if b.depth > MAX_DEPTH || e.operands.is_empty() {
+        return None;
+    }
+    { b.target }.combine(b, e)
+}
+
+/// What the legaliser builds is not combined, so the two cannot undo each other.
+fn simplify_or_legalize(b: &mut Builder, e: Expr) -> Option<Value> {
+    simplify(b, e).or_else(|| {
+        b.rules = legalize::rules;
+        let legal = legalize::rules(b, e);
+        b.rules = simplify_or_legalize;
+        legal
+    })
+}

@@ -1,0 +1,256 @@
+//! A function's nodes, blocks and edges, and the ways to look at them.
+
+use crate::*;
+use std::ops::{Deref, Range};
+
+/// One function. It is reused for the next, to keep its memory.
+#[derive(Default)]
+pub struct Dag {
+    pub graph: Graph,
+    pub tables: Tables,
+    pub function: Function,
+    /// Current after each pass.
+    pub cfg: Cfg,
+    /// The first thing that could not be compiled. The graph means nothing once this is set.
+    pub refusal: Option<Refusal>,
+    /// The graph before the last rebuild.
+    pub(crate) spare: Graph,
+    pub(crate) shared: hashbrown::HashTable<Value>,
+}
+
+/// What holds for the function as a whole.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// The index of its symbol in the module.
+    pub symbol: u32,
+    pub signature: Signature,
+    pub goal: Goal,
+    /// The IR index of every block whose address is taken, and where its label goes.
+    pub labels: Vec<(u32, Option<Block>)>,
+    pub personality: Option<Symbol>,
+    pub landing_pads: Vec<LandingPad>,
+    /// `None` catches everything.
+    pub exception_types: Vec<Option<Symbol>>,
+    /// The address that a return writes its results to or hands back, if there is one.
+    pub result_address: Option<Value>,
+    /// Where `va_start` finds the variable arguments.
+    pub variadic: Option<Variadic>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Variadic {
+    pub saved_registers: SlotId,
+    pub integer_offset: u32,
+    pub float_offset: u32,
+    pub stack_offset: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub enum Goal {
+    /// `-O0` and `optnone`: nothing is shared across blocks, and the optional passes are off.
+    #[default]
+    QuickCompile,
+    Speed,
+    Size,
+}
+
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub location: Location,
+    pub message: String,
+}
+
+/// The index of the IR instruction that a node came from.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Location(pub u32);
+
+impl Location {
+    pub const NONE: Location = Location(u32::MAX);
+}
+
+#[derive(Clone, Default)]
+pub struct Graph {
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) blocks: Vec<BlockData>,
+    pub(crate) edges: Vec<Edge>,
+    pub(crate) parameters: Vec<Value>,
+    pub(crate) notes: Vec<Note>,
+    /// Long operand lists, and the arguments of edges.
+    pub(crate) lists: Vec<Value>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Node {
+    pub op: Op,
+    pub ty: Type,
+    pub flags: Flags,
+    pub block: Block,
+    pub location: Location,
+    /// Past `INLINE`, the first two operands are the bounds of a range of `Graph::lists`.
+    pub(crate) arity: u8,
+    pub(crate) operands: [Value; INLINE],
+}
+
+pub(crate) const INLINE: usize = 3;
+
+#[derive(Clone, Default)]
+pub(crate) struct BlockData {
+    pub nodes: Range<u32>,
+    pub parameters: Range<u32>,
+    pub edges: Range<u32>,
+    pub notes: Range<u32>,
+    pub is_cold: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub target: Block,
+    /// Relative to the block's other edges. All are 0 where the source gave none.
+    pub weight: u32,
+    pub(crate) arguments: Range<u32>,
+}
+
+/// Says that a source variable has a value from some point on.
+#[derive(Clone, Copy, Debug)]
+pub struct Note {
+    /// The note takes effect before this node.
+    pub before: Value,
+    /// `None` once the value is gone.
+    pub value: Option<Value>,
+    /// The source's number for the debug record.
+    pub record: u32,
+}
+
+pub(crate) fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
+    &items[range.start as usize..range.end as usize]
+}
+
+pub(crate) fn append<T: Copy>(items: &mut Vec<T>, more: &[T]) -> Range<u32> {
+    items.extend_from_slice(more);
+    (items.len() - more.len()) as u32..items.len() as u32
+}
+
+impl Block {
+    /// It has no parameters and no predecessors.
+    pub const ENTRY: Block = Block(0);
+}
+
+impl Graph {
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    #[inline]
+    pub fn node(&self, value: Value) -> &Node {
+        &self.nodes[value.index()]
+    }
+
+    #[inline]
+    pub fn op(&self, value: Value) -> Op {
+        self.node(value).op
+    }
+
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.node(value).ty
+    }
+
+    #[inline]
+    pub fn flags(&self, value: Value) -> Flags {
+        self.node(value).flags
+    }
+
+    #[inline]
+    pub fn operands(&self, value: Value) -> &[Value] {
+        let node = self.node(value);
+        match node.operands.get(..node.arity as usize) {
+            Some(inline) => inline,
+            None => slice(&self.lists, &(node.operands[0].0..node.operands[1].0)),
+        }
+    }
+
+    /// For matching: `if let (Op::Add, &[x, y]) = dag.view(value)`.
+    #[inline]
+    pub fn view(&self, value: Value) -> (Op, &[Value]) {
+        (self.op(value), self.operands(value))
+    }
+
+    pub fn expr(&self, value: Value) -> Expr<'_> {
+        let &Node { op, ty, flags, .. } = self.node(value);
+        Expr { op, ty, flags, operands: self.operands(value) }
+    }
+
+    /// Every node, live or not.
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
+        (0..self.nodes.len() as u32).map(Value)
+    }
+
+    /// The block's nodes in order, with whatever constants were first made there.
+    pub fn body(&self, block: Block) -> impl DoubleEndedIterator<Item = Value> + use<> {
+        self.blocks[block.index()].nodes.clone().map(Value)
+    }
+
+    pub fn terminator(&self, block: Block) -> Value {
+        Value(self.blocks[block.index()].nodes.end - 1)
+    }
+
+    pub fn parameters(&self, block: Block) -> &[Value] {
+        slice(&self.parameters, &self.blocks[block.index()].parameters)
+    }
+
+    pub fn edges(&self, block: Block) -> &[Edge] {
+        slice(&self.edges, &self.blocks[block.index()].edges)
+    }
+
+    pub fn arguments(&self, edge: &Edge) -> &[Value] {
+        slice(&self.lists, &edge.arguments)
+    }
+
+    pub fn notes(&self, block: Block) -> &[Note] {
+        slice(&self.notes, &self.blocks[block.index()].notes)
+    }
+
+    /// Whether the source marks the block as seldom run.
+    pub fn is_cold(&self, block: Block) -> bool {
+        self.blocks[block.index()].is_cold
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.nodes.clear();
+        self.blocks.clear();
+        self.edges.clear();
+        self.parameters.clear();
+        self.notes.clear();
+        self.lists.clear();
+    }
+}
+
+impl Deref for Dag {
+    type Target = Graph;
+
+    fn deref(&self) -> &Graph {
+        &self.graph
+    }
+}
+
+impl Dag {
+    pub fn optimizes(&self) -> bool {
+        self.function.goal != Goal::QuickCompile
+    }
+
+    pub fn mask(&self, id: MaskId) -> &[Lane] {
+        self.tables.masks.get(id.0)
+    }
+
+    pub fn symbol(&self, id: SymbolId) -> Symbol {
+        self.tables.symbols.get(id.0)[0]
+    }
+
+    pub fn call(&self, id: CallId) -> &Call {
+        &self.tables.calls[id.index()]
+    }
+}

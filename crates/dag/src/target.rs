@@ -1,0 +1,49 @@
+//! What the DAG asks of the machine.
+
+use crate::{Builder, CallSite, Dag, Expr, KnownBits, Type, Value, Values};
+
+/// What every pass is given beside the DAG.
+pub type Context<'a> = &'a dyn Target;
+
+/// A machine, with one function's features and tuning.
+pub trait Target {
+    /// Whether the selector takes the node as it is. Its types are legal.
+    fn selects(&self, dag: &Dag, e: Expr) -> bool;
+
+    /// The target's own way to do what [`Target::selects`] refuses. With `None`, the legaliser
+    /// falls back on a generic expansion.
+    fn expand(&self, b: &mut Builder, e: Expr) -> Option<Value>;
+
+    /// The target's own combine rules, tried after the generic ones.
+    fn combine(&self, b: &mut Builder, e: Expr) -> Option<Value>;
+
+    /// What is known of every lane of a `Machine` node.
+    fn known_bits(&self, dag: &Dag, value: Value, depth: u32) -> KnownBits;
+
+    /// The name of a `Machine` code.
+    fn instruction_name(&self, code: u16) -> &'static str;
+
+    /// The parameters of the function that `b` has just begun.
+    fn enter(&self, b: &mut Builder) -> Values;
+
+    /// Makes a call and gives its results, or `None` for a tail call, which ends the block.
+    fn call(&self, b: &mut Builder, site: &CallSite) -> Option<Values>;
+
+    /// Ends the block with a return.
+    fn leave(&self, b: &mut Builder, results: &[Value]);
+
+    /// Fills in the `va_list` at an address.
+    fn start_variadic(&self, b: &mut Builder, list: Value);
+
+    /// The next argument from the `va_list` at an address.
+    fn next_variadic(&self, b: &mut Builder, list: Value, ty: Type) -> Value;
+
+    /// A call of `llvm.NAME`, or `None` if the target has no such intrinsic.
+    fn intrinsic(
+        &self,
+        b: &mut Builder,
+        name: &str,
+        arguments: &[Value],
+        results: &[Type],
+    ) -> Option<Values>;
+}
