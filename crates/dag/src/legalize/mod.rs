@@ -1,10 +1,95 @@
 //! Legalisation: afterwards every value fits a register, and the target selects every node.
+//!
+//! It is one rebuild. A value of an illegal type becomes a `Parts` node of that type, whose operands
+//! are the legal values that hold it; its users take it apart again, so none stays live. Whatever a
+//! rule builds goes through the rules, so an expansion may use any operation on any type.
 
-use crate::{Builder, Context, Dag, Expr, Value};
+pub mod expand;
+mod scalar;
+mod vector;
 
-pub fn run(_dag: &mut Dag, _target: Context) {}
+use crate::*;
+
+pub fn run(dag: &mut Dag, target: Context) {
+    if !dag.values().all(|value| is_legal(dag, target, dag.expr(value))) {
+        let sweep = Sweep::new(dag);
+        rebuild(dag, target, &sweep, &mut Legalizer);
+    }
+}
+
+/// Whether a value of the type fits one register.
+pub fn is_legal_type(ty: Type) -> bool {
+    if ty.is_vector() { vector::is_legal_type(ty) } else { scalar::is_legal_type(ty) }
+}
+
+/// Whether the node may stay as it is.
+pub fn is_legal(dag: &Dag, target: Context, e: Expr) -> bool {
+    types(dag, e).all(is_legal_type) && target.selects(dag, e)
+}
 
 /// What stands in for a node that is not legal. Any operand of an illegal type is a `Parts` node.
-pub fn rules(_b: &mut Builder, _e: Expr) -> Option<Value> {
-    None
+pub fn rules(b: &mut Builder, e: Expr) -> Option<Value> {
+    if e.op == Op::Parts {
+        return None;
+    }
+    let has_legal_types = types(b, e).all(is_legal_type);
+    if has_legal_types {
+        if b.target.selects(b, e) {
+            return None;
+        }
+        if let Some(value) = { b.target }.expand(b, e) {
+            return Some(value);
+        }
+    }
+    let replacement = if types(b, e).any(Type::is_vector) {
+        vector::node(b, e)
+    } else if has_legal_types {
+        expand::node(b, e)
+    } else {
+        scalar::node(b, e)
+    };
+    Some(replacement.unwrap_or_else(|| {
+        let ty = e.operands.last().map_or(e.ty, |&operand| b.ty(operand));
+        b.refuse(e.ty, format!("the operation {:?} is not supported for the type {ty}", e.op))
+    }))
+}
+
+/// The value of an illegal type that `parts` hold.
+pub fn join(b: &mut Builder, ty: Type, parts: &[Value]) -> Value {
+    b.insert(Expr::new(Op::Parts, ty, parts))
+}
+
+/// The legal values that hold a value. A legal value holds itself.
+pub fn parts(dag: &Dag, value: Value) -> Values {
+    match dag.view(value) {
+        (Op::Parts, parts) => parts.into(),
+        _ => [value][..].into(),
+    }
+}
+
+/// The types of a node and of its operands.
+fn types(dag: &Dag, e: Expr) -> impl Iterator<Item = Type> {
+    e.operands.iter().map(|&operand| dag.ty(operand)).chain([e.ty])
+}
+
+struct Legalizer;
+
+impl Rewrite for Legalizer {
+    const RULES: Rules = rules;
+
+    fn parameter(&mut self, b: &mut Builder, old: &Graph, parameter: Value) -> Value {
+        match old.ty(parameter) {
+            ty if is_legal_type(ty) => b.parameter(ty),
+            ty if ty.is_vector() => vector::parameter(b, old, parameter),
+            ty => scalar::parameter(b, ty),
+        }
+    }
+
+    fn argument(&mut self, b: &mut Builder, parameter: Value, new: Value, out: &mut Vec<Value>) {
+        match b.ty(new) {
+            ty if is_legal_type(ty) => out.push(new),
+            ty if ty.is_vector() => vector::argument(b, parameter, new, out),
+            _ => out.extend_from_slice(b.operands(new)),
+        }
+    }
 }
