@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 pub(crate) fn fold(b: &mut Builder, e: Expr) -> Option<Value> {
     let &first = e.operands.first()?;
     if b.op(first).kind() == Kind::Constant
-        && let Some(value) = constants(b, e)
+        && let Some(value) = constants(b, e).or_else(|| subvector::fold_constants(b, e))
     {
         return Some(value);
     }

@@ -34,6 +34,7 @@ pub mod legalize;
 mod op;
 mod print;
 mod rebuild;
+mod subvector;
 mod sweep;
 mod switch;
 mod tables;

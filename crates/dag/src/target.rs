@@ -11,7 +11,8 @@ pub trait Target {
     fn selects(&self, dag: &Dag, e: Expr) -> bool;
 
     /// The target's own way to do what [`Target::selects`] refuses. With `None`, the legaliser
-    /// falls back on a generic expansion.
+    /// falls back on a generic expansion. A node with an illegal vector type is offered too, before
+    /// it is split or padded.
     fn expand(&self, b: &mut Builder, e: Expr) -> Option<Value>;
 
     /// The target's own combine rules, tried after the generic ones.

@@ -9,11 +9,13 @@ mod scalar;
 mod vector;
 
 use crate::*;
+pub use vector::mask_width;
 
 pub fn run(dag: &mut Dag, target: Context) {
     if !dag.values().all(|value| is_legal(dag, target, dag.expr(value))) {
         let sweep = Sweep::new(dag);
-        rebuild(dag, target, &sweep, &mut Legalizer);
+        let mask_widths = vector::ParameterWidths::new(dag);
+        rebuild(dag, target, &sweep, &mut Legalizer { mask_widths });
     }
 }
 
@@ -72,7 +74,9 @@ fn types(dag: &Dag, e: Expr) -> impl Iterator<Item = Type> {
     e.operands.iter().map(|&operand| dag.ty(operand)).chain([e.ty])
 }
 
-struct Legalizer;
+struct Legalizer {
+    mask_widths: vector::ParameterWidths,
+}
 
 impl Rewrite for Legalizer {
     const RULES: Rules = rules;
@@ -80,7 +84,7 @@ impl Rewrite for Legalizer {
     fn parameter(&mut self, b: &mut Builder, old: &Graph, parameter: Value) -> Value {
         match old.ty(parameter) {
             ty if is_legal_type(ty) => b.parameter(ty),
-            ty if ty.is_vector() => vector::parameter(b, old, parameter),
+            ty if ty.is_vector() => vector::parameter(b, &self.mask_widths, parameter, ty),
             ty => scalar::parameter(b, ty),
         }
     }
@@ -88,7 +92,7 @@ impl Rewrite for Legalizer {
     fn argument(&mut self, b: &mut Builder, parameter: Value, new: Value, out: &mut Vec<Value>) {
         match b.ty(new) {
             ty if is_legal_type(ty) => out.push(new),
-            ty if ty.is_vector() => vector::argument(b, parameter, new, out),
+            ty if ty.is_vector() => vector::argument(b, &self.mask_widths, parameter, new, out),
             _ => out.extend_from_slice(b.operands(new)),
         }
     }

@@ -1,23 +1,105 @@
 //! Legalisation of nodes with a vector result or operand.
+//!
+//! [`layout`] says how each type is held. The target is offered every node whole, whatever its
+//! types, before it is split or padded: it may narrow four registers at once, or divide only the
+//! lanes that exist. What is left when all else fails is done lane by lane on scalars.
 
+mod bitcast;
+mod lanewise;
+mod layout;
+mod mask;
+mod masked;
+mod memory;
+mod movement;
+mod reduce;
+
+use super::{join, parts};
 use crate::*;
-
-pub(super) fn is_legal_type(ty: Type) -> bool {
-    matches!(ty.total_bits(), 128 | 256) && matches!(ty.bits(), 8 | 16 | 32 | 64)
-}
+pub(super) use layout::is_legal_type;
+use layout::{Layout, assemble, registers};
+pub(super) use mask::ParameterWidths;
+pub use mask::mask_width;
 
 /// What stands in for a node that has an illegal type, or that the target neither selects nor
 /// expands. `None` refuses it.
 pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
-    super::expand::node(b, e)
+    if !super::types(b, e).all(super::is_legal_type)
+        && let Some(value) = { b.target }.expand(b, e)
+    {
+        return Some(value);
+    }
+    Some(match e.view() {
+        // Each user cuts a constant up for itself, so a mask takes the width that its user wants.
+        (op, []) if op.kind() == Kind::Constant => b.insert(e),
+        (Op::Shuffle(id), sources) => movement::shuffle(b, e.ty, sources, id),
+        (Op::Build, scalars) => movement::build(b, e.ty, scalars),
+        (Op::FromScalar, &[x]) => movement::from_scalar(b, e.ty, x),
+        (Op::Extract(lane), &[x]) => movement::extract(b, x, lane as usize),
+        (Op::ExtractAt, &[x, index]) => movement::extract_at(b, x, index),
+        (Op::InsertAt, &[x, scalar, index]) => movement::insert_at(b, x, scalar, index),
+        (Op::Resize, &[x]) => bitcast::resize(b, x, e.ty),
+        (Op::Bitcast, &[x]) => bitcast::bitcast(b, x, e.ty)?,
+        (Op::Reduce(kind), &[x]) => reduce::reduce(b, kind, e.flags, x)?,
+        (Op::Load | Op::OrderedLoad, &[address]) => memory::load(b, e, address)?,
+        (Op::Store | Op::OrderedStore, &[address, x]) => memory::store(b, e, address, x)?,
+        (Op::MaskedLoad(spread) | Op::MaskedStore(spread), &[address, mask, data]) => {
+            let is_load = e.ty != Type::VOID;
+            masked::Access { is_load, spread, address, mask, data }.legalize(b)
+        }
+        (Op::KeepAlive, values) => {
+            let mut held = Vec::new();
+            for &value in values.iter().filter(|&&value| b.op(value) == Op::Parts) {
+                parts(b, value).iter().for_each(|&part| held.extend(parts(b, part)));
+            }
+            held.extend(values.iter().filter(|&&value| super::is_legal_type(b.ty(value))));
+            b.effect(Op::KeepAlive, &held)
+        }
+        (Op::Machine(_) | Op::MachineTest(..), _) => return None,
+        (op, _) if op.is_root() || !e.ty.is_vector() => return None,
+        (Op::Result(_) | Op::Argument(_), _) => return None,
+        _ => lanewise::node(b, e),
+    })
 }
 
 /// Adds the block parameters that hold an old one of an illegal type.
-pub(super) fn parameter(b: &mut Builder, old: &Graph, parameter: Value) -> Value {
-    b.parameter(old.ty(parameter))
+pub(super) fn parameter(b: &mut Builder, widths: &ParameterWidths, old: Value, ty: Type) -> Value {
+    let held = match Layout::of(ty) {
+        Layout::Registers => ty,
+        Layout::Mask => ty.of(Type::int(widths.of(old))),
+        Layout::Scalars => {
+            let lane = |_| match ty.element() {
+                element if super::is_legal_type(element) => b.parameter(element),
+                element => super::scalar::parameter(b, element),
+            };
+            let lanes: Values = (0..ty.lanes()).map(lane).collect();
+            return join(b, ty, &lanes);
+        }
+    };
+    let parameters: Values =
+        layout::pieces(held).map(|piece| b.parameter(piece.register)).collect();
+    join(b, ty, &parameters)
 }
 
-/// Appends what an edge passes for an old parameter of an illegal type.
-pub(super) fn argument(b: &mut Builder, _parameter: Value, argument: Value, out: &mut Vec<Value>) {
-    out.extend(super::parts(b, argument));
+/// Appends what an edge passes for the `old` parameter, which has an illegal type.
+pub(super) fn argument(
+    b: &mut Builder,
+    widths: &ParameterWidths,
+    old: Value,
+    argument: Value,
+    out: &mut Vec<Value>,
+) {
+    let ty = b.ty(argument);
+    match Layout::of(ty) {
+        Layout::Registers => out.extend(registers(b, argument)),
+        Layout::Mask => {
+            let lanes = mask::to_lanes(b, argument, widths.of(old));
+            out.extend(registers(b, lanes));
+        }
+        Layout::Scalars => {
+            for lane in 0..ty.lanes() {
+                let scalar = b.extract(argument, lane);
+                out.extend(parts(b, scalar));
+            }
+        }
+    }
 }

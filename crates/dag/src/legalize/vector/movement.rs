@@ -1,0 +1,232 @@
+//! Moving lanes: shuffles, and scalars in and out of vectors.
+
+use super::layout::{carrier, lanes_per_register, pieces};
+use super::*;
+use smallvec::SmallVec;
+
+pub fn shuffle(b: &mut Builder, ty: Type, sources: &[Value], id: MaskId) -> Value {
+    let lanes: SmallVec<[Lane; 32]> = b.mask(id).into();
+    match Layout::of(ty) {
+        Layout::Registers
+            if !is_legal_type(ty) || !sources.iter().all(|&x| is_legal_type(b.ty(x))) =>
+        {
+            let sources: SmallVec<[Values; 2]> = sources.iter().map(|&x| registers(b, x)).collect();
+            let shuffled: Values = pieces(ty)
+                .map(|piece| {
+                    shuffle_register(
+                        b,
+                        piece.register,
+                        &sources,
+                        &lanes[piece.start..][..piece.count],
+                    )
+                })
+                .collect();
+            assemble(b, ty, &shuffled)
+        }
+        Layout::Registers => b.insert(Expr::new(Op::Shuffle(id), ty, sources)),
+        Layout::Mask => mask::shuffle(b, sources, &lanes),
+        Layout::Scalars => {
+            let pick = |&lane: &Lane| match lane {
+                Lane::From { source, index } => b.extract(sources[source as usize], index.into()),
+                Lane::Zero => b.constant(ty.element(), 0),
+                Lane::Undef => b.make(Op::Undef, ty.element(), &[]),
+                Lane::Poison => b.make(Op::Poison, ty.element(), &[]),
+            };
+            let scalars: Values = lanes.iter().map(pick).collect();
+            join(b, ty, &scalars)
+        }
+    }
+}
+
+/// One register of a shuffle's result, from just the registers that it reads.
+fn shuffle_register(b: &mut Builder, ty: Type, sources: &[Values], lanes: &[Lane]) -> Value {
+    let full = lanes_per_register(ty);
+    let mut read = Values::new();
+    let mut mask = SmallVec::<[Lane; 32]>::from_elem(Lane::Undef, ty.lanes());
+    for (new, &old) in mask.iter_mut().zip(lanes) {
+        *new = old;
+        if let Lane::From { source, index } = old {
+            let register = sources[source as usize][index as usize / full];
+            if !read.contains(&register) {
+                read.push(register);
+            }
+            let source = read.iter().take_while(|&&other| other != register).count();
+            *new = Lane::of(source, index as usize % full);
+        }
+    }
+    let stays = mask.iter().enumerate().all(|(i, &lane)| lane.is_free() || lane == Lane::of(0, i));
+    match *read {
+        [] => read.push(b.constant(ty, 0)),
+        [only] if stays && b.ty(only) == ty => return only,
+        _ => {}
+    }
+    b.shuffle(&read, &mask)
+}
+
+pub fn build(b: &mut Builder, ty: Type, scalars: &[Value]) -> Value {
+    match Layout::of(ty) {
+        Layout::Scalars => join(b, ty, scalars),
+        Layout::Mask => {
+            let element = Type::int(mask::default_width(ty));
+            let wide: Values =
+                scalars.iter().map(|&x| b.convert(Sign::Signed, x, element)).collect();
+            let lanes = b.make(Op::Build, ty.of(element), &wide);
+            mask::from_lanes(b, lanes)
+        }
+        Layout::Registers => {
+            let built: Values = pieces(ty)
+                .map(|piece| {
+                    build_register(b, piece.register, &scalars[piece.start..][..piece.count])
+                })
+                .collect();
+            assemble(b, ty, &built)
+        }
+    }
+}
+
+/// A shuffle of one vector for all the constants, and one for each other scalar.
+fn build_register(b: &mut Builder, ty: Type, scalars: &[Value]) -> Value {
+    let narrow = ty.by(lanes_per_register(ty) / 2);
+    let constant =
+        |i: usize| scalars.get(i).and_then(|&x| b.lane_of(x, 0)).unwrap_or(Scalar::Undef);
+    let constants: SmallVec<[Scalar; 32]> = (0..ty.lanes()).map(constant).collect();
+    let mut sources: SmallVec<[Values; 8]> = SmallVec::new();
+    sources.push([b.lanes_constant(ty, &constants)][..].into());
+    let mut lanes = SmallVec::<[Lane; 32]>::new();
+    for (i, &scalar) in scalars.iter().enumerate() {
+        lanes.push(match b.lane_of(scalar, 0) {
+            Some(Scalar::Bits(0)) => Lane::Zero,
+            Some(Scalar::Bits(_)) => Lane::of(0, i),
+            Some(_) => Lane::Undef,
+            None => {
+                let scalar = b.bitcast(scalar, ty.element());
+                sources.push([b.make(Op::FromScalar, narrow, &[scalar])][..].into());
+                Lane::of(sources.len() - 1, 0)
+            }
+        });
+    }
+    shuffle_register(b, ty, &sources, &lanes)
+}
+
+pub fn from_scalar(b: &mut Builder, ty: Type, scalar: Value) -> Value {
+    let held: Values = match Layout::of(ty) {
+        Layout::Mask => return join(b, ty, &[scalar]),
+        Layout::Scalars => {
+            let undef = b.make(Op::Undef, ty.element(), &[]);
+            (0..ty.lanes()).map(|i| if i == 0 { scalar } else { undef }).collect()
+        }
+        Layout::Registers if is_legal_type(ty) => return build_register(b, ty, &[scalar]),
+        Layout::Registers => {
+            let scalar = b.bitcast(scalar, carrier(ty).element());
+            let register = |piece: layout::Piece| match piece.start {
+                0 => b.make(Op::FromScalar, piece.register, &[scalar]),
+                _ => b.make(Op::Undef, piece.register, &[]),
+            };
+            pieces(ty).map(register).collect()
+        }
+    };
+    join(b, ty, &held)
+}
+
+pub fn extract(b: &mut Builder, vector: Value, lane: usize) -> Value {
+    let ty = b.ty(vector);
+    if lane >= ty.lanes() {
+        return b.make(Op::Poison, ty.element(), &[]);
+    }
+    if b.op(vector) != Op::Parts && b.op(vector).kind() == Kind::Constant {
+        return b.make(b.op(vector), ty.element(), &[]);
+    }
+    match Layout::of(ty) {
+        Layout::Scalars => b.operands(vector)[lane],
+        Layout::Mask => mask::extract(b, vector, lane),
+        Layout::Registers if is_legal_type(ty) => {
+            let half = ty.lanes() / 2;
+            let narrow = b.subvector(vector, lane / half * half, half);
+            b.extract(narrow, lane % half)
+        }
+        Layout::Registers => {
+            let full = lanes_per_register(ty);
+            let scalar = b.extract(b.operands(vector)[lane / full], lane % full);
+            b.bitcast(scalar, ty.element())
+        }
+    }
+}
+
+/// Copies a vector to a new slot. Gives the slot, and the address of a lane, which is in the slot
+/// whatever the index.
+fn spill(b: &mut Builder, vector: Value, index: Value) -> (Value, Value) {
+    let ty = b.ty(vector);
+    let (room, bytes) = (ty.lanes().next_power_of_two() as u64, u64::from(ty.element().bytes()));
+    let slot = b.temporary((room * bytes).max(16), 16);
+    for (register, offset) in registers(b, vector).into_iter().zip((0..).step_by(32)) {
+        let address = b.offset(slot, offset);
+        b.store(address, register);
+    }
+    let index = b.binary_with(Op::And, index, room - 1);
+    let offset = b.binary_with(Op::Shl, index, bytes.ilog2().into());
+    (slot, b.binary(Op::Add, slot, offset))
+}
+
+pub fn extract_at(b: &mut Builder, vector: Value, index: Value) -> Value {
+    let ty = b.ty(vector);
+    match Layout::of(ty) {
+        Layout::Registers => {
+            let (_, address) = spill(b, vector, index);
+            b.load(ty.element(), address)
+        }
+        Layout::Mask if ty.lanes() <= 64 => {
+            let bits = b.bitcast(vector, Type::int(ty.lanes() as u32));
+            let bits = b.convert(Sign::Unsigned, bits, Type::I64);
+            let shifted = b.binary(Op::Shr(Sign::Unsigned), bits, index);
+            b.convert(Sign::Unsigned, shifted, Type::I1)
+        }
+        Layout::Mask => {
+            let bytes = mask::to_lanes(b, vector, 8);
+            let byte = extract_at(b, bytes, index);
+            b.convert(Sign::Unsigned, byte, Type::I1)
+        }
+        Layout::Scalars => (1..ty.lanes()).fold(b.extract(vector, 0), |earlier, lane| {
+            let (is_here, scalar) = (is_lane(b, index, lane), b.extract(vector, lane));
+            b.select(is_here, scalar, earlier)
+        }),
+    }
+}
+
+pub fn insert_at(b: &mut Builder, vector: Value, scalar: Value, index: Value) -> Value {
+    let ty = b.ty(vector);
+    match Layout::of(ty) {
+        // A blend, since loading a vector just after a store to one of its lanes stalls.
+        Layout::Registers if ty.total_bits() <= 2 * layout::REGISTER_BITS => {
+            let index = b.convert(Sign::Unsigned, index, ty.as_int().element());
+            let indices = b.splat(index, ty.lanes());
+            let numbers = b.constant_by(ty.as_int(), |i| i as u64);
+            let is_here = b.compare(IntCond::Eq, indices, numbers);
+            let copies = b.splat(scalar, ty.lanes());
+            b.select(is_here, copies, vector)
+        }
+        Layout::Registers => {
+            let (slot, address) = spill(b, vector, index);
+            b.store(address, scalar);
+            b.load(ty, slot)
+        }
+        Layout::Mask => {
+            let lanes = mask::to_lanes(b, vector, mask_width(b, vector));
+            let scalar = b.convert(Sign::Signed, scalar, b.ty(lanes).element());
+            let inserted = insert_at(b, lanes, scalar, index);
+            mask::from_lanes(b, inserted)
+        }
+        Layout::Scalars if ty.lanes() == 1 => join(b, ty, &[scalar]),
+        Layout::Scalars => {
+            let choose = |lane| {
+                let (is_here, old) = (is_lane(b, index, lane), b.extract(vector, lane));
+                b.select(is_here, scalar, old)
+            };
+            let scalars: Values = (0..ty.lanes()).map(choose).collect();
+            join(b, ty, &scalars)
+        }
+    }
+}
+
+fn is_lane(b: &mut Builder, index: Value, lane: usize) -> Value {
+    b.compare_with(IntCond::Eq, index, lane as u64)
+}
