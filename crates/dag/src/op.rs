@@ -72,6 +72,11 @@ pub enum Op {
     ThreeWay(Sign),
     /// `(condition, if true, if false)`. One `i1` may choose between whole vectors.
     Select,
+    /// `(a0, b0, a1, b1, ..)`: adds or subtracts two integers given as `i64` limbs, least significant
+    /// first. A `Result` for each limb follows it.
+    CarryChain(Checked),
+    /// `(a0, b0, a1, b1, ..)`: an `i1` about two such integers.
+    TestLimbs(LimbTest),
 
     // Floats.
     FAdd,
@@ -201,7 +206,9 @@ impl Op {
             Undef | Poison | Const(_) | WideConst(_) | Lanes(_) | Symbol(..) | Frame(_)
             | SegmentBase(_) | Parts => Kind::Constant,
             Div(_) | Rem(_) | Load | ThreadLocal(_) => Kind::Guarded,
-            Parameter | Argument(_) | Result(_) | Caught(_) | Freeze | Opaque => Kind::Pinned,
+            Parameter | Argument(_) | Result(_) | Caught(_) | Freeze | Opaque | CarryChain(_) => {
+                Kind::Pinned
+            }
             Store | OrderedLoad | OrderedStore | MaskedLoad(_) | MaskedStore(_) | Alloca(_)
             | StackSave | StackRestore | LifetimeStart(_) | LifetimeEnd(_) | KeepAlive
             | MachineEffect(_) | Call(_) | Asm(_) => Kind::Effect,
@@ -283,6 +290,23 @@ pub enum Checked {
     Add,
     Sub,
     Mul,
+}
+
+impl Checked {
+    pub fn op(self) -> Op {
+        match self {
+            Checked::Add => Op::Add,
+            Checked::Sub => Op::Sub,
+            Checked::Mul => Op::Mul,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum LimbTest {
+    Less(Sign),
+    /// Of a sum or a difference.
+    Overflows(Checked, Sign),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

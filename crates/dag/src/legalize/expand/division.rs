@@ -1,0 +1,212 @@
+//! Division by constants, as multiplication by a scaled and rounded-up reciprocal.
+
+use super::sign_mask;
+use crate::Sign::{Signed, Unsigned};
+use crate::*;
+use smallvec::SmallVec;
+
+type PerLane<T> = SmallVec<[T; 8]>;
+
+pub(super) fn by_constant(b: &mut Builder, e: Expr) -> Option<Value> {
+    let (Op::Div(sign) | Op::Rem(sign), &[x, y]) = e.view() else { return None };
+    // Any lane that is undefined or zero makes the whole division undefined, or is padding.
+    let lanes = b.lanes_of(y)?;
+    let defined = |lane: &Scalar| lane.bits().filter(|&bits| bits != 0);
+    let Some(first) = lanes.iter().find_map(defined) else {
+        return Some(b.make(Op::Poison, e.ty, &[]));
+    };
+    let number = |bits: u64| match sign {
+        Signed => i128::from(sign_extend(bits, e.ty.bits())),
+        Unsigned => i128::from(bits),
+    };
+    let divisors: PerLane<i128> =
+        lanes.iter().map(|lane| number(defined(lane).unwrap_or(first))).collect();
+    let is_uniform = divisors.iter().all(|&divisor| divisor == divisors[0]);
+    if is_uniform && divisors[0].unsigned_abs().is_power_of_two() {
+        return Some(by_power_of_two(b, e, divisors[0].trailing_zeros(), divisors[0] < 0));
+    }
+    let quotient = if e.flags.contains(Flags::EXACT) {
+        exact(b, sign, x, &divisors)
+    } else if sign == Unsigned || (b.is_nonnegative(x) && divisors.iter().all(|&d| d > 0)) {
+        unsigned(b, x, &divisors)
+    } else {
+        signed(b, x, &divisors)
+    };
+    if matches!(e.op, Op::Div(_)) {
+        return Some(quotient);
+    }
+    let multiple = with_lanes(b, Op::Mul, quotient, &divisors, |&divisor| divisor as u64);
+    Some(b.binary(Op::Sub, x, multiple))
+}
+
+/// A `Div` or `Rem` of any width by `2^log` or its negation.
+pub(crate) fn by_power_of_two(b: &mut Builder, e: Expr, log: u32, is_negative: bool) -> Value {
+    let (x, log) = (e.operands[0], u64::from(log));
+    let rounds_down = matches!(e.op, Op::Div(Unsigned) | Op::Rem(Unsigned))
+        || log == 0
+        || e.flags.contains(Flags::EXACT)
+        || b.is_nonnegative(x);
+    let ones = b.signed_constant(e.ty, -1);
+    let high_bits = b.binary_with(Op::Shl, ones, log);
+    let low_bits = b.not(high_bits);
+    // A shift rounds down, so a negative number is first raised by the divisor less one.
+    let raised = if rounds_down {
+        x
+    } else if matches!(e.ty, Type::I32 | Type::I64) && log > 1 {
+        let sum = b.binary(Op::Add, x, low_bits);
+        let is_negative = b.compare_with(IntCond::Lt(Signed), x, 0);
+        b.select(is_negative, sum, x)
+    } else {
+        let mask = if log == 1 { x } else { sign_mask(b, x) };
+        let bias = b.binary_with(Op::Shr(Unsigned), mask, u64::from(e.ty.bits()) - log);
+        b.binary(Op::Add, x, bias)
+    };
+    match e.op {
+        Op::Div(sign) => {
+            let quotient = b.binary_with(Op::Shr(sign), raised, log);
+            if is_negative { b.negate(quotient) } else { quotient }
+        }
+        _ if rounds_down => b.binary(Op::And, x, low_bits),
+        _ => {
+            let multiple = b.binary(Op::And, raised, high_bits);
+            b.binary(Op::Sub, x, multiple)
+        }
+    }
+}
+
+/// `x op constant`, with a constant made from each lane's item.
+fn with_lanes<T>(
+    b: &mut Builder,
+    op: Op,
+    x: Value,
+    items: &[T],
+    bits: impl Fn(&T) -> u64,
+) -> Value {
+    let lanes: PerLane<Scalar> = items.iter().map(|item| Scalar::Bits(bits(item))).collect();
+    let constant = b.lanes_constant(b.ty(x), &lanes);
+    if let Op::Compare(cond) = op {
+        b.compare(cond, x, constant)
+    } else {
+        b.binary(op, x, constant)
+    }
+}
+
+/// With no remainder, an odd divisor has an inverse modulo the word.
+fn exact(b: &mut Builder, sign: Sign, x: Value, divisors: &[i128]) -> Value {
+    let inverse = |divisor: &i128| {
+        let odd = (divisor >> divisor.trailing_zeros()) as u64;
+        // Each of Newton's steps doubles the number of right bits, from three.
+        (0..5).fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))))
+    };
+    let shifted = with_lanes(b, Op::Shr(sign), x, divisors, |d| d.trailing_zeros().into());
+    with_lanes(b, Op::Mul, shifted, divisors, inverse)
+}
+
+/// `x / divisor == (x * factor) >> (width + shift)`.
+#[derive(Clone, Copy)]
+struct Reciprocal {
+    /// It may have one bit more than the width.
+    factor: u128,
+    shift: u32,
+}
+
+impl Reciprocal {
+    /// The one with the least shift that is right for every `x` up to `limit`.
+    fn new(divisor: u64, limit: u64, width: u32) -> Reciprocal {
+        let divisor = u128::from(divisor);
+        let mut shift = 0;
+        loop {
+            let below_scale = u128::MAX >> (128 - width - shift);
+            let excess = divisor - 1 - below_scale % divisor;
+            // The error, `x * excess / scale`, must stay below one.
+            if excess * u128::from(limit) <= below_scale {
+                return Reciprocal { factor: below_scale / divisor + 1, shift };
+            }
+            shift += 1;
+        }
+    }
+
+    fn fits(self, bits: u32) -> bool {
+        self.factor >> bits == 0
+    }
+}
+
+fn unsigned(b: &mut Builder, x: Value, divisors: &[i128]) -> Value {
+    let (ty, limit) = (b.ty(x), b.max_value(x));
+    let width = ty.bits();
+    if divisors.iter().all(|&divisor| 2 * divisor > limit.into()) {
+        let once = with_lanes(b, Op::Compare(IntCond::Ge(Unsigned)), x, divisors, |&d| d as u64);
+        return b.convert(Unsigned, once, ty);
+    }
+    // Shifting out an even divisor's zeros first makes room for the factor.
+    let plan = |&divisor: &i128| match Reciprocal::new(divisor as u64, limit, width) {
+        whole if whole.fits(width) || divisor.count_ones() == 1 => (0, whole),
+        _ => {
+            let zeros = divisor.trailing_zeros();
+            (zeros, Reciprocal::new((divisor >> zeros) as u64, limit >> zeros, width))
+        }
+    };
+    let plans: PerLane<(u32, Reciprocal)> = divisors.iter().map(plan).collect();
+    let x = with_lanes(b, Op::Shr(Unsigned), x, &plans, |&(zeros, _)| zeros.into());
+    if ty.is_word() && width <= 32 {
+        return in_wider_word(b, Unsigned, x, plans[0].1);
+    }
+    let mut high = with_lanes(b, Op::MulHigh(Unsigned), x, &plans, |(_, r)| r.factor as u64);
+    // A factor's extra bit adds `x`. The sum is halved on the way, so that it cannot overflow.
+    let is_halved = |r: &Reciprocal| u64::from(!r.fits(width) && r.shift > 0);
+    if plans.iter().any(|(_, r)| !r.fits(width)) {
+        let rest = b.binary(Op::Sub, x, high);
+        let rest =
+            with_lanes(b, Op::And, rest, &plans, |(_, r)| if r.fits(width) { 0 } else { !0 });
+        let half = with_lanes(b, Op::Shr(Unsigned), rest, &plans, |(_, r)| is_halved(r));
+        high = b.binary(Op::Add, high, half);
+    }
+    with_lanes(b, Op::Shr(Unsigned), high, &plans, |(_, r)| u64::from(r.shift) - is_halved(r))
+}
+
+/// The scaled product of a scalar of at most 32 bits, by one multiplication in a wider word.
+fn in_wider_word(b: &mut Builder, sign: Sign, x: Value, r: Reciprocal) -> Value {
+    let ty = b.ty(x);
+    let product_bits = ty.bits() + (128 - r.factor.leading_zeros());
+    let shift = ty.bits() + r.shift;
+    let word = if product_bits <= 32 && shift < 32 { Type::I32 } else { Type::I64 };
+    let wide = b.convert(sign, x, word);
+    let quotient = if product_bits <= 64 && shift < 64 {
+        let product = b.binary_with(Op::Mul, wide, r.factor as u64);
+        b.binary_with(Op::Shr(sign), product, shift.into())
+    } else {
+        b.binary_with(Op::MulHigh(sign), wide, (r.factor as u64) << (64 - shift))
+    };
+    b.convert(sign, quotient, ty)
+}
+
+/// Divides by the magnitude, rounding down; adds one where `x` is negative; then applies the sign.
+fn signed(b: &mut Builder, x: Value, divisors: &[i128]) -> Value {
+    let ty = b.ty(x);
+    let width = ty.bits();
+    let plan = |divisor: &i128| match divisor.unsigned_abs() as u64 {
+        // An exact reciprocal would not round a negative multiple down, so it is raised by one.
+        1 => Reciprocal { factor: (1 << width) + 1, shift: 0 },
+        d if d.is_power_of_two() => {
+            Reciprocal { factor: (1 << (width - 1)) + 1, shift: d.ilog2() - 1 }
+        }
+        d => Reciprocal::new(d, ty.sign_bit(), width),
+    };
+    let plans: PerLane<Reciprocal> = divisors.iter().map(plan).collect();
+    let floor = if ty.is_word() && width <= 32 {
+        in_wider_word(b, Signed, x, plans[0])
+    } else {
+        let high = with_lanes(b, Op::MulHigh(Signed), x, &plans, |r| r.factor as u64);
+        // A factor with its top bit set was taken as negative, which subtracted `x`.
+        let missing = with_lanes(b, Op::And, x, &plans, |r| if r.fits(width - 1) { 0 } else { !0 });
+        let high = b.binary(Op::Add, high, missing);
+        with_lanes(b, Op::Shr(Signed), high, &plans, |r| r.shift.into())
+    };
+    let mask = sign_mask(b, x);
+    if divisors.iter().all(|&divisor| divisor < 0) {
+        return b.binary(Op::Sub, mask, floor);
+    }
+    let quotient = b.binary(Op::Sub, floor, mask);
+    let flipped = with_lanes(b, Op::Xor, quotient, divisors, |&divisor| (divisor >> 127) as u64);
+    with_lanes(b, Op::Sub, flipped, divisors, |&divisor| (divisor >> 127) as u64)
+}
