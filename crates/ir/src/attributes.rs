@@ -64,6 +64,15 @@ keywords! {
     }
 }
 
+impl Attr {
+    /// Whether the attribute has a type as its argument.
+    #[inline]
+    pub fn takes_type(self) -> bool {
+        use Attr::*;
+        matches!(self, ByVal | ByRef | StructRet | InAlloca | Preallocated | ElementType)
+    }
+}
+
 /// The attributes of one function, call, parameter or result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Attrs {
@@ -89,6 +98,13 @@ impl Attrs {
     pub fn insert(&mut self, attr: Attr) {
         self.flags |= 1 << attr as u32;
     }
+
+    /// Adds what is kept of a `memory(...)` attribute.
+    pub fn insert_memory_effects(&mut self, reads: bool, writes: bool) {
+        if !writes {
+            self.insert(if reads { Attr::ReadOnly } else { Attr::ReadNone });
+        }
+    }
 }
 
 impl<'a> Scope<'a> {
@@ -100,9 +116,7 @@ impl<'a> Scope<'a> {
 
     /// The value of a string attribute such as `target-cpu`.
     pub fn string_attr(self, attrs: Attrs, key: &str) -> Option<&'a [u8]> {
-        self.string_attrs(attrs)
-            .find(|pair| pair.0 == key.as_bytes())
-            .map(|pair| pair.1)
+        self.string_attrs(attrs).find(|pair| pair.0 == key.as_bytes()).map(|pair| pair.1)
     }
 }
 
@@ -176,10 +190,7 @@ impl CallingConvention {
 
     /// The convention that `word` spells.
     pub fn from_keyword(word: &[u8]) -> Option<Self> {
-        Self::KEYWORDS
-            .iter()
-            .find(|row| row.0.as_bytes() == word)
-            .map(|row| Self(row.1))
+        Self::KEYWORDS.iter().find(|row| row.0.as_bytes() == word).map(|row| Self(row.1))
     }
 }
 

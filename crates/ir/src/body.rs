@@ -28,6 +28,17 @@ pub enum Value {
     Const(Const),
 }
 
+impl Value {
+    /// The constant, if this is one.
+    #[inline]
+    pub fn as_const(self) -> Option<Const> {
+        match self {
+            Value::Const(constant) => Some(constant),
+            _ => None,
+        }
+    }
+}
+
 /// An instruction with its lists resolved.
 #[derive(Clone, Copy, Debug)]
 pub struct Instruction<'a> {
@@ -104,22 +115,9 @@ impl Body {
     pub fn push(&mut self, op: Op, ty: Type, flags: Flags, position: Position) -> Inst {
         let inst = Inst(self.instructions.len() as u32);
         let last = self.instructions.last();
-        let operands = (
-            last.map_or(0, |last| last.operands.1),
-            self.operands.len() as u32,
-        );
-        let blocks = (
-            last.map_or(0, |last| last.blocks.1),
-            self.targets.len() as u32,
-        );
-        self.instructions.push(Stored {
-            op,
-            ty,
-            flags,
-            position,
-            operands,
-            blocks,
-        });
+        let operands = (last.map_or(0, |last| last.operands.1), self.operands.len() as u32);
+        let blocks = (last.map_or(0, |last| last.blocks.1), self.targets.len() as u32);
+        self.instructions.push(Stored { op, ty, flags, position, operands, blocks });
         if op.is_terminator() {
             self.block_ends.push(inst.0 + 1);
         }
@@ -134,9 +132,21 @@ impl Body {
         CallId(self.calls.len() as u32 - 1)
     }
 
-    /// Replaces the callee of a call.
-    pub fn set_callee(&mut self, call: CallId, callee: Callee) {
-        self.calls[call.index()].callee = callee;
+    /// Offers every operand, callee and debug operand for replacement, as forward references need.
+    pub fn replace_values(&mut self, mut replace: impl FnMut(&mut Value)) {
+        self.operands.iter_mut().for_each(&mut replace);
+        self.debug_operands.iter_mut().for_each(&mut replace);
+        for call in &mut self.calls {
+            if let Callee::Value(callee) = &mut call.callee {
+                replace(callee);
+            }
+        }
+    }
+
+    /// Whether the next instruction begins a block.
+    #[inline]
+    pub fn is_between_blocks(&self) -> bool {
+        self.block_ends.last().map_or(0, |&end| end as usize) == self.instructions.len()
     }
 
     /// Sets more flags on an instruction.
@@ -176,10 +186,7 @@ impl Body {
         &self,
         block: Block,
     ) -> impl DoubleEndedIterator<Item = Inst> + ExactSizeIterator + Clone + use<> {
-        let start = block
-            .index()
-            .checked_sub(1)
-            .map_or(0, |before| self.block_ends[before]);
+        let start = block.index().checked_sub(1).map_or(0, |before| self.block_ends[before]);
         (start..self.block_ends[block.index()]).map(Inst)
     }
 
@@ -203,27 +210,10 @@ impl Body {
     /// An instruction.
     #[inline]
     pub fn inst(&self, inst: Inst) -> Instruction<'_> {
-        let Stored {
-            op,
-            ty,
-            flags,
-            position,
-            operands,
-            blocks,
-        } = self.instructions[inst.index()];
+        let Stored { op, ty, flags, position, operands, blocks } = self.instructions[inst.index()];
         let range = |(start, end): (u32, u32)| start as usize..end as usize;
-        let (operands, blocks) = (
-            &self.operands[range(operands)],
-            &self.targets[range(blocks)],
-        );
-        Instruction {
-            op,
-            ty,
-            flags,
-            operands,
-            blocks,
-            position,
-        }
+        let (operands, blocks) = (&self.operands[range(operands)], &self.targets[range(blocks)]);
+        Instruction { op, ty, flags, operands, blocks, position }
     }
 
     /// The type of an instruction's result.
@@ -252,9 +242,7 @@ impl Body {
     /// The node of one kind that is attached to `inst`.
     pub fn attachment(&self, inst: Inst, kind: Attachment) -> Option<Md> {
         let first = self.attachments.partition_point(|entry| entry.0 < inst);
-        let mut attached = self.attachments[first..]
-            .iter()
-            .take_while(|entry| entry.0 == inst);
+        let mut attached = self.attachments[first..].iter().take_while(|entry| entry.0 == inst);
         attached.find(|entry| entry.1 == kind).map(|entry| entry.2)
     }
 
@@ -376,9 +364,7 @@ impl<'a> Function<'a> {
             return None;
         };
         let callee = self.module.global(self.global(callee)?);
-        callee
-            .header()
-            .filter(|_| callee.value_type == call.signature)
+        callee.header().filter(|_| callee.value_type == call.signature)
     }
 
     /// Whether the call or its callee has a function attribute.
@@ -389,32 +375,21 @@ impl<'a> Function<'a> {
     /// The `!prof` branch weights of `inst`, one for each successor or arm of a `select`.
     /// Malformed weights count as none, since they are only a hint.
     pub fn branch_weights(&self, inst: Inst) -> Option<smallvec::SmallVec<[u32; 4]>> {
-        let node = self
-            .module
-            .node(self.attachment(inst, Attachment::Prof)?)
-            .ok()?;
+        let node = self.module.node(self.attachment(inst, Attachment::Prof)?).ok()?;
         let mut operands = node.operands();
         if operands.next()?.as_bytes()? != b"branch_weights" {
             return None;
         }
-        let weights = operands
-            .filter_map(|operand| operand.as_int())
-            .map(|weight| weight as u32);
+        let weights = operands.filter_map(|operand| operand.as_int()).map(|weight| weight as u32);
         let weights: smallvec::SmallVec<_> = weights.collect();
         let instruction = self.inst(inst);
-        let expected = if instruction.op == Op::Select {
-            2
-        } else {
-            instruction.blocks.len()
-        };
+        let expected = if instruction.op == Op::Select { 2 } else { instruction.blocks.len() };
         (weights.len() == expected).then_some(weights)
     }
 
     /// The `!dbg` of `inst`.
     pub fn location(&self, inst: Inst) -> Result<Option<Location>> {
         let location = self.locations.get(inst.index()).copied().flatten();
-        location
-            .map(|location| self.module.location(location))
-            .transpose()
+        location.map(|location| self.module.location(location)).transpose()
     }
 }

@@ -1,6 +1,10 @@
 //! Constants, and the one form that each takes however the input spelt it.
 
-use crate::{BinaryOp, CastOp, Flags, GlobalId, Interner, Md, Result, Scope, Type, TypeKind};
+use smallvec::{SmallVec, smallvec};
+
+use crate::{
+    BinaryOp, CastOp, Flags, GlobalId, Interner, Md, Result, Scope, Type, TypeKind, limits,
+};
 
 id! {
     /// A constant, resolved by [`Scope::constant`]. Equal constants have equal ids.
@@ -140,14 +144,7 @@ impl Interner<'_> {
     /// The array of `ty` that is `bytes` in memory.
     pub fn data(&mut self, ty: Type, bytes: &[u8]) -> Const {
         let is_zero = bytes.iter().all(|&byte| byte == 0);
-        self.constant(
-            ty,
-            if is_zero {
-                Constant::Zero
-            } else {
-                Constant::Data(bytes)
-            },
-        )
+        self.constant(ty, if is_zero { Constant::Zero } else { Constant::Data(bytes) })
     }
 
     /// The struct, array or vector of `members`, which must match `ty`.
@@ -158,10 +155,7 @@ impl Interner<'_> {
             return Ok(self.constant(ty, Constant::Zero));
         }
         for filler in [Constant::Undef, Constant::Poison] {
-            if members
-                .iter()
-                .all(|&member| scope.constant(member) == filler)
-            {
+            if members.iter().all(|&member| scope.constant(member) == filler) {
                 return Ok(self.constant(ty, filler));
             }
         }
@@ -178,7 +172,72 @@ impl Interner<'_> {
                 return Ok(self.data(ty, &bytes));
             }
         }
-        Ok(self.constant(ty, Constant::Aggregate(members)))
+        self.nested(ty, Constant::Aggregate(members))
+    }
+
+    /// The vector of `ty` whose every lane is `lane`.
+    pub fn splat(&mut self, ty: Type, lane: Const) -> Result<Const> {
+        let Some(lanes) = self.scope().lanes(ty) else {
+            bail!("`splat` needs a vector type");
+        };
+        let lanes: SmallVec<[Const; 32]> = smallvec![lane; lanes as usize];
+        self.aggregate(ty, &lanes)
+    }
+
+    /// A cast of a constant. Those that typed pointers needed come to nothing.
+    pub fn cast(&mut self, op: CastOp, operand: Const, ty: Type) -> Result<Const> {
+        let from = self.scope().const_type(operand);
+        self.scope().check_cast(op, from, ty)?;
+        if from == ty {
+            return Ok(operand);
+        }
+        self.nested(ty, Constant::Cast(op, operand))
+    }
+
+    /// An operation on two integer constants.
+    pub fn binary(&mut self, op: BinaryOp, left: Const, right: Const) -> Result<Const> {
+        let scope = self.scope();
+        let ty = scope.const_type(left);
+        ensure!(
+            !op.is_float() && scope.is_int(ty) && ty == scope.const_type(right),
+            "a constant `{}` needs two integers of one type",
+            op.keyword()
+        );
+        self.nested(ty, Constant::Binary(op, left, right))
+    }
+
+    /// A constant `getelementptr`.
+    pub fn gep(&mut self, source: Type, flags: Flags, operands: &[Const]) -> Result<Const> {
+        let scope = self.scope();
+        let types: SmallVec<[Type; 8]> = operands.iter().map(|&c| scope.const_type(c)).collect();
+        let ty = self.gep_type(&types)?;
+        let typed = types.iter().zip(operands).map(|(&ty, &operand)| (ty, Some(operand)));
+        self.scope().check_gep(source, ty, typed)?;
+        self.nested(ty, Constant::Gep { source, flags, operands })
+    }
+
+    /// The lanes of a vector constant that is not an expression.
+    pub fn lanes(&mut self, vector: Const) -> Result<Vec<Const>> {
+        let scope = self.scope();
+        let ty = scope.const_type(vector);
+        let TypeKind::Vector { element, lanes } = scope.kind(ty) else {
+            bail!("expected a vector, found `{}`", scope.display(ty));
+        };
+        let lane = match scope.constant(vector) {
+            Constant::Aggregate(lanes) => return Ok(lanes.to_vec()),
+            Constant::Zero => self.zero(element),
+            Constant::Undef => self.constant(element, Constant::Undef),
+            Constant::Poison => self.constant(element, Constant::Poison),
+            _ => bail!("taking lanes from a constant expression is not supported"),
+        };
+        Ok(vec![lane; lanes as usize])
+    }
+
+    /// Adds a constant made of others, unless it nests too deeply for later stages to recurse over.
+    fn nested(&mut self, ty: Type, kind: Constant) -> Result<Const> {
+        let (constant, limit) = (self.constant(ty, kind), limits::NESTING);
+        ensure!(self.scope().depth(constant) <= limit, "constants nest deeper than {limit}");
+        Ok(constant)
     }
 }
 
@@ -194,11 +253,7 @@ impl Scope<'_> {
             }
             _ => false,
         };
-        ensure!(
-            matches,
-            "the members of this constant do not match `{}`",
-            self.display(ty)
-        );
+        ensure!(matches, "the members of this constant do not match `{}`", self.display(ty));
         Ok(())
     }
 }

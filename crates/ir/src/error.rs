@@ -29,11 +29,7 @@ impl Error {
     /// An error at `position`.
     #[cold]
     pub fn new(position: Position, message: impl Into<String>) -> Error {
-        Error(Box::new(Details {
-            position,
-            function: None,
-            message: message.into(),
-        }))
+        Error(Box::new(Details { position, function: None, message: message.into() }))
     }
 
     /// An error whose place is not known, or not yet: see [`Error::or_at`].
@@ -81,14 +77,8 @@ impl Error {
             return diagnostic;
         };
         let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-        let before = before
-            .rsplit(|&byte| byte == b'\n')
-            .next()
-            .unwrap_or_default();
-        let after = after
-            .split(|byte| b"\r\n".contains(byte))
-            .next()
-            .unwrap_or_default();
+        let before = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+        let after = after.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
         diagnostic.line_and_column = Some((line, before.len() + 1));
 
         // A line of data can be megabytes long.
@@ -97,10 +87,7 @@ impl Error {
         let shown = printable(&before[before.len().saturating_sub(CONTEXT)..]);
         let left = format!("{}{shown}", ellipsis(before));
         let right = printable(&after[..after.len().min(CONTEXT)]);
-        diagnostic.caret = left
-            .chars()
-            .map(|c| if c == '\t' { c } else { ' ' })
-            .collect();
+        diagnostic.caret = left.chars().map(|c| if c == '\t' { c } else { ' ' }).collect();
         diagnostic.caret.push('^');
         diagnostic.excerpt = format!("{left}{right}{}", ellipsis(after));
         diagnostic
@@ -142,19 +129,10 @@ pub struct Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Diagnostic {
-            file,
-            message,
-            excerpt,
-            caret,
-            ..
-        } = self;
+        let Diagnostic { file, message, excerpt, caret, .. } = self;
         match self.line_and_column {
             Some((line, column)) => {
-                write!(
-                    f,
-                    "{file}:{line}:{column}: error: {message}\n{excerpt}\n{caret}"
-                )
+                write!(f, "{file}:{line}:{column}: error: {message}\n{excerpt}\n{caret}")
             }
             None => write!(f, "{file}: error: {message}"),
         }

@@ -267,6 +267,40 @@ impl Flags {
     /// `!invariant.load`.
     pub const INVARIANT_LOAD: Flags = Flags(1 << 18);
 
+    /// The flag that `word` spells.
+    #[inline]
+    pub fn from_keyword(word: &[u8]) -> Option<Flags> {
+        Some(match word {
+            b"nuw" => Flags::NUW,
+            b"nsw" | b"nusw" => Flags::NSW,
+            b"exact" => Flags::EXACT,
+            b"disjoint" => Flags::DISJOINT,
+            b"nneg" => Flags::NNEG,
+            b"samesign" => Flags::SAME_SIGN,
+            b"inbounds" => Flags::INBOUNDS | Flags::NSW,
+            b"nnan" => Flags::NNAN,
+            b"ninf" => Flags::NINF,
+            b"nsz" => Flags::NSZ,
+            b"arcp" => Flags::ARCP,
+            b"contract" => Flags::CONTRACT,
+            b"afn" => Flags::AFN,
+            b"reassoc" => Flags::REASSOC,
+            b"fast" => Flags::FAST,
+            _ => return None,
+        })
+    }
+
+    /// The flag that an attachment called `name` stands for, or none.
+    #[inline]
+    pub fn from_attachment(name: &[u8]) -> Flags {
+        match name {
+            b"nontemporal" => Flags::NONTEMPORAL,
+            b"unpredictable" => Flags::UNPREDICTABLE,
+            b"invariant.load" => Flags::INVARIANT_LOAD,
+            _ => Flags::NONE,
+        }
+    }
+
     /// Whether all of `other` are set.
     #[inline]
     pub fn contains(self, other: Flags) -> bool {

@@ -331,9 +331,7 @@ impl Constrained {
         let name = name.strip_prefix(b"llvm.experimental.constrained.")?;
         let stem = name.split(|&byte| byte == b'.').next()?;
         if let b"fcmp" | b"fcmps" = stem {
-            return Some(Constrained::Compare {
-                signaling: stem == b"fcmps",
-            });
+            return Some(Constrained::Compare { signaling: stem == b"fcmps" });
         }
         // `trunc` is the rounding function here, not the cast.
         (Intrinsic::from_stem(stem).map(Constrained::Intrinsic))

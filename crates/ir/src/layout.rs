@@ -43,26 +43,15 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    const UNSIZED: Layout = Layout {
-        size: 0,
-        align: Align::ONE,
-        is_sized: false,
-        depth: 0,
-        parts: 0,
-    };
+    const UNSIZED: Layout =
+        Layout { size: 0, align: Align::ONE, is_sized: false, depth: 0, parts: 0 };
 
     /// A scalar or vector, aligned to its size but to no more than `max_align`.
     fn natural(bits: u64, max_align: u64, parts: u32) -> Layout {
         let bytes = bits.div_ceil(8);
         let align = Align(bytes.next_power_of_two().min(max_align).trailing_zeros() as u8);
         let size = bytes.next_multiple_of(align.bytes());
-        Layout {
-            size,
-            align,
-            is_sized: true,
-            depth: 0,
-            parts,
-        }
+        Layout { size, align, is_sized: true, depth: 0, parts }
     }
 
     /// Lays out a new type. `offsets` receives one entry for each field of a struct.
@@ -71,11 +60,7 @@ impl Layout {
         let mut layout = Layout::UNSIZED;
         match kind {
             TypeKind::Int(bits) => {
-                let parts = if bits > limits::INTEGER_BITS {
-                    u32::MAX
-                } else {
-                    bits.div_ceil(64)
-                };
+                let parts = if bits > limits::INTEGER_BITS { u32::MAX } else { bits.div_ceil(64) };
                 layout = Layout::natural(bits.into(), 16, parts);
             }
             TypeKind::Float(float) => layout = Layout::natural(float.bits().into(), 16, 1),
@@ -119,16 +104,9 @@ impl Layout {
         }
         layout.depth += 1;
         if u32::from(layout.depth) > limits::NESTING {
-            return Err(Error::unplaced(format!(
-                "types nest deeper than {}",
-                limits::NESTING
-            )));
+            return Err(Error::unplaced(format!("types nest deeper than {}", limits::NESTING)));
         }
-        if layout.size > limits::TYPE_BYTES {
-            Err(too_large())
-        } else {
-            Ok(layout)
-        }
+        if layout.size > limits::TYPE_BYTES { Err(too_large()) } else { Ok(layout) }
     }
 }
 

@@ -24,6 +24,8 @@ pub mod metadata;
 mod module;
 mod pool;
 mod types;
+mod typing;
+mod verify;
 
 pub use attributes::{Attr, Attrs, CallingConvention};
 pub use body::{Block, Body, Function, Inst, Instruction, Value};
@@ -42,3 +44,4 @@ pub use module::{
 };
 pub use pool::{Bytes, Interner, Pool, Scope};
 pub use types::{FloatKind, Type, TypeKind};
+pub use verify::{Verifier, verify_module};

@@ -95,10 +95,7 @@ impl<'a> Node<'a> {
 
     /// The field called `name`.
     pub fn get(&self, name: &str) -> Option<&MdValue<'a>> {
-        self.fields
-            .iter()
-            .find(|field| field.0 == name)
-            .map(|field| &field.1)
+        self.fields.iter().find(|field| field.0 == name).map(|field| &field.1)
     }
 
     /// A field that is a number; 0 if it is absent.
@@ -108,9 +105,7 @@ impl<'a> Node<'a> {
 
     /// A field that is a string; empty if it is absent.
     pub fn string(&self, name: &str) -> &[u8] {
-        self.get(name)
-            .and_then(MdValue::as_bytes)
-            .unwrap_or_default()
+        self.get(name).and_then(MdValue::as_bytes).unwrap_or_default()
     }
 
     /// A field that is a node.
@@ -199,11 +194,6 @@ impl Module<'_> {
             bail!("a debug location must be a `DILocation` with a scope");
         };
         let (line, column) = (node.int("line") as u32, node.int("column") as u32);
-        Ok(Location {
-            line,
-            column,
-            scope,
-            inlined_at: node.node("inlinedAt"),
-        })
+        Ok(Location { line, column, scope, inlined_at: node.node("inlinedAt") })
     }
 }

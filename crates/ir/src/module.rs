@@ -196,10 +196,7 @@ impl<'s> Global<'s> {
 
     /// The first node of one kind that is attached to the global.
     pub fn attachment(&self, kind: Attachment) -> Option<Md> {
-        self.attachments
-            .iter()
-            .find(|entry| entry.0 == kind)
-            .map(|entry| entry.1)
+        self.attachments.iter().find(|entry| entry.0 == kind).map(|entry| entry.1)
     }
 
     /// An error about this global.
@@ -266,17 +263,12 @@ impl<'s> Module<'s> {
     /// The functions that have a body, in source order.
     pub fn definitions(&self) -> impl Iterator<Item = GlobalId> {
         let is_defined = |global: &Global| global.header().is_some() && !global.is_declaration();
-        self.iter()
-            .filter(move |(_, global)| is_defined(global))
-            .map(|(id, _)| id)
+        self.iter().filter(move |(_, global)| is_defined(global)).map(|(id, _)| id)
     }
 
     /// The nodes of `!name = !{...}`.
     pub fn named(&self, name: &str) -> &[Md] {
-        let found = self
-            .named_metadata
-            .iter()
-            .find(|entry| *entry.0 == *name.as_bytes());
+        let found = self.named_metadata.iter().find(|entry| *entry.0 == *name.as_bytes());
         found.map_or(&[], |entry| &entry.1)
     }
 
@@ -298,10 +290,7 @@ impl<'s> Module<'s> {
         };
         layout::incompatible_part(text).map_or(Ok(()), |part| {
             let part = part.escape_debug();
-            Err(Error::new(
-                *position,
-                format!("`{part}` in the data layout is not x86-64 Linux's"),
-            ))
+            Err(Error::new(*position, format!("`{part}` in the data layout is not x86-64 Linux's")))
         })
     }
 }

@@ -21,10 +21,7 @@ pub(crate) struct Span {
 
 impl Span {
     pub fn append<T: Copy>(table: &mut Vec<T>, items: &[T]) -> Span {
-        let span = Span {
-            start: table.len() as u32,
-            len: items.len() as u32,
-        };
+        let span = Span { start: table.len() as u32, len: items.len() as u32 };
         table.extend_from_slice(items);
         span
     }
@@ -81,9 +78,7 @@ impl Pool {
     pub fn for_module() -> Pool {
         let mut pool = Pool::default();
         for &kind in types::FIXED {
-            Interner::module(&mut pool)
-                .ty(kind)
-                .expect("the fixed types are well formed");
+            Interner::module(&mut pool).ty(kind).expect("the fixed types are well formed");
         }
         pool
     }
@@ -127,14 +122,7 @@ impl<'a> Scope<'a> {
 
     #[inline]
     fn holder(self, id: u32) -> (&'a Pool, usize) {
-        (
-            if id & OVERLAY == 0 {
-                self.module
-            } else {
-                self.overlay
-            },
-            (id & !OVERLAY) as usize,
-        )
+        (if id & OVERLAY == 0 { self.module } else { self.overlay }, (id & !OVERLAY) as usize)
     }
 
     /// What `ty` is.
@@ -143,19 +131,12 @@ impl<'a> Scope<'a> {
         let (pool, index) = self.holder(ty.0);
         let entry = &pool.types[index];
         match entry.kind {
-            TypeKind::Struct { packed, .. } => TypeKind::Struct {
-                fields: &pool.type_lists[entry.list.range()],
-                packed,
-            },
-            TypeKind::Function {
-                result, variadic, ..
-            } => {
+            TypeKind::Struct { packed, .. } => {
+                TypeKind::Struct { fields: &pool.type_lists[entry.list.range()], packed }
+            }
+            TypeKind::Function { result, variadic, .. } => {
                 let params = &pool.type_lists[entry.list.range()];
-                TypeKind::Function {
-                    result,
-                    params,
-                    variadic,
-                }
+                TypeKind::Function { result, params, variadic }
             }
             kind => kind,
         }
@@ -184,11 +165,9 @@ impl<'a> Scope<'a> {
             Constant::WideInt(_) => Constant::WideInt(&pool.limbs[list]),
             Constant::Data(_) => Constant::Data(&pool.bytes[list]),
             Constant::Aggregate(_) => Constant::Aggregate(&pool.const_lists[list]),
-            Constant::Gep { source, flags, .. } => Constant::Gep {
-                source,
-                flags,
-                operands: &pool.const_lists[list],
-            },
+            Constant::Gep { source, flags, .. } => {
+                Constant::Gep { source, flags, operands: &pool.const_lists[list] }
+            }
             kind => kind,
         }
     }
@@ -200,17 +179,7 @@ impl<'a> Scope<'a> {
         pool.constants[index].ty
     }
 
-    /// Refuses a constant that nests too deeply for later stages to recurse over.
-    pub fn check_nesting(self, constant: Const) -> Result<Const> {
-        let limit = limits::NESTING;
-        ensure!(
-            self.depth(constant) <= limit,
-            "constants nest deeper than {limit}"
-        );
-        Ok(constant)
-    }
-
-    fn depth(self, constant: Const) -> u32 {
+    pub(crate) fn depth(self, constant: Const) -> u32 {
         let (pool, index) = self.holder(constant.0);
         pool.constants[index].depth
     }
@@ -235,18 +204,12 @@ pub struct Interner<'a> {
 impl<'a> Interner<'a> {
     /// Adds to the pool of a module.
     pub fn module(pool: &'a mut Pool) -> Interner<'a> {
-        Interner {
-            frozen: None,
-            open: pool,
-        }
+        Interner { frozen: None, open: pool }
     }
 
     /// Adds to `overlay` whatever the module's pool lacks.
     pub fn overlay(module: &'a Pool, overlay: &'a mut Pool) -> Interner<'a> {
-        Interner {
-            frozen: Some(module),
-            open: overlay,
-        }
+        Interner { frozen: Some(module), open: overlay }
     }
 
     /// Resolves everything added so far.
@@ -264,9 +227,7 @@ impl<'a> Interner<'a> {
         let scope = self.scope();
         let hash = FxBuildHasher.hash_one(kind) as u32;
         let find = |pool: &Pool| {
-            pool.type_ids
-                .find(spread(hash), |entry| scope.kind(entry.1) == kind)
-                .copied()
+            pool.type_ids.find(spread(hash), |entry| scope.kind(entry.1) == kind).copied()
         };
         if let Some((_, ty)) = self.frozen.and_then(find).or_else(|| find(self.open)) {
             return Ok(ty);
@@ -275,25 +236,12 @@ impl<'a> Interner<'a> {
         let mut offsets = Vec::new();
         let layout = Layout::of(scope, kind, &mut offsets)?;
         let (kind, list): (TypeKind<'static>, &[Type]) = match kind {
-            TypeKind::Struct { fields, packed } => (
-                TypeKind::Struct {
-                    fields: &[],
-                    packed,
-                },
-                fields,
-            ),
-            TypeKind::Function {
-                result,
-                params,
-                variadic,
-            } => (
-                TypeKind::Function {
-                    result,
-                    params: &[],
-                    variadic,
-                },
-                params,
-            ),
+            TypeKind::Struct { fields, packed } => {
+                (TypeKind::Struct { fields: &[], packed }, fields)
+            }
+            TypeKind::Function { result, params, variadic } => {
+                (TypeKind::Function { result, params: &[], variadic }, params)
+            }
             TypeKind::Void => (TypeKind::Void, &[]),
             TypeKind::Label => (TypeKind::Label, &[]),
             TypeKind::Token => (TypeKind::Token, &[]),
@@ -311,8 +259,7 @@ impl<'a> Interner<'a> {
         pool.field_offsets.append(&mut offsets);
         pool.field_offsets.resize(pool.type_lists.len(), 0);
         pool.types.push(TypeEntry { kind, list, layout });
-        pool.type_ids
-            .insert_unique(spread(hash), (hash, ty), |entry| spread(entry.0));
+        pool.type_ids.insert_unique(spread(hash), (hash, ty), |entry| spread(entry.0));
         Ok(ty)
     }
 
@@ -335,12 +282,13 @@ impl<'a> Interner<'a> {
         let scope = self.scope();
         let deepest = |inner: &[Const]| inner.iter().map(|&c| scope.depth(c)).max().unwrap_or(0);
         let depth = 1 + match kind {
-            Constant::Aggregate(inner)
-            | Constant::Gep {
-                operands: inner, ..
-            } => deepest(inner),
+            Constant::Aggregate(members) => deepest(members),
+            // Bitcode can share operands. Adding their depths also bounds the size of the tree.
+            Constant::Gep { operands, .. } => {
+                operands.iter().fold(1, |sum, &c| (sum + scope.depth(c) - 1).min(limits::NESTING))
+            }
             Constant::Cast(_, operand) => deepest(&[operand]),
-            Constant::Binary(_, left, right) => deepest(&[left, right]),
+            Constant::Binary(_, left, right) => scope.depth(left) + scope.depth(right),
             _ => 0,
         };
         let constant = Const(self.open.constants.len() as u32 | self.tag());
@@ -359,17 +307,9 @@ impl<'a> Interner<'a> {
                 list = Span::append(&mut pool.const_lists, members);
                 Constant::Aggregate(&[])
             }
-            Constant::Gep {
-                source,
-                flags,
-                operands,
-            } => {
+            Constant::Gep { source, flags, operands } => {
                 list = Span::append(&mut pool.const_lists, operands);
-                Constant::Gep {
-                    source,
-                    flags,
-                    operands: &[],
-                }
+                Constant::Gep { source, flags, operands: &[] }
             }
             Constant::Int(value) => Constant::Int(value),
             Constant::Float(bits) => Constant::Float(bits),
@@ -385,31 +325,19 @@ impl<'a> Interner<'a> {
             Constant::Binary(op, left, right) => Constant::Binary(op, left, right),
             Constant::Metadata(node) => Constant::Metadata(node),
         };
-        pool.constants.push(ConstEntry {
-            kind,
-            list,
-            ty,
-            depth,
-        });
-        pool.const_ids
-            .insert_unique(spread(hash), (hash, constant), |entry| spread(entry.0));
+        pool.constants.push(ConstEntry { kind, list, ty, depth });
+        pool.const_ids.insert_unique(spread(hash), (hash, constant), |entry| spread(entry.0));
         constant
     }
 
     /// Stores a string.
     pub fn bytes(&mut self, bytes: &[u8]) -> Bytes {
         let span = Span::append(&mut self.open.bytes, bytes);
-        Bytes(Span {
-            start: span.start | self.tag(),
-            ..span
-        })
+        Bytes(Span { start: span.start | self.tag(), ..span })
     }
 
     pub(crate) fn string_pairs(&mut self, pairs: &[(Bytes, Bytes)]) -> Span {
         let span = Span::append(&mut self.open.string_attributes, pairs);
-        Span {
-            start: span.start | self.tag(),
-            ..span
-        }
+        Span { start: span.start | self.tag(), ..span }
     }
 }

@@ -104,11 +104,9 @@ impl TypeKind<'_> {
                 "`i{bits}` is wider than the limit of {} bits",
                 limits::STORED_INTEGER_BITS
             )),
-            TypeKind::Pointer {
-                address_space: space @ (270 | 271),
-            } => Some(format!(
-                "32-bit pointers (address space {space}) are not supported"
-            )),
+            TypeKind::Pointer { address_space: space @ (270 | 271) } => {
+                Some(format!("32-bit pointers (address space {space}) are not supported"))
+            }
             TypeKind::Vector { lanes: 0, .. } => Some("a vector needs at least one lane".into()),
             TypeKind::Vector { element, lanes } => {
                 let bits = u64::from(scope.bits(element)) * u64::from(lanes);
@@ -181,21 +179,14 @@ impl<'a> Scope<'a> {
     /// Whether `ty` is a struct or an array.
     #[inline]
     pub fn is_aggregate(self, ty: Type) -> bool {
-        matches!(
-            self.kind(ty),
-            TypeKind::Struct { .. } | TypeKind::Array { .. }
-        )
+        matches!(self.kind(ty), TypeKind::Struct { .. } | TypeKind::Array { .. })
     }
 
     /// The result, the parameters and whether more may follow, if `ty` is a function type.
     #[inline]
     pub fn signature(self, ty: Type) -> Option<(Type, &'a [Type], bool)> {
         match self.kind(ty) {
-            TypeKind::Function {
-                result,
-                params,
-                variadic,
-            } => Some((result, params, variadic)),
+            TypeKind::Function { result, params, variadic } => Some((result, params, variadic)),
             _ => None,
         }
     }
@@ -247,11 +238,7 @@ impl TypeKind<'_> {
                 list(f, fields)?;
                 f.write_str(if packed { " }>" } else { " }" })
             }
-            TypeKind::Function {
-                result,
-                params,
-                variadic,
-            } => {
+            TypeKind::Function { result, params, variadic } => {
                 write!(f, "{} (", one(result))?;
                 list(f, params)?;
                 f.write_str(match (variadic, params) {

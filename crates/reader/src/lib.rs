@@ -1,12 +1,27 @@
 //! Reads textual IR and bitcode into `faro-ir`'s modules.
 //!
 //! This crate is internal to faro; its interface may change in any release.
+//!
+//! [`Reader::new`] reads the top-level entities and notes where each body and metadata node lies.
+//! After that nothing changes, so any thread may read any body.
 
-use faro_ir::{Body, Error, Function, GlobalId, Module, Pool, Result};
+mod calls;
+mod dwarf_names;
+mod lanes;
+mod text;
+
+use faro_ir::{Body, Function, GlobalId, Module, Pool, Result, Verifier};
+use faro_ir::{bail, ensure, limits, verify_module};
 
 /// A module whose top-level entities have been read and verified. Threads share it.
 pub struct Reader<'s> {
     module: Module<'s>,
+    intrinsics: calls::Declared,
+    format: Format<'s>,
+}
+
+enum Format<'s> {
+    Text(text::Text<'s>),
 }
 
 /// The memory that one thread reads bodies into, one after another.
@@ -14,17 +29,31 @@ pub struct Reader<'s> {
 pub struct Buffers {
     body: Body,
     overlay: Pool,
+    verifier: Verifier,
+    arguments: calls::Arguments,
+    locals: text::Locals,
 }
 
 impl<'s> Reader<'s> {
     /// Reads everything but the bodies of functions. Bitcode is told by its magic number.
     pub fn new(source: &'s [u8]) -> Result<Reader<'s>> {
-        if !source.is_empty() {
-            return Err(Error::unplaced("only an empty module can be read"));
+        ensure!(source.len() <= limits::INPUT_BYTES, "the input is past the limit of 2 GiB");
+        let mut module = Module::default();
+        let format = match source {
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => {
+                bail!("the input is UTF-16; save it as UTF-8")
+            }
+            [0x7f, b'E', b'L', b'F', ..] => bail!("the input is an ELF file, not LLVM IR"),
+            _ => Format::Text(text::Text::read(source, &mut module)?),
+        };
+        for global in &mut module.globals {
+            global.dso_local |= global.linkage.is_local()
+                || global.visibility != faro_ir::Visibility::Default
+                    && global.linkage != faro_ir::Linkage::ExternWeak;
         }
-        Ok(Reader {
-            module: Module::default(),
-        })
+        verify_module(&module)?;
+        let intrinsics = calls::Declared::new(&mut module);
+        Ok(Reader { module, intrinsics, format })
     }
 
     /// The top-level entities.
@@ -34,6 +63,17 @@ impl<'s> Reader<'s> {
 
     /// Reads and verifies the body of one of [`Module::definitions`].
     pub fn function<'a>(&'a self, id: GlobalId, buffers: &'a mut Buffers) -> Result<Function<'a>> {
-        Function::new(&self.module, id, &buffers.body, &buffers.overlay)
+        let name = &self.module.global(id).name;
+        self.read_function(id, buffers).map_err(|error| error.in_function(name))
+    }
+
+    fn read_function<'a>(&'a self, id: GlobalId, buffers: &'a mut Buffers) -> Result<Function<'a>> {
+        buffers.body.clear(&mut buffers.overlay);
+        let subprogram = match &self.format {
+            Format::Text(text) => text.read_body(self, id, buffers)?,
+        };
+        let function = Function::new(&self.module, id, &buffers.body, &buffers.overlay)?;
+        buffers.verifier.verify(&function)?;
+        Ok(Function { subprogram, ..function })
     }
 }

@@ -1,0 +1,182 @@
+//! Calls: arguments against the signature, attributes, and the signatures of intrinsics.
+
+use smallvec::SmallVec;
+
+use super::types::check_operand_type;
+use crate::{
+    Attr, Attrs, Call, Callee, Constant, Constrained, Function, Instruction, Intrinsic, Op, Result,
+    Scope, Slot, Type, TypeKind, Value,
+};
+
+pub(super) fn check(f: &Function, inst: &Instruction, call: &Call) -> Result<()> {
+    let scope = f.scope;
+    let Some((_, params, variadic)) = scope.signature(call.signature) else {
+        bail!("a call needs a function type");
+    };
+    let (expected, found) = (params.len(), inst.operands.len());
+    ensure!(
+        found == expected || variadic && found > expected,
+        "the call has {found} arguments, but its type has {expected}"
+    );
+    let is_intrinsic = matches!(call.callee, Callee::Intrinsic(..));
+    for (index, (&argument, &attrs)) in inst.operands.iter().zip(f.argument_attrs(call)).enumerate()
+    {
+        let ty = f.type_of(argument);
+        if let Some(&param) = params.get(index) {
+            let (found, wanted) = (scope.display(ty), scope.display(param));
+            ensure!(ty == param, "argument {} is `{found}`, not `{wanted}`", index + 1);
+        }
+        if !(is_intrinsic && matches!(ty, Type::METADATA | Type::TOKEN)) {
+            check_operand_type(scope, ty)?;
+        }
+        check_param_attrs(scope, attrs, ty)?;
+    }
+    ensure!(
+        !matches!(inst.op, Op::CallBr(_)) || matches!(call.callee, Callee::Asm(_)),
+        "`callbr` can only call inline assembly"
+    );
+    if matches!(inst.op, Op::Invoke(_)) {
+        ensure!(f.header.personality.is_some(), "`invoke` needs a personality");
+    }
+    match call.callee {
+        Callee::Value(callee) => ensure!(
+            matches!(scope.kind(f.type_of(callee)), TypeKind::Pointer { .. }),
+            "the callee must be a pointer"
+        ),
+        Callee::Intrinsic(intrinsic, name) => {
+            let name = scope.bytes(name);
+            ensure!(
+                fits_intrinsic(f, inst, intrinsic, name),
+                "`{}` cannot be called as `{}`, or an argument must be a constant",
+                name.escape_ascii(),
+                scope.display(call.signature)
+            );
+        }
+        Callee::Asm(_) => {}
+    }
+    Ok(())
+}
+
+/// The attributes of a parameter or an argument must suit its type.
+#[inline]
+pub(super) fn check_param_attrs(scope: Scope, attrs: Attrs, ty: Type) -> Result<()> {
+    for attr in [Attr::ByVal, Attr::StructRet, Attr::ElementType] {
+        ensure!(
+            !attrs.has(attr) || matches!(scope.kind(ty), TypeKind::Pointer { .. }),
+            "`{}` needs a pointer",
+            attr.keyword()
+        );
+    }
+    ensure!(
+        !attrs.has(Attr::ByVal)
+            || attrs.ty.is_some_and(|ty| scope.is_sized(ty) && scope.size(ty) < 1 << 31),
+        "`byval` needs a type with a size, of less than 2 GiB"
+    );
+    Ok(())
+}
+
+fn fits_intrinsic(f: &Function, inst: &Instruction, intrinsic: Intrinsic, name: &[u8]) -> bool {
+    let scope = f.scope;
+    let arguments = inst.operands.iter().map(|&argument| f.type_of(argument));
+    let mut types: SmallVec<[Type; 8]> = std::iter::once(inst.ty).chain(arguments).collect();
+    let mut slots = intrinsic.signature();
+    if intrinsic == Intrinsic::Constrained
+        && let Some(operation) = Constrained::from_name(name)
+    {
+        while types.last() == Some(&Type::METADATA) {
+            types.pop();
+        }
+        slots = match operation {
+            Constrained::Binary(op) if op.is_float() => Intrinsic::Pow.signature(),
+            Constrained::Binary(_) => return false,
+            Constrained::Cast(op) => {
+                return matches!(types[..], [to, from] if scope.check_cast(op, from, to).is_ok());
+            }
+            Constrained::Compare { .. } if inst.operands.len() < 3 => return false,
+            Constrained::Compare { .. } => &[Slot::MaskOf(1), Slot::Float, Slot::Same(1)],
+            Constrained::Intrinsic(intrinsic) => intrinsic.signature(),
+        };
+    }
+    let (slots, is_open) = match slots {
+        [fixed @ .., Slot::Rest] => (fixed, true),
+        fixed => (fixed, false),
+    };
+    let site = Site { f, types: &types, arguments: inst.operands };
+    (types.len() == slots.len() || is_open && types.len() > slots.len())
+        && slots.iter().enumerate().all(|(place, &slot)| site.fits(slot, types[place], place))
+        && site.fits_further_rules(intrinsic)
+}
+
+/// A call of an intrinsic: the result's type and the arguments', as slots number them.
+struct Site<'a> {
+    f: &'a Function<'a>,
+    types: &'a [Type],
+    arguments: &'a [Value],
+}
+
+impl Site<'_> {
+    fn fits(&self, slot: Slot, ty: Type, place: usize) -> bool {
+        let scope = self.f.scope;
+        let is_vector = scope.lanes(ty).is_some();
+        let shaped_like = |other: usize| scope.lanes(ty) == scope.lanes(self.types[other]);
+        match slot {
+            Slot::Void => ty == Type::VOID,
+            Slot::Any | Slot::Rest => true,
+            Slot::Bits(bits) => scope.kind(ty) == TypeKind::Int(bits),
+            Slot::Imm => self.f.unsigned(self.arguments[place - 1]).is_some(),
+            Slot::Ptr => scope.is_pointer(ty) && !is_vector,
+            Slot::Word => scope.is_int(ty) && !is_vector,
+            Slot::Int => scope.is_int(ty),
+            Slot::Float => scope.is_float(ty),
+            Slot::Vector => is_vector,
+            Slot::IntVector => scope.is_int(ty) && is_vector,
+            Slot::FloatVector => scope.is_float(ty) && is_vector,
+            Slot::Meta => {
+                matches!(self.f.constant(self.arguments[place - 1]), Some(Constant::Metadata(_)))
+            }
+            Slot::Same(other) => ty == self.types[other],
+            Slot::Lane(other) => ty == scope.scalar(self.types[other]),
+            Slot::MaskOf(other) => scope.scalar(ty) == Type::I1 && shaped_like(other),
+            Slot::IntsOf(other) => scope.is_int(ty) && shaped_like(other),
+            Slot::PtrsOf(other) => scope.is_pointer(ty) && shaped_like(other),
+            Slot::Pair(&first, &second) => matches!(
+                scope.kind(ty),
+                TypeKind::Struct { fields: &[a, b], .. }
+                    if self.fits(first, a, place) && self.fits(second, b, place)
+            ),
+        }
+    }
+
+    /// The rules on widths, lengths and immediates that slots do not express.
+    fn fits_further_rules(&self, intrinsic: Intrinsic) -> bool {
+        use Intrinsic::*;
+        let scope = self.f.scope;
+        let ty = |place: usize| self.types[place];
+        let width = |place| u64::from(scope.bits(scope.scalar(ty(place))));
+        let lanes = |ty| u64::from(scope.lanes(ty).unwrap_or(1));
+        let imm = |place: usize| self.f.unsigned(self.arguments[place - 1]).unwrap_or(u64::MAX);
+        let is_part = |part, whole, at: u64| {
+            scope.scalar(part) == scope.scalar(whole)
+                && at.saturating_add(lanes(part)) <= lanes(whole)
+        };
+        let is_half = |half, whole| is_part(half, whole, 0) && 2 * lanes(half) == lanes(whole);
+        match intrinsic {
+            Bswap => width(0) % 16 == 0,
+            SCmp | UCmp => width(0) >= 2,
+            Prefetch => imm(2) < 2 && imm(3) < 4 && imm(4) < 2,
+            IsFpClass => imm(2) < 1 << 10,
+            PtrMask => width(2) == 64,
+            SMulFix | SMulFixSat | SDivFix | SDivFixSat => imm(3) < width(0),
+            UMulFix | UMulFixSat | UDivFix | UDivFixSat => imm(3) <= width(0),
+            VectorExtract => is_part(ty(0), ty(1), imm(2)),
+            VectorInsert => is_part(ty(2), ty(0), imm(3)),
+            VectorSplice => u64::from((imm(3) as i32).unsigned_abs()) <= lanes(ty(0)),
+            VectorSpliceLeft | VectorSpliceRight => imm(3) <= lanes(ty(0)),
+            VectorInterleave2 => is_half(ty(1), ty(0)),
+            VectorDeinterleave2 => (0..2).all(|index| {
+                scope.member(ty(0), index).is_some_and(|(half, _)| is_half(half, ty(1)))
+            }),
+            _ => true,
+        }
+    }
+}

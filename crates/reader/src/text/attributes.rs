@@ -1,0 +1,144 @@
+//! Attributes and calling conventions.
+
+use faro_ir::{Attr, Attrs, Bytes, CallingConvention, Result};
+
+use super::Parser;
+
+/// Attributes that only an optimiser reads. Any arguments in parentheses are skipped.
+#[rustfmt::skip]
+fn is_ignored(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"allocalign" | b"allockind" | b"allocptr" | b"allocsize" | b"alwaysinline" | b"argmemonly"
+        | b"captures" | b"convergent" | b"coro_elide_safe" | b"coro_only_destroy_when_complete"
+        | b"dead_on_return" | b"dead_on_unwind" | b"denormal_fpenv" | b"dereferenceable"
+        | b"dereferenceable_or_null" | b"disable_sanitizer_instrumentation" | b"hybrid_patchable"
+        | b"immarg" | b"inaccessiblemem_or_argmemonly" | b"inaccessiblememonly" | b"initializes"
+        | b"inlinehint" | b"jumptable" | b"mustprogress" | b"nocallback" | b"nocapture"
+        | b"nocreateundeforpoison" | b"nodivergencesource" | b"noduplicate" | b"noext"
+        | b"nofpclass" | b"nofree" | b"noinline" | b"nooutline" | b"noprofile" | b"norecurse"
+        | b"nosanitize_bounds" | b"nosanitize_coverage" | b"nosync" | b"optdebug"
+        | b"optforfuzzing" | b"presplitcoroutine" | b"range" | b"sanitize_address"
+        | b"sanitize_alloc_token" | b"sanitize_hwaddress" | b"sanitize_memory" | b"sanitize_memtag"
+        | b"sanitize_numerical_stability" | b"sanitize_realtime" | b"sanitize_realtime_blocking"
+        | b"sanitize_thread" | b"sanitize_type" | b"skipprofile" | b"speculatable"
+        | b"vscale_range" | b"writable" | b"writeonly"
+    )
+}
+
+impl Parser<'_, '_> {
+    /// Any attributes that are next, those of `#groups` among them.
+    #[inline]
+    pub(super) fn attributes(&mut self) -> Result<Attrs> {
+        match self.peek() {
+            b'a'..=b'z' | b'#' | b'"' => self.attribute_list(),
+            _ => Ok(Attrs::default()),
+        }
+    }
+
+    fn attribute_list(&mut self) -> Result<Attrs> {
+        let (mut attrs, mut strings) = (Attrs::default(), Vec::new());
+        loop {
+            let is_attribute = match self.peek() {
+                b'#' if self.peek_at(1).is_ascii_digit() => {
+                    self.at += 1;
+                    // As in LLVM, a group that is not defined is empty.
+                    if let Some(&group) = self.tables.attribute_groups.get(&self.number::<u32>()?) {
+                        self.pool.merge_attrs(&mut attrs, group);
+                    }
+                    true
+                }
+                b'"' => self.string_attribute(&mut strings)?,
+                b'a'..=b'z' => self.keyword_attribute(&mut attrs)?,
+                _ => false,
+            };
+            if !is_attribute {
+                break;
+            }
+        }
+        if !strings.is_empty() {
+            self.pool.add_string_attrs(&mut attrs, &strings);
+        }
+        Ok(attrs)
+    }
+
+    fn string_attribute(&mut self, strings: &mut Vec<(Bytes, Bytes)>) -> Result<bool> {
+        let before = self.at;
+        let key = self.string()?;
+        if self.peek() == b':' {
+            self.at = before;
+            return Ok(false);
+        }
+        let value = if self.eat(b'=') { self.string()? } else { Default::default() };
+        strings.push((self.pool.bytes(&key), self.pool.bytes(&value)));
+        Ok(true)
+    }
+
+    fn keyword_attribute(&mut self, attrs: &mut Attrs) -> Result<bool> {
+        let word = self.peek_word();
+        if self.peek_at(word.len()) == b':' {
+            return Ok(false);
+        }
+        if let Some(attr) = Attr::from_keyword(word) {
+            self.advance(word.len());
+            attrs.insert(attr);
+            if attr.takes_type() {
+                attrs.ty = self.pointee;
+                if self.eat(b'(') {
+                    attrs.ty = Some(self.ty()?);
+                    self.expect(b')')?;
+                }
+                return Ok(true);
+            }
+        } else if let b"align" | b"alignstack" = word {
+            self.advance(word.len());
+            let is_parenthesized = !self.eat(b'=') && self.eat(b'(');
+            let field = if word == b"align" { &mut attrs.align } else { &mut attrs.stack_align };
+            *field = Some(self.alignment()?);
+            return if is_parenthesized { self.expect(b')').map(|()| true) } else { Ok(true) };
+        } else if word == b"memory" {
+            self.advance(word.len());
+            return self.memory_effects(attrs).map(|()| true);
+        } else if is_ignored(word) {
+            self.advance(word.len());
+        } else {
+            return Ok(false);
+        }
+        if self.peek() == b'(' {
+            self.skip_tree()?;
+        }
+        Ok(true)
+    }
+
+    /// `(read, argmem: readwrite)`.
+    fn memory_effects(&mut self, attrs: &mut Attrs) -> Result<()> {
+        self.expect(b'(')?;
+        let (mut reads, mut writes, mut is_first) = (false, false, true);
+        while self.next_item(b')', std::mem::take(&mut is_first))? {
+            let mut effect = self.word();
+            if self.eat(b':') {
+                effect = self.word();
+            }
+            reads |= effect != b"none";
+            writes |= effect != b"none" && effect != b"read";
+        }
+        attrs.insert_memory_effects(reads, writes);
+        Ok(())
+    }
+
+    /// The convention that is next, or else C's.
+    pub(super) fn calling_convention(&mut self) -> Result<CallingConvention> {
+        let word = self.peek_word();
+        if let [b'c', b'c', digits @ ..] = word
+            && digits.iter().all(u8::is_ascii_digit)
+        {
+            self.advance(2);
+            return self.number().map(CallingConvention);
+        }
+        if !word.ends_with(b"cc") {
+            return Ok(CallingConvention::C);
+        }
+        let convention = self.keyword(CallingConvention::from_keyword);
+        convention.ok_or_else(|| self.expected("a calling convention of x86-64"))
+    }
+}

@@ -1,0 +1,413 @@
+//! A function's body: blocks, names, operands, attachments and debug records.
+
+use std::borrow::Cow;
+use std::ops::{Deref, DerefMut};
+
+use faro_ir::metadata::{Attachment, DebugLoc, DebugRecord, RecordKind};
+use faro_ir::{
+    Block, Body, Error, Flags, GlobalId, Inst, Interner, Md, Position, Result, Type, Value,
+};
+
+use super::cursor::{Cursor, Ident};
+use super::locals::{ForwardUse, Locals, Meaning};
+use super::{BodyExtent, Parser, Text};
+use crate::calls::{Arguments, Declared, record_kind};
+use crate::{Buffers, Reader};
+
+/// Until the body ends, `Value::Argument(FORWARD + n)` stands for forward use `n`.
+const FORWARD: u32 = 1 << 31;
+
+impl<'s> Text<'s> {
+    /// Reads the body of `id` into `buffers`, and returns its `DISubprogram`.
+    pub fn read_body(
+        &self,
+        reader: &Reader<'s>,
+        id: GlobalId,
+        buffers: &mut Buffers,
+    ) -> Result<Option<Md>> {
+        let (extent, global) = (&self.bodies[id.index()], reader.module.global(id));
+        let Buffers { body, overlay, arguments, locals, .. } = buffers;
+        locals.reset(extent.end.saturating_sub(extent.open_brace));
+        let pool = Interner::overlay(&reader.module.pool, overlay);
+        let parser = Parser::new(&self.tables, pool, extent.open_brace);
+        let mut parser =
+            BodyParser { parser, body, locals, arguments, intrinsics: &reader.intrinsics };
+        let signature = reader.module.scope().signature(global.value_type);
+        parser.name_parameters(extent, signature.map_or(&[], |signature| signature.1))?;
+        parser.blocks()?;
+        if parser.at != extent.end {
+            return Err(parser.expected("the next top-level entity"));
+        }
+        parser.resolve_forward_uses()?;
+        parser.resolve_blocks(id)?;
+        Ok(global.attachment(Attachment::Dbg))
+    }
+}
+
+/// Until the body ends, its block lists hold the slots of the blocks' names.
+pub(super) struct BodyParser<'a, 's> {
+    pub parser: Parser<'a, 's>,
+    pub body: &'a mut Body,
+    pub arguments: &'a mut Arguments,
+    pub intrinsics: &'a Declared,
+    locals: &'a mut Locals,
+}
+
+impl<'a, 's> Deref for BodyParser<'a, 's> {
+    type Target = Parser<'a, 's>;
+
+    #[inline]
+    fn deref(&self) -> &Parser<'a, 's> {
+        &self.parser
+    }
+}
+
+impl DerefMut for BodyParser<'_, '_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.parser
+    }
+}
+
+impl<'s> BodyParser<'_, 's> {
+    fn name_parameters(&mut self, extent: &BodyExtent, types: &[Type]) -> Result<()> {
+        for ((index, &at), &ty) in (0..).zip(&extent.params).zip(types) {
+            let name = at.map(|at| Cursor::new(self.source, at.0 as usize).ident()).transpose()?;
+            let position = at.unwrap_or(self.position());
+            self.define(name, position, Meaning::Value(Value::Argument(index), ty))?;
+        }
+        Ok(())
+    }
+
+    fn blocks(&mut self) -> Result<()> {
+        self.expect(b'{')?;
+        loop {
+            while self.eat_word("uselistorder") {
+                while self.peek() != b'{' {
+                    self.skip_tree()?;
+                }
+                self.skip_tree()?;
+            }
+            if self.eat(b'}') {
+                return Ok(());
+            }
+            let (position, block) = (self.position(), Block(self.body.block_count() as u32));
+            let label = self.label()?;
+            self.define(label, position, Meaning::Block(block))?;
+            while self.body.block_count() == block.index() {
+                let position = self.position();
+                self.statement(position).map_err(|error| error.or_at(position))?;
+            }
+        }
+    }
+
+    fn label(&mut self) -> Result<Option<Ident<'s>>> {
+        let word = self.peek_word();
+        let name = if self.peek() == b'"' {
+            Ident::Name(self.string()?)
+        } else if word.is_empty() || self.peek_at(word.len()) != b':' {
+            return Ok(None);
+        } else if word.iter().all(u8::is_ascii_digit) {
+            Ident::Number(self.number()?)
+        } else {
+            Ident::Name(Cow::Borrowed(self.word()))
+        };
+        self.expect(b':').map(|()| Some(name))
+    }
+
+    /// One instruction or debug record.
+    #[inline]
+    fn statement(&mut self, position: Position) -> Result<()> {
+        let name = match self.peek() {
+            b'#' => return self.debug_record(),
+            b'%' => {
+                let name = self.ident()?;
+                self.expect(b'=')?;
+                Some(name)
+            }
+            _ => None,
+        };
+        let Some((op, ty, flags)) = self.instruction()? else { return Ok(()) };
+        let inst = self.body.push(op, ty, flags, position);
+        while self.eat(b',') {
+            self.attachment(inst)?;
+        }
+        if ty != Type::VOID {
+            self.define(name, position, Meaning::Value(Value::Inst(inst), ty))
+        } else if name.is_some() {
+            Err(Error::new(position, "an instruction without a result cannot have a name"))
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline]
+    fn define(&mut self, name: Option<Ident>, position: Position, meaning: Meaning) -> Result<()> {
+        let next = self.locals.next_number;
+        let name = name.unwrap_or(Ident::Number(next));
+        let slot = self.locals.slot(&name, position);
+        let previous = std::mem::replace(&mut self.locals.meanings[slot as usize], meaning);
+        if !matches!(previous, Meaning::Pending(_)) {
+            return Err(Error::new(position, format!("`%{name}` is defined twice")));
+        }
+        if let Ident::Number(number) = name {
+            if number < next {
+                return Err(Error::new(
+                    position,
+                    format!("this must be numbered `%{next}` or higher"),
+                ));
+            }
+            self.locals.next_number = number.saturating_add(1);
+        }
+        Ok(())
+    }
+
+    /// A value of type `ty`.
+    #[inline]
+    pub fn value(&mut self, ty: Type) -> Result<Value> {
+        if self.peek() != b'%' {
+            return self.constant(ty).map(Value::Const);
+        }
+        let position = self.position();
+        let name = self.ident()?;
+        let slot = self.locals.slot(&name, position);
+        match self.locals.meanings[slot as usize] {
+            Meaning::Value(value, found) if found == ty => Ok(value),
+            Meaning::Value(_, found) => Err(self.mismatch(position, found, ty)),
+            _ => {
+                self.locals.forward_uses.push(ForwardUse { slot, ty, position });
+                Ok(Value::Argument(FORWARD + self.locals.forward_uses.len() as u32 - 1))
+            }
+        }
+    }
+
+    /// Reads a value of type `ty` as the next operand.
+    #[inline]
+    pub fn operand(&mut self, ty: Type) -> Result<()> {
+        let value = self.value(ty)?;
+        self.body.operands.push(value);
+        Ok(())
+    }
+
+    /// Reads a type and a value as the next operand.
+    pub fn typed_operand(&mut self) -> Result<Type> {
+        let ty = self.ty()?;
+        self.operand(ty).map(|()| ty)
+    }
+
+    /// Reads `%name` as the next of the instruction's blocks.
+    pub fn block(&mut self) -> Result<()> {
+        let position = self.position();
+        let name = self.ident_after(b'%')?;
+        self.body.targets.push(Block(self.locals.slot(&name, position)));
+        Ok(())
+    }
+
+    /// Reads `label %name` as the next of the instruction's blocks.
+    pub fn target(&mut self) -> Result<()> {
+        self.expect_word("label")?;
+        self.block()
+    }
+
+    #[inline]
+    fn attachment(&mut self, inst: Inst) -> Result<()> {
+        if self.peek() != b'!' {
+            return Err(self.expected("an attachment such as `!dbg`"));
+        }
+        let name = self.metadata_name();
+        match name {
+            b"dbg" => {
+                let node = self.node()?;
+                self.body.set_location(DebugLoc::Node(node));
+            }
+            b"prof" | b"range" => {
+                let kind = if name == b"prof" { Attachment::Prof } else { Attachment::Range };
+                let node = self.node()?;
+                self.body.attachments.push((inst, kind, node));
+            }
+            _ => {
+                self.body.add_flags(inst, Flags::from_attachment(name));
+                self.skip_node()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn debug_record(&mut self) -> Result<()> {
+        self.at += 1;
+        let Some(kind) = self.keyword(|word| record_kind(word.strip_prefix(b"dbg_")?)) else {
+            return Err(self.expected("a kind of debug record"));
+        };
+        let mut record = self.record_arguments(kind)?;
+        // The location is last, after the four arguments that only `#dbg_assign` has.
+        let mut location = None;
+        while self.next_item(b')', false)? {
+            location = if self.peek() == b'!' {
+                Some(self.node()?)
+            } else {
+                self.skip_typed_value().map(|()| None)?
+            };
+        }
+        record.location = DebugLoc::Node(
+            location.ok_or_else(|| Error::unplaced("a debug record needs a location"))?,
+        );
+        self.body.debug_records.push(record);
+        Ok(())
+    }
+
+    /// The rest of a call of `llvm.dbg.*`, after its name.
+    pub fn debug_intrinsic(&mut self, kind: RecordKind) -> Result<()> {
+        let mut record = self.record_arguments(kind)?;
+        while !self.eat(b')') {
+            self.skip_tree()?;
+        }
+        self.attributes()?;
+        let mut location = None;
+        while self.eat(b',') {
+            if self.metadata_name() == b"dbg" {
+                location = Some(self.node()?);
+            } else {
+                self.skip_node()?;
+            }
+        }
+        if let Some(location) = location {
+            record.location = DebugLoc::Node(location);
+            self.body.debug_records.push(record);
+        }
+        Ok(())
+    }
+
+    /// `(values, variable, expression`, or `(label`. The location is left for the caller to set.
+    fn record_arguments(&mut self, kind: RecordKind) -> Result<DebugRecord> {
+        self.expect(b'(')?;
+        let first = self.body.debug_operands.len() as u32;
+        if kind != RecordKind::Label {
+            self.record_operands()?;
+            self.expect(b',')?;
+            // Before LLVM 6, an offset came next.
+            if self.eat_word("i64") {
+                self.word();
+                self.expect(b',')?;
+            }
+        }
+        self.eat_word("metadata");
+        let variable = self.node()?;
+        let mut expression = None;
+        if kind != RecordKind::Label {
+            self.expect(b',')?;
+            self.eat_word("metadata");
+            expression = Some(self.node()?);
+        }
+        let before = Inst(self.body.inst_count() as u32);
+        let operands = first..self.body.debug_operands.len() as u32;
+        Ok(DebugRecord {
+            kind,
+            before,
+            variable,
+            expression,
+            location: DebugLoc::Node(variable),
+            operands,
+        })
+    }
+
+    fn record_operands(&mut self) -> Result<()> {
+        self.eat_word("metadata");
+        if self.peek() != b'!' {
+            return self.record_operand();
+        }
+        if !self.eat_word("!DIArgList") {
+            return self.skip_node();
+        }
+        self.expect(b'(')?;
+        let mut is_first = true;
+        while self.next_item(b')', std::mem::take(&mut is_first))? {
+            self.record_operand()?;
+        }
+        Ok(())
+    }
+
+    fn record_operand(&mut self) -> Result<()> {
+        let ty = self.ty()?;
+        let value = self.value(ty)?;
+        self.body.debug_operands.push(value);
+        Ok(())
+    }
+
+    pub fn skip_typed_value(&mut self) -> Result<()> {
+        let ty = self.ty()?;
+        self.value(ty).map(drop)
+    }
+
+    /// The error for the name at `position`, which is not `wanted`.
+    #[cold]
+    fn misused(&self, position: Position, meaning: Meaning, wanted: &str) -> Error {
+        let name = Cursor::new(self.source, position.0 as usize).ident();
+        let name = name.map_or_else(|_| String::new(), |name| name.to_string());
+        let fault = if let Meaning::Pending(_) = meaning { "defined" } else { wanted };
+        Error::new(position, format!("`%{name}` is not {fault}"))
+    }
+
+    fn resolve_forward_uses(&mut self) -> Result<()> {
+        let Locals { forward_uses, meanings, .. } = &*self.locals;
+        for &ForwardUse { slot, ty, position } in forward_uses {
+            match meanings[slot as usize] {
+                Meaning::Value(_, found) if found == ty => {}
+                Meaning::Value(_, found) => return Err(self.mismatch(position, found, ty)),
+                other => return Err(self.misused(position, other, "a value")),
+            }
+        }
+        if !forward_uses.is_empty() {
+            self.body.replace_values(|value| {
+                if let Value::Argument(index @ FORWARD..) = *value
+                    && let Meaning::Value(defined, _) =
+                        meanings[forward_uses[(index - FORWARD) as usize].slot as usize]
+                {
+                    *value = defined;
+                }
+            });
+        }
+        Ok(())
+    }
+
+    fn resolve_blocks(&mut self, function: GlobalId) -> Result<()> {
+        for index in 0..self.body.targets.len() {
+            self.body.targets[index] = match self.locals.meanings[self.body.targets[index].index()]
+            {
+                Meaning::Block(block) => block,
+                pending @ Meaning::Pending(position) => {
+                    return Err(self.misused(position, pending, ""));
+                }
+                Meaning::Value(..) => {
+                    return Err(Error::new(
+                        self.user_of_target(index),
+                        "a value is used as a block",
+                    ));
+                }
+            };
+        }
+        for (name, &(label, position)) in
+            self.parser.tables.labels.get(&function).into_iter().flatten()
+        {
+            let slot = self.locals.slot(name, position);
+            let Meaning::Block(block) = self.locals.meanings[slot as usize] else {
+                return Err(Error::new(position, format!("the function has no block `%{name}`")));
+            };
+            self.body.labels.push((label, block));
+        }
+        self.body.labels.sort_unstable_by_key(|label| label.1);
+        Ok(())
+    }
+
+    /// The instruction whose blocks include entry `index` of the body's list.
+    #[cold]
+    fn user_of_target(&self, index: usize) -> Position {
+        let mut seen = 0;
+        let mut instructions =
+            (0..self.body.inst_count() as u32).map(|inst| self.body.inst(Inst(inst)));
+        let user = instructions.find(|inst| {
+            seen += inst.blocks.len();
+            seen > index
+        });
+        user.map_or(Position::NONE, |user| user.position)
+    }
+}

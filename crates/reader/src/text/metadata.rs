@@ -1,0 +1,152 @@
+//! Metadata. A handle is the offset of a node's text, which is parsed only when it is asked for.
+
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use faro_ir::metadata::{MdValue, MetadataSource, Node};
+use faro_ir::{Error, Md, Result};
+
+use super::cursor::Cursor;
+use super::{Names, Parser};
+use crate::dwarf_names;
+
+fn handle(at: usize) -> Md {
+    Md(NonZeroU64::MIN.saturating_add(at as u64))
+}
+
+impl Cursor<'_> {
+    /// Moves over `!7`, `!"text"`, or a node written in place.
+    #[inline]
+    pub(super) fn skip_node(&mut self) -> Result<()> {
+        self.eat_word("distinct");
+        if self.peek() != b'!' {
+            return Err(self.expected("metadata"));
+        }
+        match (self.metadata_name(), self.peek()) {
+            ([b'0'..=b'9', ..], _) => Ok(()),
+            ([], b'{' | b'"') | ([_, ..], b'(') => self.skip_tree(),
+            _ => Err(self.expected("the operands of a metadata node")),
+        }
+    }
+}
+
+impl Parser<'_, '_> {
+    /// Reads a reference to a node, or skips one that is written in place.
+    #[inline]
+    pub(super) fn node(&mut self) -> Result<Md> {
+        self.tables.names.node(&mut self.cursor)
+    }
+}
+
+impl<'s> Names<'s> {
+    #[inline]
+    fn node(&self, cursor: &mut Cursor) -> Result<Md> {
+        let (start, position) = (cursor.at, cursor.position());
+        if cursor.peek() != b'!' || !cursor.peek_at(1).is_ascii_digit() {
+            return cursor.skip_node().map(|()| handle(start));
+        }
+        cursor.at += 1;
+        let number: u32 = cursor.number()?;
+        // Compilers number their nodes from 0 without gaps.
+        let dense = self.nodes.get(number as usize).filter(|node| node.0 == number);
+        let search = || self.nodes.binary_search_by_key(&number, |node| node.0).ok();
+        match dense.or_else(|| search().map(|index| &self.nodes[index])) {
+            Some(&(_, at)) => Ok(handle(at as usize)),
+            None => Err(Error::new(position, format!("`!{number}` is not defined"))),
+        }
+    }
+
+    fn value(&self, cursor: &mut Cursor<'s>) -> Result<MdValue<'s>> {
+        Ok(match (cursor.peek(), cursor.peek_at(1)) {
+            (b'"', _) => MdValue::String(cursor.string()?),
+            (b'!', b'"') => {
+                cursor.at += 1;
+                MdValue::String(cursor.string()?)
+            }
+            (b'!', _) => MdValue::Node(self.node(cursor)?),
+            (b'0'..=b'9' | b'-' | b'A'..=b'Z', _) => MdValue::Int(flags_or_number(cursor)?),
+            _ => match cursor.peek_word() {
+                b"distinct" => MdValue::Node(self.node(cursor)?),
+                b"true" | b"false" => MdValue::Int((cursor.word() == b"true").into()),
+                _ => self.typed_value(cursor)?,
+            },
+        })
+    }
+
+    /// A type and a constant. Only integers and globals are kept, so the type need not be parsed.
+    fn typed_value(&self, cursor: &mut Cursor<'s>) -> Result<MdValue<'s>> {
+        let mut value = MdValue::Null;
+        if let [b'i', width @ ..] = cursor.peek_word()
+            && let Some(bits @ 1..=128) = decimal::<u32>(width)
+        {
+            cursor.word();
+            if let Some(int) = cursor.short_int().or_else(|| cursor.keyword(integer)) {
+                value = MdValue::Constant { bits, value: int << (128 - bits) >> (128 - bits) };
+            }
+        }
+        while !matches!(cursor.peek(), b',' | b')' | b'}') {
+            match cursor.peek() {
+                b'@' => value = MdValue::Global(self.global(cursor)?),
+                _ => cursor.skip_tree()?,
+            }
+        }
+        Ok(value)
+    }
+}
+
+fn decimal<T: std::str::FromStr>(word: &[u8]) -> Option<T> {
+    str::from_utf8(word).ok()?.parse().ok()
+}
+
+fn integer(word: &[u8]) -> Option<i128> {
+    decimal(word).or_else(|| decimal::<u128>(word).map(|value| value as i128))
+}
+
+/// A number or a name for one, or several joined by `|`.
+fn flags_or_number(cursor: &mut Cursor) -> Result<i128> {
+    let mut value = 0;
+    loop {
+        let named =
+            |word: &[u8]| dwarf_names::value(word).map(i128::from).or_else(|| integer(word));
+        let part = cursor.short_int().or_else(|| cursor.keyword(named));
+        value |= part.ok_or_else(|| cursor.expected("a number or a DWARF constant"))?;
+        if !cursor.eat(b'|') {
+            return Ok(value);
+        }
+    }
+}
+
+/// The nodes of a text module.
+pub(super) struct Nodes<'s>(pub Arc<Names<'s>>);
+
+impl MetadataSource for Nodes<'_> {
+    fn node(&self, node: Md) -> Result<Node<'_>> {
+        let cursor = &mut Cursor::new(self.0.source, node.0.get() as usize - 1);
+        let mut node = Node { distinct: cursor.eat_word("distinct"), ..Node::default() };
+        node.kind = str::from_utf8(cursor.metadata_name()).unwrap_or_default();
+        if cursor.peek() == b'"' {
+            let text = cursor.string()?;
+            node.kind = Node::STRING;
+            node.fields.push(("", MdValue::String(text)));
+            return Ok(node);
+        }
+        let (open, close) = if node.kind.is_empty() { (b'{', b'}') } else { (b'(', b')') };
+        cursor.expect(open)?;
+        while cursor.next_item(close, node.fields.is_empty())? {
+            let mut name = cursor.peek_word();
+            if cursor.peek_at(name.len()) == b':' {
+                cursor.advance(name.len() + 1);
+            } else {
+                name = b"";
+            }
+            let name = str::from_utf8(name).unwrap_or_default();
+            if name == "operands" && cursor.peek() == b'{' {
+                cursor.skip_tree()?;
+                node.fields.push((name, MdValue::Null));
+            } else {
+                node.fields.push((name, self.0.value(cursor)?));
+            }
+        }
+        Ok(node)
+    }
+}
