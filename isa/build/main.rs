@@ -1,13 +1,15 @@
 //! Compiles the plain-text tables in `tables/` to Rust. Each generator writes one file.
 
 mod forms;
+mod lanes;
 mod ops;
 mod rows;
 
 use std::{env, fs, path::Path};
 
 /// Each output file, and what generates it.
-const GENERATORS: &[(&str, fn() -> String)] = &[("ops.rs", ops::generate)];
+const GENERATORS: &[(&str, fn() -> String)] =
+    &[("ops.rs", ops::generate), ("lanes.rs", lanes::generate)];
 
 fn main() {
     println!("cargo::rerun-if-changed=tables");

@@ -4,11 +4,15 @@
 //! `tables/`, so everything here is static data. Operands are always in Intel order.
 
 mod cond;
+mod cpu;
 pub mod form;
+mod lanes;
 mod op;
 mod shape;
 
 pub use cond::Cond;
+pub use cpu::{Cpu, Timing};
+pub use lanes::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side};
 pub use op::constants::*;
 pub use op::{Flags, Op};
 pub use shape::{MemoryOperands, Shape, Width};

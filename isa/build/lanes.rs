@@ -1,0 +1,54 @@
+//! Joins each form in `lanes.txt` with its row of `lane-costs.txt`.
+
+use std::fmt::Write;
+
+use crate::rows::{self, Row};
+
+pub fn generate() -> String {
+    let costs = rows::read("lane-costs.txt");
+    let mut out = String::from("&[\n");
+    for row in rows::read("lanes.txt") {
+        let [name, domain, lanes, forms @ ..] = &row.words[..] else {
+            row.fail("expected a mnemonic, a domain, lanes and forms")
+        };
+        let is_float = match domain.as_str() {
+            "float" => true,
+            "int" => false,
+            _ => row.fail("the domain is `int` or `float`"),
+        };
+        for form in forms {
+            let (width, last) = match form.as_str() {
+                "x" => ("B128", "Vector"),
+                "y" => ("B256", "Vector"),
+                "xm" => ("B128", "Memory"),
+                "ym" => ("B256", "Memory"),
+                "xg" => ("B128", "Gpr"),
+                _ => row.fail(format!("unknown form `{form}`")),
+            };
+            let Some(cost) =
+                costs.iter().find(|cost| cost.words[0] == *name && cost.words[1] == *form)
+            else {
+                row.fail(format!("form `{form}` has no costs: run scripts/lane-costs"))
+            };
+            let timings: Vec<_> = cost.words[2..].iter().map(|cell| timing(cost, cell)).collect();
+            writeln!(
+                out,
+                "LaneForm {{ op: crate::{}, lanes: {lanes}, width: Width::{width}, \
+                 last: LastOperand::{last}, is_float: {is_float}, timings: [{}] }},",
+                name.to_uppercase(),
+                timings.join(", ")
+            )
+            .expect("a string takes any text");
+        }
+    }
+    out + "]"
+}
+
+fn timing(row: &Row, cell: &str) -> String {
+    let figures: Result<Vec<f64>, _> = cell.split('/').map(str::parse).collect();
+    let Ok(&[uops, latency, throughput]) = figures.as_deref() else {
+        row.fail(format!("`{cell}` is not uops/latency/throughput"))
+    };
+    let busy = (throughput * 100.0).round();
+    format!("Timing {{ uops: {uops}, latency: {latency}, busy_percent: {busy} }}")
+}
