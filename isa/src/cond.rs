@@ -100,3 +100,12 @@ impl Cond {
         })
     }
 }
+
+/// The name of each immediate of `vcmpps`, as in `vcmpltps`.
+#[rustfmt::skip]
+pub const FLOAT_PREDICATES: [&str; 32] = [
+    "eq", "lt", "le", "unord", "neq", "nlt", "nle", "ord",
+    "eq_uq", "nge", "ngt", "false", "neq_oq", "ge", "gt", "true",
+    "eq_os", "lt_oq", "le_oq", "unord_s", "neq_us", "nlt_uq", "nle_uq", "ord_s",
+    "eq_us", "nge_uq", "ngt_uq", "false_os", "neq_os", "ge_oq", "gt_oq", "true_us",
+];

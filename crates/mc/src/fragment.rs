@@ -7,8 +7,8 @@ use faro_isa::{self as isa, Op};
 use crate::item::{Item, Scope};
 use crate::symbol::{Interner, Strings};
 use crate::{
-    Alignment, Cfi, Error, ExceptionTable, Format, Inst, Label, Landing, Location, Mem, Operand, Reference, Reg,
-    Reloc, Section, Symbol, Symbols, object, text,
+    Alignment, Cfi, Error, ExceptionTable, Format, Inst, Label, Landing, Location, Mem, Operand,
+    Reference, Reg, Reloc, Section, Symbol, Symbols, object, text,
 };
 
 /// `DW_EH_PE_pcrel | DW_EH_PE_sdata4`: a 32-bit offset from the field.
@@ -71,7 +71,9 @@ pub(crate) enum Content {
 impl<'a> Fragment<'a> {
     pub fn new(symbols: &'a Symbols, format: Format) -> Self {
         let sink = match format {
-            Format::Assembly { syntax, comments } => Sink::Text(text::Printer::new(syntax, comments)),
+            Format::Assembly { syntax, comments } => {
+                Sink::Text(text::Printer::new(syntax, comments))
+            }
             Format::Object => Sink::Object(Box::default()),
         };
         Fragment {
@@ -112,7 +114,11 @@ impl<'a> Fragment<'a> {
             Sink::Object(assembler) => Content::Object(assembler.finish(self.names.take())?),
         };
         self.shared.constants = self.constants.take();
-        Ok(Finished { number: self.number, shared: std::mem::take(&mut self.shared), content })
+        Ok(Finished {
+            number: self.number,
+            shared: std::mem::take(&mut self.shared),
+            content,
+        })
     }
 
     /// The first error since the last call.
@@ -136,7 +142,11 @@ impl<'a> Fragment<'a> {
             _ if self.section.is_none() => self.section(&Section::TEXT),
             _ => {}
         }
-        let scope = Scope { symbols: self.symbols, names: &self.names.strings, fragment: self.number };
+        let scope = Scope {
+            symbols: self.symbols,
+            names: &self.names.strings,
+            fragment: self.number,
+        };
         let result = match &mut self.sink {
             Sink::Text(printer) => printer.emit(item, scope),
             Sink::Object(assembler) => assembler.emit(item, scope),
@@ -165,7 +175,9 @@ impl Fragment<'_> {
     /// The symbol with this name in the output: a runtime function, or a name from inline assembly.
     pub fn named(&mut self, name: impl AsRef<[u8]>) -> Symbol {
         let name = name.as_ref();
-        self.symbols.find(name).map_or_else(|| Symbol::Named(self.names.intern(name)), Symbol::Global)
+        self.symbols
+            .find(name)
+            .map_or_else(|| Symbol::Named(self.names.intern(name)), Symbol::Global)
     }
 
     /// The address-taken block `block` of the global `function`. Any fragment may refer to it,
@@ -202,12 +214,20 @@ impl Fragment<'_> {
 
     /// Defines `symbol` as `target`, which another fragment may define. Also for ifuncs.
     pub fn alias(&mut self, symbol: Symbol, target: impl Into<Reference>) {
-        self.emit(Item::Alias { symbol, plus: target.into(), minus: None });
+        self.emit(Item::Alias {
+            symbol,
+            plus: target.into(),
+            minus: None,
+        });
     }
 
     /// Defines a common symbol; a local one goes in `.bss`.
     pub fn common(&mut self, symbol: Symbol, size: u64, alignment: u64) {
-        self.emit(Item::Common { symbol, size, alignment });
+        self.emit(Item::Common {
+            symbol,
+            size,
+            alignment,
+        });
     }
 
     /// The name of a word that holds the address of the global `index`.
@@ -238,13 +258,21 @@ impl Fragment<'_> {
     /// Pads to a multiple of `bytes`, a power of two: with no-ops in code, and zeros elsewhere.
     pub fn align(&mut self, bytes: u64) {
         if bytes > 1 {
-            self.emit(Item::Align(Alignment { log2: bytes.ilog2() as u8, max_skip: None, fill: None }));
+            self.emit(Item::Align(Alignment {
+                log2: bytes.ilog2() as u8,
+                max_skip: None,
+                fill: None,
+            }));
         }
     }
 
     /// Likewise, unless that takes more than `max_skip` bytes.
     pub fn align_within(&mut self, bytes: u64, max_skip: u32) {
-        self.emit(Item::Align(Alignment { log2: bytes.ilog2() as u8, max_skip: Some(max_skip), fill: None }));
+        self.emit(Item::Align(Alignment {
+            log2: bytes.ilog2() as u8,
+            max_skip: Some(max_skip),
+            fill: None,
+        }));
     }
 
     pub fn bytes(&mut self, bytes: &[u8]) {
@@ -262,17 +290,29 @@ impl Fragment<'_> {
     }
 
     pub fn address(&mut self, size: u8, of: impl Into<Reference>) {
-        self.emit(Item::Value { size, plus: of.into(), minus: None });
+        self.emit(Item::Value {
+            size,
+            plus: of.into(),
+            minus: None,
+        });
     }
 
     /// `plus - minus`, where `minus` is in the current section or in that of `plus`.
     pub fn difference(&mut self, size: u8, plus: impl Into<Reference>, minus: impl Into<Symbol>) {
-        self.emit(Item::Value { size, plus: plus.into(), minus: Some(minus.into()) });
+        self.emit(Item::Value {
+            size,
+            plus: plus.into(),
+            minus: Some(minus.into()),
+        });
     }
 
     /// `plus - minus` as a ULEB128, where this fragment defines both in one section.
     pub fn uleb_difference(&mut self, plus: impl Into<Symbol>, minus: impl Into<Symbol>) {
-        self.emit(Item::LebDifference { signed: false, plus: plus.into(), minus: minus.into() });
+        self.emit(Item::LebDifference {
+            signed: false,
+            plus: plus.into(),
+            minus: minus.into(),
+        });
     }
 
     pub fn uleb(&mut self, value: u64) {
@@ -329,21 +369,34 @@ impl Fragment<'_> {
     /// `through_got` is for `-fno-plt`.
     pub fn tls_general_dynamic(&mut self, symbol: Symbol, through_got: bool) {
         self.bytes(&[0x66]);
-        self.op(isa::LEA, &[Reg::RDI.into(), Mem::rip(symbol, Reloc::TlsGd).into()]);
-        self.bytes(if through_got { &[0x66, 0x48] } else { &[0x66, 0x66, 0x48] });
+        self.op(
+            isa::LEA,
+            &[Reg::RDI.into(), Mem::rip(symbol, Reloc::TlsGd).into()],
+        );
+        self.bytes(if through_got {
+            &[0x66, 0x48]
+        } else {
+            &[0x66, 0x66, 0x48]
+        });
         self.call_tls_get_addr(through_got);
     }
 
     /// Likewise for the start of this module's thread-local block, to which `symbol@DTPOFF` is added.
     pub fn tls_local_dynamic(&mut self, symbol: Symbol, through_got: bool) {
-        self.op(isa::LEA, &[Reg::RDI.into(), Mem::rip(symbol, Reloc::TlsLd).into()]);
+        self.op(
+            isa::LEA,
+            &[Reg::RDI.into(), Mem::rip(symbol, Reloc::TlsLd).into()],
+        );
         self.call_tls_get_addr(through_got);
     }
 
     fn call_tls_get_addr(&mut self, through_got: bool) {
         let function = self.named("__tls_get_addr");
         if through_got {
-            self.op(isa::CALL, &[Mem::rip(function, Reloc::GotPcRel).sized(8).into()]);
+            self.op(
+                isa::CALL,
+                &[Mem::rip(function, Reloc::GotPcRel).sized(8).into()],
+            );
         } else {
             self.jump(isa::CALL, Reference::new(function, Reloc::Plt, 0));
         }
@@ -355,7 +408,9 @@ impl Fragment<'_> {
         self.beside_code(Section::RODATA, |f| {
             f.align(4);
             f.define(table);
-            targets.into_iter().for_each(|target| f.difference(4, target, table));
+            targets
+                .into_iter()
+                .for_each(|target| f.difference(4, target, table));
         });
     }
 
@@ -383,8 +438,14 @@ impl Fragment<'_> {
         self.emit(Item::StartProcedure);
         if let Some(personality) = personality {
             let (start, table, pointer) = (self.here(), self.label(), self.pointer_to(personality));
-            self.emit(Item::Personality { encoding: INDIRECT_POINTER, symbol: pointer });
-            self.emit(Item::Lsda { encoding: RELATIVE_POINTER, symbol: table.into() });
+            self.emit(Item::Personality {
+                encoding: INDIRECT_POINTER,
+                symbol: pointer,
+            });
+            self.emit(Item::Lsda {
+                encoding: RELATIVE_POINTER,
+                symbol: table.into(),
+            });
             self.call_sites.clear();
             self.call_sites.push((start, None));
             self.frame = Some(Frame { start, table });
@@ -398,7 +459,12 @@ impl Fragment<'_> {
     /// Goes before every call that may throw, with `None` if the exception leaves the function.
     #[inline]
     pub fn call_site(&mut self, landing: Option<Landing>) {
-        if self.frame.is_some() && self.call_sites.last().is_some_and(|&(_, last)| last != landing) {
+        if self.frame.is_some()
+            && self
+                .call_sites
+                .last()
+                .is_some_and(|&(_, last)| last != landing)
+        {
             let start = self.here();
             self.call_sites.push((start, landing));
         }
@@ -409,7 +475,9 @@ impl Fragment<'_> {
         self.emit(Item::EndProcedure);
         if let Some(frame) = self.frame.take() {
             let end = self.here();
-            self.beside_code(Section::EXCEPTIONS, |f| f.exception_table(&frame, end, table));
+            self.beside_code(Section::EXCEPTIONS, |f| {
+                f.exception_table(&frame, end, table)
+            });
         }
     }
 
@@ -430,10 +498,16 @@ impl Fragment<'_> {
         self.define(sites_start);
         for index in 0..self.call_sites.len() {
             let (start, landing) = self.call_sites[index];
-            let next = self.call_sites.get(index + 1).map_or(end, |&(next, _)| next);
+            let next = self
+                .call_sites
+                .get(index + 1)
+                .map_or(end, |&(next, _)| next);
             self.uleb_difference(start, frame.start);
             self.uleb_difference(next, start);
-            self.uleb_difference(landing.map_or(frame.start, |landing| landing.pad), frame.start);
+            self.uleb_difference(
+                landing.map_or(frame.start, |landing| landing.pad),
+                frame.start,
+            );
             self.uleb(landing.map_or(0, |landing| landing.action.0.into()));
         }
         self.define(sites_end);

@@ -11,33 +11,66 @@ pub enum Item<'a> {
     Align(Alignment),
 
     Bytes(&'a [u8]),
-    Integer { size: u8, value: u64 },
-    Fill { count: u64, byte: u8 },
-    Value { size: u8, plus: Reference, minus: Option<Symbol> },
+    Integer {
+        size: u8,
+        value: u64,
+    },
+    Fill {
+        count: u64,
+        byte: u8,
+    },
+    Value {
+        size: u8,
+        plus: Reference,
+        minus: Option<Symbol>,
+    },
     Uleb(u64),
     Sleb(i64),
-    LebDifference { signed: bool, plus: Symbol, minus: Symbol },
+    LebDifference {
+        signed: bool,
+        plus: Symbol,
+        minus: Symbol,
+    },
 
     Define(Symbol),
-    Alias { symbol: Symbol, plus: Reference, minus: Option<Symbol> },
+    Alias {
+        symbol: Symbol,
+        plus: Reference,
+        minus: Option<Symbol>,
+    },
     /// Defines a symbol as a number.
     Absolute(Symbol, i64),
-    Common { symbol: Symbol, size: u64, alignment: u64 },
+    Common {
+        symbol: Symbol,
+        size: u64,
+        alignment: u64,
+    },
     Binding(Symbol, Binding),
     Visibility(Symbol, Visibility),
     Kind(Symbol, SymbolKind),
     Size(Symbol, u64),
     SizeToHere(Symbol),
     /// `.symver symbol, versioned`, where the second name holds the `@`.
-    Version { symbol: Symbol, versioned: Symbol },
+    Version {
+        symbol: Symbol,
+        versioned: Symbol,
+    },
 
     StartProcedure,
     Cfi(Cfi),
-    Personality { encoding: u8, symbol: Symbol },
-    Lsda { encoding: u8, symbol: Symbol },
+    Personality {
+        encoding: u8,
+        symbol: Symbol,
+    },
+    Lsda {
+        encoding: u8,
+        symbol: Symbol,
+    },
     EndProcedure,
 
     Location(Location),
+    /// Adds a string to `.comment`.
+    Ident(&'a [u8]),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

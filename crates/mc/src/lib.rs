@@ -8,20 +8,30 @@
 //! Assembly and objects come from the same calls, so they cannot disagree.
 
 mod cfi;
+mod data;
 mod error;
 mod exception;
+mod fragment;
 mod inst;
+mod item;
 pub mod leb;
+mod object;
+mod output;
 mod reg;
 mod section;
 mod symbol;
+mod text;
 
 pub use cfi::Cfi;
 pub use error::Error;
 pub use exception::{Action, ExceptionTable, Landing};
+pub use fragment::{Finished, Fragment};
 pub use inst::{Inst, Mem, Operand, Prefixes};
+pub use item::{Alignment, Item, Location};
+pub use output::{Format, Header, Image, Output, SourceFile, SourceFiles, Syntax};
 pub use reg::{Reg, RegKind};
 pub use section::{Group, Section, SectionFlags, SectionKind};
 pub use symbol::{
     Attributes, Binding, Label, Reference, Reloc, Symbol, SymbolKind, Symbols, Visibility,
 };
+pub use text::write_name;

@@ -131,6 +131,16 @@ impl Section {
         SectionFlags::ALLOC,
     );
 
+    pub(crate) const COMMENT: Section = {
+        let mut section = Section::fixed(
+            ".comment",
+            SectionKind::Progbits,
+            SectionFlags::MERGE.with(SectionFlags::STRINGS),
+        );
+        section.entry_size = 1;
+        section
+    };
+
     pub const fn fixed(name: &'static str, kind: SectionKind, flags: SectionFlags) -> Section {
         let name = Cow::Borrowed(name.as_bytes());
         Section {

@@ -1,0 +1,317 @@
+//! Encodes one instruction with iced-x86.
+
+use faro_isa::form::{Field, Form, Slot};
+use faro_isa::{self as isa, Width};
+use iced_x86::{Code, Instruction, OpKind, Register};
+
+use super::fixup::Usage;
+use crate::{Error, Inst, Mem, Operand, Prefixes, Reference, Reg, RegKind, Reloc};
+
+const PREFIX_BYTES: [(Prefixes, u8); 4] = [
+    (Prefixes::LOCK, 0xf0),
+    (Prefixes::REP, 0xf3),
+    (Prefixes::REPNE, 0xf2),
+    (Prefixes::NOTRACK, 0x3e),
+];
+
+/// A field of an encoded instruction that waits for a symbol's value.
+pub(super) struct Hole {
+    /// The field's index in the buffer.
+    pub index: usize,
+    pub size: u8,
+    pub usage: Usage,
+    pub reference: Reference,
+}
+
+/// iced's encoder, made on first use: its tables take half a millisecond to build.
+#[derive(Default)]
+pub(super) struct Encoder(Option<iced_x86::Encoder>);
+
+impl Encoder {
+    /// Appends `inst`, and reports each symbolic field to `hole`.
+    #[inline]
+    pub fn inst(
+        &mut self,
+        inst: &Inst,
+        form: &Form,
+        out: &mut Vec<u8>,
+        mut hole: impl FnMut(Hole),
+    ) -> Result<(), Error> {
+        let mut encoded = Instruction::new();
+        encoded.set_code(shortest_code(inst, form));
+        let mut has_fields = false;
+        for (position, slot) in (0..).zip(form.slots) {
+            match slot {
+                Slot::Unused => break,
+                Slot::Operand(index, field) => {
+                    has_fields |= set_operand(
+                        &mut encoded,
+                        position,
+                        &inst.operands()[usize::from(index)],
+                        field,
+                    );
+                }
+                Slot::Fixed(register) => encoded.set_op_register(position, register),
+                Slot::AtRsi => encoded.set_op_kind(position, OpKind::MemorySegRSI),
+                Slot::AtRdi => encoded.set_op_kind(position, OpKind::MemorySegRDI),
+                Slot::AtEsRdi => encoded.set_op_kind(position, OpKind::MemoryESRDI),
+            }
+        }
+        write_prefixes(inst.prefixes, out);
+        let start = out.len();
+        let encoder = self
+            .run(&encoded, out)
+            .map_err(|error| inst.error(&format!("cannot be encoded: {error}")))?;
+        if !has_fields {
+            return Ok(());
+        }
+
+        let (offsets, end) = (encoder.get_constant_offsets(), out.len());
+        for (written, operand) in inst.operands().iter().enumerate() {
+            let (immediate, size) = (start + offsets.immediate_offset(), offsets.immediate_size());
+            let (index, size, usage, mut reference) = match *operand {
+                Operand::Mem(ref mem) => {
+                    let index = start + offsets.displacement_offset();
+                    let Some(reference) = mem.reference() else {
+                        if mem.base == Some(Reg::RIP) {
+                            out[index..][..4].copy_from_slice(&mem.displacement.to_le_bytes());
+                        }
+                        continue;
+                    };
+                    (
+                        index,
+                        4,
+                        memory_usage(inst, mem, &out[start..index]),
+                        reference,
+                    )
+                }
+                Operand::Symbol(reference) if form.field(written) == Field::Imm32To64 => {
+                    (immediate, size, Usage::Signed, reference)
+                }
+                Operand::Symbol(reference) => (immediate, size, Usage::Absolute, reference),
+                Operand::Target(reference) => (immediate, size, Usage::Branch, reference),
+                Operand::Reg(_) | Operand::Imm(_) => continue,
+            };
+            out[index..][..size].fill(0);
+            if usage.is_relative() {
+                // The processor counts from the end of the instruction, the linker from the field.
+                reference.addend = reference.addend.wrapping_sub((end - index) as i64);
+            }
+            hole(Hole {
+                index,
+                size: size as u8,
+                usage,
+                reference,
+            });
+        }
+        Ok(())
+    }
+
+    /// Appends a jump to `distance` bytes from its own start.
+    pub fn jump(&mut self, code: Code, distance: i64, out: &mut Vec<u8>) -> Result<(), Error> {
+        let mut jump = Instruction::new();
+        jump.set_code(code);
+        jump.set_op0_kind(OpKind::NearBranch64);
+        jump.set_near_branch64(distance as u64);
+        self.run(&jump, out)
+            .map(drop)
+            .map_err(|_| Error::new(format!("a jump cannot reach {distance} bytes")))
+    }
+
+    #[inline]
+    fn run(
+        &mut self,
+        inst: &Instruction,
+        out: &mut Vec<u8>,
+    ) -> Result<&iced_x86::Encoder, iced_x86::IcedError> {
+        let encoder = self.0.get_or_insert_with(|| iced_x86::Encoder::new(64));
+        encoder.set_buffer(std::mem::take(out));
+        let result = encoder.encode(inst, 0);
+        *out = encoder.take_buffer();
+        result.map(|_| &*encoder)
+    }
+}
+
+#[inline]
+pub(super) fn write_prefixes(prefixes: Prefixes, out: &mut Vec<u8>) {
+    if prefixes != Prefixes::NONE {
+        out.extend(
+            PREFIX_BYTES
+                .iter()
+                .filter(|(prefix, _)| prefixes.contains(*prefix))
+                .map(|(_, byte)| byte),
+        );
+    }
+}
+
+/// The two-byte VEX prefix can extend only the `reg` field, so a move from a high register is encoded as a store.
+#[inline]
+fn shortest_code(inst: &Inst, form: &Form) -> Code {
+    match (form.store_twin, inst.operands()) {
+        (Some(twin), [Operand::Reg(to), .., Operand::Reg(from)])
+            if to.number < 8 && from.number >= 8 =>
+        {
+            twin
+        }
+        _ => form.code,
+    }
+}
+
+/// Returns whether the operand has a field to see to after encoding.
+#[inline]
+fn set_operand(encoded: &mut Instruction, position: u32, operand: &Operand, field: Field) -> bool {
+    let value = match *operand {
+        Operand::Reg(reg) => {
+            let reg = if field == Field::Low32 {
+                reg.resized(Width::B32)
+            } else {
+                reg
+            };
+            encoded.set_op_register(position, register(reg));
+            return false;
+        }
+        Operand::Mem(ref mem) => {
+            encoded.set_op_kind(position, OpKind::Memory);
+            set_memory(encoded, mem);
+            return mem.symbol.is_some() || mem.base == Some(Reg::RIP);
+        }
+        Operand::Target(_) => {
+            encoded.set_op_kind(position, OpKind::NearBranch64);
+            return true;
+        }
+        Operand::Imm(value) => value,
+        Operand::Symbol(_) => 0,
+    };
+    let kind = match field {
+        Field::Imm8 if encoded.code() == Code::Enterq_imm16_imm8 => OpKind::Immediate8_2nd,
+        Field::Imm8 if position > 0 && encoded.op_kind(position - 1) == OpKind::Immediate8 => {
+            OpKind::Immediate8_2nd
+        }
+        Field::Imm8To16 => OpKind::Immediate8to16,
+        Field::Imm8To32 => OpKind::Immediate8to32,
+        Field::Imm8To64 => OpKind::Immediate8to64,
+        Field::Imm16 => OpKind::Immediate16,
+        Field::Imm32 => OpKind::Immediate32,
+        Field::Imm32To64 => OpKind::Immediate32to64,
+        Field::Imm64 => OpKind::Immediate64,
+        _ => OpKind::Immediate8,
+    };
+    encoded.set_op_kind(position, kind);
+    encoded.set_immediate_i64(position, value);
+    matches!(operand, Operand::Symbol(_))
+}
+
+#[inline]
+fn set_memory(encoded: &mut Instruction, mem: &Mem) {
+    let is_32_bit = |reg: Option<Reg>| reg.is_some_and(|reg| reg.kind == RegKind::Gpr32);
+    let full_size = if is_32_bit(mem.base) || is_32_bit(mem.index) {
+        4
+    } else {
+        8
+    };
+    let is_relative = mem.base == Some(Reg::RIP);
+    encoded.set_memory_base(mem.base.map_or(Register::None, register));
+    encoded.set_memory_index(mem.index.map_or(Register::None, register));
+    encoded.set_memory_index_scale(if mem.index.is_some() {
+        mem.scale.into()
+    } else {
+        1
+    });
+    encoded.set_memory_displacement64(if is_relative {
+        0
+    } else {
+        i64::from(mem.displacement) as u64
+    });
+    encoded.set_memory_displ_size(
+        if is_relative || mem.symbol.is_some() || mem.base.is_none() {
+            full_size
+        } else {
+            (mem.displacement != 0).into()
+        },
+    );
+    if let Some(segment) = mem.segment {
+        encoded.set_segment_prefix(register(segment));
+    }
+}
+
+/// `before` is the instruction up to its displacement.
+fn memory_usage(inst: &Inst, mem: &Mem, before: &[u8]) -> Usage {
+    match mem.base {
+        Some(Reg::RIP) => {}
+        Some(Reg {
+            kind: RegKind::Gpr32,
+            ..
+        }) => return Usage::Absolute,
+        _ => return Usage::Signed,
+    }
+    let is_wide = |reg: &Reg| matches!(reg.kind, RegKind::Gpr32 | RegKind::Gpr64);
+    let linker_may_rewrite = match (inst.op, inst.operands()) {
+        (isa::CALL | isa::JMP, _) => true,
+        (isa::TEST, [Operand::Mem(_), Operand::Reg(reg)]) => is_wide(reg),
+        (
+            isa::MOV
+            | isa::TEST
+            | isa::ADC
+            | isa::ADD
+            | isa::AND
+            | isa::CMP
+            | isa::OR
+            | isa::SBB
+            | isa::SUB
+            | isa::XOR,
+            [Operand::Reg(reg), Operand::Mem(_)],
+        ) => is_wide(reg),
+        _ => false,
+    };
+    if linker_may_rewrite && mem.reloc == Reloc::GotPcRel && mem.displacement == 0 {
+        Usage::GotLoad {
+            has_rex: matches!(before, [.., 0x40..=0x4f, _, _]),
+        }
+    } else {
+        Usage::Relative
+    }
+}
+
+#[inline]
+fn register(reg: Reg) -> Register {
+    let first = match reg.kind {
+        // iced numbers `ah` to `bh` between `bl` and `spl`.
+        RegKind::Gpr8 if reg.number >= 4 => Register::AH,
+        RegKind::Gpr8 => Register::AL,
+        RegKind::HighByte => Register::AH,
+        RegKind::Gpr16 => Register::AX,
+        RegKind::Gpr32 => Register::EAX,
+        RegKind::Gpr64 => Register::RAX,
+        RegKind::Xmm => Register::XMM0,
+        RegKind::Ymm => Register::YMM0,
+        RegKind::St => Register::ST0,
+        RegKind::Mm => Register::MM0,
+        RegKind::Mask => Register::K0,
+        RegKind::Segment => Register::ES,
+        RegKind::Control => Register::CR0,
+        RegKind::Debug => Register::DR0,
+        RegKind::Rip => Register::RIP,
+    };
+    first + u32::from(reg.number)
+}
+
+/// Appends `count` bytes of the no-ops that GNU as pads with.
+pub(crate) fn write_nops(out: &mut Vec<u8>, count: usize) {
+    const NOPS: [&[u8]; 12] = [
+        b"",
+        b"\x90",
+        b"\x66\x90",
+        b"\x0f\x1f\x00",
+        b"\x0f\x1f\x40\x00",
+        b"\x0f\x1f\x44\x00\x00",
+        b"\x66\x0f\x1f\x44\x00\x00",
+        b"\x0f\x1f\x80\x00\x00\x00\x00",
+        b"\x0f\x1f\x84\x00\x00\x00\x00\x00",
+        b"\x66\x0f\x1f\x84\x00\x00\x00\x00\x00",
+        b"\x66\x2e\x0f\x1f\x84\x00\x00\x00\x00\x00",
+        b"\x66\x66\x2e\x0f\x1f\x84\x00\x00\x00\x00\x00",
+    ];
+    let longest = NOPS.len() - 1;
+    (0..count / longest).for_each(|_| out.extend_from_slice(NOPS[longest]));
+    out.extend_from_slice(NOPS[count % longest]);
+}

@@ -1,0 +1,392 @@
+//! `.eh_frame`: each fragment encodes its procedures' programs, and the module adds the headers.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+use rustc_hash::FxBuildHasher;
+
+use super::fixup::{Base, Expr, Fixup, Usage};
+use super::{Assembler, Piece};
+use crate::fragment::RELATIVE_POINTER;
+use crate::{Cfi, Error, Reg, Reloc, Section, SectionFlags, SectionKind, Symbol, leb};
+
+pub(super) const SECTION: Section =
+    Section::fixed(".eh_frame", SectionKind::Unwind, SectionFlags::ALLOC);
+
+/// What saved registers' offsets are multiples of.
+const DATA_ALIGNMENT: i64 = -8;
+
+/// The `DW_CFA_*` opcodes.
+mod opcode {
+    pub const ADVANCE: u8 = 0x40;
+    pub const OFFSET: u8 = 0x80;
+    pub const RESTORE: u8 = 0xc0;
+    pub const ADVANCE_1: u8 = 2;
+    pub const ADVANCE_2: u8 = 3;
+    pub const ADVANCE_4: u8 = 4;
+    pub const RESTORE_EXTENDED: u8 = 6;
+    pub const UNDEFINED: u8 = 7;
+    pub const SAME_VALUE: u8 = 8;
+    pub const REGISTER: u8 = 9;
+    pub const REMEMBER_STATE: u8 = 10;
+    pub const RESTORE_STATE: u8 = 11;
+    pub const DEF_CFA: u8 = 12;
+    pub const DEF_CFA_REGISTER: u8 = 13;
+    pub const DEF_CFA_OFFSET: u8 = 14;
+    pub const OFFSET_SIGNED: u8 = 17;
+    pub const DEF_CFA_SIGNED: u8 = 18;
+    pub const DEF_CFA_OFFSET_SIGNED: u8 = 19;
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum FrameItem {
+    Start,
+    Cfi(Cfi),
+    Personality(u8, Symbol),
+    Lsda(u8, Symbol),
+    End,
+}
+
+/// A pointer and its `DW_EH_PE_*` encoding.
+type Pointer = (u8, Expr);
+
+struct Procedure {
+    start: Expr,
+    length: u32,
+    personality: Option<Pointer>,
+    lsda: Option<Pointer>,
+    is_signal_frame: bool,
+    program: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Frames {
+    procedures: Vec<Procedure>,
+    programs: Vec<u8>,
+}
+
+/// A procedure that has started and not ended.
+struct Open {
+    procedure: Procedure,
+    piece: u32,
+    /// The offset that the program has advanced to.
+    reached: u64,
+    cfa_offset: i64,
+    remembered: Vec<i64>,
+}
+
+impl Assembler {
+    pub(super) fn frames(&self) -> Result<Frames, Error> {
+        let (mut frames, mut open) = (Frames::default(), None::<Open>);
+        for &(spot, item) in &self.frame_items {
+            let (offset, end) = (self.offset(spot), frames.programs.len());
+            let pointer = |encoding, symbol| {
+                Ok(Some((
+                    encoding,
+                    self.without_labels(Expr::new(symbol, None, 0))?,
+                )))
+            };
+            match (item, &mut open) {
+                (FrameItem::Start, None) => {
+                    let start = Expr::in_section(spot.piece, offset);
+                    let procedure = Procedure {
+                        start,
+                        length: 0,
+                        personality: None,
+                        lsda: None,
+                        is_signal_frame: false,
+                        program: end..end,
+                    };
+                    open = Some(Open {
+                        procedure,
+                        piece: spot.piece,
+                        reached: offset,
+                        cfa_offset: 8,
+                        remembered: Vec::new(),
+                    });
+                }
+                (FrameItem::Start, Some(_)) => {
+                    return Err(Error::new("`.cfi_startproc` inside a procedure"));
+                }
+                (_, None) => {
+                    return Err(Error::new(
+                        "a `.cfi` directive outside `.cfi_startproc` and `.cfi_endproc`",
+                    ));
+                }
+                (_, Some(open)) if open.piece != spot.piece => {
+                    return Err(Error::new(
+                        "a `.cfi` directive outside its procedure's section",
+                    ));
+                }
+                (FrameItem::Personality(encoding, symbol), Some(open)) => {
+                    open.procedure.personality = pointer(encoding, symbol)?
+                }
+                (FrameItem::Lsda(encoding, symbol), Some(open)) => {
+                    open.procedure.lsda = pointer(encoding, symbol)?
+                }
+                (FrameItem::Cfi(directive), Some(open)) => {
+                    open.advance(offset, &mut frames.programs);
+                    open.directive(directive, &mut frames.programs)?;
+                }
+                (FrameItem::End, Some(_)) => {
+                    frames
+                        .procedures
+                        .extend(open.take().map(|Open { procedure, .. }| Procedure {
+                            length: (offset - procedure.start.addend as u64) as u32,
+                            program: procedure.program.start..end,
+                            ..procedure
+                        }))
+                }
+            }
+        }
+        open.map_or(Ok(frames), |_| {
+            Err(Error::new("`.cfi_startproc` without `.cfi_endproc`"))
+        })
+    }
+}
+
+impl Open {
+    fn advance(&mut self, offset: u64, out: &mut Vec<u8>) {
+        let distance = (offset - self.reached) as u32;
+        let [a, b, c, d] = distance.to_le_bytes();
+        match distance {
+            0 => {}
+            1..0x40 => out.push(opcode::ADVANCE | a),
+            0x40..0x100 => out.extend([opcode::ADVANCE_1, a]),
+            0x100..0x1_0000 => out.extend([opcode::ADVANCE_2, a, b]),
+            _ => out.extend([opcode::ADVANCE_4, a, b, c, d]),
+        }
+        self.reached = offset;
+    }
+
+    fn directive(&mut self, directive: Cfi, out: &mut Vec<u8>) -> Result<(), Error> {
+        match directive {
+            Cfi::DefCfa(reg, offset) => self.define_cfa(Some(reg), offset, out)?,
+            Cfi::DefCfaOffset(offset) => self.define_cfa(None, offset, out)?,
+            Cfi::AdjustCfaOffset(change) => {
+                self.define_cfa(None, self.cfa_offset.wrapping_add(change), out)?
+            }
+            Cfi::DefCfaRegister(reg) => out.extend([opcode::DEF_CFA_REGISTER, reg.dwarf_number()]),
+            Cfi::Offset(reg, offset) => saved_at(reg, offset, out)?,
+            Cfi::RelOffset(reg, offset) => {
+                saved_at(reg, offset.wrapping_sub(self.cfa_offset), out)?
+            }
+            Cfi::Register(saved, holder) => out.extend([
+                opcode::REGISTER,
+                saved.dwarf_number(),
+                holder.dwarf_number(),
+            ]),
+            Cfi::Restore(reg) if reg.dwarf_number() < 0x40 => {
+                out.push(opcode::RESTORE | reg.dwarf_number())
+            }
+            Cfi::Restore(reg) => out.extend([opcode::RESTORE_EXTENDED, reg.dwarf_number()]),
+            Cfi::Undefined(reg) => out.extend([opcode::UNDEFINED, reg.dwarf_number()]),
+            Cfi::SameValue(reg) => out.extend([opcode::SAME_VALUE, reg.dwarf_number()]),
+            Cfi::RememberState => {
+                self.remembered.push(self.cfa_offset);
+                out.push(opcode::REMEMBER_STATE);
+            }
+            Cfi::RestoreState => {
+                let unmatched = || Error::new("`.cfi_restore_state` without `.cfi_remember_state`");
+                self.cfa_offset = self.remembered.pop().ok_or_else(unmatched)?;
+                out.push(opcode::RESTORE_STATE);
+            }
+            Cfi::Escape(byte) => out.push(byte),
+            Cfi::SignalFrame => self.procedure.is_signal_frame = true,
+        }
+        Ok(())
+    }
+
+    fn define_cfa(
+        &mut self,
+        reg: Option<Reg>,
+        offset: i64,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        self.cfa_offset = offset;
+        out.push(match (reg, offset) {
+            (Some(_), 0..) => opcode::DEF_CFA,
+            (Some(_), _) => opcode::DEF_CFA_SIGNED,
+            (None, 0..) => opcode::DEF_CFA_OFFSET,
+            (None, _) => opcode::DEF_CFA_OFFSET_SIGNED,
+        });
+        out.extend(reg.map(Reg::dwarf_number));
+        if offset >= 0 {
+            leb::unsigned(out, offset as u64)
+        } else {
+            leb::signed(out, factored(offset)?)
+        }
+        Ok(())
+    }
+}
+
+fn factored(offset: i64) -> Result<i64, Error> {
+    if offset % DATA_ALIGNMENT != 0 {
+        return Err(Error::new(format!(
+            "the `.cfi` offset {offset} is not a multiple of 8"
+        )));
+    }
+    Ok(offset / DATA_ALIGNMENT)
+}
+
+fn saved_at(reg: Reg, offset: i64, out: &mut Vec<u8>) -> Result<(), Error> {
+    match (reg.dwarf_number(), factored(offset)?) {
+        (number @ ..0x40, slots @ 0..) => {
+            out.push(opcode::OFFSET | number);
+            leb::unsigned(out, slots as u64);
+        }
+        (number, slots) => {
+            out.extend([opcode::OFFSET_SIGNED, number]);
+            leb::signed(out, slots);
+        }
+    }
+    Ok(())
+}
+
+impl Frames {
+    pub fn is_empty(&self) -> bool {
+        self.procedures.is_empty()
+    }
+
+    pub fn rebase(
+        &mut self,
+        mut new: impl FnMut(Base) -> Result<(Base, u64), Error>,
+    ) -> Result<(), Error> {
+        for procedure in &mut self.procedures {
+            let pointers = procedure
+                .personality
+                .iter_mut()
+                .chain(&mut procedure.lsda)
+                .map(|(_, expr)| expr);
+            pointers
+                .chain([&mut procedure.start])
+                .try_for_each(|expr| expr.rebase(&mut new))?;
+        }
+        Ok(())
+    }
+}
+
+/// What procedures that share a common information entry agree on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Common {
+    personality: Option<Pointer>,
+    lsda_encoding: Option<u8>,
+    is_signal_frame: bool,
+}
+
+/// The offset of each common entry written so far.
+#[derive(Default)]
+pub(super) struct FrameTable(HashMap<Common, u64, FxBuildHasher>);
+
+impl FrameTable {
+    pub fn append(&mut self, frames: &Frames, out: &mut Piece) -> Result<(), Error> {
+        out.log2_alignment = out.log2_alignment.max(3);
+        for procedure in &frames.procedures {
+            let common = Common {
+                personality: procedure.personality,
+                lsda_encoding: procedure.lsda.map(|(encoding, _)| encoding),
+                is_signal_frame: procedure.is_signal_frame,
+            };
+            let common_offset = *self.0.entry(common).or_insert(out.data.len());
+            if common_offset == out.data.len() {
+                record(out, |out| common_entry(common, out))?;
+            }
+            record(out, |out| {
+                let back = (out.data.len() - common_offset) as u32;
+                out.data.bytes.extend(back.to_le_bytes());
+                pointer((RELATIVE_POINTER, procedure.start), out)?;
+                out.data.bytes.extend(procedure.length.to_le_bytes());
+                out.data
+                    .bytes
+                    .push(common.lsda_encoding.map_or(Ok(0), pointer_size)?);
+                procedure.lsda.map_or(Ok(()), |lsda| pointer(lsda, out))?;
+                out.data
+                    .bytes
+                    .extend_from_slice(&frames.programs[procedure.program.clone()]);
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// Writes a length, then what `body` writes, padded with no-ops.
+fn record(
+    out: &mut Piece,
+    body: impl FnOnce(&mut Piece) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let start = out.data.len();
+    out.data.fill(4, 0);
+    body(out)?;
+    out.data.fill(out.data.len().wrapping_neg() % 4, 0);
+    out.data
+        .patch(start, &((out.data.len() - start - 4) as u32).to_le_bytes());
+    Ok(())
+}
+
+fn common_entry(common: Common, out: &mut Piece) -> Result<(), Error> {
+    let return_address = Reg::RIP.dwarf_number();
+    let personality_size = common.personality.map_or(Ok(0), |(encoding, _)| {
+        pointer_size(encoding).map(|size| 1 + size)
+    })?;
+    let bytes = &mut out.data.bytes;
+    // The mark of a common entry, the version, and letters that announce the fields to come.
+    bytes.extend(b"\0\0\0\0\x01z");
+    bytes.extend(common.personality.map(|_| b'P'));
+    bytes.extend(common.lsda_encoding.map(|_| b'L'));
+    bytes.extend(if common.is_signal_frame {
+        b"RS\0".as_slice()
+    } else {
+        b"R\0"
+    });
+    bytes.push(1);
+    leb::signed(bytes, DATA_ALIGNMENT);
+    bytes.extend([
+        return_address,
+        personality_size + u8::from(common.lsda_encoding.is_some()) + 1,
+    ]);
+    if let Some(personality) = common.personality {
+        bytes.push(personality.0);
+        pointer(personality, out)?;
+    }
+    let bytes = &mut out.data.bytes;
+    bytes.extend(common.lsda_encoding);
+    bytes.extend([
+        RELATIVE_POINTER,
+        opcode::DEF_CFA,
+        Reg::RSP.dwarf_number(),
+        8,
+        opcode::OFFSET | return_address,
+        1,
+    ]);
+    Ok(())
+}
+
+fn pointer_size(encoding: u8) -> Result<u8, Error> {
+    // The high bit makes the pointer indirect, 0x10 relative, and 8 signed.
+    match encoding & !0x98 {
+        0 | 4 => Ok(8),
+        3 => Ok(4),
+        _ => Err(Error::new(format!(
+            "the pointer encoding {encoding:#x} is not supported"
+        ))),
+    }
+}
+
+fn pointer((encoding, value): Pointer, out: &mut Piece) -> Result<(), Error> {
+    let size = pointer_size(encoding)?;
+    let usage = if encoding & 0x10 != 0 {
+        Usage::Relative
+    } else {
+        Usage::Absolute
+    };
+    out.fixups.push(Fixup {
+        offset: out.data.len(),
+        value,
+        size,
+        usage,
+        reloc: Reloc::None,
+    });
+    out.data.fill(size.into(), 0);
+    Ok(())
+}

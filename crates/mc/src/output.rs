@@ -1,0 +1,256 @@
+//! A module's output: its fragments in order, then what they share.
+
+use std::io::{self, BufWriter, Write};
+
+use crate::data::Data;
+use crate::fragment::Content;
+use crate::symbol::Interner;
+use crate::{
+    Binding, Error, Finished, Fragment, Item, Section, SectionFlags, SectionKind, Symbol,
+    SymbolKind, Symbols, Visibility, object, text,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Syntax {
+    Att,
+    Intel,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Format {
+    Assembly { syntax: Syntax, comments: bool },
+    Object,
+}
+
+/// What the output says about itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Header<'a> {
+    pub source_name: &'a [u8],
+    /// Goes in `.comment`.
+    pub producer: &'a str,
+    /// Whether every indirect branch lands on an `endbr64`.
+    pub branch_tracking: bool,
+    pub shadow_stack: bool,
+    pub executable_stack: bool,
+}
+
+/// The files that [`crate::Location`]s refer to.
+#[derive(Clone, Debug)]
+pub struct SourceFiles {
+    /// Of DWARF: 2 to 5.
+    pub version: u16,
+    /// Not empty: the first is the main file, in the directory of the compilation.
+    pub files: Vec<SourceFile>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    pub directory: Vec<u8>,
+    pub name: Vec<u8>,
+}
+
+impl SourceFiles {
+    /// The name of the line table's start, for `DW_AT_stmt_list`.
+    pub const TABLE_START: &'static str = ".Lline_table_start0";
+    pub(crate) const SECTION: Section =
+        Section::fixed(".debug_line", SectionKind::Progbits, SectionFlags::NONE);
+}
+
+enum Body<'a> {
+    Text(text::Listing<'a>),
+    Object(Box<object::Module<'a>>),
+}
+
+pub struct Output<'a> {
+    symbols: &'a Symbols,
+    format: Format,
+    header: Header<'a>,
+    body: Body<'a>,
+    has_line_table: bool,
+    constants: Interner,
+    /// For each constant that a fragment named: its size, its index in `constants`, the fragment, and its number there.
+    constant_names: Vec<(usize, u32, u32, u32)>,
+    pointers: Vec<u32>,
+    error: Option<Error>,
+}
+
+/// A whole file, which can no longer fail but for writing it.
+pub struct Image {
+    pub(crate) chunks: Vec<Data>,
+}
+
+impl Image {
+    pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut out = BufWriter::with_capacity(1 << 16, out);
+        self.chunks
+            .iter()
+            .try_for_each(|chunk| chunk.write_to(&mut out))?;
+        out.flush()
+    }
+}
+
+impl<'a> Output<'a> {
+    pub fn new(symbols: &'a Symbols, format: Format, header: &Header<'a>) -> Self {
+        let body = match format {
+            Format::Assembly { syntax, .. } => {
+                Body::Text(text::Listing::new(symbols, syntax, header.source_name))
+            }
+            Format::Object => Body::Object(Box::new(object::Module::new(symbols))),
+        };
+        Output {
+            symbols,
+            format,
+            header: *header,
+            body,
+            has_line_table: false,
+            constants: Interner::default(),
+            constant_names: Vec::new(),
+            pointers: Vec::new(),
+            error: None,
+        }
+    }
+
+    /// Asks for a line table. Call it before appending a fragment that has locations.
+    pub fn source_files(&mut self, files: &SourceFiles) {
+        self.has_line_table = true;
+        match &mut self.body {
+            Body::Text(listing) => listing.source_files(files),
+            Body::Object(module) => module.source_files(files),
+        }
+    }
+
+    /// Adds the next fragment. An error, such as a symbol defined twice, waits for [`Output::finish`].
+    pub fn append(&mut self, fragment: Finished) {
+        for (number, bytes) in (0..).zip(fragment.shared.constants.iter()) {
+            self.constant_names.push((
+                bytes.len(),
+                self.constants.intern(bytes),
+                fragment.number,
+                number,
+            ));
+        }
+        self.pointers.extend(fragment.shared.pointers);
+        match (&mut self.body, fragment.content) {
+            (Body::Text(listing), Content::Text(printed)) => listing.append(printed),
+            (Body::Object(module), Content::Object(assembled)) => {
+                if let Err(error) = module.append(assembled) {
+                    self.error.get_or_insert(error);
+                }
+            }
+            _ => unreachable!("a fragment has its output's format"),
+        }
+    }
+
+    pub fn finish(mut self) -> Result<Image, Error> {
+        let mut f = Fragment::new(self.symbols, self.format);
+        f.begin(u32::MAX);
+        self.write_constants(&mut f);
+        self.write_pointers(&mut f);
+        self.write_notes(&mut f);
+        self.append(f.finish()?);
+        match (self.error, self.body) {
+            (Some(error), _) => Err(error),
+            (None, Body::Text(listing)) => listing.finish(),
+            (None, Body::Object(module)) => module.finish(self.header.source_name),
+        }
+    }
+
+    fn write_constants(&mut self, f: &mut Fragment) {
+        self.constant_names.sort_unstable();
+        for same_size in self.constant_names.chunk_by(|a, b| a.0 == b.0) {
+            let size = same_size[0].0 as u64;
+            let is_mergeable = matches!(size, 4 | 8 | 16 | 32);
+            f.section(&if is_mergeable {
+                Section::constants(size as u32)
+            } else {
+                Section::RODATA
+            });
+            for names in same_size.chunk_by(|a, b| a.1 == b.1) {
+                f.align(size.next_power_of_two().min(64));
+                for &(_, _, fragment, number) in names {
+                    let name = f.numbered("CPI", fragment, number);
+                    f.define(name);
+                }
+                let bytes = self.constants.strings.get(names[0].1);
+                let (words, rest) = bytes.as_chunks();
+                words
+                    .iter()
+                    .for_each(|&word| f.integer(4, u32::from_le_bytes(word).into()));
+                f.bytes(rest);
+            }
+        }
+    }
+
+    /// The words through which unwind tables reach personalities and types. The linker keeps one
+    /// for each symbol that modules share.
+    fn write_pointers(&mut self, f: &mut Fragment) {
+        self.pointers.sort_unstable();
+        self.pointers.dedup();
+        for &target in &self.pointers {
+            let name = f.pointer_name(target);
+            let pointer = f.named(&name);
+            if name.starts_with(b".L") {
+                f.section(&Section::RELRO);
+            } else {
+                f.section(&Section::DATA.suffixed(&name).in_group(name, true));
+                f.emit(Item::Binding(pointer, Binding::Weak));
+                f.emit(Item::Visibility(pointer, Visibility::Hidden));
+                f.emit(Item::Kind(pointer, SymbolKind::Object));
+                f.size(pointer, 8);
+            }
+            f.align(8);
+            f.define(pointer);
+            f.address(8, Symbol::Global(target));
+        }
+    }
+
+    fn write_notes(&self, f: &mut Fragment) {
+        const PROPERTY_NOTE: u32 = 5;
+        const FEATURES_ALL_HAVE: u32 = 0xc000_0002;
+        const ISA_NEEDED: u32 = 0xc000_8002;
+        const X86_64_V3: u32 = 4;
+
+        let header = &self.header;
+        let features = u32::from(header.branch_tracking) | u32::from(header.shadow_stack) << 1;
+        let properties = [
+            [FEATURES_ALL_HAVE, 4, features, 0],
+            [ISA_NEEDED, 4, X86_64_V3, 0],
+        ];
+        let properties = properties[usize::from(features == 0)..].as_flattened();
+        let start = [
+            4,
+            4 * properties.len() as u32,
+            PROPERTY_NOTE,
+            u32::from_le_bytes(*b"GNU\0"),
+        ];
+        f.section(&Section::fixed(
+            ".note.gnu.property",
+            SectionKind::Note,
+            SectionFlags::ALLOC,
+        ));
+        f.align(8);
+        start
+            .iter()
+            .chain(properties)
+            .for_each(|&word| f.integer(4, word.into()));
+
+        f.emit(Item::Ident(header.producer.as_bytes()));
+
+        let stack = if header.executable_stack {
+            SectionFlags::EXECUTE
+        } else {
+            SectionFlags::NONE
+        };
+        f.section(&Section::fixed(
+            ".note.GNU-stack",
+            SectionKind::Progbits,
+            stack,
+        ));
+
+        if self.has_line_table {
+            let start = f.named(SourceFiles::TABLE_START);
+            f.section(&SourceFiles::SECTION);
+            f.define(start);
+        }
+    }
+}

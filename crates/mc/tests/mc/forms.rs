@@ -1,0 +1,201 @@
+//! Every form, and jumps at every distance, give the bytes that GNU as gives.
+
+use faro_isa::form::{Form, class};
+use faro_isa::{self as isa, Op};
+use faro_mc::{
+    Alignment, Inst, Item, Label, Mem, Operand, Reference, Reg, RegKind, Reloc, Symbol, Symbols,
+};
+use fastrand::Rng;
+
+use crate::{assert_same_lines, each_way};
+
+/// Features that GNU as 2.40 does not know.
+const TOO_NEW: [&str; 5] = ["sha512", "sm3", "sm4", "avxvnniint16", "pbndkb"];
+const DISASSEMBLE: &str = "objdump -drw out.o | grep -v 'int3$'";
+
+fn operand(rng: &mut Rng, form: &Form, index: usize, class: u32, symbol: Symbol) -> Operand {
+    // Distinct registers, as gathers need. rax is left to the forms that name it.
+    let number = [[1, 9], [6, 14], [3, 12], [5, 13]][index][rng.usize(..2)];
+    let reg = |kind, number| Operand::Reg(Reg { kind, number });
+    let mut one_of = |values: &[i64]| Operand::Imm(values[rng.usize(..values.len())]);
+    match class {
+        class::R8 => reg(RegKind::Gpr8, number),
+        class::R16 => reg(RegKind::Gpr16, number),
+        class::R32 => reg(RegKind::Gpr32, number),
+        class::R64 => reg(RegKind::Gpr64, number),
+        class::AL => Reg::AL.into(),
+        class::AX => Reg::AX.into(),
+        class::EAX => Reg::EAX.into(),
+        class::RAX => Reg::RAX.into(),
+        class::CL => Reg::CL.into(),
+        class::DX => Reg::DX.into(),
+        class::XMM => reg(RegKind::Xmm, number),
+        class::YMM => reg(RegKind::Ymm, number),
+        class::ST => reg(RegKind::St, number % 8),
+        class::ST0 => Reg::ST0.into(),
+        class::MM => reg(RegKind::Mm, number % 8),
+        class::MASK => reg(RegKind::Mask, number % 8),
+        class::SEGMENT => Reg::FS.into(),
+        class::CONTROL => reg(RegKind::Control, 3),
+        class::DEBUG => reg(RegKind::Debug, 7),
+        class::TARGET => Operand::target(symbol),
+        class::ONE => Operand::Imm(1),
+        class::IMM8 => one_of(&[0, 5, 17, 127, 200, -2]),
+        class::IMM8_TO_16 => one_of(&[-128, 127, 0xffff]),
+        class::IMM8_TO_32 => one_of(&[-128, 127, 0xffff_ff80]),
+        class::IMM8_TO_64 => one_of(&[-128, 127]),
+        class::IMM16 => one_of(&[128, 0x8000]),
+        class::IMM32 | class::IMM32_TO_64 | class::IMM64 if number > 8 => {
+            Operand::Symbol(Reference::new(symbol, Reloc::None, 3))
+        }
+        class::IMM32 => one_of(&[128, -129, 0x8000_0000]),
+        class::IMM32_TO_64 => one_of(&[128, -0x8000_0000]),
+        class::IMM64 => one_of(&[0x8000_0000, i64::MIN]),
+        class::GATHER_XMM => Mem::at(Reg::RBP, 0)
+            .indexed(
+                Reg {
+                    kind: RegKind::Xmm,
+                    number,
+                },
+                4,
+            )
+            .into(),
+        class::GATHER_YMM => Mem::ZERO
+            .indexed(
+                Reg {
+                    kind: RegKind::Ymm,
+                    number,
+                },
+                1,
+            )
+            .into(),
+        _ => address(rng, symbol).sized(form.memory_bytes).into(),
+    }
+}
+
+fn address(rng: &mut Rng, symbol: Symbol) -> Mem {
+    let choices = [
+        Mem::at(Reg::RAX, 0),
+        Mem::at(Reg::RSP, -128),
+        Mem::at(Reg::R13, 0).indexed(Reg::R12, 8),
+        Mem::at(Reg::RBX, 128).indexed(Reg::RBP, 1),
+        Mem::at(Reg::RIP, -9),
+        Mem::ZERO.indexed(Reg::RDX, 2),
+        Mem::ZERO.indexed(Reg::RDX, 1),
+        Mem {
+            displacement: 12,
+            ..Mem::rip(symbol, Reloc::None)
+        },
+        Mem::rip(symbol, Reloc::GotPcRel),
+        Mem {
+            symbol: Some(symbol),
+            ..Mem::at(Reg::RCX, -4)
+        },
+        Mem {
+            segment: Some(Reg::GS),
+            displacement: -40,
+            ..Mem::ZERO
+        },
+    ];
+    choices[rng.usize(..choices.len())]
+}
+
+#[test]
+fn every_form_agrees_with_gnu_as() {
+    let ops: Vec<_> = Op::all()
+        .filter(|op| {
+            !op.feature()
+                .is_some_and(|feature| TOO_NEW.contains(&feature))
+        })
+        .collect();
+    let write = |f: &mut faro_mc::Fragment, _| {
+        let (mut rng, external) = (Rng::with_seed(1), f.named("external"));
+        for (op, form) in ops
+            .iter()
+            .flat_map(|&op| op.forms().iter().map(move |form| (op, form)))
+        {
+            for _ in 0..12 {
+                let mut inst = Inst::new(op, &[]);
+                for (index, accepts) in form.accepts[..form.operand_count.into()].iter().enumerate()
+                {
+                    let classes: Vec<_> = (0..32)
+                        .map(|bit| 1 << bit & accepts)
+                        .filter(|&class| class != 0)
+                        .collect();
+                    let class = classes[rng.usize(..classes.len())];
+                    let symbol = if class == class::TARGET && op.forms().len() == 1 {
+                        f.here().into()
+                    } else {
+                        external
+                    };
+                    inst.push(operand(&mut rng, form, index, class, symbol));
+                }
+                if op != isa::LEA || inst.memory().is_some_and(|mem| mem.segment.is_none()) {
+                    f.inst(&inst);
+                }
+                f.emit(Item::Align(Alignment {
+                    log2: 4,
+                    max_skip: None,
+                    fill: Some(0xcc),
+                }));
+            }
+        }
+    };
+    assert_same_lines(each_way(&Symbols::default(), 1, write, &[], DISASSEMBLE));
+}
+
+#[test]
+fn jumps_relax_as_in_gnu_as() {
+    const BLOCKS: u32 = 400;
+    let write = |f: &mut faro_mc::Fragment, number| {
+        let mut rng = Rng::with_seed(u64::from(number));
+        f.align(16);
+        for block in 0..BLOCKS {
+            f.define(Label::block(block));
+            f.nops(rng.u32(..24));
+            let target = (block + rng.u32(..20)).saturating_sub(10).min(BLOCKS - 1);
+            f.jump(
+                if rng.bool() { isa::JMP } else { isa::JNE },
+                Label::block(target),
+            );
+        }
+    };
+    assert_same_lines(each_way(&Symbols::default(), 8, write, &[], DISASSEMBLE));
+}
+
+#[test]
+fn an_instruction_without_a_form_is_an_error() {
+    let at = Mem::at(Reg::RAX, 0);
+    let cases: [(Op, &[Operand], &str); 5] = [
+        (
+            isa::ADD,
+            &[Reg::RAX.into(), Reg::ECX.into()],
+            "`add rax, ecx` has no form",
+        ),
+        (
+            isa::ADD,
+            &[Reg::RAX.into(), (1 << 31).into()],
+            "has no form",
+        ),
+        (
+            isa::ADD,
+            &[Reg::RAX.into(), at.sized(4).into()],
+            "has no form",
+        ),
+        (isa::INC, &[at.into()], "needs the size"),
+        (
+            isa::MOVZX,
+            &[Reg::R8.into(), Reg::AH.into()],
+            "cannot be encoded",
+        ),
+    ];
+    let symbols = Symbols::default();
+    let mut f = faro_mc::Fragment::new(&symbols, faro_mc::Format::Object);
+    for (op, operands, message) in cases {
+        f.op(op, operands);
+        assert!(
+            f.take_error().unwrap_err().to_string().contains(message),
+            "{op}"
+        );
+    }
+}
