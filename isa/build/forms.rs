@@ -34,10 +34,7 @@ pub fn by_mnemonic() -> BTreeMap<String, Vec<Form>> {
             continue;
         };
         if let Some(name) = form.value("also") {
-            mnemonics
-                .entry(name.to_owned())
-                .or_default()
-                .push(form.clone());
+            mnemonics.entry(name.to_owned()).or_default().push(form.clone());
         }
         let forms = mnemonics.entry(form.mnemonic()).or_default();
         let exchanged = form.exchanged();
@@ -75,9 +72,7 @@ fn properties(table: &[Row], codes: &[Code]) -> Vec<Vec<String>> {
         for pattern in &row.words[1..] {
             let stem = pattern.trim_end_matches('*');
             let matches = |name: &str| name == pattern || stem != pattern && name.starts_with(stem);
-            let found = named
-                .range(stem.to_owned()..)
-                .take_while(|(name, _)| matches(name));
+            let found = named.range(stem.to_owned()..).take_while(|(name, _)| matches(name));
             let found: Vec<usize> = found.flat_map(|(_, codes)| codes).copied().collect();
             if found.is_empty() {
                 row.fail(format_args!("iced-x86 has no `{pattern}`"));
@@ -95,11 +90,7 @@ fn feature(code: Code, table: &[Row]) -> Option<String> {
     let mut needed = String::new();
     for feature in code.cpuid_features() {
         let name = format!("{feature:?}");
-        match table
-            .iter()
-            .find(|row| row.words[1..].contains(&name))
-            .map(|row| &*row.words[0])
-        {
+        match table.iter().find(|row| row.words[1..].contains(&name)).map(|row| &*row.words[0]) {
             Some("skip") => return None,
             Some("v3") => {}
             Some(other) => needed = other.to_owned(),
@@ -167,10 +158,7 @@ fn implicit_slot(kind: Kind, form: &Form) -> Option<String> {
         Kind::es_rDI => "Slot::AtEsRdi".to_owned(),
         Kind::seg_rDI => "Slot::AtRdi".to_owned(),
         Kind::st0 if form.has("hides-st0") => "Slot::Fixed(Register::ST0)".to_owned(),
-        _ if is_string => format!(
-            "Slot::Fixed(Register::{})",
-            format!("{kind:?}").to_uppercase()
-        ),
+        _ if is_string => format!("Slot::Fixed(Register::{})", format!("{kind:?}").to_uppercase()),
         _ => return None,
     };
     Some(slot)
@@ -216,18 +204,13 @@ impl Form {
                 classes.push("R64");
                 field = "Low32";
             }
-            form.slots.push(format!(
-                "Slot::Operand({}, Field::{field})",
-                form.operands.len()
-            ));
+            form.slots.push(format!("Slot::Operand({}, Field::{field})", form.operands.len()));
             form.operands.push(classes);
         }
         form.fold = form.find_fold();
         form.spell();
         if form.has("register-only") {
-            form.operands
-                .iter_mut()
-                .for_each(|classes| classes.retain(|&c| c != "MEMORY"));
+            form.operands.iter_mut().for_each(|classes| classes.retain(|&c| c != "MEMORY"));
         }
         if form.has("any-size") || ![1, 2, 4, 8, 10, 16, 32].contains(&form.memory_bytes) {
             form.memory_bytes = 0;
@@ -240,21 +223,15 @@ impl Form {
     }
 
     fn value(&self, key: &str) -> Option<&str> {
-        self.properties
-            .iter()
-            .find_map(|p| p.strip_prefix(key)?.strip_prefix('='))
+        self.properties.iter().find_map(|p| p.strip_prefix(key)?.strip_prefix('='))
     }
 
     fn mnemonic(&self) -> String {
-        self.value("only")
-            .map_or_else(|| mnemonic(self.code), str::to_owned)
+        self.value("only").map_or_else(|| mnemonic(self.code), str::to_owned)
     }
 
     fn find_fold(&self) -> Option<(usize, &'static str)> {
-        let index = self
-            .operands
-            .iter()
-            .position(|classes| classes.contains(&"MEMORY"))?;
+        let index = self.operands.iter().position(|classes| classes.contains(&"MEMORY"))?;
         let needs_alignment =
             self.code.encoding() == EncodingKind::Legacy && self.memory_bytes == 16;
         match self.operands[index][0] {
@@ -266,14 +243,8 @@ impl Form {
 
     fn spell(&mut self) {
         let is_vector = |classes: &Vec<_>| ["XMM", "YMM", "MM"].contains(&classes[0]);
-        let mut widths = self
-            .operands
-            .iter()
-            .filter_map(|classes| gpr_suffix(classes));
-        let (first, last) = (
-            widths.clone().next().unwrap_or(""),
-            widths.next_back().unwrap_or(""),
-        );
+        let mut widths = self.operands.iter().filter_map(|classes| gpr_suffix(classes));
+        let (first, last) = (widths.clone().next().unwrap_or(""), widths.next_back().unwrap_or(""));
         let (always, with_memory) = match (self.value("suffix"), self.memory_bytes) {
             (None, _) if self.operands.iter().any(is_vector) => (String::new(), ""),
             (None, _) => (first.to_owned(), ""),
@@ -289,10 +260,7 @@ impl Form {
             (Some("float" | "integer"), _) => (String::new(), "s"),
             (Some(fixed), _) => (fixed.to_owned(), ""),
         };
-        self.att = self
-            .value("att")
-            .map_or_else(|| self.mnemonic(), str::to_owned)
-            + &always;
+        self.att = self.value("att").map_or_else(|| self.mnemonic(), str::to_owned) + &always;
         self.att_with_memory = format!("{}{with_memory}", self.att);
     }
 
@@ -318,7 +286,9 @@ impl Form {
             "IMM64" => 8,
             _ => 0,
         };
-        let immediate: usize = self.operands.iter().map(immediate_bytes).sum();
+        let is_near_jump = self.slots.iter().any(|slot| slot.contains("Rel32"));
+        let immediate =
+            if is_near_jump { 4 } else { self.operands.iter().map(immediate_bytes).sum() };
         let is_modrm = |kind: &Kind| {
             let name = format!("{kind:?}");
             name.contains("mem") || name.ends_with("_rm")
@@ -339,33 +309,20 @@ impl Form {
         sample.set_code(self.code);
         // iced knows that a shift by zero changes no flag.
         sample.set_immediate8(1);
-        (
-            sample.rflags_read() & STATUS,
-            sample.rflags_modified() & STATUS,
-        )
+        (sample.rflags_read() & STATUS, sample.rflags_modified() & STATUS)
     }
 
     /// The VEX form among `others` that moves the same registers with their fields exchanged.
     pub fn store_twin(&self, others: &[Form]) -> Option<Code> {
-        let registers = |form: &Form| {
-            form.operands
-                .iter()
-                .map(|classes| classes[0])
-                .collect::<Vec<_>>()
-        };
+        let registers =
+            |form: &Form| form.operands.iter().map(|classes| classes[0]).collect::<Vec<_>>();
         let first_kind = |form: &Form| form.code.op_code().op0_kind();
         let is_load = self.code.encoding() == EncodingKind::VEX
             && matches!(first_kind(self), Kind::xmm_reg | Kind::ymm_reg);
         let is_store = |form: &&Form| {
-            matches!(
-                first_kind(form),
-                Kind::xmm_or_mem | Kind::ymm_or_mem | Kind::xmm_rm
-            ) && registers(form) == registers(self)
+            matches!(first_kind(form), Kind::xmm_or_mem | Kind::ymm_or_mem | Kind::xmm_rm)
+                && registers(form) == registers(self)
         };
-        others
-            .iter()
-            .find(is_store)
-            .filter(|_| is_load)
-            .map(|form| form.code)
+        others.iter().find(is_store).filter(|_| is_load).map(|form| form.code)
     }
 }

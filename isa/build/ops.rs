@@ -44,10 +44,8 @@ pub fn generate() -> String {
             spellings.extend([(&form.att, index), (&form.att_with_memory, index)]);
         }
     }
-    let spellings: Vec<_> = spellings
-        .iter()
-        .map(|(name, op)| format!("({}, Op({op}))", names.add(name)))
-        .collect();
+    let spellings: Vec<_> =
+        spellings.iter().map(|(name, op)| format!("({}, Op({op}))", names.add(name))).collect();
     let table = |name, item, rows: &[String]| {
         format!(
             "pub(crate) static {name}: [{item}; {}] = [\n{}\n];\n",
@@ -66,11 +64,7 @@ pub fn generate() -> String {
 
 fn form_row(form: &Form, siblings: &[Form], names: &mut Names) -> String {
     let classes = |names: &Vec<&str>| {
-        names
-            .iter()
-            .map(|name| format!("class::{name}"))
-            .collect::<Vec<_>>()
-            .join(" | ")
+        names.iter().map(|name| format!("class::{name}")).collect::<Vec<_>>().join(" | ")
     };
     let mut accepts: Vec<_> = form.operands.iter().map(classes).collect();
     accepts.resize(4, "0".to_owned());
@@ -81,16 +75,13 @@ fn form_row(form: &Form, siblings: &[Form], names: &mut Names) -> String {
         "Form {{ code: Code::{:?}, store_twin: {}, accepts: [{}], slots: [{}], operand_count: {}, memory_bytes: {}, \
          fold: {}, signed: {}, has_short_vex: {}, att: {}, att_with_memory: {}, feature: {} }}",
         form.code,
-        form.store_twin(siblings)
-            .map_or("None".to_owned(), |code| format!("Some(Code::{code:?})")),
+        form.store_twin(siblings).map_or("None".to_owned(), |code| format!("Some(Code::{code:?})")),
         accepts.join(", "),
         slots.join(", "),
         form.operands.len(),
         form.memory_bytes,
         form.fold
-            .map_or("None".to_owned(), |(index, class)| format!(
-                "Some(({index}, class::{class}))"
-            )),
+            .map_or("None".to_owned(), |(index, class)| format!("Some(({index}, class::{class}))")),
         form.has("signed"),
         info.encoding() == EncodingKind::VEX
             && info.table() == OpCodeTableKind::T0F

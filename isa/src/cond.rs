@@ -52,9 +52,7 @@ impl Cond {
     }
 
     pub const fn jump(self) -> Op {
-        [
-            JO, JNO, JB, JAE, JE, JNE, JBE, JA, JS, JNS, JP, JNP, JL, JGE, JLE, JG,
-        ][self as usize]
+        [JO, JNO, JB, JAE, JE, JNE, JBE, JA, JS, JNS, JP, JNP, JL, JGE, JLE, JG][self as usize]
     }
 
     #[rustfmt::skip]
@@ -93,11 +91,7 @@ impl Cond {
             "g" => G,
             _ => return None,
         };
-        Some(if positive == name {
-            cond
-        } else {
-            cond.invert()
-        })
+        Some(if positive == name { cond } else { cond.invert() })
     }
 }
 

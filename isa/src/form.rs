@@ -104,20 +104,12 @@ impl Form {
     #[inline]
     pub fn takes(&self, classes: &[u32]) -> bool {
         usize::from(self.operand_count) == classes.len()
-            && classes
-                .iter()
-                .zip(&self.accepts)
-                .all(|(given, accepted)| given & accepted != 0)
+            && classes.iter().zip(&self.accepts).all(|(given, accepted)| given & accepted != 0)
     }
 
     /// The AT&T name with its suffix, which may depend on whether an operand is memory.
     pub fn att_name(&self, has_memory: bool) -> &'static str {
-        if has_memory {
-            self.att_with_memory
-        } else {
-            self.att
-        }
-        .text()
+        if has_memory { self.att_with_memory } else { self.att }.text()
     }
 
     /// LLVM's name of the feature beyond x86-64-v3 that it needs.

@@ -10,9 +10,9 @@ mod lanes;
 mod op;
 mod shape;
 
+pub use cond::{Cond, FLOAT_PREDICATES};
 pub use cpu::{Cpu, Timing};
 pub use lanes::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side};
-pub use cond::{Cond, FLOAT_PREDICATES};
 pub use op::constants::*;
 pub use op::{Flags, Op};
 pub use shape::{MemoryOperands, Shape, Width};

@@ -72,9 +72,7 @@ impl Op {
 
     /// Looks up an Intel name in lower case.
     pub fn from_name(name: &str) -> Option<Op> {
-        OPS.binary_search_by(|row| row.name.text().cmp(name))
-            .ok()
-            .map(|index| Op(index as u16))
+        OPS.binary_search_by(|row| row.name.text().cmp(name)).ok().map(|index| Op(index as u16))
     }
 
     /// The mnemonics that have a form whose full AT&T name, with its suffix, is `name`.

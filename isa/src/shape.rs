@@ -89,9 +89,7 @@ impl Op {
     /// A form that takes these operands.
     pub fn form_of(self, shapes: &[Shape]) -> Option<&'static Form> {
         let classes = classes(shapes);
-        self.forms()
-            .iter()
-            .find(|form| form.takes(&classes[..shapes.len()]))
+        self.forms().iter().find(|form| form.takes(&classes[..shapes.len()]))
     }
 
     /// Which of these registers may be replaced by unaligned memory with the same effect.
@@ -158,10 +156,7 @@ mod tests {
         assert!(!isa::LEA.writes_flags() && !isa::SHLX.writes_flags() && !isa::MOVSD.reads_flags());
         assert!(!isa::INC.flags_written().intersects(isa::Flags::CF));
         assert_eq!(isa::Cond::P.jump().flags_read(), isa::Flags::PF);
-        assert_eq!(
-            (isa::VPADDD.feature(), isa::VAESENC.feature()),
-            (None, Some("aes"))
-        );
+        assert_eq!((isa::VPADDD.feature(), isa::VAESENC.feature()), (None, Some("aes")));
         assert!(!isa::ANDN.has_form(&[Gpr(B16); 3]));
     }
 }

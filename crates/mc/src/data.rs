@@ -23,10 +23,7 @@ struct Run {
 
 impl From<Vec<u8>> for Data {
     fn from(bytes: Vec<u8>) -> Self {
-        Data {
-            bytes,
-            runs: Vec::new(),
-        }
+        Data { bytes, runs: Vec::new() }
     }
 }
 
@@ -43,11 +40,7 @@ impl Data {
         if count <= SHORT_RUN {
             self.bytes.resize(self.bytes.len() + count as usize, byte);
         } else {
-            self.runs.push(Run {
-                index: self.bytes.len(),
-                total: self.run_total() + count,
-                byte,
-            });
+            self.runs.push(Run { index: self.bytes.len(), total: self.run_total() + count, byte });
         }
     }
 
@@ -57,20 +50,15 @@ impl Data {
             return;
         }
         let (index, total) = (self.bytes.len(), self.run_total());
-        let moved = |run: &Run| Run {
-            index: index + run.index,
-            total: total + run.total,
-            byte: run.byte,
-        };
+        let moved =
+            |run: &Run| Run { index: index + run.index, total: total + run.total, byte: run.byte };
         self.runs.extend(other.runs.iter().map(moved));
         self.bytes.extend_from_slice(&other.bytes);
     }
 
     /// Overwrites bytes that are not in a run.
     pub fn patch(&mut self, offset: u64, bytes: &[u8]) {
-        let before = self
-            .runs
-            .partition_point(|run| run.index as u64 + run.total <= offset);
+        let before = self.runs.partition_point(|run| run.index as u64 + run.total <= offset);
         let skipped = self.runs[..before].last().map_or(0, |run| run.total);
         self.bytes[(offset - skipped) as usize..][..bytes.len()].copy_from_slice(bytes);
     }

@@ -13,10 +13,7 @@ impl Error {
     /// "symbol `name` `problem`".
     #[cold]
     pub(crate) fn about(name: &[u8], problem: &str) -> Error {
-        Error::new(format!(
-            "symbol `{}` {problem}",
-            String::from_utf8_lossy(name).escape_debug()
-        ))
+        Error::new(format!("symbol `{}` {problem}", String::from_utf8_lossy(name).escape_debug()))
     }
 }
 

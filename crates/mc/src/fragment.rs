@@ -114,11 +114,7 @@ impl<'a> Fragment<'a> {
             Sink::Object(assembler) => Content::Object(assembler.finish(self.names.take())?),
         };
         self.shared.constants = self.constants.take();
-        Ok(Finished {
-            number: self.number,
-            shared: std::mem::take(&mut self.shared),
-            content,
-        })
+        Ok(Finished { number: self.number, shared: std::mem::take(&mut self.shared), content })
     }
 
     /// The first error since the last call.
@@ -142,11 +138,8 @@ impl<'a> Fragment<'a> {
             _ if self.section.is_none() => self.section(&Section::TEXT),
             _ => {}
         }
-        let scope = Scope {
-            symbols: self.symbols,
-            names: &self.names.strings,
-            fragment: self.number,
-        };
+        let scope =
+            Scope { symbols: self.symbols, names: &self.names.strings, fragment: self.number };
         let result = match &mut self.sink {
             Sink::Text(printer) => printer.emit(item, scope),
             Sink::Object(assembler) => assembler.emit(item, scope),
@@ -214,20 +207,12 @@ impl Fragment<'_> {
 
     /// Defines `symbol` as `target`, which another fragment may define. Also for ifuncs.
     pub fn alias(&mut self, symbol: Symbol, target: impl Into<Reference>) {
-        self.emit(Item::Alias {
-            symbol,
-            plus: target.into(),
-            minus: None,
-        });
+        self.emit(Item::Alias { symbol, plus: target.into(), minus: None });
     }
 
     /// Defines a common symbol; a local one goes in `.bss`.
     pub fn common(&mut self, symbol: Symbol, size: u64, alignment: u64) {
-        self.emit(Item::Common {
-            symbol,
-            size,
-            alignment,
-        });
+        self.emit(Item::Common { symbol, size, alignment });
     }
 
     /// The name of a word that holds the address of the global `index`.
@@ -290,29 +275,17 @@ impl Fragment<'_> {
     }
 
     pub fn address(&mut self, size: u8, of: impl Into<Reference>) {
-        self.emit(Item::Value {
-            size,
-            plus: of.into(),
-            minus: None,
-        });
+        self.emit(Item::Value { size, plus: of.into(), minus: None });
     }
 
     /// `plus - minus`, where `minus` is in the current section or in that of `plus`.
     pub fn difference(&mut self, size: u8, plus: impl Into<Reference>, minus: impl Into<Symbol>) {
-        self.emit(Item::Value {
-            size,
-            plus: plus.into(),
-            minus: Some(minus.into()),
-        });
+        self.emit(Item::Value { size, plus: plus.into(), minus: Some(minus.into()) });
     }
 
     /// `plus - minus` as a ULEB128, where this fragment defines both in one section.
     pub fn uleb_difference(&mut self, plus: impl Into<Symbol>, minus: impl Into<Symbol>) {
-        self.emit(Item::LebDifference {
-            signed: false,
-            plus: plus.into(),
-            minus: minus.into(),
-        });
+        self.emit(Item::LebDifference { signed: false, plus: plus.into(), minus: minus.into() });
     }
 
     pub fn uleb(&mut self, value: u64) {
@@ -369,34 +342,21 @@ impl Fragment<'_> {
     /// `through_got` is for `-fno-plt`.
     pub fn tls_general_dynamic(&mut self, symbol: Symbol, through_got: bool) {
         self.bytes(&[0x66]);
-        self.op(
-            isa::LEA,
-            &[Reg::RDI.into(), Mem::rip(symbol, Reloc::TlsGd).into()],
-        );
-        self.bytes(if through_got {
-            &[0x66, 0x48]
-        } else {
-            &[0x66, 0x66, 0x48]
-        });
+        self.op(isa::LEA, &[Reg::RDI.into(), Mem::rip(symbol, Reloc::TlsGd).into()]);
+        self.bytes(if through_got { &[0x66, 0x48] } else { &[0x66, 0x66, 0x48] });
         self.call_tls_get_addr(through_got);
     }
 
     /// Likewise for the start of this module's thread-local block, to which `symbol@DTPOFF` is added.
     pub fn tls_local_dynamic(&mut self, symbol: Symbol, through_got: bool) {
-        self.op(
-            isa::LEA,
-            &[Reg::RDI.into(), Mem::rip(symbol, Reloc::TlsLd).into()],
-        );
+        self.op(isa::LEA, &[Reg::RDI.into(), Mem::rip(symbol, Reloc::TlsLd).into()]);
         self.call_tls_get_addr(through_got);
     }
 
     fn call_tls_get_addr(&mut self, through_got: bool) {
         let function = self.named("__tls_get_addr");
         if through_got {
-            self.op(
-                isa::CALL,
-                &[Mem::rip(function, Reloc::GotPcRel).sized(8).into()],
-            );
+            self.op(isa::CALL, &[Mem::rip(function, Reloc::GotPcRel).sized(8).into()]);
         } else {
             self.jump(isa::CALL, Reference::new(function, Reloc::Plt, 0));
         }
@@ -408,9 +368,7 @@ impl Fragment<'_> {
         self.beside_code(Section::RODATA, |f| {
             f.align(4);
             f.define(table);
-            targets
-                .into_iter()
-                .for_each(|target| f.difference(4, target, table));
+            targets.into_iter().for_each(|target| f.difference(4, target, table));
         });
     }
 
@@ -438,14 +396,8 @@ impl Fragment<'_> {
         self.emit(Item::StartProcedure);
         if let Some(personality) = personality {
             let (start, table, pointer) = (self.here(), self.label(), self.pointer_to(personality));
-            self.emit(Item::Personality {
-                encoding: INDIRECT_POINTER,
-                symbol: pointer,
-            });
-            self.emit(Item::Lsda {
-                encoding: RELATIVE_POINTER,
-                symbol: table.into(),
-            });
+            self.emit(Item::Personality { encoding: INDIRECT_POINTER, symbol: pointer });
+            self.emit(Item::Lsda { encoding: RELATIVE_POINTER, symbol: table.into() });
             self.call_sites.clear();
             self.call_sites.push((start, None));
             self.frame = Some(Frame { start, table });
@@ -459,11 +411,7 @@ impl Fragment<'_> {
     /// Goes before every call that may throw, with `None` if the exception leaves the function.
     #[inline]
     pub fn call_site(&mut self, landing: Option<Landing>) {
-        if self.frame.is_some()
-            && self
-                .call_sites
-                .last()
-                .is_some_and(|&(_, last)| last != landing)
+        if self.frame.is_some() && self.call_sites.last().is_some_and(|&(_, last)| last != landing)
         {
             let start = self.here();
             self.call_sites.push((start, landing));
@@ -475,9 +423,7 @@ impl Fragment<'_> {
         self.emit(Item::EndProcedure);
         if let Some(frame) = self.frame.take() {
             let end = self.here();
-            self.beside_code(Section::EXCEPTIONS, |f| {
-                f.exception_table(&frame, end, table)
-            });
+            self.beside_code(Section::EXCEPTIONS, |f| f.exception_table(&frame, end, table));
         }
     }
 
@@ -498,16 +444,10 @@ impl Fragment<'_> {
         self.define(sites_start);
         for index in 0..self.call_sites.len() {
             let (start, landing) = self.call_sites[index];
-            let next = self
-                .call_sites
-                .get(index + 1)
-                .map_or(end, |&(next, _)| next);
+            let next = self.call_sites.get(index + 1).map_or(end, |&(next, _)| next);
             self.uleb_difference(start, frame.start);
             self.uleb_difference(next, start);
-            self.uleb_difference(
-                landing.map_or(frame.start, |landing| landing.pad),
-                frame.start,
-            );
+            self.uleb_difference(landing.map_or(frame.start, |landing| landing.pad), frame.start);
             self.uleb(landing.map_or(0, |landing| landing.action.0.into()));
         }
         self.define(sites_end);

@@ -37,28 +37,16 @@ impl Mem {
     };
 
     pub const fn at(base: Reg, displacement: i32) -> Mem {
-        Mem {
-            base: Some(base),
-            displacement,
-            ..Mem::ZERO
-        }
+        Mem { base: Some(base), displacement, ..Mem::ZERO }
     }
 
     /// `symbol@reloc(%rip)`.
     pub fn rip(symbol: impl Into<Symbol>, reloc: Reloc) -> Mem {
-        Mem {
-            symbol: Some(symbol.into()),
-            reloc,
-            ..Mem::at(Reg::RIP, 0)
-        }
+        Mem { symbol: Some(symbol.into()), reloc, ..Mem::at(Reg::RIP, 0) }
     }
 
     pub const fn indexed(self, index: Reg, scale: u8) -> Mem {
-        Mem {
-            index: Some(index),
-            scale,
-            ..self
-        }
+        Mem { index: Some(index), scale, ..self }
     }
 
     pub const fn sized(self, bytes: u8) -> Mem {
@@ -112,19 +100,11 @@ impl Operand {
 #[inline]
 fn immediate_class(value: i64) -> u32 {
     let within = |low: i64, high: i64, class| {
-        if (low..=high).contains(&value) {
-            class
-        } else {
-            0
-        }
+        if (low..=high).contains(&value) { class } else { 0 }
     };
     class::IMM64
         | within(1, 1, class::ONE)
-        | within(
-            -0x80,
-            0x7f,
-            class::IMM8_TO_16 | class::IMM8_TO_32 | class::IMM8_TO_64,
-        )
+        | within(-0x80, 0x7f, class::IMM8_TO_16 | class::IMM8_TO_32 | class::IMM8_TO_64)
         | within(-0x80, 0xff, class::IMM8)
         | within(0xff80, 0xffff, class::IMM8_TO_16)
         | within(-0x8000, 0xffff, class::IMM16)
@@ -192,12 +172,8 @@ impl Inst {
 
     #[inline]
     pub fn new(op: Op, operands: &[Operand]) -> Inst {
-        let mut inst = Inst {
-            op,
-            prefixes: Prefixes::NONE,
-            count: 0,
-            operands: [Operand::Imm(0); 4],
-        };
+        let mut inst =
+            Inst { op, prefixes: Prefixes::NONE, count: 0, operands: [Operand::Imm(0); 4] };
         operands.iter().for_each(|&operand| inst.push(operand));
         inst
     }
@@ -209,10 +185,7 @@ impl Inst {
     }
 
     pub fn prefixed(self, prefixes: Prefixes) -> Inst {
-        Inst {
-            prefixes: self.prefixes | prefixes,
-            ..self
-        }
+        Inst { prefixes: self.prefixes | prefixes, ..self }
     }
 
     #[inline]
@@ -227,13 +200,9 @@ impl Inst {
 
     #[inline]
     pub fn memory(&self) -> Option<&Mem> {
-        self.operands().iter().find_map(|operand| {
-            if let Operand::Mem(mem) = operand {
-                Some(mem)
-            } else {
-                None
-            }
-        })
+        self.operands()
+            .iter()
+            .find_map(|operand| if let Operand::Mem(mem) = operand { Some(mem) } else { None })
     }
 
     /// Exchanges the sources of a packed operation that commutes, where that saves a prefix byte.
@@ -275,9 +244,7 @@ impl Inst {
     #[inline]
     pub fn form(&self) -> Result<&'static Form, Error> {
         let mut forms = self.forms();
-        let form = forms
-            .next()
-            .ok_or_else(|| self.error("has no form with these operands"))?;
+        let form = forms.next().ok_or_else(|| self.error("has no form with these operands"))?;
         if form.memory_bytes != 0
             && self.memory().is_some_and(|mem| mem.bytes == 0)
             && forms.any(|other| other.memory_bytes != form.memory_bytes)

@@ -82,9 +82,7 @@ pub struct Image {
 impl Image {
     pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut out = BufWriter::with_capacity(1 << 16, out);
-        self.chunks
-            .iter()
-            .try_for_each(|chunk| chunk.write_to(&mut out))?;
+        self.chunks.iter().try_for_each(|chunk| chunk.write_to(&mut out))?;
         out.flush()
     }
 }
@@ -173,9 +171,7 @@ impl<'a> Output<'a> {
                 }
                 let bytes = self.constants.strings.get(names[0].1);
                 let (words, rest) = bytes.as_chunks();
-                words
-                    .iter()
-                    .for_each(|&word| f.integer(4, u32::from_le_bytes(word).into()));
+                words.iter().for_each(|&word| f.integer(4, u32::from_le_bytes(word).into()));
                 f.bytes(rest);
             }
         }
@@ -212,40 +208,18 @@ impl<'a> Output<'a> {
 
         let header = &self.header;
         let features = u32::from(header.branch_tracking) | u32::from(header.shadow_stack) << 1;
-        let properties = [
-            [FEATURES_ALL_HAVE, 4, features, 0],
-            [ISA_NEEDED, 4, X86_64_V3, 0],
-        ];
+        let properties = [[FEATURES_ALL_HAVE, 4, features, 0], [ISA_NEEDED, 4, X86_64_V3, 0]];
         let properties = properties[usize::from(features == 0)..].as_flattened();
-        let start = [
-            4,
-            4 * properties.len() as u32,
-            PROPERTY_NOTE,
-            u32::from_le_bytes(*b"GNU\0"),
-        ];
-        f.section(&Section::fixed(
-            ".note.gnu.property",
-            SectionKind::Note,
-            SectionFlags::ALLOC,
-        ));
+        let start = [4, 4 * properties.len() as u32, PROPERTY_NOTE, u32::from_le_bytes(*b"GNU\0")];
+        f.section(&Section::fixed(".note.gnu.property", SectionKind::Note, SectionFlags::ALLOC));
         f.align(8);
-        start
-            .iter()
-            .chain(properties)
-            .for_each(|&word| f.integer(4, word.into()));
+        start.iter().chain(properties).for_each(|&word| f.integer(4, word.into()));
 
         f.emit(Item::Ident(header.producer.as_bytes()));
 
-        let stack = if header.executable_stack {
-            SectionFlags::EXECUTE
-        } else {
-            SectionFlags::NONE
-        };
-        f.section(&Section::fixed(
-            ".note.GNU-stack",
-            SectionKind::Progbits,
-            stack,
-        ));
+        let stack =
+            if header.executable_stack { SectionFlags::EXECUTE } else { SectionFlags::NONE };
+        f.section(&Section::fixed(".note.GNU-stack", SectionKind::Progbits, stack));
 
         if self.has_line_table {
             let start = f.named(SourceFiles::TABLE_START);

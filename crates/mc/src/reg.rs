@@ -87,19 +87,12 @@ impl Reg {
     /// A ymm register at 256 bits, and an xmm register at any smaller width.
     #[inline]
     pub const fn vector(number: u8, width: Width) -> Reg {
-        let kind = if matches!(width, Width::B256) {
-            RegKind::Ymm
-        } else {
-            RegKind::Xmm
-        };
+        let kind = if matches!(width, Width::B256) { RegKind::Ymm } else { RegKind::Xmm };
         Reg { kind, number }
     }
 
     pub const fn st(number: u8) -> Reg {
-        Reg {
-            kind: RegKind::St,
-            number,
-        }
+        Reg { kind: RegKind::St, number }
     }
 
     pub const fn is_gpr(self) -> bool {
@@ -134,13 +127,9 @@ impl Reg {
     /// Looks up a name without a `%`, in either case.
     pub fn from_name(name: &[u8]) -> Option<Reg> {
         NAMES.iter().find_map(|&(kind, names)| {
-            let number = names
-                .iter()
-                .position(|other| other.as_bytes().eq_ignore_ascii_case(name))?;
-            Some(Reg {
-                kind,
-                number: number as u8,
-            })
+            let number =
+                names.iter().position(|other| other.as_bytes().eq_ignore_ascii_case(name))?;
+            Some(Reg { kind, number: number as u8 })
         })
     }
 

@@ -113,23 +113,14 @@ impl Section {
     pub const DATA: Section = Section::fixed(".data", SectionKind::Progbits, WRITABLE);
     pub const RELRO: Section = Section::fixed(".data.rel.ro", SectionKind::Progbits, WRITABLE);
     pub const BSS: Section = Section::fixed(".bss", SectionKind::Nobits, WRITABLE);
-    pub const TDATA: Section = Section::fixed(
-        ".tdata",
-        SectionKind::Progbits,
-        WRITABLE.with(SectionFlags::TLS),
-    );
-    pub const TBSS: Section = Section::fixed(
-        ".tbss",
-        SectionKind::Nobits,
-        WRITABLE.with(SectionFlags::TLS),
-    );
+    pub const TDATA: Section =
+        Section::fixed(".tdata", SectionKind::Progbits, WRITABLE.with(SectionFlags::TLS));
+    pub const TBSS: Section =
+        Section::fixed(".tbss", SectionKind::Nobits, WRITABLE.with(SectionFlags::TLS));
     pub const INIT_ARRAY: Section = Section::fixed(".init_array", SectionKind::InitArray, WRITABLE);
     pub const FINI_ARRAY: Section = Section::fixed(".fini_array", SectionKind::FiniArray, WRITABLE);
-    pub(crate) const EXCEPTIONS: Section = Section::fixed(
-        ".gcc_except_table",
-        SectionKind::Progbits,
-        SectionFlags::ALLOC,
-    );
+    pub(crate) const EXCEPTIONS: Section =
+        Section::fixed(".gcc_except_table", SectionKind::Progbits, SectionFlags::ALLOC);
 
     pub(crate) const COMMENT: Section = {
         let mut section = Section::fixed(
@@ -143,15 +134,7 @@ impl Section {
 
     pub const fn fixed(name: &'static str, kind: SectionKind, flags: SectionFlags) -> Section {
         let name = Cow::Borrowed(name.as_bytes());
-        Section {
-            name,
-            kind,
-            flags,
-            entry_size: 0,
-            group: None,
-            linked_to: None,
-            unique: None,
-        }
+        Section { name, kind, flags, entry_size: 0, group: None, linked_to: None, unique: None }
     }
 
     /// The section `name`, with the type and flags that assemblers give that name: none if it is not well known.
@@ -174,26 +157,16 @@ impl Section {
             Section::fixed(".note", SectionKind::Note, SectionFlags::NONE),
         ];
         let is_like = |known: &Section| {
-            name.strip_prefix(&*known.name)
-                .is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
+            name.strip_prefix(&*known.name).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
         };
         let like = known.into_iter().find(is_like);
-        like.unwrap_or(Section::fixed(
-            "",
-            SectionKind::Progbits,
-            SectionFlags::NONE,
-        ))
-        .renamed(name)
+        like.unwrap_or(Section::fixed("", SectionKind::Progbits, SectionFlags::NONE)).renamed(name)
     }
 
     /// `.rodata.cstN`, in which the linker merges equal constants of `size` bytes.
     pub fn constants(size: u32) -> Section {
         let flags = SectionFlags::ALLOC | SectionFlags::MERGE;
-        Section {
-            flags,
-            entry_size: size,
-            ..Section::RODATA.renamed(format!(".rodata.cst{size}"))
-        }
+        Section { flags, entry_size: size, ..Section::RODATA.renamed(format!(".rodata.cst{size}")) }
     }
 
     /// `.rodata.strN.A`, in which the linker merges equal terminated strings of `unit`-byte characters.
@@ -207,10 +180,7 @@ impl Section {
     }
 
     pub fn renamed(self, name: impl Into<Vec<u8>>) -> Section {
-        Section {
-            name: Cow::Owned(name.into()),
-            ..self
-        }
+        Section { name: Cow::Owned(name.into()), ..self }
     }
 
     /// A section of its own for the symbol `suffix`, such as `.text.main`.
@@ -221,30 +191,17 @@ impl Section {
             suffix,
             [b'c', b's', b't', b'0'..=b'9', ..] | [b's', b't', b'r', b'0'..=b'9', b'.', ..]
         ) || suffix.starts_with(b"rel.");
-        let name = [
-            &*self.name,
-            if is_reserved { b"..".as_slice() } else { b"." },
-            suffix,
-        ]
-        .concat();
+        let name =
+            [&*self.name, if is_reserved { b"..".as_slice() } else { b"." }, suffix].concat();
         self.renamed(name)
     }
 
     pub fn in_group(self, signature: impl Into<Vec<u8>>, comdat: bool) -> Section {
-        Section {
-            group: Some(Group {
-                signature: signature.into(),
-                comdat,
-            }),
-            ..self
-        }
+        Section { group: Some(Group { signature: signature.into(), comdat }), ..self }
     }
 
     pub fn with_flags(self, flags: SectionFlags) -> Section {
-        Section {
-            flags: self.flags | flags,
-            ..self
-        }
+        Section { flags: self.flags | flags, ..self }
     }
 
     /// The section like `base` for data that the linker must keep or drop with this section's code.
@@ -253,9 +210,6 @@ impl Section {
             Some(suffix) => base.suffixed(suffix),
             None => base,
         };
-        Section {
-            group: self.group.clone(),
-            ..section
-        }
+        Section { group: self.group.clone(), ..section }
     }
 }

@@ -76,9 +76,7 @@ pub enum Reloc {
 impl Reloc {
     pub const MODIFIERS: [Reloc; 9] = {
         use Reloc::*;
-        [
-            Plt, GotPcRel, Got, GotOff, TlsGd, TlsLd, DtpOff, GotTpOff, TpOff,
-        ]
+        [Plt, GotPcRel, Got, GotOff, TlsGd, TlsLd, DtpOff, GotTpOff, TpOff]
     };
 
     /// What follows the symbol in assembly.
@@ -108,11 +106,7 @@ pub struct Reference {
 
 impl Reference {
     pub fn new(symbol: impl Into<Symbol>, reloc: Reloc, addend: i64) -> Reference {
-        Reference {
-            symbol: symbol.into(),
-            reloc,
-            addend,
-        }
+        Reference { symbol: symbol.into(), reloc, addend }
     }
 }
 
@@ -178,9 +172,7 @@ impl Strings {
     }
 
     pub fn get(&self, index: u32) -> &[u8] {
-        let start = index
-            .checked_sub(1)
-            .map_or(0, |before| self.ends[before as usize]);
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
         &self.bytes[start as usize..self.ends[index as usize] as usize]
     }
 
@@ -203,9 +195,7 @@ pub(crate) struct Interner {
 impl Interner {
     pub fn find(&self, string: &[u8]) -> Option<u32> {
         self.indices
-            .find(FxBuildHasher.hash_one(string), |&index| {
-                self.strings.get(index) == string
-            })
+            .find(FxBuildHasher.hash_one(string), |&index| self.strings.get(index) == string)
             .copied()
     }
 
@@ -217,8 +207,7 @@ impl Interner {
     pub fn push(&mut self, string: &[u8]) -> u32 {
         let index = self.strings.push(string);
         let rehash = |&index: &u32| FxBuildHasher.hash_one(self.strings.get(index));
-        self.indices
-            .insert_unique(FxBuildHasher.hash_one(string), index, rehash);
+        self.indices.insert_unique(FxBuildHasher.hash_one(string), index, rehash);
         index
     }
 
@@ -280,7 +269,5 @@ impl Symbols {
 fn is_label_name(name: &[u8]) -> bool {
     let is_numbers =
         |rest: &[u8]| rest.contains(&b'_') && rest.iter().all(|&b| b == b'_' || b.is_ascii_digit());
-    LABEL_STEMS
-        .iter()
-        .any(|stem| name.strip_prefix(stem.as_bytes()).is_some_and(is_numbers))
+    LABEL_STEMS.iter().any(|stem| name.strip_prefix(stem.as_bytes()).is_some_and(is_numbers))
 }

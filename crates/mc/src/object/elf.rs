@@ -54,9 +54,7 @@ struct SymbolTable {
 impl File {
     fn string(&mut self, parts: &[&[u8]]) -> u32 {
         let start = self.strings.len() as u32;
-        parts
-            .iter()
-            .for_each(|part| self.strings.extend_from_slice(part));
+        parts.iter().for_each(|part| self.strings.extend_from_slice(part));
         self.strings.push(0);
         start
     }
@@ -72,16 +70,9 @@ impl File {
 
     fn section(&mut self, header: SectionHeader, data: Data) -> SectionHeader {
         let sh_size = data.len();
-        let sh_offset = if header.sh_type == elf::SHT_NOBITS {
-            self.size
-        } else {
-            self.chunk(data)
-        };
-        SectionHeader {
-            sh_size,
-            sh_offset,
-            ..header
-        }
+        let sh_offset =
+            if header.sh_type == elf::SHT_NOBITS { self.size } else { self.chunk(data) };
+        SectionHeader { sh_size, sh_offset, ..header }
     }
 
     fn push(&mut self, header: SectionHeader, data: Data) {
@@ -90,19 +81,13 @@ impl File {
     }
 
     fn symbol(&mut self, table: &mut SymbolTable, symbol: &Sym) -> u32 {
-        table
-            .large_indices
-            .push(self.encoder.symbol(&mut table.bytes, symbol).unwrap_or(0));
+        table.large_indices.push(self.encoder.symbol(&mut table.bytes, symbol).unwrap_or(0));
         table.large_indices.len() as u32 - 1
     }
 }
 
 fn words(words: &[u32]) -> Data {
-    words
-        .iter()
-        .flat_map(|word| word.to_le_bytes())
-        .collect::<Vec<_>>()
-        .into()
+    words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>().into()
 }
 
 impl Module<'_> {
@@ -128,10 +113,7 @@ impl Module<'_> {
             .entries
             .iter()
             .any(|entry| entry.attributes.kind == SymbolKind::Ifunc)
-            || self
-                .sections
-                .iter()
-                .any(|piece| piece.section.flags.contains(SectionFlags::RETAIN));
+            || self.sections.iter().any(|piece| piece.section.flags.contains(SectionFlags::RETAIN));
 
         let sh_name = file.string(&[b".symtab"]);
         file.push(
@@ -165,11 +147,7 @@ impl Module<'_> {
                     String::from_utf8_lossy(&section.name)
                 )));
             }
-            let prefix: &[u8] = if relocations.is_empty() {
-                b""
-            } else {
-                b".rela"
-            };
+            let prefix: &[u8] = if relocations.is_empty() { b"" } else { b".rela" };
             let long_name = file.string(&[prefix, &section.name]);
             let flag_if =
                 |condition: bool, flag: elf::SectionFlags| if condition { flag.0 } else { 0 };
@@ -188,11 +166,7 @@ impl Module<'_> {
                 ),
                 sh_link: links[number],
                 sh_addralign: 1 << piece.log2_alignment,
-                sh_entsize: if is_array {
-                    8
-                } else {
-                    section.entry_size.into()
-                },
+                sh_entsize: if is_array { 8 } else { section.entry_size.into() },
                 ..SectionHeader::default()
             };
             file.push(header, piece.data);
@@ -200,13 +174,7 @@ impl Module<'_> {
                 continue;
             }
             let mut bytes = Vec::with_capacity(relocations.len() * encoder.rel_size(true) as usize);
-            for Relocation {
-                offset,
-                kind,
-                base,
-                addend,
-            } in relocations
-            {
+            for Relocation { offset, kind, base, addend } in relocations {
                 let r_sym = match base {
                     Base::Symbol(Symbol::Global(index)) => symbols.of_entry[index as usize],
                     Base::Section(section) => symbols.of_section[section as usize],
@@ -215,12 +183,7 @@ impl Module<'_> {
                 encoder.relocation(
                     &mut bytes,
                     true,
-                    &Rel {
-                        r_offset: offset,
-                        r_sym,
-                        r_type: kind,
-                        r_addend: addend,
-                    },
+                    &Rel { r_offset: offset, r_sym, r_type: kind, r_addend: addend },
                 );
             }
             let header = encoder.relocation_section_header(true);
@@ -239,10 +202,7 @@ impl Module<'_> {
         if symbols.large_indices.iter().any(|&index| index != 0) {
             let sh_name = file.string(&[b".symtab_shndx"]);
             file.push(
-                SectionHeader {
-                    sh_name,
-                    ..encoder.symtab_shndx_section_header(SYMBOLS_INDEX)
-                },
+                SectionHeader { sh_name, ..encoder.symtab_shndx_section_header(SYMBOLS_INDEX) },
                 words(&symbols.large_indices),
             );
         }
@@ -260,10 +220,7 @@ impl Module<'_> {
                 let signature = self.entry(&group.signature);
                 let number = *by_signature.entry(signature).or_insert(groups.len());
                 if number == groups.len() {
-                    groups.push(Group {
-                        signature,
-                        words: vec![group.comdat.into()],
-                    });
+                    groups.push(Group { signature, words: vec![group.comdat.into()] });
                 }
                 groups[number].words.extend(next..next + count);
             }
@@ -272,9 +229,7 @@ impl Module<'_> {
         }
         let first = FIRST_GROUP_INDEX + groups.len() as u32;
         let members = groups.iter_mut().flat_map(|group| &mut group.words[1..]);
-        members
-            .chain(&mut indices)
-            .for_each(|index| *index += first);
+        members.chain(&mut indices).for_each(|index| *index += first);
         (groups, indices)
     }
 
@@ -313,10 +268,7 @@ impl Module<'_> {
         let name = file.string(&[source_name]);
         file.symbol(
             &mut table,
-            &Sym {
-                st_shndx: elf::SHN_ABS,
-                ..local(elf::STT_FILE, name, None)
-            },
+            &Sym { st_shndx: elf::SHN_ABS, ..local(elf::STT_FILE, name, None) },
         );
         for relocation in relocations.iter().flatten() {
             if let Base::Section(section) = relocation.base
@@ -348,10 +300,8 @@ impl Module<'_> {
                 if name.contains(&0) {
                     return Err(Error::about(name, "has a zero byte in its name"));
                 }
-                let symbol = Sym {
-                    st_name: file.string(&[name]),
-                    ..self.symbol(entry, binding, indices)
-                };
+                let symbol =
+                    Sym { st_name: file.string(&[name]), ..self.symbol(entry, binding, indices) };
                 table.of_entry[index] = file.symbol(&mut table, &symbol);
             }
         }
@@ -367,10 +317,7 @@ impl Module<'_> {
         };
         let kind = match entry.attributes.kind {
             _ if section.is_some_and(|section| {
-                self.sections[section]
-                    .section
-                    .flags
-                    .contains(SectionFlags::TLS)
+                self.sections[section].section.flags.contains(SectionFlags::TLS)
             }) =>
             {
                 elf::STT_TLS
@@ -417,13 +364,8 @@ fn finish(mut file: File, needs_gnu_abi: bool) -> Result<Image, Error> {
     let encoder = file.encoder;
     let sh_name = file.string(&[b".strtab"]);
     let strings = std::mem::take(&mut file.strings);
-    let strings = file.section(
-        SectionHeader {
-            sh_name,
-            ..encoder.strtab_section_header()
-        },
-        strings.into(),
-    );
+    let strings =
+        file.section(SectionHeader { sh_name, ..encoder.strtab_section_header() }, strings.into());
     let layout = FileHeaderLayout {
         e_shoff: file.size,
         section_num: file.headers.len() as u32 + 2,
@@ -438,11 +380,7 @@ fn finish(mut file: File, needs_gnu_abi: bool) -> Result<Image, Error> {
         .for_each(|header| encoder.section_header(&mut headers, header));
     file.chunk(headers.into());
 
-    let os_abi = if needs_gnu_abi {
-        elf::ELFOSABI_GNU
-    } else {
-        elf::ELFOSABI_NONE
-    };
+    let os_abi = if needs_gnu_abi { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE };
     let header = FileHeader {
         os_abi,
         e_type: elf::ET_REL,
@@ -452,7 +390,5 @@ fn finish(mut file: File, needs_gnu_abi: bool) -> Result<Image, Error> {
     encoder
         .file_header(&mut file.chunks[0].bytes, &header, &layout)
         .map_err(|error| Error::new(error.to_string()))?;
-    Ok(Image {
-        chunks: file.chunks,
-    })
+    Ok(Image { chunks: file.chunks })
 }

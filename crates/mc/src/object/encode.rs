@@ -78,12 +78,7 @@ impl Encoder {
                         }
                         continue;
                     };
-                    (
-                        index,
-                        4,
-                        memory_usage(inst, mem, &out[start..index]),
-                        reference,
-                    )
+                    (index, 4, memory_usage(inst, mem, &out[start..index]), reference)
                 }
                 Operand::Symbol(reference) if form.field(written) == Field::Imm32To64 => {
                     (immediate, size, Usage::Signed, reference)
@@ -97,12 +92,7 @@ impl Encoder {
                 // The processor counts from the end of the instruction, the linker from the field.
                 reference.addend = reference.addend.wrapping_sub((end - index) as i64);
             }
-            hole(Hole {
-                index,
-                size: size as u8,
-                usage,
-                reference,
-            });
+            hole(Hole { index, size: size as u8, usage, reference });
         }
         Ok(())
     }
@@ -162,11 +152,7 @@ fn shortest_code(inst: &Inst, form: &Form) -> Code {
 fn set_operand(encoded: &mut Instruction, position: u32, operand: &Operand, field: Field) -> bool {
     let value = match *operand {
         Operand::Reg(reg) => {
-            let reg = if field == Field::Low32 {
-                reg.resized(Width::B32)
-            } else {
-                reg
-            };
+            let reg = if field == Field::Low32 { reg.resized(Width::B32) } else { reg };
             encoded.set_op_register(position, register(reg));
             return false;
         }
@@ -204,31 +190,21 @@ fn set_operand(encoded: &mut Instruction, position: u32, operand: &Operand, fiel
 #[inline]
 fn set_memory(encoded: &mut Instruction, mem: &Mem) {
     let is_32_bit = |reg: Option<Reg>| reg.is_some_and(|reg| reg.kind == RegKind::Gpr32);
-    let full_size = if is_32_bit(mem.base) || is_32_bit(mem.index) {
-        4
-    } else {
-        8
-    };
+    let full_size = if is_32_bit(mem.base) || is_32_bit(mem.index) { 4 } else { 8 };
     let is_relative = mem.base == Some(Reg::RIP);
     encoded.set_memory_base(mem.base.map_or(Register::None, register));
     encoded.set_memory_index(mem.index.map_or(Register::None, register));
-    encoded.set_memory_index_scale(if mem.index.is_some() {
-        mem.scale.into()
-    } else {
-        1
-    });
+    encoded.set_memory_index_scale(if mem.index.is_some() { mem.scale.into() } else { 1 });
     encoded.set_memory_displacement64(if is_relative {
         0
     } else {
         i64::from(mem.displacement) as u64
     });
-    encoded.set_memory_displ_size(
-        if is_relative || mem.symbol.is_some() || mem.base.is_none() {
-            full_size
-        } else {
-            (mem.displacement != 0).into()
-        },
-    );
+    encoded.set_memory_displ_size(if is_relative || mem.symbol.is_some() || mem.base.is_none() {
+        full_size
+    } else {
+        (mem.displacement != 0).into()
+    });
     if let Some(segment) = mem.segment {
         encoded.set_segment_prefix(register(segment));
     }
@@ -238,10 +214,12 @@ fn set_memory(encoded: &mut Instruction, mem: &Mem) {
 fn memory_usage(inst: &Inst, mem: &Mem, before: &[u8]) -> Usage {
     match mem.base {
         Some(Reg::RIP) => {}
-        Some(Reg {
-            kind: RegKind::Gpr32,
-            ..
-        }) => return Usage::Absolute,
+        Some(Reg { kind: RegKind::Gpr32, .. }) => return Usage::Absolute,
+        _ if inst.op == isa::LEA
+            && !matches!(inst.operands()[0], Operand::Reg(Reg { kind: RegKind::Gpr64, .. })) =>
+        {
+            return Usage::Absolute;
+        }
         _ => return Usage::Signed,
     }
     let is_wide = |reg: &Reg| matches!(reg.kind, RegKind::Gpr32 | RegKind::Gpr64);
@@ -264,9 +242,7 @@ fn memory_usage(inst: &Inst, mem: &Mem, before: &[u8]) -> Usage {
         _ => false,
     };
     if linker_may_rewrite && mem.reloc == Reloc::GotPcRel && mem.displacement == 0 {
-        Usage::GotLoad {
-            has_rex: matches!(before, [.., 0x40..=0x4f, _, _]),
-        }
+        Usage::GotLoad { has_rex: matches!(before, [.., 0x40..=0x4f, _, _]) }
     } else {
         Usage::Relative
     }

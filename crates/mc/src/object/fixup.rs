@@ -23,19 +23,11 @@ pub(super) struct Expr {
 
 impl Expr {
     pub fn new(plus: Symbol, minus: Option<Symbol>, addend: i64) -> Expr {
-        Expr {
-            plus: Base::Symbol(plus),
-            minus: minus.map(Base::Symbol),
-            addend,
-        }
+        Expr { plus: Base::Symbol(plus), minus: minus.map(Base::Symbol), addend }
     }
 
     pub fn in_section(section: u32, offset: u64) -> Expr {
-        Expr {
-            plus: Base::Section(section),
-            minus: None,
-            addend: offset as i64,
-        }
+        Expr { plus: Base::Section(section), minus: None, addend: offset as i64 }
     }
 
     /// Replaces each base by another and an offset from it.

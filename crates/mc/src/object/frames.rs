@@ -81,10 +81,7 @@ impl Assembler {
         for &(spot, item) in &self.frame_items {
             let (offset, end) = (self.offset(spot), frames.programs.len());
             let pointer = |encoding, symbol| {
-                Ok(Some((
-                    encoding,
-                    self.without_labels(Expr::new(symbol, None, 0))?,
-                )))
+                Ok(Some((encoding, self.without_labels(Expr::new(symbol, None, 0))?)))
             };
             match (item, &mut open) {
                 (FrameItem::Start, None) => {
@@ -114,9 +111,7 @@ impl Assembler {
                     ));
                 }
                 (_, Some(open)) if open.piece != spot.piece => {
-                    return Err(Error::new(
-                        "a `.cfi` directive outside its procedure's section",
-                    ));
+                    return Err(Error::new("a `.cfi` directive outside its procedure's section"));
                 }
                 (FrameItem::Personality(encoding, symbol), Some(open)) => {
                     open.procedure.personality = pointer(encoding, symbol)?
@@ -129,19 +124,15 @@ impl Assembler {
                     open.directive(directive, &mut frames.programs)?;
                 }
                 (FrameItem::End, Some(_)) => {
-                    frames
-                        .procedures
-                        .extend(open.take().map(|Open { procedure, .. }| Procedure {
-                            length: (offset - procedure.start.addend as u64) as u32,
-                            program: procedure.program.start..end,
-                            ..procedure
-                        }))
+                    frames.procedures.extend(open.take().map(|Open { procedure, .. }| Procedure {
+                        length: (offset - procedure.start.addend as u64) as u32,
+                        program: procedure.program.start..end,
+                        ..procedure
+                    }))
                 }
             }
         }
-        open.map_or(Ok(frames), |_| {
-            Err(Error::new("`.cfi_startproc` without `.cfi_endproc`"))
-        })
+        open.map_or(Ok(frames), |_| Err(Error::new("`.cfi_startproc` without `.cfi_endproc`")))
     }
 }
 
@@ -171,11 +162,9 @@ impl Open {
             Cfi::RelOffset(reg, offset) => {
                 saved_at(reg, offset.wrapping_sub(self.cfa_offset), out)?
             }
-            Cfi::Register(saved, holder) => out.extend([
-                opcode::REGISTER,
-                saved.dwarf_number(),
-                holder.dwarf_number(),
-            ]),
+            Cfi::Register(saved, holder) => {
+                out.extend([opcode::REGISTER, saved.dwarf_number(), holder.dwarf_number()])
+            }
             Cfi::Restore(reg) if reg.dwarf_number() < 0x40 => {
                 out.push(opcode::RESTORE | reg.dwarf_number())
             }
@@ -222,9 +211,7 @@ impl Open {
 
 fn factored(offset: i64) -> Result<i64, Error> {
     if offset % DATA_ALIGNMENT != 0 {
-        return Err(Error::new(format!(
-            "the `.cfi` offset {offset} is not a multiple of 8"
-        )));
+        return Err(Error::new(format!("the `.cfi` offset {offset} is not a multiple of 8")));
     }
     Ok(offset / DATA_ALIGNMENT)
 }
@@ -253,14 +240,9 @@ impl Frames {
         mut new: impl FnMut(Base) -> Result<(Base, u64), Error>,
     ) -> Result<(), Error> {
         for procedure in &mut self.procedures {
-            let pointers = procedure
-                .personality
-                .iter_mut()
-                .chain(&mut procedure.lsda)
-                .map(|(_, expr)| expr);
-            pointers
-                .chain([&mut procedure.start])
-                .try_for_each(|expr| expr.rebase(&mut new))?;
+            let pointers =
+                procedure.personality.iter_mut().chain(&mut procedure.lsda).map(|(_, expr)| expr);
+            pointers.chain([&mut procedure.start]).try_for_each(|expr| expr.rebase(&mut new))?;
         }
         Ok(())
     }
@@ -296,13 +278,9 @@ impl FrameTable {
                 out.data.bytes.extend(back.to_le_bytes());
                 pointer((RELATIVE_POINTER, procedure.start), out)?;
                 out.data.bytes.extend(procedure.length.to_le_bytes());
-                out.data
-                    .bytes
-                    .push(common.lsda_encoding.map_or(Ok(0), pointer_size)?);
+                out.data.bytes.push(common.lsda_encoding.map_or(Ok(0), pointer_size)?);
                 procedure.lsda.map_or(Ok(()), |lsda| pointer(lsda, out))?;
-                out.data
-                    .bytes
-                    .extend_from_slice(&frames.programs[procedure.program.clone()]);
+                out.data.bytes.extend_from_slice(&frames.programs[procedure.program.clone()]);
                 Ok(())
             })?;
         }
@@ -319,32 +297,24 @@ fn record(
     out.data.fill(4, 0);
     body(out)?;
     out.data.fill(out.data.len().wrapping_neg() % 4, 0);
-    out.data
-        .patch(start, &((out.data.len() - start - 4) as u32).to_le_bytes());
+    out.data.patch(start, &((out.data.len() - start - 4) as u32).to_le_bytes());
     Ok(())
 }
 
 fn common_entry(common: Common, out: &mut Piece) -> Result<(), Error> {
     let return_address = Reg::RIP.dwarf_number();
-    let personality_size = common.personality.map_or(Ok(0), |(encoding, _)| {
-        pointer_size(encoding).map(|size| 1 + size)
-    })?;
+    let personality_size = common
+        .personality
+        .map_or(Ok(0), |(encoding, _)| pointer_size(encoding).map(|size| 1 + size))?;
     let bytes = &mut out.data.bytes;
     // The mark of a common entry, the version, and letters that announce the fields to come.
     bytes.extend(b"\0\0\0\0\x01z");
     bytes.extend(common.personality.map(|_| b'P'));
     bytes.extend(common.lsda_encoding.map(|_| b'L'));
-    bytes.extend(if common.is_signal_frame {
-        b"RS\0".as_slice()
-    } else {
-        b"R\0"
-    });
+    bytes.extend(if common.is_signal_frame { b"RS\0".as_slice() } else { b"R\0" });
     bytes.push(1);
     leb::signed(bytes, DATA_ALIGNMENT);
-    bytes.extend([
-        return_address,
-        personality_size + u8::from(common.lsda_encoding.is_some()) + 1,
-    ]);
+    bytes.extend([return_address, personality_size + u8::from(common.lsda_encoding.is_some()) + 1]);
     if let Some(personality) = common.personality {
         bytes.push(personality.0);
         pointer(personality, out)?;
@@ -367,26 +337,14 @@ fn pointer_size(encoding: u8) -> Result<u8, Error> {
     match encoding & !0x98 {
         0 | 4 => Ok(8),
         3 => Ok(4),
-        _ => Err(Error::new(format!(
-            "the pointer encoding {encoding:#x} is not supported"
-        ))),
+        _ => Err(Error::new(format!("the pointer encoding {encoding:#x} is not supported"))),
     }
 }
 
 fn pointer((encoding, value): Pointer, out: &mut Piece) -> Result<(), Error> {
     let size = pointer_size(encoding)?;
-    let usage = if encoding & 0x10 != 0 {
-        Usage::Relative
-    } else {
-        Usage::Absolute
-    };
-    out.fixups.push(Fixup {
-        offset: out.data.len(),
-        value,
-        size,
-        usage,
-        reloc: Reloc::None,
-    });
+    let usage = if encoding & 0x10 != 0 { Usage::Relative } else { Usage::Absolute };
+    out.fixups.push(Fixup { offset: out.data.len(), value, size, usage, reloc: Reloc::None });
     out.data.fill(size.into(), 0);
     Ok(())
 }

@@ -47,22 +47,13 @@ impl Assembler {
                 reloc: Reloc::None,
             });
             out.extend([0; 8]);
-            let mut last = Location {
-                file: 1,
-                line: 1,
-                column: 0,
-                is_statement: true,
-                ends_prologue: false,
-            };
+            let mut last =
+                Location { file: 1, line: 1, column: 0, is_statement: true, ends_prologue: false };
             for &(spot, location) in rows {
                 row(out, &last, &location, self.offset(spot) - address);
                 (last, address) = (location, self.offset(spot));
             }
-            with_operand(
-                out,
-                opcode::ADVANCE_PC,
-                self.pieces[piece as usize].data.len() - address,
-            );
+            with_operand(out, opcode::ADVANCE_PC, self.pieces[piece as usize].data.len() - address);
             out.extend(opcode::END_SEQUENCE);
         }
         program
@@ -102,11 +93,8 @@ impl Program {
         const DIRECTORY_AS_ULEB: [u8; 2] = [2, 0x0f];
         let is_v5 = files.version >= 5;
         let mut directories = Interner::default();
-        let numbers: Vec<_> = files
-            .files
-            .iter()
-            .map(|file| directories.intern(&file.directory))
-            .collect();
+        let numbers: Vec<_> =
+            files.files.iter().map(|file| directories.intern(&file.directory)).collect();
 
         let mut fields = vec![1];
         fields.extend((files.version >= 4).then_some(1));
@@ -152,18 +140,14 @@ impl Program {
         bytes.extend(if is_v5 { [8, 0].as_slice() } else { &[] });
         bytes.extend((fields.len() as u32).to_le_bytes());
         bytes.extend(fields);
-        Program {
-            bytes,
-            fixups: Vec::new(),
-        }
+        Program { bytes, fixups: Vec::new() }
     }
 
     pub fn append(&mut self, other: Program) {
         let start = self.bytes.len() as u64;
-        self.fixups.extend(other.fixups.iter().map(|fixup| Fixup {
-            offset: start + fixup.offset,
-            ..*fixup
-        }));
+        self.fixups.extend(
+            other.fixups.iter().map(|fixup| Fixup { offset: start + fixup.offset, ..*fixup }),
+        );
         self.bytes.extend(other.bytes);
     }
 

@@ -141,36 +141,21 @@ impl Assembler {
         {
             let near = inst.forms().nth(1).map(|form: &Form| form.code);
             encode::write_prefixes(inst.prefixes, self.bytes());
-            self.gap(
-                2,
-                GapKind::Jump {
-                    short: form.code,
-                    near,
-                    target,
-                    to: None,
-                },
-            );
+            self.gap(2, GapKind::Jump { short: form.code, near, target, to: None });
             return Ok(());
         }
         let (here, fixups) = (self.here(), &mut self.fixups);
-        self.encoder
-            .inst(inst, form, &mut self.drafts[self.current].bytes, |hole| {
-                let value = Expr::new(hole.reference.symbol, None, hole.reference.addend);
-                let fixup = Fixup {
-                    offset: 0,
-                    value,
-                    size: hole.size,
-                    usage: hole.usage,
-                    reloc: hole.reference.reloc,
-                };
-                fixups.push((
-                    Spot {
-                        bytes: hole.index as u32,
-                        ..here
-                    },
-                    fixup,
-                ));
-            })
+        self.encoder.inst(inst, form, &mut self.drafts[self.current].bytes, |hole| {
+            let value = Expr::new(hole.reference.symbol, None, hole.reference.addend);
+            let fixup = Fixup {
+                offset: 0,
+                value,
+                size: hole.size,
+                usage: hole.usage,
+                reloc: hole.reference.reloc,
+            };
+            fixups.push((Spot { bytes: hole.index as u32, ..here }, fixup));
+        })
     }
 
     fn directive(&mut self, item: Item, scope: Scope) -> Result<(), Error> {
@@ -189,44 +174,26 @@ impl Assembler {
                 return Err(Error::new("more than 2 GiB of data that is not zeros"));
             }
             Item::Bytes(bytes) => self.bytes().extend_from_slice(bytes),
-            Item::Integer { size, value } => self
-                .bytes()
-                .extend_from_slice(&value.to_le_bytes()[..size.into()]),
-            Item::Fill {
-                count: count @ ..=SHORT_RUN,
-                byte,
-            } => self
-                .bytes()
-                .extend(std::iter::repeat_n(byte, count as usize)),
+            Item::Integer { size, value } => {
+                self.bytes().extend_from_slice(&value.to_le_bytes()[..size.into()])
+            }
+            Item::Fill { count: count @ ..=SHORT_RUN, byte } => {
+                self.bytes().extend(std::iter::repeat_n(byte, count as usize))
+            }
             Item::Fill { count, byte } => self.gap(count.min(MAX_SIZE + 1), GapKind::Fill(byte)),
             Item::Value { size, plus, minus } => {
                 let value = Expr::new(plus.symbol, minus, plus.addend);
                 self.fixups.push((
                     here,
-                    Fixup {
-                        offset: 0,
-                        value,
-                        size,
-                        usage: Usage::Absolute,
-                        reloc: plus.reloc,
-                    },
+                    Fixup { offset: 0, value, size, usage: Usage::Absolute, reloc: plus.reloc },
                 ));
                 self.bytes().extend_from_slice(&[0; 8][..size.into()]);
             }
             Item::Uleb(value) => leb::unsigned(self.bytes(), value),
             Item::Sleb(value) => leb::signed(self.bytes(), value),
-            Item::LebDifference {
-                signed,
-                plus,
-                minus,
-            } => self.gap(
-                1,
-                GapKind::Leb {
-                    signed,
-                    plus,
-                    minus,
-                },
-            ),
+            Item::LebDifference { signed, plus, minus } => {
+                self.gap(1, GapKind::Leb { signed, plus, minus })
+            }
 
             Item::Define(symbol) => return self.define(symbol, scope),
             Item::Alias { symbol, plus, .. } if plus.reloc != Reloc::None => {
@@ -235,20 +202,13 @@ impl Assembler {
                     "cannot stand for an expression with `@`",
                 ));
             }
-            Item::Alias {
-                symbol,
-                plus,
-                minus,
-            } => state(
-                symbol,
-                Fact::Alias(Expr::new(plus.symbol, minus, plus.addend)),
-            ),
+            Item::Alias { symbol, plus, minus } => {
+                state(symbol, Fact::Alias(Expr::new(plus.symbol, minus, plus.addend)))
+            }
             Item::Absolute(symbol, value) => state(symbol, Fact::Absolute(value)),
-            Item::Common {
-                symbol,
-                size,
-                alignment,
-            } => state(symbol, Fact::Common { size, alignment }),
+            Item::Common { symbol, size, alignment } => {
+                state(symbol, Fact::Common { size, alignment })
+            }
             Item::Binding(symbol, binding) => {
                 state(symbol, Fact::Binding(binding));
                 if matches!(binding, Binding::Global | Binding::Weak) {
@@ -263,12 +223,12 @@ impl Assembler {
 
             Item::StartProcedure => self.frame_items.push((here, FrameItem::Start)),
             Item::Cfi(directive) => self.frame_items.push((here, FrameItem::Cfi(directive))),
-            Item::Personality { encoding, symbol } => self
-                .frame_items
-                .push((here, FrameItem::Personality(encoding, symbol))),
-            Item::Lsda { encoding, symbol } => self
-                .frame_items
-                .push((here, FrameItem::Lsda(encoding, symbol))),
+            Item::Personality { encoding, symbol } => {
+                self.frame_items.push((here, FrameItem::Personality(encoding, symbol)))
+            }
+            Item::Lsda { encoding, symbol } => {
+                self.frame_items.push((here, FrameItem::Lsda(encoding, symbol)))
+            }
             Item::EndProcedure => self.frame_items.push((here, FrameItem::End)),
 
             Item::Location(location) => self.locations.push((here, location)),
@@ -311,13 +271,10 @@ impl Assembler {
             {
                 self.exported.insert(symbol);
             }
-            self.facts
-                .push((symbol, Fact::At(Expr::in_section(here.piece, 0)), here));
+            self.facts.push((symbol, Fact::At(Expr::in_section(here.piece, 0)), here));
             self.definitions.insert(symbol, here)
         };
-        earlier.map_or(Ok(()), |_| {
-            Err(Error::about(scope.name(symbol), "is already defined"))
-        })
+        earlier.map_or(Ok(()), |_| Err(Error::about(scope.name(symbol), "is already defined")))
     }
 
     #[inline]
@@ -337,12 +294,7 @@ impl Assembler {
 
     fn gap(&mut self, size: u64, kind: GapKind) {
         let draft = &mut self.drafts[self.current];
-        draft.gaps.push(Gap {
-            bytes: draft.bytes.len() as u32,
-            size,
-            total: 0,
-            kind,
-        });
+        draft.gaps.push(Gap { bytes: draft.bytes.len() as u32, size, total: 0, kind });
     }
 
     /// Where this fragment defines `symbol`.
@@ -404,13 +356,7 @@ impl Assembler {
         let facts = self.facts.iter().map(settle).collect::<Result<_, _>>()?;
         let (frames, lines) = (self.frames()?, self.line_program());
         let pieces = std::mem::take(&mut self.pieces);
-        Ok(Assembled {
-            names,
-            pieces,
-            facts,
-            frames,
-            lines,
-        })
+        Ok(Assembled { names, pieces, facts, frames, lines })
     }
 }
 
@@ -418,17 +364,12 @@ impl Assembler {
 /// section, as they do in assembly, where only the first mention need give them.
 fn find_or_add(pieces: &mut Vec<Piece>, indices: &mut HashTable<u32>, section: &Section) -> u32 {
     fn key(section: &Section) -> impl std::hash::Hash + Eq {
-        (
-            &section.name,
-            &section.group,
-            &section.linked_to,
-            section.unique,
-        )
+        (&section.name, &section.group, &section.linked_to, section.unique)
     }
     let hash = FxBuildHasher.hash_one(key(section));
-    if let Some(&index) = indices.find(hash, |&index| {
-        key(&pieces[index as usize].section) == key(section)
-    }) {
+    if let Some(&index) =
+        indices.find(hash, |&index| key(&pieces[index as usize].section) == key(section))
+    {
         let known = &mut pieces[index as usize].section;
         let merging = crate::SectionFlags::MERGE | crate::SectionFlags::STRINGS;
         known.flags = known.flags | section.flags.without(merging);

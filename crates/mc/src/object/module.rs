@@ -118,15 +118,8 @@ impl<'a> Module<'a> {
             .find(name)
             .unwrap_or_else(|| self.symbols.count() + self.extra_names.intern(name));
         if index as usize == self.entries.len() {
-            let binding = if name.starts_with(b".L") {
-                Binding::Private
-            } else {
-                Binding::Local
-            };
-            self.entries.push(Entry::new(Attributes {
-                binding,
-                ..Attributes::default()
-            }));
+            let binding = if name.starts_with(b".L") { Binding::Private } else { Binding::Local };
+            self.entries.push(Entry::new(Attributes { binding, ..Attributes::default() }));
         }
         index
     }
@@ -143,11 +136,8 @@ impl<'a> Module<'a> {
         }
         self.placed.clear();
         for piece in &mut fragment.pieces {
-            let place = self.place(
-                &piece.section,
-                piece.log2_alignment,
-                std::mem::take(&mut piece.data),
-            )?;
+            let place =
+                self.place(&piece.section, piece.log2_alignment, std::mem::take(&mut piece.data))?;
             self.placed.push(place);
         }
         for (index, piece) in fragment.pieces.into_iter().enumerate() {
@@ -166,8 +156,7 @@ impl<'a> Module<'a> {
         if !fragment.frames.is_empty() {
             fragment.frames.rebase(|base| self.moved(base))?;
             let section = self.section(&frames::SECTION);
-            self.frames
-                .append(&fragment.frames, &mut self.sections[section as usize])?;
+            self.frames.append(&fragment.frames, &mut self.sections[section as usize])?;
         }
         fragment
             .lines
@@ -292,10 +281,10 @@ impl<'a> Module<'a> {
         if let Some(lines) = self.lines.take() {
             let table = lines.into_piece();
             let (section, start) = self.place(&table.section, 0, table.data)?;
-            let moved = table.fixups.into_iter().map(|fixup| super::Fixup {
-                offset: start + fixup.offset,
-                ..fixup
-            });
+            let moved = table
+                .fixups
+                .into_iter()
+                .map(|fixup| super::Fixup { offset: start + fixup.offset, ..fixup });
             self.sections[section as usize].fixups.extend(moved);
         }
         self.resolve_aliases()?;

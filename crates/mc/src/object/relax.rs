@@ -55,11 +55,7 @@ fn near_size(near: Option<Code>) -> u64 {
 
 fn padding(offset: u64, alignment: Alignment) -> u64 {
     let padding = offset.wrapping_neg() & ((1 << alignment.log2) - 1);
-    if alignment.max_skip.is_some_and(|max| padding > max.into()) {
-        0
-    } else {
-        padding
-    }
+    if alignment.max_skip.is_some_and(|max| padding > max.into()) { 0 } else { padding }
 }
 
 impl Assembler {
@@ -68,10 +64,8 @@ impl Assembler {
             self.find_targets(piece);
             self.place(piece)?;
         }
-        let gaps: usize = self.drafts[..self.pieces.len()]
-            .iter()
-            .map(|draft| draft.gaps.len())
-            .sum();
+        let gaps: usize =
+            self.drafts[..self.pieces.len()].iter().map(|draft| draft.gaps.len()).sum();
         for pass in 0.. {
             let is_too_slow = pass >= MAX_PASSES && pass * gaps >= MAX_VISITS;
             let mut has_grown = false;
@@ -90,13 +84,7 @@ impl Assembler {
 
     fn find_targets(&mut self, piece: usize) {
         for index in 0..self.drafts[piece].gaps.len() {
-            if let GapKind::Jump {
-                short,
-                near,
-                target,
-                ..
-            } = self.drafts[piece].gaps[index].kind
-            {
+            if let GapKind::Jump { short, near, target, .. } = self.drafts[piece].gaps[index].kind {
                 let is_fixed = matches!(target.symbol, Symbol::Label(_))
                     || !self.exported.contains(&target.symbol);
                 let is_plain = matches!(target.reloc, Reloc::None | Reloc::Plt);
@@ -104,12 +92,7 @@ impl Assembler {
                     .spot(target.symbol)
                     .filter(|to| to.piece as usize == piece && is_fixed && is_plain);
                 let gap = &mut self.drafts[piece].gaps[index];
-                gap.kind = GapKind::Jump {
-                    short,
-                    near,
-                    target,
-                    to,
-                };
+                gap.kind = GapKind::Jump { short, near, target, to };
                 if to.is_none() {
                     gap.size = near_size(near);
                 }
@@ -139,12 +122,7 @@ impl Assembler {
         for index in 0..self.drafts[piece].gaps.len() {
             let gap = &self.drafts[piece].gaps[index];
             let needed = match gap.kind {
-                GapKind::Jump {
-                    near,
-                    target,
-                    to: Some(to),
-                    ..
-                } if gap.size == SHORT_JUMP => {
+                GapKind::Jump { near, target, to: Some(to), .. } if gap.size == SHORT_JUMP => {
                     let end = u64::from(gap.bytes) + gap.total;
                     let distance =
                         (self.offset(to).wrapping_sub(end) as i64).wrapping_add(target.addend);
@@ -155,11 +133,9 @@ impl Assembler {
                     }
                 }
                 GapKind::Leb { .. } if all => LONGEST_LEB,
-                GapKind::Leb {
-                    signed,
-                    plus,
-                    minus,
-                } => leb::length(self.distance(plus, minus)?, signed).into(),
+                GapKind::Leb { signed, plus, minus } => {
+                    leb::length(self.distance(plus, minus)?, signed).into()
+                }
                 _ => continue,
             };
             if needed > gap.size {
@@ -175,9 +151,7 @@ impl Assembler {
             (Some(plus), Some(minus)) if plus.piece == minus.piece => {
                 Ok(self.offset(plus) as i64 - self.offset(minus) as i64)
             }
-            _ => Err(Error::new(
-                "a LEB128 difference needs two nearby labels in one section",
-            )),
+            _ => Err(Error::new("a LEB128 difference needs two nearby labels in one section")),
         }
     }
 
@@ -193,13 +167,11 @@ impl Assembler {
             for index in 0..draft.gaps.len() {
                 let draft = &self.drafts[piece];
                 let gap = draft.gaps[index];
-                data.bytes
-                    .extend_from_slice(&draft.bytes[copied..gap.bytes as usize]);
+                data.bytes.extend_from_slice(&draft.bytes[copied..gap.bytes as usize]);
                 copied = gap.bytes as usize;
                 self.fill_gap(piece, gap, &mut data)?;
             }
-            data.bytes
-                .extend_from_slice(&self.drafts[piece].bytes[copied..]);
+            data.bytes.extend_from_slice(&self.drafts[piece].bytes[copied..]);
             self.pieces[piece].data = data;
             // The jumps' fixups came last, and linkers want relocations in order.
             self.pieces[piece].fixups.sort_by_key(|fixup| fixup.offset);
@@ -210,23 +182,13 @@ impl Assembler {
     fn fill_gap(&mut self, piece: usize, gap: Gap, data: &mut Data) -> Result<(), Error> {
         let end = u64::from(gap.bytes) + gap.total;
         match gap.kind {
-            GapKind::Jump {
-                short,
-                near,
-                target,
-                to,
-            } => {
-                let (code, size) = near
-                    .filter(|_| gap.size != SHORT_JUMP)
-                    .map_or((short, 1), |near| (near, 4));
+            GapKind::Jump { short, near, target, to } => {
+                let (code, size) =
+                    near.filter(|_| gap.size != SHORT_JUMP).map_or((short, 1), |near| (near, 4));
                 let from_end = to.map_or(0, |to| {
                     (self.offset(to).wrapping_sub(end) as i64).wrapping_add(target.addend)
                 });
-                self.encoder.jump(
-                    code,
-                    from_end.wrapping_add(gap.size as i64),
-                    &mut data.bytes,
-                )?;
+                self.encoder.jump(code, from_end.wrapping_add(gap.size as i64), &mut data.bytes)?;
                 if to.is_none() {
                     let value = self.without_labels(Expr::new(
                         target.symbol,
@@ -243,10 +205,9 @@ impl Assembler {
                     self.pieces[piece].fixups.push(fixup);
                 }
             }
-            GapKind::Align(Alignment {
-                fill: Some(byte), ..
-            })
-            | GapKind::Fill(byte) => data.fill(gap.size, byte),
+            GapKind::Align(Alignment { fill: Some(byte), .. }) | GapKind::Fill(byte) => {
+                data.fill(gap.size, byte)
+            }
             GapKind::Align(_) => pad(data, gap.size, self.pieces[piece].section.flags),
             GapKind::Leb { plus, minus, .. } => {
                 leb::padded(&mut data.bytes, self.distance(plus, minus)?, gap.size as u8)

@@ -14,28 +14,20 @@ pub(super) struct Relocation {
 }
 
 fn symbol_index(base: Base) -> Option<u32> {
-    if let Base::Symbol(Symbol::Global(index)) = base {
-        Some(index)
-    } else {
-        None
-    }
+    if let Base::Symbol(Symbol::Global(index)) = base { Some(index) } else { None }
 }
 
 impl Module<'_> {
     fn definition(&self, base: Base) -> Definition {
         match base {
             Base::Section(section) => Definition::At { section, offset: 0 },
-            _ => symbol_index(base).map_or(Definition::None, |index| {
-                self.entries[index as usize].definition
-            }),
+            _ => symbol_index(base)
+                .map_or(Definition::None, |index| self.entries[index as usize].definition),
         }
     }
 
     fn error(&self, base: Base, problem: &str) -> Error {
-        Error::about(
-            symbol_index(base).map_or(b"(local label)", |index| self.name(index)),
-            problem,
-        )
+        Error::about(symbol_index(base).map_or(b"(local label)", |index| self.name(index)), problem)
     }
 
     pub(super) fn resolve_aliases(&mut self) -> Result<(), Error> {
@@ -62,31 +54,22 @@ impl Module<'_> {
 
     fn resolve_alias(&mut self, index: u32, expr: Expr) -> Result<(), Error> {
         let unknown = || {
-            Error::about(
-                self.name(index),
-                "is a difference of symbols that are not in one section",
-            )
+            Error::about(self.name(index), "is a difference of symbols that are not in one section")
         };
-        let definition = match (
-            self.definition(expr.plus),
-            self.constant(expr),
-            symbol_index(expr.plus),
-        ) {
-            (_, Some(value), _) => Definition::Absolute(value),
-            _ if expr.minus.is_some() => return Err(unknown()),
-            (Definition::At { section, offset }, ..) => Definition::At {
-                section,
-                offset: offset.wrapping_add_signed(expr.addend),
-            },
-            (Definition::Forward { to, addend }, ..) => Definition::Forward {
-                to,
-                addend: addend.wrapping_add(expr.addend),
-            },
-            (.., to) => Definition::Forward {
-                to: to.ok_or_else(unknown)?,
-                addend: expr.addend,
-            },
-        };
+        let definition =
+            match (self.definition(expr.plus), self.constant(expr), symbol_index(expr.plus)) {
+                (_, Some(value), _) => Definition::Absolute(value),
+                _ if expr.minus.is_some() => return Err(unknown()),
+                (Definition::At { section, offset }, ..) => {
+                    Definition::At { section, offset: offset.wrapping_add_signed(expr.addend) }
+                }
+                (Definition::Forward { to, addend }, ..) => {
+                    Definition::Forward { to, addend: addend.wrapping_add(expr.addend) }
+                }
+                (.., to) => {
+                    Definition::Forward { to: to.ok_or_else(unknown)?, addend: expr.addend }
+                }
+            };
         let target = symbol_index(expr.plus)
             .filter(|_| expr.minus.is_none())
             .map(|target| self.entries[target as usize]);
@@ -107,23 +90,18 @@ impl Module<'_> {
 
     /// The value of `expr`, if it does not depend on where the linker puts sections.
     fn constant(&self, expr: Expr) -> Option<i64> {
-        let difference = match (
-            self.definition(expr.plus),
-            expr.minus.map(|minus| self.definition(minus)),
-        ) {
-            (Definition::Absolute(value), None) => value,
-            (Definition::Absolute(plus), Some(Definition::Absolute(minus))) => {
-                plus.wrapping_sub(minus)
-            }
-            (
-                Definition::At { section, offset },
-                Some(Definition::At {
-                    section: same,
-                    offset: minus,
-                }),
-            ) if section == same => offset.wrapping_sub(minus) as i64,
-            _ => return None,
-        };
+        let difference =
+            match (self.definition(expr.plus), expr.minus.map(|minus| self.definition(minus))) {
+                (Definition::Absolute(value), None) => value,
+                (Definition::Absolute(plus), Some(Definition::Absolute(minus))) => {
+                    plus.wrapping_sub(minus)
+                }
+                (
+                    Definition::At { section, offset },
+                    Some(Definition::At { section: same, offset: minus }),
+                ) if section == same => offset.wrapping_sub(minus) as i64,
+                _ => return None,
+            };
         Some(difference.wrapping_add(expr.addend))
     }
 
@@ -166,27 +144,16 @@ impl Module<'_> {
         {
             return self.patch(section, &fixup, value);
         }
-        match fixup
-            .value
-            .minus
-            .take()
-            .map(|minus| (minus, self.definition(minus)))
-        {
+        match fixup.value.minus.take().map(|minus| (minus, self.definition(minus))) {
             None => {}
             Some((_, Definition::Absolute(value))) => {
                 fixup.value.addend = fixup.value.addend.wrapping_sub(value)
             }
-            Some((
-                _,
-                Definition::At {
-                    section: same,
-                    offset,
-                },
-            )) if same == section && !fixup.usage.is_relative() => {
-                fixup.value.addend = fixup
-                    .value
-                    .addend
-                    .wrapping_add_unsigned(fixup.offset.wrapping_sub(offset));
+            Some((_, Definition::At { section: same, offset }))
+                if same == section && !fixup.usage.is_relative() =>
+            {
+                fixup.value.addend =
+                    fixup.value.addend.wrapping_add_unsigned(fixup.offset.wrapping_sub(offset));
                 fixup.usage = Usage::Relative;
             }
             Some((minus, _)) => {
@@ -194,18 +161,11 @@ impl Module<'_> {
             }
         }
 
-        let Expr {
-            plus: mut base,
-            mut addend,
-            ..
-        } = fixup.value;
+        let Expr { plus: mut base, mut addend, .. } = fixup.value;
         let entry = symbol_index(base).map(|index| self.entries[index as usize]);
         let is_fixed = entry
             .is_none_or(|entry| entry.is_local() && entry.attributes.kind != SymbolKind::Ifunc);
-        if let Definition::At {
-            section: target,
-            offset,
-        } = self.definition(base)
+        if let Definition::At { section: target, offset } = self.definition(base)
             && is_fixed
             && is_plain
         {
@@ -218,10 +178,7 @@ impl Module<'_> {
             }
             // Where the linker merges entries, it takes a section's addend to say which entry is meant.
             if addend == 0
-                || !self.sections[target as usize]
-                    .section
-                    .flags
-                    .contains(SectionFlags::MERGE)
+                || !self.sections[target as usize].section.flags.contains(SectionFlags::MERGE)
             {
                 (base, addend) = (Base::Section(target), addend.wrapping_add_unsigned(offset));
                 if fixup.usage.is_relative() {
@@ -229,9 +186,7 @@ impl Module<'_> {
                 }
             }
         }
-        let kind = fixup
-            .relocation_type()
-            .filter(|_| is_plain || entry.is_some());
+        let kind = fixup.relocation_type().filter(|_| is_plain || entry.is_some());
         let problem = || {
             format!(
                 "cannot be used with `{}` in a field of {} bytes",
@@ -251,12 +206,7 @@ impl Module<'_> {
                 return Err(self.error(base, "is not defined"));
             }
         }
-        Ok(Some(Relocation {
-            offset: fixup.offset,
-            kind,
-            base,
-            addend,
-        }))
+        Ok(Some(Relocation { offset: fixup.offset, kind, base, addend }))
     }
 
     fn patch(

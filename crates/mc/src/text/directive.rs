@@ -15,41 +15,25 @@ impl Line<'_> {
 
             Item::Bytes([]) | Item::Fill { count: 0, .. } => {}
             Item::Bytes(bytes) => self.bytes(bytes, in_code),
-            Item::Integer { size, value } => self
-                .data(size)
-                .number(value & u64::MAX >> (64 - 8 * size))
-                .end(),
+            Item::Integer { size, value } => {
+                self.data(size).number(value & u64::MAX >> (64 - 8 * size)).end()
+            }
             Item::Fill { count, byte: 0 } => self.put("\t.zero\t").number(count).end(),
-            Item::Fill { count, byte } => self
-                .put("\t.zero\t")
-                .number(count)
-                .put(",")
-                .number(byte)
-                .end(),
+            Item::Fill { count, byte } => {
+                self.put("\t.zero\t").number(count).put(",").number(byte).end()
+            }
             Item::Value { size, plus, minus } => self.data(size).reference(plus).minus(minus).end(),
             Item::Uleb(value) => self.put("\t.uleb128\t").number(value).end(),
             Item::Sleb(value) => self.put("\t.sleb128\t").number(value).end(),
-            Item::LebDifference {
-                signed,
-                plus,
-                minus,
-            } => {
-                self.put(if signed {
-                    "\t.sleb128\t"
-                } else {
-                    "\t.uleb128\t"
-                })
-                .symbol(plus)
-                .minus(Some(minus))
-                .end();
+            Item::LebDifference { signed, plus, minus } => {
+                self.put(if signed { "\t.sleb128\t" } else { "\t.uleb128\t" })
+                    .symbol(plus)
+                    .minus(Some(minus))
+                    .end();
             }
 
             Item::Define(symbol) => self.introduce(symbol).symbol(symbol).put(":").end(),
-            Item::Alias {
-                symbol,
-                plus,
-                minus,
-            } => {
+            Item::Alias { symbol, plus, minus } => {
                 self.introduce(symbol)
                     .about(".set", symbol)
                     .put(", ")
@@ -57,17 +41,10 @@ impl Line<'_> {
                     .minus(minus)
                     .end();
             }
-            Item::Absolute(symbol, value) => self
-                .introduce(symbol)
-                .about(".set", symbol)
-                .put(", ")
-                .number(value)
-                .end(),
-            Item::Common {
-                symbol,
-                size,
-                alignment,
-            } => self.common(symbol, size, alignment),
+            Item::Absolute(symbol, value) => {
+                self.introduce(symbol).about(".set", symbol).put(", ").number(value).end()
+            }
+            Item::Common { symbol, size, alignment } => self.common(symbol, size, alignment),
             Item::Binding(symbol, binding) => self.binding(symbol, binding),
             Item::Visibility(symbol, visibility) => self.visibility(symbol, visibility),
             Item::Kind(symbol, kind) => self.kind(symbol, kind),
@@ -83,18 +60,12 @@ impl Line<'_> {
 
             Item::StartProcedure => self.put("\t.cfi_startproc").end(),
             Item::Cfi(directive) => self.cfi(directive),
-            Item::Personality { encoding, symbol } => self
-                .put("\t.cfi_personality ")
-                .number(encoding)
-                .put(", ")
-                .symbol(symbol)
-                .end(),
-            Item::Lsda { encoding, symbol } => self
-                .put("\t.cfi_lsda ")
-                .number(encoding)
-                .put(", ")
-                .symbol(symbol)
-                .end(),
+            Item::Personality { encoding, symbol } => {
+                self.put("\t.cfi_personality ").number(encoding).put(", ").symbol(symbol).end()
+            }
+            Item::Lsda { encoding, symbol } => {
+                self.put("\t.cfi_lsda ").number(encoding).put(", ").symbol(symbol).end()
+            }
             Item::EndProcedure => self.put("\t.cfi_endproc").end(),
 
             Item::Location(location) => self.location(location),
@@ -112,15 +83,12 @@ impl Line<'_> {
         self.put("\t.section\t");
         name::write_section_name(self.text, &section.name);
         self.put(",\"");
-        let letters = SectionFlags::LETTERS
-            .iter()
-            .filter(|(flag, _)| section.flags.contains(*flag));
+        let letters =
+            SectionFlags::LETTERS.iter().filter(|(flag, _)| section.flags.contains(*flag));
         self.text.extend(letters.map(|(_, letter)| letter));
         self.text.extend(section.linked_to.as_ref().map(|_| b'o'));
         self.text.extend(section.group.as_ref().map(|_| b'G'));
-        let kind = SectionKind::NAMES
-            .iter()
-            .find(|(kind, _)| *kind == section.kind);
+        let kind = SectionKind::NAMES.iter().find(|(kind, _)| *kind == section.kind);
         self.put("\",@").put(kind.expect("every kind has a name").1);
         if section.flags.contains(SectionFlags::MERGE) {
             self.put(",").number(section.entry_size);
@@ -139,14 +107,7 @@ impl Line<'_> {
         self.end();
     }
 
-    fn align(
-        &mut self,
-        Alignment {
-            log2,
-            max_skip,
-            fill,
-        }: Alignment,
-    ) {
+    fn align(&mut self, Alignment { log2, max_skip, fill }: Alignment) {
         self.put("\t.p2align\t").number(log2);
         if fill.is_some() || max_skip.is_some() {
             self.put(",");
@@ -163,16 +124,11 @@ impl Line<'_> {
     fn bytes(&mut self, bytes: &[u8], in_code: bool) {
         if in_code {
             for (index, &byte) in bytes.iter().enumerate() {
-                self.put(if index == 0 { "\t.byte\t" } else { ", " })
-                    .number(byte);
+                self.put(if index == 0 { "\t.byte\t" } else { ", " }).number(byte);
             }
         } else {
             let terminated = bytes.strip_suffix(&[0]);
-            self.put(if terminated.is_some() {
-                "\t.asciz\t"
-            } else {
-                "\t.ascii\t"
-            });
+            self.put(if terminated.is_some() { "\t.asciz\t" } else { "\t.ascii\t" });
             name::write_string(self.text, terminated.unwrap_or(bytes));
         }
         self.end();
@@ -233,12 +189,7 @@ impl Line<'_> {
                 self.binding(symbol, Binding::Local);
             }
         }
-        self.about(".comm", symbol)
-            .put(",")
-            .number(size)
-            .put(",")
-            .number(alignment)
-            .end();
+        self.about(".comm", symbol).put(",").number(size).put(",").number(alignment).end();
     }
 
     fn binding(&mut self, symbol: Symbol, binding: Binding) {
@@ -277,16 +228,12 @@ impl Line<'_> {
             Cfi::DefCfaRegister(reg) => self.put("def_cfa_register ").cfi_reg(reg),
             Cfi::AdjustCfaOffset(change) => self.put("adjust_cfa_offset ").number(change),
             Cfi::Offset(reg, offset) => self.put("offset ").cfi_reg(reg).put(", ").number(offset),
-            Cfi::RelOffset(reg, offset) => self
-                .put("rel_offset ")
-                .cfi_reg(reg)
-                .put(", ")
-                .number(offset),
-            Cfi::Register(saved, holder) => self
-                .put("register ")
-                .cfi_reg(saved)
-                .put(", ")
-                .cfi_reg(holder),
+            Cfi::RelOffset(reg, offset) => {
+                self.put("rel_offset ").cfi_reg(reg).put(", ").number(offset)
+            }
+            Cfi::Register(saved, holder) => {
+                self.put("register ").cfi_reg(saved).put(", ").cfi_reg(holder)
+            }
             Cfi::Restore(reg) => self.put("restore ").cfi_reg(reg),
             Cfi::Undefined(reg) => self.put("undefined ").cfi_reg(reg),
             Cfi::SameValue(reg) => self.put("same_value ").cfi_reg(reg),
@@ -303,8 +250,7 @@ impl Line<'_> {
             return self.number(reg.dwarf_number());
         }
         let sigil = if self.syntax == Syntax::Att { "%" } else { "" };
-        self.put(sigil)
-            .put(reg.resized(faro_isa::Width::B64).name())
+        self.put(sigil).put(reg.resized(faro_isa::Width::B64).name())
     }
 
     fn location(&mut self, location: Location) {
@@ -314,13 +260,7 @@ impl Line<'_> {
             .number(location.line)
             .put(" ")
             .number(location.column);
-        self.put(if location.ends_prologue {
-            " prologue_end"
-        } else {
-            ""
-        });
-        self.put(" is_stmt ")
-            .number(u8::from(location.is_statement))
-            .end();
+        self.put(if location.ends_prologue { " prologue_end" } else { "" });
+        self.put(" is_stmt ").number(u8::from(location.is_statement)).end();
     }
 }

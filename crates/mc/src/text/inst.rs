@@ -29,11 +29,7 @@ impl Line<'_> {
         for position in 0..operands.len() {
             // AT&T reverses the operands of everything but `enter`.
             let is_reversed = self.syntax == Syntax::Att && inst.op != isa::ENTER;
-            let index = if is_reversed {
-                operands.len() - 1 - position
-            } else {
-                position
-            };
+            let index = if is_reversed { operands.len() - 1 - position } else { position };
             self.put(if position == 0 { "\t" } else { ", " });
             if self.syntax == Syntax::Att
                 && matches!(inst.op, isa::CALL | isa::JMP)
@@ -66,18 +62,12 @@ impl Line<'_> {
         };
         if (0..predicates).contains(&last) {
             let (stem, ending) = name.split_at(name.len() - 2);
-            self.put(stem)
-                .put(FLOAT_PREDICATES[last as usize])
-                .put(ending);
+            self.put(stem).put(FLOAT_PREDICATES[last as usize]).put(ending);
             return rest;
         }
         self.put(name);
         let shifts_by_one = form.accepts[1] == isa::form::class::ONE;
-        if shifts_by_one && self.syntax == Syntax::Att {
-            rest
-        } else {
-            inst.operands()
-        }
+        if shifts_by_one && self.syntax == Syntax::Att { rest } else { inst.operands() }
     }
 
     fn operand(&mut self, operand: &Operand, form: &Form, index: usize) {
@@ -89,12 +79,12 @@ impl Line<'_> {
             Operand::Reg(reg) => self.reg(reg),
             Operand::Mem(ref mem) if is_att => self.att_memory(mem),
             Operand::Mem(ref mem) => self.intel_memory(mem, form.memory_bytes),
-            Operand::Imm(value) => self
-                .put(if is_att { "$" } else { "" })
-                .number(spelt(value, form, index)),
-            Operand::Symbol(reference) => self
-                .put(if is_att { "$" } else { "offset " })
-                .reference(reference),
+            Operand::Imm(value) => {
+                self.put(if is_att { "$" } else { "" }).number(spelt(value, form, index))
+            }
+            Operand::Symbol(reference) => {
+                self.put(if is_att { "$" } else { "offset " }).reference(reference)
+            }
             Operand::Target(reference) => self.reference(reference),
         };
     }

@@ -38,13 +38,7 @@ pub(crate) struct Printed {
 
 impl Printer {
     pub fn new(syntax: Syntax, comments: bool) -> Self {
-        Printer {
-            syntax,
-            comments,
-            in_code: true,
-            text: Vec::new(),
-            uses: Vec::new(),
-        }
+        Printer { syntax, comments, in_code: true, text: Vec::new(), uses: Vec::new() }
     }
 
     pub fn clear(&mut self) {
@@ -53,10 +47,7 @@ impl Printer {
     }
 
     pub fn finish(&mut self) -> Printed {
-        Printed {
-            text: self.text.clone(),
-            uses: std::mem::take(&mut self.uses),
-        }
+        Printed { text: self.text.clone(), uses: std::mem::take(&mut self.uses) }
     }
 
     pub fn emit(&mut self, item: Item, scope: Scope) -> Result<(), Error> {
@@ -90,22 +81,14 @@ impl Printer {
             return;
         }
         self.text.pop();
-        let line = self
-            .text
-            .rsplit(|&byte| byte == b'\n')
-            .next()
-            .unwrap_or_default();
-        let column = line.iter().fold(0, |column, &byte| {
-            if byte == b'\t' {
-                (column | 7) + 1
-            } else {
-                column + 1
-            }
-        });
-        self.text.resize(
-            self.text.len() + COMMENT_COLUMN.saturating_sub(column).max(1),
-            b' ',
+        let line = self.text.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+        let column = line.iter().fold(
+            0,
+            |column, &byte| {
+                if byte == b'\t' { (column | 7) + 1 } else { column + 1 }
+            },
         );
+        self.text.resize(self.text.len() + COMMENT_COLUMN.saturating_sub(column).max(1), b' ');
         let start = self.text.len();
         write!(self.text, "# {comment}").expect("writing to memory");
         self.text[start..]
@@ -133,14 +116,7 @@ impl<'a> Line<'a> {
         scope: Scope<'a>,
         syntax: Syntax,
     ) -> Self {
-        Line {
-            text,
-            uses,
-            scope,
-            syntax,
-            is_misread: false,
-            error: None,
-        }
+        Line { text, uses, scope, syntax, is_misread: false, error: None }
     }
 
     fn put(&mut self, text: &str) -> &mut Self {
@@ -154,10 +130,8 @@ impl<'a> Line<'a> {
 
     fn name(&mut self, name: &[u8]) -> &mut Self {
         if name.contains(&b'\n') || name.contains(&0) {
-            self.error = Some(Error::about(
-                name,
-                "cannot be written in assembly; use -filetype=obj",
-            ));
+            self.error =
+                Some(Error::about(name, "cannot be written in assembly; use -filetype=obj"));
         }
         self.is_misread |= self.syntax == Syntax::Intel && name::is_special_in_intel(name);
         write_name(self.text, name);
@@ -205,23 +179,11 @@ impl<'a> Line<'a> {
     #[cold]
     fn stand_in(&mut self, symbol: Symbol) {
         let stand_in = format!(".Lname{}_{}", self.scope.fragment, self.text.len());
-        let start = self
-            .text
-            .iter()
-            .rposition(|&byte| byte == b'\n')
-            .map_or(0, |end| end + 1);
+        let start = self.text.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
         let so_far = self.text.split_off(start);
         // Only a `.weakref` leaves the reference to the symbol itself. Alone, it would make the symbol weak.
-        self.put("\t.weakref\t")
-            .put(&stand_in)
-            .put(", ")
-            .symbol(symbol)
-            .put("\n");
-        self.put("\t.set\t")
-            .put(&stand_in)
-            .put("_strong, ")
-            .symbol(symbol)
-            .put("\n");
+        self.put("\t.weakref\t").put(&stand_in).put(", ").symbol(symbol).put("\n");
+        self.put("\t.set\t").put(&stand_in).put("_strong, ").symbol(symbol).put("\n");
         self.text.extend(so_far);
         self.put(&stand_in);
     }
@@ -247,20 +209,12 @@ impl<'a> Listing<'a> {
         text.extend(b"\t.file\t");
         name::write_string(&mut text, source_name);
         text.push(b'\n');
-        Listing {
-            symbols,
-            chunks: vec![text.into()],
-            uses: Vec::new(),
-        }
+        Listing { symbols, chunks: vec![text.into()], uses: Vec::new() }
     }
 
     pub fn source_files(&mut self, files: &SourceFiles) {
         let mut text = Vec::new();
-        let root = files
-            .files
-            .first()
-            .filter(|_| files.version >= 5)
-            .map(|file| (0, file));
+        let root = files.files.first().filter(|_| files.version >= 5).map(|file| (0, file));
         for (number, file) in root.into_iter().chain((1..).zip(&files.files)) {
             write!(text, "\t.file\t{number} ").expect("writing to memory");
             if files.version >= 5 {
@@ -287,11 +241,7 @@ impl<'a> Listing<'a> {
         self.uses.sort_unstable();
         self.uses.dedup_by_key(|&mut (index, _)| index);
         let mut text = b"\t.att_syntax\n".to_vec();
-        let scope = Scope {
-            symbols: self.symbols,
-            names: &Default::default(),
-            fragment: 0,
-        };
+        let scope = Scope { symbols: self.symbols, names: &Default::default(), fragment: 0 };
         let mut ignored = Vec::new();
         let mut line = Line::new(&mut text, &mut ignored, scope, Syntax::Att);
         let undefined = self.uses.iter().filter(|&&(_, how)| how == Use::Refers);
@@ -299,8 +249,6 @@ impl<'a> Listing<'a> {
         if count > 0 {
             self.chunks.push(text.into());
         }
-        Ok(Image {
-            chunks: self.chunks,
-        })
+        Ok(Image { chunks: self.chunks })
     }
 }

@@ -3,8 +3,7 @@
 use crate::Reg;
 
 fn is_plain(name: &[u8]) -> bool {
-    name.first()
-        .is_some_and(|first| !first.is_ascii_digit() && *first != b'$')
+    name.first().is_some_and(|first| !first.is_ascii_digit() && *first != b'$')
         && name
             .iter()
             .all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$'))
@@ -27,11 +26,7 @@ pub fn write_name(out: &mut Vec<u8>, name: &[u8]) {
 
 /// Writes a section's name, which is a string and not a symbol.
 pub(super) fn write_section_name(out: &mut Vec<u8>, name: &[u8]) {
-    if is_plain(name) {
-        out.extend_from_slice(name)
-    } else {
-        write_string(out, name)
-    }
+    if is_plain(name) { out.extend_from_slice(name) } else { write_string(out, name) }
 }
 
 pub(super) fn write_string(out: &mut Vec<u8>, bytes: &[u8]) {
@@ -42,12 +37,7 @@ pub(super) fn write_string(out: &mut Vec<u8>, bytes: &[u8]) {
             b'\n' => out.extend(b"\\n"),
             b'\t' => out.extend(b"\\t"),
             b' '..=b'~' => out.push(byte),
-            _ => out.extend([
-                b'\\',
-                b'0' + (byte >> 6),
-                b'0' + (byte >> 3 & 7),
-                b'0' + (byte & 7),
-            ]),
+            _ => out.extend([b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]),
         }
     }
     out.push(b'"');
@@ -55,8 +45,7 @@ pub(super) fn write_string(out: &mut Vec<u8>, bytes: &[u8]) {
 
 /// Whether `name` has a character that GNU as looks for in an operand without regard to quotes.
 pub(super) fn is_misread_in_operand(name: &[u8]) -> bool {
-    name.iter()
-        .any(|byte| matches!(byte, b'@' | b',' | b';' | b'"' | b'\\' | b'%'))
+    name.iter().any(|byte| matches!(byte, b'@' | b',' | b';' | b'"' | b'\\' | b'%'))
 }
 
 /// Whether GNU as in Intel syntax may take `name` for something other than a symbol.
@@ -67,18 +56,10 @@ pub(super) fn is_special_in_intel(name: &[u8]) -> bool {
     if name.len() > "xmmword".len() {
         return !is_plain(name);
     }
-    let digits = name
-        .iter()
-        .rev()
-        .take_while(|byte| byte.is_ascii_digit())
-        .count();
+    let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
     let stem = &name[..name.len() - digits];
     !is_plain(name)
         || Reg::from_name(name).is_some()
-        || WORDS
-            .split(' ')
-            .any(|word| word.as_bytes().eq_ignore_ascii_case(name))
-        || NUMBERED
-            .iter()
-            .any(|word| word.as_bytes().eq_ignore_ascii_case(stem))
+        || WORDS.split(' ').any(|word| word.as_bytes().eq_ignore_ascii_case(name))
+        || NUMBERED.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(stem))
 }

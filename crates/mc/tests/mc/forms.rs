@@ -51,24 +51,10 @@ fn operand(rng: &mut Rng, form: &Form, index: usize, class: u32, symbol: Symbol)
         class::IMM32 => one_of(&[128, -129, 0x8000_0000]),
         class::IMM32_TO_64 => one_of(&[128, -0x8000_0000]),
         class::IMM64 => one_of(&[0x8000_0000, i64::MIN]),
-        class::GATHER_XMM => Mem::at(Reg::RBP, 0)
-            .indexed(
-                Reg {
-                    kind: RegKind::Xmm,
-                    number,
-                },
-                4,
-            )
-            .into(),
-        class::GATHER_YMM => Mem::ZERO
-            .indexed(
-                Reg {
-                    kind: RegKind::Ymm,
-                    number,
-                },
-                1,
-            )
-            .into(),
+        class::GATHER_XMM => {
+            Mem::at(Reg::RBP, 0).indexed(Reg { kind: RegKind::Xmm, number }, 4).into()
+        }
+        class::GATHER_YMM => Mem::ZERO.indexed(Reg { kind: RegKind::Ymm, number }, 1).into(),
         _ => address(rng, symbol).sized(form.memory_bytes).into(),
     }
 }
@@ -82,20 +68,10 @@ fn address(rng: &mut Rng, symbol: Symbol) -> Mem {
         Mem::at(Reg::RIP, -9),
         Mem::ZERO.indexed(Reg::RDX, 2),
         Mem::ZERO.indexed(Reg::RDX, 1),
-        Mem {
-            displacement: 12,
-            ..Mem::rip(symbol, Reloc::None)
-        },
+        Mem { displacement: 12, ..Mem::rip(symbol, Reloc::None) },
         Mem::rip(symbol, Reloc::GotPcRel),
-        Mem {
-            symbol: Some(symbol),
-            ..Mem::at(Reg::RCX, -4)
-        },
-        Mem {
-            segment: Some(Reg::GS),
-            displacement: -40,
-            ..Mem::ZERO
-        },
+        Mem { symbol: Some(symbol), ..Mem::at(Reg::RCX, -4) },
+        Mem { segment: Some(Reg::GS), displacement: -40, ..Mem::ZERO },
     ];
     choices[rng.usize(..choices.len())]
 }
@@ -103,25 +79,17 @@ fn address(rng: &mut Rng, symbol: Symbol) -> Mem {
 #[test]
 fn every_form_agrees_with_gnu_as() {
     let ops: Vec<_> = Op::all()
-        .filter(|op| {
-            !op.feature()
-                .is_some_and(|feature| TOO_NEW.contains(&feature))
-        })
+        .filter(|op| !op.feature().is_some_and(|feature| TOO_NEW.contains(&feature)))
         .collect();
     let write = |f: &mut faro_mc::Fragment, _| {
         let (mut rng, external) = (Rng::with_seed(1), f.named("external"));
-        for (op, form) in ops
-            .iter()
-            .flat_map(|&op| op.forms().iter().map(move |form| (op, form)))
-        {
+        for (op, form) in ops.iter().flat_map(|&op| op.forms().iter().map(move |form| (op, form))) {
             for _ in 0..12 {
                 let mut inst = Inst::new(op, &[]);
                 for (index, accepts) in form.accepts[..form.operand_count.into()].iter().enumerate()
                 {
-                    let classes: Vec<_> = (0..32)
-                        .map(|bit| 1 << bit & accepts)
-                        .filter(|&class| class != 0)
-                        .collect();
+                    let classes: Vec<_> =
+                        (0..32).map(|bit| 1 << bit & accepts).filter(|&class| class != 0).collect();
                     let class = classes[rng.usize(..classes.len())];
                     let symbol = if class == class::TARGET && op.forms().len() == 1 {
                         f.here().into()
@@ -133,11 +101,7 @@ fn every_form_agrees_with_gnu_as() {
                 if op != isa::LEA || inst.memory().is_some_and(|mem| mem.segment.is_none()) {
                     f.inst(&inst);
                 }
-                f.emit(Item::Align(Alignment {
-                    log2: 4,
-                    max_skip: None,
-                    fill: Some(0xcc),
-                }));
+                f.emit(Item::Align(Alignment { log2: 4, max_skip: None, fill: Some(0xcc) }));
             }
         }
     };
@@ -154,10 +118,7 @@ fn jumps_relax_as_in_gnu_as() {
             f.define(Label::block(block));
             f.nops(rng.u32(..24));
             let target = (block + rng.u32(..20)).saturating_sub(10).min(BLOCKS - 1);
-            f.jump(
-                if rng.bool() { isa::JMP } else { isa::JNE },
-                Label::block(target),
-            );
+            f.jump(if rng.bool() { isa::JMP } else { isa::JNE }, Label::block(target));
         }
     };
     assert_same_lines(each_way(&Symbols::default(), 8, write, &[], DISASSEMBLE));
@@ -167,35 +128,16 @@ fn jumps_relax_as_in_gnu_as() {
 fn an_instruction_without_a_form_is_an_error() {
     let at = Mem::at(Reg::RAX, 0);
     let cases: [(Op, &[Operand], &str); 5] = [
-        (
-            isa::ADD,
-            &[Reg::RAX.into(), Reg::ECX.into()],
-            "`add rax, ecx` has no form",
-        ),
-        (
-            isa::ADD,
-            &[Reg::RAX.into(), (1 << 31).into()],
-            "has no form",
-        ),
-        (
-            isa::ADD,
-            &[Reg::RAX.into(), at.sized(4).into()],
-            "has no form",
-        ),
+        (isa::ADD, &[Reg::RAX.into(), Reg::ECX.into()], "`add rax, ecx` has no form"),
+        (isa::ADD, &[Reg::RAX.into(), (1 << 31).into()], "has no form"),
+        (isa::ADD, &[Reg::RAX.into(), at.sized(4).into()], "has no form"),
         (isa::INC, &[at.into()], "needs the size"),
-        (
-            isa::MOVZX,
-            &[Reg::R8.into(), Reg::AH.into()],
-            "cannot be encoded",
-        ),
+        (isa::MOVZX, &[Reg::R8.into(), Reg::AH.into()], "cannot be encoded"),
     ];
     let symbols = Symbols::default();
     let mut f = faro_mc::Fragment::new(&symbols, faro_mc::Format::Object);
     for (op, operands, message) in cases {
         f.op(op, operands);
-        assert!(
-            f.take_error().unwrap_err().to_string().contains(message),
-            "{op}"
-        );
+        assert!(f.take_error().unwrap_err().to_string().contains(message), "{op}");
     }
 }

@@ -9,28 +9,14 @@ use std::process::Command;
 
 use faro_mc::{Format, Fragment, Header, Output, Symbols, Syntax};
 
-const ATT: Format = Format::Assembly {
-    syntax: Syntax::Att,
-    comments: true,
-};
-const INTEL: Format = Format::Assembly {
-    syntax: Syntax::Intel,
-    comments: true,
-};
+const ATT: Format = Format::Assembly { syntax: Syntax::Att, comments: true };
+const INTEL: Format = Format::Assembly { syntax: Syntax::Intel, comments: true };
 
 /// Runs a shell command in `folder`, and returns what it prints. It must succeed without a warning.
 fn shell(folder: &Path, command: &str) -> String {
-    let output = Command::new("sh")
-        .args(["-c", command])
-        .current_dir(folder)
-        .output()
-        .unwrap();
+    let output = Command::new("sh").args(["-c", command]).current_dir(folder).output().unwrap();
     let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.success() && errors.is_empty(),
-        "{command}: {}\n{errors}",
-        output.status
-    );
+    assert!(output.status.success() && errors.is_empty(), "{command}: {}\n{errors}", output.status);
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
 
@@ -48,19 +34,11 @@ fn each_way(
         std::fs::write(folder.join(name), text).unwrap();
     }
     [Format::Object, ATT, INTEL].map(|format| {
-        let header = Header {
-            source_name: b"test",
-            producer: "faro",
-            ..Header::default()
-        };
-        let (mut output, mut fragment) = (
-            Output::new(symbols, format, &header),
-            Fragment::new(symbols, format),
-        );
-        let file = |name: &str| faro_mc::SourceFile {
-            directory: b"/src".into(),
-            name: name.into(),
-        };
+        let header = Header { source_name: b"test", producer: "faro", ..Header::default() };
+        let (mut output, mut fragment) =
+            (Output::new(symbols, format, &header), Fragment::new(symbols, format));
+        let file =
+            |name: &str| faro_mc::SourceFile { directory: b"/src".into(), name: name.into() };
         if command.contains("decodedline") {
             output.source_files(&faro_mc::SourceFiles {
                 version: 5,
@@ -72,16 +50,8 @@ fn each_way(
             write(&mut fragment, number);
             output.append(fragment.finish().unwrap());
         }
-        let name = if format == Format::Object {
-            "out.o"
-        } else {
-            "out.s"
-        };
-        output
-            .finish()
-            .unwrap()
-            .write_to(&mut File::create(folder.join(name)).unwrap())
-            .unwrap();
+        let name = if format == Format::Object { "out.o" } else { "out.s" };
+        output.finish().unwrap().write_to(&mut File::create(folder.join(name)).unwrap()).unwrap();
         if format != Format::Object {
             shell(folder, "as out.s -o out.o");
         }
@@ -91,14 +61,9 @@ fn each_way(
 
 fn assert_same_lines([object, att, intel]: [String; 3]) {
     for other in [att, intel] {
-        let pairs = object
-            .lines()
-            .zip(other.lines())
-            .filter(|(ours, theirs)| ours != theirs);
-        let differences: Vec<_> = pairs
-            .take(20)
-            .map(|(ours, theirs)| format!("faro: {ours}\n  as: {theirs}"))
-            .collect();
+        let pairs = object.lines().zip(other.lines()).filter(|(ours, theirs)| ours != theirs);
+        let differences: Vec<_> =
+            pairs.take(20).map(|(ours, theirs)| format!("faro: {ours}\n  as: {theirs}")).collect();
         assert!(differences.is_empty(), "{}", differences.join("\n"));
         assert_eq!(object.lines().count(), other.lines().count());
     }

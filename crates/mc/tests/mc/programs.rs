@@ -11,14 +11,7 @@ use crate::{assert_same_lines, each_way};
 fn symbols(entries: &[(&str, Binding, SymbolKind)]) -> Symbols {
     let mut symbols = Symbols::default();
     for &(name, binding, kind) in entries {
-        symbols.push(
-            name,
-            Attributes {
-                binding,
-                kind,
-                ..Attributes::default()
-            },
-        );
+        symbols.push(name, Attributes { binding, kind, ..Attributes::default() });
     }
     symbols
 }
@@ -57,11 +50,7 @@ fn exceptions_reach_their_landing_pads() {
     let symbols = symbols(&["selector", "__gxx_personality_v0", "_ZTIi", "_ZTId"].map(external));
     let write = |f: &mut Fragment, _| {
         function(f, 0, Some(1), |f, table| {
-            let clauses = [
-                table.type_id(Some(2)),
-                table.type_id(Some(3)),
-                table.type_id(None),
-            ];
+            let clauses = [table.type_id(Some(2)), table.type_id(Some(3)), table.type_id(None)];
             f.call_site(None);
             call(f, "before");
             f.call_site(Some(Landing {
@@ -82,13 +71,8 @@ fn exceptions_reach_their_landing_pads() {
         extern "C" void thrower() { if (turn == 0) throw 1; if (turn == 1) throw 1.0; throw "other"; }
         int main() { for (; turn < 4; turn++) try { printf("%d", selector()); } catch (int n) { printf("%d", n); } }
     "#;
-    let outputs = each_way(
-        &symbols,
-        1,
-        write,
-        &[("main.cpp", main)],
-        "c++ main.cpp out.o out.o && ./a.out",
-    );
+    let outputs =
+        each_way(&symbols, 1, write, &[("main.cpp", main)], "c++ main.cpp out.o out.o && ./a.out");
     assert_eq!(outputs, ["1239"; 3]);
 }
 
@@ -109,19 +93,10 @@ fn tables_constants_and_thread_locals_link_every_way() {
     let ebx = Reg::RBX.resized(Width::B32).into();
     let write = |f: &mut Fragment, number| match number {
         0 => function(f, 0, None, |f, _| {
-            f.op(
-                isa::LEA,
-                &[
-                    Reg::RCX.into(),
-                    Mem::rip(Label::table(0), Reloc::None).into(),
-                ],
-            );
+            f.op(isa::LEA, &[Reg::RCX.into(), Mem::rip(Label::table(0), Reloc::None).into()]);
             f.op(
                 isa::MOVSXD,
-                &[
-                    Reg::RAX.into(),
-                    Mem::at(Reg::RCX, 0).indexed(Reg::RDI, 4).sized(4).into(),
-                ],
+                &[Reg::RAX.into(), Mem::at(Reg::RCX, 0).indexed(Reg::RDI, 4).sized(4).into()],
             );
             f.op(isa::ADD, &[Reg::RAX.into(), Reg::RCX.into()]);
             f.op(isa::JMP, &[Reg::RAX.into()]);
@@ -143,10 +118,7 @@ fn tables_constants_and_thread_locals_link_every_way() {
             f.jump_table(Label::table(0), [2, 0, 1].map(Label::block));
         }),
         1 => function(f, 1, None, |f, _| {
-            f.op(
-                isa::MOV,
-                &[Reg::RBX.into(), Mem::rip(absent, Reloc::GotPcRel).into()],
-            );
+            f.op(isa::MOV, &[Reg::RBX.into(), Mem::rip(absent, Reloc::GotPcRel).into()]);
             for through_got in [false, true] {
                 f.tls_general_dynamic(theirs, through_got);
                 f.op(isa::ADD, &[ebx, Mem::at(Reg::RAX, 0).into()]);
@@ -155,39 +127,19 @@ fn tables_constants_and_thread_locals_link_every_way() {
                     isa::ADD,
                     &[
                         ebx,
-                        Mem {
-                            symbol: Some(local),
-                            reloc: Reloc::DtpOff,
-                            ..Mem::at(Reg::RAX, 0)
-                        }
-                        .into(),
+                        Mem { symbol: Some(local), reloc: Reloc::DtpOff, ..Mem::at(Reg::RAX, 0) }
+                            .into(),
                     ],
                 );
             }
-            f.op(
-                isa::MOV,
-                &[Reg::RAX.into(), Mem::rip(theirs, Reloc::GotTpOff).into()],
-            );
-            f.op(
-                isa::ADD,
-                &[
-                    ebx,
-                    Mem {
-                        segment: Some(Reg::FS),
-                        ..Mem::at(Reg::RAX, 0)
-                    }
-                    .into(),
-                ],
-            );
+            f.op(isa::MOV, &[Reg::RAX.into(), Mem::rip(theirs, Reloc::GotTpOff).into()]);
+            f.op(isa::ADD, &[ebx, Mem { segment: Some(Reg::FS), ..Mem::at(Reg::RAX, 0) }.into()]);
             f.op(isa::MOV, &[Reg::EAX.into(), ebx]);
         }),
         _ => {
             f.alias(chosen, resolver);
             f.define(resolver);
-            f.op(
-                isa::MOV,
-                &[Reg::RAX.into(), Mem::rip(pick, Reloc::GotPcRel).into()],
-            );
+            f.op(isa::MOV, &[Reg::RAX.into(), Mem::rip(pick, Reloc::GotPcRel).into()]);
             f.op(isa::RET, &[]);
             f.common(shared, 4, 4);
             f.section(&Section::TDATA);
@@ -212,32 +164,20 @@ fn tables_constants_and_thread_locals_link_every_way() {
 
 #[test]
 fn odd_names_stay_data() {
-    let names = [
-        "a b;c#d", "x,y", "q\"r\\s", "$1", "1x", "rax", "BYTE", "é", "a(b", "xmm20", "/*",
-    ];
+    let names = ["a b;c#d", "x,y", "q\"r\\s", "$1", "1x", "rax", "BYTE", "é", "a(b", "xmm20", "/*"];
     let symbols = symbols(&names.map(|name| (name, Binding::Global, SymbolKind::Function)));
     let write = |f: &mut Fragment, number| {
         let symbol = Symbol::Global(number);
         function(f, number, None, |f, _| {
             f.jump(isa::CALL, Reference::new(symbol, Reloc::Plt, 0));
-            f.op(
-                isa::MOV,
-                &[Reg::RAX.into(), Mem::rip(symbol, Reloc::GotPcRel).into()],
-            );
-            f.op(
-                isa::LEA,
-                &[Reg::RAX.into(), Mem::rip(symbol, Reloc::None).into()],
-            );
+            f.op(isa::MOV, &[Reg::RAX.into(), Mem::rip(symbol, Reloc::GotPcRel).into()]);
+            f.op(isa::LEA, &[Reg::RAX.into(), Mem::rip(symbol, Reloc::None).into()]);
             f.address(8, symbol);
         });
     };
     let command = "objdump -r out.o | grep -v GLOBAL_OFFSET | sort; nm -S --defined-only out.o";
     let outputs = each_way(&symbols, names.len() as u32, write, &[], command);
-    assert!(
-        names
-            .iter()
-            .all(|name| outputs[0].contains(&format!("T {name}\n")))
-    );
+    assert!(names.iter().all(|name| outputs[0].contains(&format!("T {name}\n"))));
     assert_same_lines(outputs);
 }
 
@@ -281,13 +221,7 @@ fn more_sections_than_the_header_can_count() {
     let symbols = symbols(&[("last", Binding::Global, SymbolKind::Object)]);
     let main = "#include <stdio.h>\nextern int last; int main() { printf(\"%d\", last); }";
     assert_eq!(
-        each_way(
-            &symbols,
-            1,
-            write,
-            &[("main.c", main)],
-            "cc main.c out.o && ./a.out"
-        ),
+        each_way(&symbols, 1, write, &[("main.c", main)], "cc main.c out.o && ./a.out"),
         ["42"; 3]
     );
 }
