@@ -26,6 +26,8 @@ pub struct Passed {
 pub enum Passing {
     Plain,
     Extended(Sign),
+    /// A part of an aggregate, at this byte offset in it.
+    Field(u64),
     /// The value is the address of bytes that are copied onto the stack.
     ByValue {
         bytes: u64,
@@ -93,6 +95,8 @@ pub struct Call {
     pub clobbers: u64,
     /// The size of the arguments on the stack.
     pub stack_bytes: u32,
+    /// The greatest alignment among them. Over 16, the frame must be realigned.
+    pub stack_align: u32,
     pub returns_twice: bool,
     /// For a call with an unwind edge, an index into [`crate::Function::landing_pads`].
     pub clauses: Option<u32>,
