@@ -418,6 +418,12 @@ impl Builder<'_> {
         CallId(self.tables.calls.len() as u32 - 1)
     }
 
+    /// The address of a symbol of libc, libm or libgcc.
+    pub fn runtime_address(&mut self, name: &'static str) -> Value {
+        let reach = if self.function.runtime_skips_plt { Reach::NoPlt } else { Reach::Preemptible };
+        self.address_of(Symbol { name: SymbolName::Runtime(name), reach })
+    }
+
     /// Calls a function of libc, libm or libgcc. `result` may be `VOID`.
     pub fn call_runtime(&mut self, name: &'static str, result: Type, arguments: &[Value]) -> Value {
         let signature = Signature {
@@ -425,8 +431,7 @@ impl Builder<'_> {
             results: (result != Type::VOID).then(|| Passed::plain(result)).into_iter().collect(),
             ..Signature::default()
         };
-        let callee =
-            self.address_of(Symbol { name: SymbolName::Runtime(name), reach: Reach::Preemptible });
+        let callee = self.runtime_address(name);
         let site = CallSite {
             callee,
             signature: &signature,

@@ -27,6 +27,8 @@ pub struct Function {
     pub goal: Goal,
     /// The IR index of every block whose address is taken, and where its label goes.
     pub labels: Vec<(u32, Option<Block>)>,
+    /// Whether calls of runtime functions go through the GOT.
+    pub runtime_skips_plt: bool,
     pub personality: Option<Symbol>,
     pub landing_pads: Vec<LandingPad>,
     /// `None` catches everything.

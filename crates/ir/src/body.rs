@@ -222,6 +222,11 @@ impl Body {
         self.instructions[inst.index()].ty
     }
 
+    /// Every call, in source order.
+    pub fn calls(&self) -> &[Call] {
+        &self.calls
+    }
+
     /// A call's callee, signature and attributes.
     #[inline]
     pub fn call(&self, call: CallId) -> &Call {

@@ -1,1 +1,206 @@
-//! Internal to faro, with no stable API: lowering from IR to the DAG.
+//! Lowers one IR function to the selection DAG. Internal to faro, with no stable API.
+//!
+//! Phis become block parameters, an aggregate becomes its scalars and vectors, and a pointer becomes
+//! an `i64`. IR block `n` is DAG block `n`. Types that the machine lacks are left to the legaliser,
+//! and everything that depends on the calling convention goes through [`Target`].
+
+mod address;
+mod asm;
+mod atomic;
+mod blocks;
+mod bulk_memory;
+mod call;
+mod constant;
+mod control;
+mod exception;
+mod frame;
+mod indirect;
+mod instruction;
+mod intrinsic;
+mod library;
+mod linking;
+mod tail;
+mod values;
+mod vector;
+
+use faro_dag::{Block, Builder, Dag, Goal, Location, Target, Value};
+use faro_ir::{self as ir, Attr, Result, bail, ensure};
+use rustc_hash::FxHashMap;
+
+pub use linking::Linking;
+
+/// What the driver decides for one function.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub goal: Goal,
+    /// Whether the function's own features include FMA, so that `llvm.fmuladd` rounds once.
+    pub fuses_multiply_add: bool,
+    /// Whether debug records become notes, numbered by their index in the body.
+    pub notes_variables: bool,
+}
+
+/// The memory that one thread lowers with, reused from one function to the next.
+#[derive(Default)]
+pub struct Scratch {
+    flow: blocks::Flow,
+    definitions: values::Definitions,
+}
+
+/// Replaces `dag` by the graph of `function`.
+pub fn lower(
+    function: &ir::Function,
+    linking: &Linking,
+    options: Options,
+    target: &dyn Target,
+    scratch: &mut Scratch,
+    dag: &mut Dag,
+) -> Result<()> {
+    let header = faro_dag::Function {
+        symbol: function.id.0,
+        signature: call::own_signature(function)?,
+        goal: options.goal,
+        labels: function.labels.iter().map(|&(label, _)| (label, None)).collect(),
+        runtime_skips_plt: linking.runtime_skips_plt,
+        ..Default::default()
+    };
+    scratch.flow.analyse(function);
+    scratch.definitions.reset(function);
+    let mut lowering = Lowering {
+        b: Builder::start(dag, header, target),
+        f: *function,
+        linking,
+        options,
+        flow: &mut scratch.flow,
+        definitions: &mut scratch.definitions,
+        block: ir::Block(0),
+        has_left: false,
+        expressions: FxHashMap::default(),
+        frame: frame::Frame::default(),
+        pads: exception::Pads::default(),
+        dispatches: indirect::Dispatches::default(),
+    };
+    lowering.function()?;
+    lowering.b.finish();
+    refusal(function, dag)
+}
+
+/// The first thing that any stage has refused in `dag`, as an error at its instruction.
+pub fn refusal(function: &ir::Function, dag: &Dag) -> Result<()> {
+    let Some(refusal) = &dag.refusal else { return Ok(()) };
+    let position = match refusal.location {
+        Location::NONE => function.symbol.position,
+        Location(index) => function.inst(ir::Inst(index)).position,
+    };
+    Err(ir::Error::new(position, refusal.message.clone()))
+}
+
+struct Lowering<'a> {
+    b: Builder<'a>,
+    f: ir::Function<'a>,
+    linking: &'a Linking,
+    options: Options,
+    flow: &'a mut blocks::Flow,
+    definitions: &'a mut values::Definitions,
+    /// The IR block being lowered.
+    block: ir::Block,
+    /// Whether a tail call has ended that block early.
+    has_left: bool,
+    /// The constant expressions made in that block. They may share operands without limit.
+    expressions: FxHashMap<ir::Const, Value>,
+    frame: frame::Frame,
+    pads: exception::Pads,
+    dispatches: indirect::Dispatches,
+}
+
+impl<'a> Lowering<'a> {
+    fn function(&mut self) -> Result<()> {
+        ensure!(!self.f.header.has_gc, "garbage collection (`gc`) is not supported");
+        for _ in 1..self.f.block_count() {
+            self.b.new_block();
+        }
+        self.enter()?;
+        for position in 0..self.flow.order().len() {
+            let block = self.flow.order()[position];
+            if self.flow.is_entered(block) && self.b.refusal.is_none() {
+                self.lower_block(block)?;
+            }
+        }
+        self.b.location = Location::NONE;
+        self.finish_frame();
+        Ok(())
+    }
+
+    fn enter(&mut self) -> Result<()> {
+        if self.has_attr(Attr::Naked) {
+            // Its assembly finds the arguments where the caller left them.
+            let parts = self.b.function.signature.parameters.clone();
+            let parts = parts.iter().map(|part| self.b.make(faro_dag::Op::Undef, part.ty, &[]));
+            let parts: faro_dag::Values = parts.collect();
+            self.define_arguments(&parts);
+            return Ok(());
+        }
+        let parts = { self.b.target }.enter(&mut self.b);
+        self.define_arguments(&parts);
+        self.begin_frame()
+    }
+
+    fn lower_block(&mut self, block: ir::Block) -> Result<()> {
+        let body = self.f.body;
+        if block.0 != 0 {
+            self.b.begin(Block(block.0));
+        }
+        (self.block, self.has_left) = (block, false);
+        if !self.expressions.is_empty() {
+            self.expressions = FxHashMap::default();
+        }
+        let mut record = self.first_record(block);
+        for inst in body.insts(block) {
+            let instruction = body.inst(inst);
+            self.b.location = Location(inst.0);
+            if instruction.op != ir::Op::Phi {
+                while body.debug_records.get(record).is_some_and(|next| next.before <= inst) {
+                    self.note(record);
+                    record += 1;
+                }
+            }
+            self.instruction(inst, &instruction).map_err(|e| e.or_at(instruction.position))?;
+            if self.has_left || self.b.refusal.is_some() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The index of the block's first debug record, or one past the last if none is wanted.
+    fn first_record(&self, block: ir::Block) -> usize {
+        let records = &self.f.debug_records;
+        match self.f.insts(block).next() {
+            Some(first) if self.options.notes_variables => {
+                records.partition_point(|record| record.before < first)
+            }
+            _ => records.len(),
+        }
+    }
+
+    /// A constant gets no node, which could change the code: the record itself has its value.
+    fn note(&mut self, record: usize) {
+        let value = match *self.f.record_operands(&self.f.debug_records[record]) {
+            [operand] => self.definitions.lone_part(operand),
+            _ => None,
+        };
+        self.b.note(record as u32, value);
+    }
+
+    fn has_attr(&self, attr: Attr) -> bool {
+        self.f.header.attrs.has(attr)
+    }
+
+    fn string_attr(&self, key: &str) -> Option<&'a [u8]> {
+        self.f.scope.string_attr(self.f.header.attrs, key)
+    }
+}
+
+/// Refuses a construct that the input names.
+fn unsupported<T>(name: &[u8]) -> Result<T> {
+    bail!("`{}` is not supported", name.escape_ascii())
+}

@@ -1,0 +1,158 @@
+//! Addresses, and plain loads and stores.
+
+use faro_dag::{Expr, Flags, Op, Segment, Sign, Type, Value, Values};
+use faro_ir::{self as ir, TypeKind};
+
+use crate::Lowering;
+use crate::values::each_part;
+
+const GS_SPACE: u32 = 256;
+const FS_SPACE: u32 = 257;
+
+impl Lowering<'_> {
+    /// **Constant GEPs are byte offsets.** A GEP becomes its base, plus each variable index scaled,
+    /// plus last the sum of its constant steps. Neither its source type nor its flags are kept, so
+    /// every spelling of an address gives the same nodes:
+    ///
+    /// | GEP | Nodes |
+    /// |---|---|
+    /// | `{i64, [4 x i32]}, %p, 0, 1, 2` | `%p + 16` |
+    /// | `i8, %p, 16` | `%p + 16` |
+    /// | `{i64, [4 x i32]}, %p, 0, 1, %i` | `(%p + (%i << 2)) + 8` |
+    ///
+    /// `ty` is `i64`, or a vector of them.
+    pub(crate) fn element_address(
+        &mut self,
+        source: ir::Type,
+        ty: Type,
+        operands: &[ir::Value],
+    ) -> Value {
+        let scope = self.f.scope;
+        let mut address = self.value(operands[0]);
+        let (mut indexed, mut offset) = (source, 0u64);
+        for (position, &index) in operands[1..].iter().enumerate() {
+            let known = match index {
+                ir::Value::Const(constant) => scope.signed_splat(constant),
+                _ => None,
+            };
+            match scope.kind(indexed) {
+                _ if position == 0 => {}
+                TypeKind::Struct { fields, .. } => {
+                    let field = known.expect("the verifier checks fields") as usize;
+                    offset = offset.wrapping_add(scope.field_offsets(indexed)[field]);
+                    indexed = fields[field];
+                    continue;
+                }
+                TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => {
+                    indexed = element;
+                }
+                _ => unreachable!("the verifier checks indices"),
+            }
+            match known {
+                Some(count) => {
+                    offset = offset.wrapping_add((count as u64).wrapping_mul(scope.size(indexed)));
+                }
+                None => address = self.add_scaled(address, index, scope.size(indexed)),
+            }
+        }
+        let address = self.spread(address, ty);
+        if offset == 0 { address } else { self.b.binary_with(Op::Add, address, offset) }
+    }
+
+    fn add_scaled(&mut self, address: Value, index: ir::Value, stride: u64) -> Value {
+        let index = self.value(index);
+        let index = self.b.convert(Sign::Signed, index, self.b.ty(index).of(Type::I64));
+        let scaled = match stride {
+            1 => index,
+            _ if stride.is_power_of_two() => {
+                self.b.binary_with(Op::Shl, index, stride.ilog2().into())
+            }
+            _ => self.b.binary_with(Op::Mul, index, stride),
+        };
+        let address = self.spread(address, self.b.ty(scaled));
+        let scaled = self.spread(scaled, self.b.ty(address));
+        self.b.binary(Op::Add, address, scaled)
+    }
+
+    /// A scalar in every lane of `like`, if that is a vector. A vector stays as it is.
+    pub(crate) fn spread(&mut self, value: Value, like: Type) -> Value {
+        if like.is_vector() && !self.b.ty(value).is_vector() {
+            return self.b.splat(value, like.lanes());
+        }
+        value
+    }
+
+    /// The address that an access through `pointer` touches: a segment's base is added.
+    pub(crate) fn address(&mut self, pointer: ir::Value) -> Value {
+        let (address, scope) = (self.value(pointer), self.f.scope);
+        let segment = match self.f.type_of(pointer) {
+            ir::Type::PTR => return address,
+            ty => match scope.kind(scope.scalar(ty)) {
+                TypeKind::Pointer { address_space: GS_SPACE } => Segment::Gs,
+                TypeKind::Pointer { address_space: FS_SPACE } => Segment::Fs,
+                _ => return address,
+            },
+        };
+        self.in_segment(segment, address)
+    }
+
+    pub(crate) fn in_segment(&mut self, segment: Segment, offset: Value) -> Value {
+        let base = self.b.make(Op::SegmentBase(segment), Type::I64, &[]);
+        let base = self.spread(base, self.b.ty(offset));
+        self.b.binary(Op::Add, base, offset)
+    }
+
+    pub(crate) fn load(&mut self, inst: ir::Inst, i: &ir::Instruction, is_volatile: bool) {
+        let op = if is_volatile { Op::OrderedLoad } else { Op::Load };
+        let address = self.address(i.operands[0]);
+        match self.ty(i.ty) {
+            Type::VOID => {
+                let mut parts = Values::new();
+                each_part(self.f.scope, i.ty, 0, &mut |ty, offset| {
+                    let address = self.b.offset(address, offset as i64);
+                    parts.push(self.load_part(op, ty, address));
+                });
+                self.define(inst, &parts);
+            }
+            ty => {
+                let value = self.load_part(op, ty, address);
+                self.define(inst, &[value]);
+            }
+        }
+    }
+
+    /// An `i1` in memory is a byte that holds 0 or 1.
+    fn load_part(&mut self, op: Op, ty: Type, address: Value) -> Value {
+        if ty != Type::I1 {
+            return self.b.make(op, ty, &[address]);
+        }
+        let byte = self.b.make(op, Type::I8, &[address]);
+        self.b.build(Expr::new(Op::Trunc, ty, &[byte]).with_flags(Flags::NUW))
+    }
+
+    pub(crate) fn store(&mut self, i: &ir::Instruction, is_volatile: bool) {
+        let op = if is_volatile { Op::OrderedStore } else { Op::Store };
+        let is_streamed = i.flags.contains(ir::Flags::NONTEMPORAL);
+        let flags = if is_streamed { Flags::NONTEMPORAL } else { Flags::empty() };
+        let (ty, address) = (self.f.type_of(i.operands[0]), self.address(i.operands[1]));
+        if !self.f.scope.is_aggregate(ty) {
+            let value = self.value(i.operands[0]);
+            return self.store_part(op, flags, address, value);
+        }
+        let mut parts = self.parts(&i.operands[..1]).into_iter();
+        each_part(self.f.scope, ty, 0, &mut |_, offset| {
+            let address = self.b.offset(address, offset as i64);
+            self.store_part(op, flags, address, parts.next().expect("one for each part"));
+        });
+    }
+
+    fn store_part(&mut self, op: Op, flags: Flags, address: Value, mut value: Value) {
+        if op == Op::Store && self.b.is_unspecified(value) {
+            return;
+        }
+        if self.b.ty(value) == Type::I1 {
+            value = self.b.make(Op::Extend(Sign::Unsigned), Type::I8, &[value]);
+        }
+        self.b.build(Expr::new(op, Type::VOID, &[address, value]).with_flags(flags));
+    }
+}

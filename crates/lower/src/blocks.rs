@@ -1,0 +1,125 @@
+//! The order in which blocks are lowered, and what each edge passes to its target's phis.
+
+use faro_dag::{Block, Exit, Values};
+use faro_ir as ir;
+
+use crate::Lowering;
+
+#[derive(Default)]
+pub struct Flow {
+    order: Vec<ir::Block>,
+    states: Vec<State>,
+    /// Each operand of each phi, sorted by the block that it comes from and then by the phi.
+    incoming: Vec<(ir::Block, ir::Inst, ir::Value)>,
+    /// The search's path: each block with how many of its successors are left.
+    path: Vec<(ir::Block, usize)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Unreachable,
+    /// No edge to it has been made yet, and a tail call may take the only one away.
+    Reachable,
+    Entered,
+}
+
+impl Flow {
+    pub fn analyse(&mut self, body: &ir::Body) {
+        self.find_order(body);
+        self.incoming.clear();
+        for &block in &self.order {
+            for (inst, phi) in phis(body, block) {
+                let operands = phi.blocks.iter().zip(phi.operands);
+                self.incoming.extend(operands.map(|(&from, &value)| (from, inst, value)));
+            }
+        }
+        self.incoming.sort_unstable_by_key(|&(from, phi, _)| key(from, phi));
+        self.incoming.dedup_by_key(|&mut (from, phi, _)| key(from, phi));
+    }
+
+    fn find_order(&mut self, body: &ir::Body) {
+        let entry = ir::Block(0);
+        self.order.clear();
+        self.states.clear();
+        self.states.resize(body.block_count(), State::Unreachable);
+        self.states[0] = State::Entered;
+        self.path.push((entry, body.successors(entry).len()));
+        while let Some((block, left)) = self.path.last_mut() {
+            if *left == 0 {
+                self.order.push(*block);
+                self.path.pop();
+                continue;
+            }
+            *left -= 1;
+            let next = body.successors(*block)[*left];
+            if self.states[next.index()] == State::Unreachable {
+                self.states[next.index()] = State::Reachable;
+                self.path.push((next, body.successors(next).len()));
+            }
+        }
+        self.order.reverse();
+    }
+
+    /// The reachable blocks in reverse postorder, which puts each after its dominators.
+    pub fn order(&self) -> &[ir::Block] {
+        &self.order
+    }
+
+    pub fn is_entered(&self, block: ir::Block) -> bool {
+        self.states[block.index()] == State::Entered
+    }
+
+    /// What `phi` takes from the block `from`.
+    pub fn incoming(&self, from: ir::Block, phi: ir::Inst) -> ir::Value {
+        self.incoming[self.position(from, phi)].2
+    }
+
+    fn position(&self, from: ir::Block, phi: ir::Inst) -> usize {
+        self.incoming.partition_point(|entry| key(entry.0, entry.1) < key(from, phi))
+    }
+}
+
+fn key(from: ir::Block, phi: ir::Inst) -> u64 {
+    u64::from(from.0) << 32 | u64::from(phi.0)
+}
+
+pub fn phis(
+    body: &ir::Body,
+    block: ir::Block,
+) -> impl Iterator<Item = (ir::Inst, ir::Instruction<'_>)> {
+    let instructions = body.insts(block).map(|inst| (inst, body.inst(inst)));
+    instructions.take_while(|(_, instruction)| instruction.op == ir::Op::Phi)
+}
+
+/// An edge with its arguments made.
+pub struct Edge {
+    pub target: Block,
+    pub arguments: Values,
+}
+
+impl Edge {
+    pub fn exit(&self, weight: u32) -> Exit<'_> {
+        Exit { target: self.target, weight, arguments: &self.arguments }
+    }
+}
+
+impl Lowering<'_> {
+    /// The edge from the current block to `target`.
+    pub(crate) fn edge_to(&mut self, target: ir::Block) -> Edge {
+        self.flow.states[target.index()] = State::Entered;
+        let mut arguments = Values::new();
+        let mut phis = phis(self.f.body, target);
+        if let Some((first, _)) = phis.next() {
+            let start = self.flow.position(self.block, first);
+            for position in start..=start + phis.count() {
+                self.push_parts(self.flow.incoming[position].2, &mut arguments);
+            }
+        }
+        Edge { target: Block(target.0), arguments }
+    }
+
+    pub(crate) fn jump_to(&mut self, target: ir::Block) {
+        let edge = self.edge_to(target);
+        self.b.jump(edge.target, &edge.arguments);
+    }
+}

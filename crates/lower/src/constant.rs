@@ -1,0 +1,111 @@
+//! Constants. An expression is lowered like the instruction that it spells.
+
+use faro_dag::{Flags, Op, Reach, Scalar, Symbol, SymbolName, Type, Value, Values};
+use faro_ir::{self as ir, Constant, GlobalId};
+use smallvec::SmallVec;
+
+use crate::Lowering;
+use crate::values::each_part;
+
+impl Lowering<'_> {
+    /// A constant scalar or vector.
+    pub(crate) fn constant(&mut self, constant: ir::Const) -> Value {
+        let scope = self.f.scope;
+        self.constant_of(self.ty(scope.const_type(constant)), constant)
+    }
+
+    /// `ty` is the constant's own type, or a vector of it if the constant is a plain number.
+    fn constant_of(&mut self, ty: Type, constant: ir::Const) -> Value {
+        match self.f.scope.constant(constant) {
+            Constant::Int(bits) | Constant::Float(bits) if ty.bits() <= 64 => {
+                self.b.constant(ty, bits as u64)
+            }
+            Constant::Int(bits) | Constant::Float(bits) => {
+                self.b.wide_constant(ty, &[bits as u64, (bits >> 64) as u64])
+            }
+            Constant::WideInt(limbs) => self.b.wide_constant(ty, limbs),
+            Constant::Zero => self.b.constant(ty, 0),
+            Constant::Undef => self.b.make(Op::Undef, ty, &[]),
+            Constant::Poison => self.b.make(Op::Poison, ty, &[]),
+            Constant::Global(global) | Constant::DsoLocalEquivalent(global) => {
+                self.b.address_of(self.linking.symbol(self.f.module, global))
+            }
+            Constant::BlockAddress { function, label } => self.block_address(function, label),
+            Constant::Aggregate(lanes) => self.constant_vector(ty, lanes),
+            Constant::Cast(op, operand) => self.expression(constant, |l| {
+                let operand = l.constant(operand);
+                l.cast(op, operand, ty, Flags::empty())
+            }),
+            Constant::Binary(op, left, right) => self.expression(constant, |l| {
+                let (left, right) = (l.constant(left), l.constant(right));
+                l.binary(op, left, right, Flags::empty())
+            }),
+            Constant::Gep { source, operands, .. } => self.expression(constant, |l| {
+                let operands: SmallVec<[_; 4]> =
+                    operands.iter().map(|&operand| ir::Value::Const(operand)).collect();
+                l.element_address(source, ty, &operands)
+            }),
+            Constant::Data(_) | Constant::Metadata(_) => unreachable!("not a scalar or vector"),
+        }
+    }
+
+    fn expression(&mut self, constant: ir::Const, make: impl FnOnce(&mut Self) -> Value) -> Value {
+        if let Some(&value) = self.expressions.get(&constant) {
+            return value;
+        }
+        let value = make(self);
+        self.expressions.insert(constant, value);
+        value
+    }
+
+    pub(crate) fn block_address(&mut self, function: GlobalId, label: u32) -> Value {
+        let name = SymbolName::Label { function: function.0, block: label };
+        self.b.address_of(Symbol { name, reach: Reach::Local })
+    }
+
+    fn constant_vector(&mut self, ty: Type, lanes: &[ir::Const]) -> Value {
+        let scope = self.f.scope;
+        let is_number = matches!(
+            scope.constant(lanes[0]),
+            Constant::Int(_) | Constant::Float(_) | Constant::WideInt(_)
+        );
+        if is_number && lanes.iter().all(|&lane| lane == lanes[0]) {
+            return self.constant_of(ty, lanes[0]);
+        }
+        let plain = lanes.iter().map(|&lane| match scope.constant(lane) {
+            _ if ty.bits() > 64 => None,
+            Constant::Int(bits) | Constant::Float(bits) => Some(Scalar::Bits(bits as u64)),
+            Constant::Zero => Some(Scalar::Bits(0)),
+            Constant::Undef => Some(Scalar::Undef),
+            Constant::Poison => Some(Scalar::Poison),
+            _ => None,
+        });
+        if let Some(plain) = plain.collect::<Option<SmallVec<[Scalar; 32]>>>() {
+            return self.b.lanes_constant(ty, &plain);
+        }
+        let scalars: Values = lanes.iter().map(|&lane| self.constant(lane)).collect();
+        self.b.make(Op::Build, ty, &scalars)
+    }
+
+    pub(crate) fn push_constant_parts(&mut self, constant: ir::Const, parts: &mut Values) {
+        let scope = self.f.scope;
+        let ty = scope.const_type(constant);
+        match (self.ty(ty), scope.constant(constant)) {
+            (Type::VOID, Constant::Aggregate(members)) => {
+                members.iter().for_each(|&member| self.push_constant_parts(member, parts));
+            }
+            (Type::VOID, Constant::Data(bytes)) => each_part(scope, ty, 0, &mut |part, offset| {
+                let element = &bytes[offset as usize..][..part.bytes() as usize];
+                let bits = element.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+                parts.push(self.b.constant(part, bits));
+            }),
+            // What is left is the same in every part: zero, undef or poison.
+            (Type::VOID, _) => {
+                each_part(scope, ty, 0, &mut |part, _| {
+                    parts.push(self.constant_of(part, constant))
+                });
+            }
+            (part, _) => parts.push(self.constant_of(part, constant)),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! How code reaches each symbol, from the relocation model and the module's flags.
+
+use faro_dag::{Reach, Segment, Symbol, SymbolName, TlsModel};
+use faro_ir::{self as ir, Attr, GlobalId, Linkage, Module, Result, Visibility, bail};
+
+/// What holds for every function of a module.
+#[derive(Clone, Copy, Debug)]
+pub struct Linking {
+    /// Position-independent, and not known to be part of an executable.
+    is_shared_library: bool,
+    /// `-fno-plt`, for the calls that faro adds.
+    pub runtime_skips_plt: bool,
+    /// Whether indirect calls must land on `endbr64`.
+    pub tracks_branches: bool,
+    pub(crate) guard: Guard,
+}
+
+/// Where the stack protector's value lives.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Guard {
+    Thread(Segment, i64),
+    Global,
+}
+
+impl Linking {
+    pub fn new(module: &Module, is_position_independent: bool) -> Result<Linking> {
+        let number = |name| module.flag(name).and_then(|flag| flag.as_int());
+        let is_set = |name| number(name).is_some_and(|value| value != 0);
+        let text = |name| module.flag(name).and_then(|flag| flag.as_bytes().map(<[u8]>::to_vec));
+        if text("stack-protector-guard-symbol").is_some() {
+            bail!("the module flag `stack-protector-guard-symbol` is not supported");
+        }
+        let guard = if text("stack-protector-guard").as_deref() == Some(b"global") {
+            Guard::Global
+        } else {
+            let is_gs = text("stack-protector-guard-reg").as_deref() == Some(b"gs");
+            let offset = number("stack-protector-guard-offset").unwrap_or(40) as i64;
+            Guard::Thread(if is_gs { Segment::Gs } else { Segment::Fs }, offset)
+        };
+        Ok(Linking {
+            is_shared_library: is_position_independent && !is_set("PIE Level"),
+            runtime_skips_plt: is_set("RtLibUseGOT"),
+            tracks_branches: is_set("cf-protection-branch"),
+            guard,
+        })
+    }
+
+    pub(crate) fn symbol(&self, module: &Module, id: GlobalId) -> Symbol {
+        Symbol { name: SymbolName::Global(id.0), reach: self.reach(module.global(id)) }
+    }
+
+    fn reach(&self, global: &ir::Global) -> Reach {
+        if let Some(asked) = global.thread_local {
+            return Reach::ThreadLocal(self.tls_model(global.dso_local, asked));
+        }
+        // The linker refuses a direct reference to what a library exports, and cannot make one null.
+        let is_exported = self.is_shared_library
+            && global.visibility == Visibility::Default
+            && !global.linkage.is_local()
+            && !global.is_declaration();
+        if global.dso_local && !is_exported && global.linkage != Linkage::ExternWeak {
+            Reach::Local
+        } else if global.header().is_some_and(|header| header.attrs.has(Attr::NonLazyBind)) {
+            Reach::NoPlt
+        } else {
+            Reach::Preemptible
+        }
+    }
+
+    /// The quicker of the model that is asked for and the one that is known to work.
+    fn tls_model(&self, is_local: bool, asked: ir::TlsModel) -> TlsModel {
+        let known = match (self.is_shared_library, is_local) {
+            (true, false) => TlsModel::GeneralDynamic,
+            (true, true) => TlsModel::LocalDynamic,
+            (false, false) => TlsModel::InitialExec,
+            (false, true) => TlsModel::LocalExec,
+        };
+        known.max(match asked {
+            ir::TlsModel::GeneralDynamic => TlsModel::GeneralDynamic,
+            ir::TlsModel::LocalDynamic => TlsModel::LocalDynamic,
+            ir::TlsModel::InitialExec => TlsModel::InitialExec,
+            ir::TlsModel::LocalExec => TlsModel::LocalExec,
+        })
+    }
+}

@@ -1,0 +1,211 @@
+//! The DAG's types and values for those of the IR. An aggregate is the list of its *parts*: the
+//! scalars and vectors in it, in order.
+
+use std::ops::Range;
+
+use faro_dag::{Type, Value, Values};
+use faro_ir::{self as ir, FloatKind, Scope, TypeKind};
+use smallvec::SmallVec;
+
+use crate::Lowering;
+
+/// Above this many parts, `insertvalue` avoids copying an aggregate that nothing else uses.
+const LARGE_AGGREGATE: usize = 32;
+
+/// The DAG type of a scalar or vector; `VOID` for anything else.
+#[inline]
+pub fn dag_type(scope: Scope, ty: ir::Type) -> Type {
+    match scope.kind(ty) {
+        TypeKind::Int(bits) => Type::int(bits),
+        TypeKind::Pointer { .. } => Type::I64,
+        TypeKind::Float(FloatKind::BFloat) => Type::BF16,
+        TypeKind::Float(kind) => Type::float(kind.bits()),
+        TypeKind::Vector { element, lanes } => dag_type(scope, element).by(lanes as usize),
+        _ => Type::VOID,
+    }
+}
+
+/// Visits the type and byte offset of each part of `ty`, which itself lies at `offset`.
+pub fn each_part(scope: Scope, ty: ir::Type, offset: u64, visit: &mut impl FnMut(Type, u64)) {
+    match scope.kind(ty) {
+        TypeKind::Struct { fields, .. } => {
+            for (&field, at) in fields.iter().zip(scope.field_offsets(ty)) {
+                each_part(scope, field, offset + at, visit);
+            }
+        }
+        TypeKind::Array { element, len } => {
+            for index in 0..len {
+                each_part(scope, element, offset + index * scope.size(element), visit);
+            }
+        }
+        _ => match dag_type(scope, ty) {
+            Type::VOID => {}
+            part => visit(part, offset),
+        },
+    }
+}
+
+pub fn part_types(scope: Scope, ty: ir::Type) -> SmallVec<[Type; 8]> {
+    let mut types = SmallVec::new();
+    each_part(scope, ty, 0, &mut |part, _| types.push(part));
+    types
+}
+
+pub fn part_count(scope: Scope, ty: ir::Type) -> usize {
+    match scope.kind(ty) {
+        TypeKind::Struct { fields, .. } => fields.iter().map(|&ty| part_count(scope, ty)).sum(),
+        TypeKind::Array { element, len } => part_count(scope, element) * len as usize,
+        _ => usize::from(dag_type(scope, ty) != Type::VOID),
+    }
+}
+
+/// The parts of each argument and of each instruction lowered so far.
+#[derive(Default)]
+pub struct Definitions {
+    /// The arguments, then the instructions.
+    spans: Vec<Range<u32>>,
+    parts: Vec<Value>,
+    arguments: usize,
+    /// By instruction. Counted only once a large aggregate needs it.
+    uses: Vec<u32>,
+}
+
+impl Definitions {
+    pub fn reset(&mut self, function: &ir::Function) {
+        self.arguments = function.params.len();
+        self.spans.clear();
+        self.spans.resize(self.arguments + function.inst_count(), 0..0);
+        self.parts.clear();
+        self.uses.clear();
+    }
+
+    #[inline]
+    fn span(&self, value: ir::Value) -> Range<usize> {
+        let span = match value {
+            ir::Value::Argument(index) => &self.spans[index as usize],
+            ir::Value::Inst(inst) => &self.spans[self.arguments + inst.index()],
+            ir::Value::Const(_) => &(0..0),
+        };
+        span.start as usize..span.end as usize
+    }
+
+    /// The value, if it is already lowered and is no aggregate or constant.
+    pub fn lone_part(&self, value: ir::Value) -> Option<Value> {
+        match self.parts[self.span(value)] {
+            [part] => Some(part),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, index: usize, parts: &[Value]) {
+        let start = self.parts.len() as u32;
+        self.parts.extend_from_slice(parts);
+        self.spans[index] = start..self.parts.len() as u32;
+    }
+
+    fn has_one_use(&mut self, body: &ir::Body, inst: ir::Inst) -> bool {
+        if self.uses.is_empty() {
+            self.uses.resize(body.inst_count(), 0);
+            for operand in &body.operands {
+                if let ir::Value::Inst(used) = operand {
+                    self.uses[used.index()] += 1;
+                }
+            }
+        }
+        self.uses[inst.index()] == 1
+    }
+}
+
+impl Lowering<'_> {
+    #[inline]
+    pub(crate) fn ty(&self, ty: ir::Type) -> Type {
+        dag_type(self.f.scope, ty)
+    }
+
+    /// An operand that is a scalar or a vector.
+    #[inline]
+    pub(crate) fn value(&mut self, value: ir::Value) -> Value {
+        match value {
+            ir::Value::Const(constant) => self.constant(constant),
+            _ => self.definitions.parts[self.definitions.span(value).start],
+        }
+    }
+
+    /// Appends the parts of an operand of any type.
+    pub(crate) fn push_parts(&mut self, value: ir::Value, parts: &mut Values) {
+        match value {
+            ir::Value::Const(constant) => self.push_constant_parts(constant, parts),
+            _ => parts.extend_from_slice(&self.definitions.parts[self.definitions.span(value)]),
+        }
+    }
+
+    /// The parts of all the operands, one after another.
+    pub(crate) fn parts(&mut self, values: &[ir::Value]) -> Values {
+        let mut parts = Values::new();
+        values.iter().for_each(|&value| self.push_parts(value, &mut parts));
+        parts
+    }
+
+    #[inline]
+    pub(crate) fn define(&mut self, inst: ir::Inst, parts: &[Value]) {
+        self.definitions.set(self.definitions.arguments + inst.index(), parts);
+    }
+
+    pub(crate) fn define_arguments(&mut self, mut parts: &[Value]) {
+        for (index, &ty) in self.f.params.iter().enumerate() {
+            // A target that refuses the signature may give fewer.
+            let (own, rest) = parts.split_at(part_count(self.f.scope, ty).min(parts.len()));
+            self.definitions.set(index, own);
+            parts = rest;
+        }
+    }
+
+    /// Where among the parts of `aggregate` the member at `indices` lies.
+    fn member_parts(&self, aggregate: ir::Value, indices: &[ir::Value]) -> Range<usize> {
+        let scope = self.f.scope;
+        let (mut ty, mut start) = (self.f.type_of(aggregate), 0);
+        for &index in indices {
+            let index = self.f.unsigned(index).expect("the verifier checks indices") as usize;
+            (ty, start) = match scope.kind(ty) {
+                TypeKind::Struct { fields, .. } => {
+                    let before = fields[..index].iter().map(|&field| part_count(scope, field));
+                    (fields[index], start + before.sum::<usize>())
+                }
+                TypeKind::Array { element, .. } => {
+                    (element, start + index * part_count(scope, element))
+                }
+                _ => unreachable!("the verifier checks indices"),
+            };
+        }
+        start..start + part_count(scope, ty)
+    }
+
+    pub(crate) fn extract_value(&mut self, inst: ir::Inst, operands: &[ir::Value]) {
+        let member = self.member_parts(operands[0], &operands[1..]);
+        let parts = match operands[0] {
+            ir::Value::Const(_) => Values::from_slice(&self.parts(&operands[..1])[member]),
+            whole => self.definitions.parts[self.definitions.span(whole)][member].into(),
+        };
+        self.define(inst, &parts);
+    }
+
+    pub(crate) fn insert_value(&mut self, inst: ir::Inst, operands: &[ir::Value]) {
+        let member = self.member_parts(operands[0], &operands[2..]);
+        let inserted = self.parts(&operands[1..2]);
+        let definitions = &mut *self.definitions;
+        let span = definitions.span(operands[0]);
+        if let ir::Value::Inst(source) = operands[0]
+            && span.len() > LARGE_AGGREGATE
+            && definitions.has_one_use(self.f.body, source)
+        {
+            definitions.spans[definitions.arguments + inst.index()] =
+                span.start as u32..span.end as u32;
+            definitions.parts[span][member].copy_from_slice(&inserted);
+            return;
+        }
+        let mut parts = self.parts(&operands[..1]);
+        parts[member].copy_from_slice(&inserted);
+        self.define(inst, &parts);
+    }
+}
