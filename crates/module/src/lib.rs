@@ -1,1 +1,158 @@
-//! Internal to faro, with no stable API: globals, aliases and sections.
+//! Globals, aliases, constructors and sections. Internal to faro, with no stable API.
+//!
+//! [`Globals`] names every symbol and chooses every section. It writes all of a module but the
+//! bodies of its functions.
+
+mod function;
+mod initializer;
+mod relocatable;
+mod sections;
+mod special;
+
+use faro_ir::{Const, Global, GlobalId, GlobalKind, Linkage, Module, Result, TypeKind, Variable};
+use faro_ir::{bail, ensure};
+use faro_mc::{Attributes, Binding, Fragment, Symbol, SymbolKind, Symbols, Visibility};
+
+pub use function::Entry;
+use sections::{Content, Sections};
+
+/// The most bytes of a variable that the file itself must hold.
+const MAX_STORED_BYTES: u64 = 1 << 32;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub is_position_independent: bool,
+    pub function_sections: bool,
+    pub data_sections: bool,
+}
+
+pub struct Globals<'m> {
+    module: &'m Module<'m>,
+    symbols: Symbols,
+    sections: Sections<'m>,
+}
+
+impl<'m> Globals<'m> {
+    pub fn new(module: &'m Module<'m>, options: Options) -> Globals<'m> {
+        let mut symbols = Symbols::default();
+        for global in &module.globals {
+            symbols.push(&global.name, attributes(module, global));
+        }
+        Globals { module, symbols, sections: Sections::new(module, options) }
+    }
+
+    /// Indexed like the module's globals.
+    pub fn symbols(&self) -> &Symbols {
+        &self.symbols
+    }
+
+    /// Writes every variable, alias, ifunc and list of constructors.
+    pub fn write_data(&self, f: &mut Fragment) -> Result<()> {
+        for (id, global) in self.module.iter().filter(|(_, global)| is_emitted(global)) {
+            self.write_global(f, id, global)
+                .and_then(|()| f.take_error().map_err(|e| faro_ir::Error::unplaced(e.to_string())))
+                .map_err(|error| error.or_at(global.position).in_function(&global.name))?;
+        }
+        Ok(())
+    }
+
+    fn write_global(&self, f: &mut Fragment, id: GlobalId, global: &Global) -> Result<()> {
+        match &global.kind {
+            GlobalKind::Function(_) => Ok(()),
+            GlobalKind::Variable(variable @ Variable { initializer: Some(content), .. }) => {
+                match global.linkage {
+                    Linkage::Appending => self.write_list(f, global, *content),
+                    _ => self.write_variable(f, id, variable, *content),
+                }
+            }
+            GlobalKind::Variable(_) => Ok(()),
+            GlobalKind::Alias(target) | GlobalKind::IFunc(target) => self.write_alias(f, id, *target),
+        }
+    }
+
+    fn write_variable(&self, f: &mut Fragment, id: GlobalId, variable: &Variable, value: Const) -> Result<()> {
+        let (global, scope, symbol) = (self.module.global(id), self.module.scope(), Symbol::Global(id.0));
+        ensure!(!variable.is_large, "`code_model \"large\"` is not supported");
+        let (size, alignment) = (scope.size(global.value_type), self.alignment(global));
+        if global.linkage == Linkage::Common && global.thread_local.is_none() {
+            f.common(symbol, size.max(1), alignment);
+            return Ok(());
+        }
+        let content = self.sections.content_of(global, alignment);
+        let section = self.sections.choose(&self.symbols, id, content);
+        ensure!(
+            size < MAX_STORED_BYTES || section.kind == faro_mc::SectionKind::Nobits,
+            "initialised data of {size} bytes is past the limit of 4 GiB"
+        );
+        f.section(&section);
+        f.align(alignment);
+        f.define(symbol);
+        match content {
+            // Two variables never share an address, even if one is empty.
+            Content::Zeros | Content::ThreadZeros => f.zeros(size.max(1)),
+            _ => self.write_constant(f, value)?,
+        }
+        f.size(symbol, size);
+        Ok(())
+    }
+
+    /// In a named section, padding could break a table that the linker gathers, so the alignment
+    /// is exactly what the source says.
+    fn alignment(&self, global: &Global) -> u64 {
+        let scope = self.module.scope();
+        let natural = scope.align(global.value_type).bytes();
+        match global.align {
+            Some(align) if global.section.is_some() => align.bytes(),
+            Some(align) => align.bytes().max(natural),
+            None if scope.size(global.value_type) > 16 => natural.max(16),
+            None => natural,
+        }
+    }
+
+    fn write_alias(&self, f: &mut Fragment, id: GlobalId, target: Const) -> Result<()> {
+        let (symbol, scope) = (Symbol::Global(id.0), self.module.scope());
+        let Some(target) = self.evaluate(f, target)?.as_reference() else {
+            bail!("an alias or ifunc must name a place in a global");
+        };
+        f.alias(symbol, target);
+        let ty = self.module.global(id).value_type;
+        if scope.is_sized(ty) {
+            f.size(symbol, scope.size(ty));
+        }
+        Ok(())
+    }
+}
+
+/// Whether this module's output defines the global.
+pub fn is_emitted(global: &Global) -> bool {
+    !global.is_declaration()
+        && global.linkage != Linkage::AvailableExternally
+        && global.section.as_deref() != Some(b"llvm.metadata")
+}
+
+fn attributes(module: &Module, global: &Global) -> Attributes {
+    let binding = match global.linkage {
+        Linkage::Private => Binding::Private,
+        Linkage::Internal => Binding::Local,
+        Linkage::Common if global.thread_local.is_some() => Binding::Weak,
+        Linkage::External | Linkage::AvailableExternally | Linkage::Common | Linkage::Appending => {
+            Binding::Global
+        }
+        Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::Weak | Linkage::WeakOdr | Linkage::ExternWeak => {
+            Binding::Weak
+        }
+    };
+    let visibility = match global.visibility {
+        faro_ir::Visibility::Default => Visibility::Default,
+        faro_ir::Visibility::Hidden => Visibility::Hidden,
+        faro_ir::Visibility::Protected => Visibility::Protected,
+    };
+    let kind = match (&global.kind, module.scope().kind(global.value_type)) {
+        _ if global.thread_local.is_some() => SymbolKind::ThreadLocal,
+        _ if !is_emitted(global) => SymbolKind::Untyped,
+        (GlobalKind::IFunc(_), _) => SymbolKind::Ifunc,
+        (_, TypeKind::Function { .. }) => SymbolKind::Function,
+        _ => SymbolKind::Object,
+    };
+    Attributes { binding, visibility, kind }
+}

@@ -1,0 +1,58 @@
+//! What stands around a function's code: its section, its symbol, and the data before it.
+
+use faro_ir::metadata::Attachment;
+use faro_ir::{Function, Result, ensure};
+use faro_mc::{Fragment, Reference, Reloc, Section, SectionFlags, Symbol};
+
+use crate::Globals;
+use crate::sections::Content;
+
+/// How a function begins.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Entry {
+    /// The alignment that suits the processor. The source may ask for more.
+    pub alignment: u64,
+    /// Bytes of no-ops to put before the symbol, for patching.
+    pub prefix_nops: u32,
+    /// Where the no-ops for patching start, from the symbol, if there are any.
+    pub patch_offset: Option<i64>,
+}
+
+impl Globals<'_> {
+    /// Writes all that comes before the function's first instruction.
+    pub fn begin_function(&self, f: &mut Fragment, function: &Function, entry: Entry) -> Result<()> {
+        let (global, symbol) = (function.symbol, Symbol::Global(function.id.0));
+        for kind in [Attachment::KcfiType, Attachment::PcSections] {
+            ensure!(global.attachment(kind).is_none(), "`!{}` is not supported", kind.keyword());
+        }
+        f.section(&self.sections.choose(&self.symbols, function.id, Content::Code));
+        f.align(global.align.map_or(1, |align| align.bytes()).max(entry.alignment));
+        if let Some(prefix) = function.header.prefix {
+            self.write_constant(f, prefix)?;
+        }
+        if entry.prefix_nops != 0 {
+            f.bytes(&vec![0x90; entry.prefix_nops as usize]);
+        }
+        // `-fsanitize=function` reads a marker and a hash of the signature from before the callee.
+        if let Some(node) = global.attachment(Attachment::FuncSanitize) {
+            let node = self.module.node(node)?;
+            node.operands().filter_map(|word| word.as_int()).for_each(|word| f.integer(4, (word as u32).into()));
+        }
+        f.define(symbol);
+        function.header.prologue.map_or(Ok(()), |prologue| self.write_constant(f, prologue))
+    }
+
+    /// Writes all that comes after its last.
+    pub fn end_function(&self, f: &mut Fragment, function: &Function, entry: Entry) {
+        let symbol = Symbol::Global(function.id.0);
+        f.end_symbol(symbol);
+        if let Some(offset) = entry.patch_offset {
+            let mut entries = Section::named("__patchable_function_entries")
+                .with_flags(SectionFlags::ALLOC | SectionFlags::WRITE);
+            entries.linked_to = Some(self.symbols.name(function.id.0).to_vec());
+            f.section(&self.sections.grouped(entries, function.symbol));
+            f.align(8);
+            f.address(8, Reference::new(symbol, Reloc::None, offset));
+        }
+    }
+}

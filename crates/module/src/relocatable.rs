@@ -1,0 +1,138 @@
+//! Evaluates a constant expression to what one relocation can express.
+
+use faro_ir::{BinaryOp, CastOp, Const, Constant, Result, TypeKind, bail, ensure};
+use faro_mc::{Fragment, Reference, Reloc, Symbol};
+
+use crate::Globals;
+
+/// The most operations in one expression. They share operands, so nesting alone sets no bound.
+const MAX_STEPS: u32 = 1 << 16;
+
+/// `plus - minus + number`.
+#[derive(Clone, Copy, Default)]
+pub struct Relocatable {
+    pub plus: Option<(Symbol, Reloc)>,
+    pub minus: Option<Symbol>,
+    pub number: i64,
+}
+
+impl Relocatable {
+    fn at(symbol: Symbol, reloc: Reloc) -> Relocatable {
+        Relocatable { plus: Some((symbol, reloc)), ..Relocatable::default() }
+    }
+
+    pub fn as_number(self) -> Option<i64> {
+        (self.plus.is_none() && self.minus.is_none()).then_some(self.number)
+    }
+
+    pub fn as_reference(self) -> Option<Reference> {
+        let (symbol, _) = self.plus.filter(|_| self.minus.is_none())?;
+        Some(Reference::new(symbol, Reloc::None, self.number))
+    }
+
+    fn negated(self) -> Relocatable {
+        Relocatable {
+            plus: self.minus.map(|symbol| (symbol, Reloc::None)),
+            minus: self.plus.map(|(symbol, _)| symbol),
+            number: self.number.wrapping_neg(),
+        }
+    }
+
+    fn sum(self, other: Relocatable) -> Option<Relocatable> {
+        if self.plus.and(other.plus).is_some() || self.minus.and(other.minus).is_some() {
+            return None;
+        }
+        let (plus, minus) = (self.plus.or(other.plus), self.minus.or(other.minus));
+        let number = self.number.wrapping_add(other.number);
+        Some(match plus {
+            Some((symbol, _)) if minus == Some(symbol) => number.into(),
+            _ => Relocatable { plus, minus, number },
+        })
+    }
+}
+
+impl From<i64> for Relocatable {
+    fn from(number: i64) -> Relocatable {
+        Relocatable { number, ..Relocatable::default() }
+    }
+}
+
+impl Globals<'_> {
+    pub(crate) fn evaluate(&self, f: &mut Fragment, value: Const) -> Result<Relocatable> {
+        self.evaluate_within(f, value, &mut 0)
+    }
+
+    fn evaluate_within(&self, f: &mut Fragment, value: Const, steps: &mut u32) -> Result<Relocatable> {
+        let scope = self.module.scope();
+        let ty = scope.const_type(value);
+        *steps += 1;
+        ensure!(*steps <= MAX_STEPS, "this constant expression is too large");
+        ensure!(
+            scope.lanes(ty).is_none() && scope.bits(ty) <= 64,
+            "a constant expression of type `{}` is not supported in data",
+            scope.display(ty)
+        );
+        let result = match scope.constant(value) {
+            Constant::Int(bits) | Constant::Float(bits) => Some((bits as i64).into()),
+            Constant::Zero | Constant::Undef | Constant::Poison => Some(0.into()),
+            Constant::Global(global) => Some(Relocatable::at(Symbol::Global(global.0), Reloc::None)),
+            Constant::DsoLocalEquivalent(global) => {
+                let reloc = if self.module.global(global).dso_local { Reloc::None } else { Reloc::Plt };
+                Some(Relocatable::at(Symbol::Global(global.0), reloc))
+            }
+            Constant::BlockAddress { function, label } => {
+                Some(Relocatable::at(f.block_address(function.0, label), Reloc::None))
+            }
+            Constant::Cast(op, operand) => {
+                let inner = self.evaluate_within(f, operand, steps)?;
+                let spare = 64 - scope.bits(scope.const_type(operand));
+                match (op, inner.as_number()) {
+                    (CastOp::ZExt | CastOp::IntToPtr, Some(n)) => Some((((n << spare) as u64 >> spare) as i64).into()),
+                    (CastOp::SExt, Some(n)) => Some((n << spare >> spare).into()),
+                    (CastOp::IntToPtr, None) => (spare == 0).then_some(inner),
+                    (CastOp::Trunc | CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::Bitcast | CastOp::AddrSpaceCast, _) => Some(inner),
+                    _ => None,
+                }
+            }
+            Constant::Binary(op, left, right) => {
+                let (x, y) = (self.evaluate_within(f, left, steps)?, self.evaluate_within(f, right, steps)?);
+                match (op, x.as_number().zip(y.as_number())) {
+                    (BinaryOp::Add, _) => x.sum(y),
+                    (BinaryOp::Sub, _) => x.sum(y.negated()),
+                    (BinaryOp::Mul, Some((x, y))) => Some(x.wrapping_mul(y).into()),
+                    (BinaryOp::And, Some((x, y))) => Some((x & y).into()),
+                    (BinaryOp::Or, Some((x, y))) => Some((x | y).into()),
+                    (BinaryOp::Xor, Some((x, y))) => Some((x ^ y).into()),
+                    (BinaryOp::Shl, Some((x, y))) => Some(x.wrapping_shl(y as u32).into()),
+                    _ => None,
+                }
+            }
+            Constant::Gep { source, operands, .. } => {
+                let base = self.evaluate_within(f, operands[0], steps)?;
+                self.offset_of(source, &operands[1..]).and_then(|offset| base.sum(offset.into()))
+            }
+            Constant::WideInt(_) | Constant::Data(_) | Constant::Aggregate(_) | Constant::Metadata(_) => None,
+        };
+        let Some(result) = result else { bail!("no relocation can express this constant expression") };
+        Ok(result)
+    }
+
+    /// The bytes that a GEP's indices add, if they are plain numbers.
+    fn offset_of(&self, source: faro_ir::Type, indices: &[Const]) -> Option<i64> {
+        let scope = self.module.scope();
+        let (mut ty, mut offset) = (source, 0i64);
+        for (position, &index) in indices.iter().enumerate() {
+            let index = scope.signed(index)?;
+            let step;
+            (ty, step) = match scope.kind(ty) {
+                _ if position == 0 => (ty, scope.size(ty).wrapping_mul(index as u64)),
+                TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => {
+                    (element, scope.size(element).wrapping_mul(index as u64))
+                }
+                _ => scope.member(ty, index as u64)?,
+            };
+            offset = offset.wrapping_add(step as i64);
+        }
+        Some(offset)
+    }
+}
