@@ -41,7 +41,8 @@ pub struct Function {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Variadic {
-    pub saved_registers: SlotId,
+    /// `None` where the caller provides the room, just before its stack arguments.
+    pub saved_registers: Option<SlotId>,
     pub integer_offset: u32,
     pub float_offset: u32,
     pub stack_offset: u32,

@@ -1,0 +1,207 @@
+//! Which register or stack slot each piece of a signature gets.
+
+use super::pieces::Cut;
+use crate::Subtarget;
+use faro_dag::{Convention, Passed, Passing, Register, Signature, Type};
+use smallvec::SmallVec;
+
+pub(super) const RAX: Register = Register(0);
+const RCX: Register = Register(1);
+const RDX: Register = Register(2);
+const R10: Register = Register(10);
+
+const fn registers<const N: usize>(numbers: [u8; N]) -> [Register; N] {
+    let (mut all, mut i) = ([RAX; N], 0);
+    while i < N {
+        all[i] = Register(numbers[i]);
+        i += 1;
+    }
+    all
+}
+
+/// rdi, rsi, rdx, rcx, r8, r9.
+pub(super) const SYSTEM_V_INTEGERS: [Register; 6] = registers([7, 6, 2, 1, 8, 9]);
+pub(super) const WIN64_INTEGERS: [Register; 4] = registers([1, 2, 8, 9]);
+/// It starts with those that a C function would preserve.
+const PRESERVE_NONE_INTEGERS: [Register; 12] = registers([12, 13, 14, 15, 7, 6, 2, 1, 8, 9, 11, 0]);
+pub(super) const VECTOR_ARGUMENTS: usize = 8;
+
+pub(super) fn xmm(number: usize) -> Register {
+    Register(16 + number as u8)
+}
+
+/// A bit for each register that a function of the convention leaves as it was, unless a result is
+/// in it.
+pub fn preserved(convention: Convention) -> u64 {
+    const RBP: u64 = 1 << 5;
+    const SYSTEM_V: u64 = 1 << 3 | RBP | 0xf000;
+    const ALL_BUT_RSP: u64 = 0xffff_ffef;
+    match convention {
+        Convention::C | Convention::Fast => SYSTEM_V,
+        Convention::Cold => ALL_BUT_RSP & !1,
+        Convention::PreserveMost => ALL_BUT_RSP & 0xffff & !(1 << 11),
+        Convention::PreserveAll => ALL_BUT_RSP & !(1 << 11),
+        Convention::PreserveNone => RBP,
+        Convention::Win64 => SYSTEM_V | 1 << 6 | 1 << 7 | 0xffc0_0000,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Place {
+    Register(Register),
+    /// At an offset from the first stack argument.
+    Stack(u32),
+    /// On the x87's stack, where the first is on top.
+    X87,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Piece {
+    pub ty: Type,
+    pub place: Place,
+    /// The place holds the address of a copy.
+    pub is_indirect: bool,
+    /// The piece is the address of this many bytes, with this alignment, which are what is passed.
+    pub bytes: Option<(u64, u64)>,
+}
+
+/// The places of all arguments, or of all results.
+#[derive(Default)]
+pub(super) struct Assignment {
+    /// One for each value. Their pieces follow each other.
+    pub cuts: SmallVec<[Cut; 8]>,
+    pub pieces: SmallVec<[Piece; 8]>,
+    pub integers: usize,
+    pub vectors: usize,
+    pub stack_bytes: u32,
+    pub stack_align: u32,
+}
+
+fn cut(subtarget: &Subtarget, passed: &Passed, extended_bits: u32) -> Cut {
+    let extension = if let Passing::Extended(sign) = passed.how { Some(sign) } else { None };
+    Cut::new(subtarget, passed.ty, extension, extended_bits)
+}
+
+impl Assignment {
+    /// `None` if the results go through memory.
+    pub fn of_results(subtarget: &Subtarget, signature: &Signature) -> Option<Assignment> {
+        let (mut all, mut x87) = (Assignment::default(), 0);
+        for result in &signature.results {
+            let cut = cut(subtarget, result, 8);
+            let ty = cut.piece;
+            let vector_limit = match ty.bits() {
+                _ if ty.is_vector() => 4,
+                16 => 3,
+                80 => 0,
+                _ => 2,
+            };
+            for _ in 0..cut.count {
+                let place = if ty.is_word() {
+                    all.integers += 1;
+                    Place::Register(*[RAX, RDX, RCX].get(all.integers - 1)?)
+                } else if all.vectors < vector_limit {
+                    all.vectors += 1;
+                    Place::Register(xmm(all.vectors - 1))
+                } else if matches!(ty, Type::F32 | Type::F64 | Type::F80) && x87 < 2 {
+                    x87 += 1;
+                    Place::X87
+                } else {
+                    return None;
+                };
+                all.pieces.push(Piece { ty, place, is_indirect: false, bytes: None });
+            }
+            all.cuts.push(cut);
+        }
+        Some(all)
+    }
+
+    /// With `has_hidden_address`, the address for the results comes first.
+    pub fn of_arguments(
+        subtarget: &Subtarget,
+        signature: &Signature,
+        has_hidden_address: bool,
+    ) -> Self {
+        let mut all = Assignment::default();
+        let is_win64 = signature.convention == Convention::Win64;
+        if is_win64 {
+            all.stack_bytes = 8 * WIN64_INTEGERS.len() as u32;
+        }
+        let hidden = has_hidden_address.then_some(Passed::plain(Type::I64));
+        for passed in hidden.iter().chain(&signature.parameters) {
+            let cut = cut(subtarget, passed, 32);
+            all.cuts.push(cut);
+            let bytes = match passed.how {
+                Passing::ByValue { bytes, align } => Some((bytes, align)),
+                _ => None,
+            };
+            let piece =
+                Piece { ty: cut.piece, place: Place::Register(R10), is_indirect: false, bytes };
+            if passed.how == Passing::Nest {
+                all.pieces.push(piece);
+            } else if is_win64 {
+                (0..cut.count).for_each(|_| all.add_win64(piece));
+            } else {
+                let is_pair = passed.ty == Type::I128 && !matches!(passed.how, Passing::Field(_));
+                all.add_system_v(signature, piece, cut.count, is_pair);
+            }
+        }
+        all
+    }
+
+    /// A pair goes wholly in registers or wholly on the stack.
+    fn add_system_v(&mut self, signature: &Signature, piece: Piece, count: usize, is_pair: bool) {
+        let mut integers = match signature.convention {
+            Convention::PreserveNone => &PRESERVE_NONE_INTEGERS[..],
+            _ => &SYSTEM_V_INTEGERS,
+        };
+        if is_pair && self.integers + 2 > integers.len() {
+            integers = &[];
+            self.reserve(0, 16);
+        }
+        let ty = piece.ty;
+        let may_use_xmm = ty != Type::F80 && (ty.bytes() <= 16 || signature.named.is_none());
+        for _ in 0..count {
+            let place = if let Some((bytes, align)) = piece.bytes {
+                self.reserve(bytes.max(1), align)
+            } else if ty.is_word() && self.integers < integers.len() {
+                self.integers += 1;
+                Place::Register(integers[self.integers - 1])
+            } else if !ty.is_word() && may_use_xmm && self.vectors < VECTOR_ARGUMENTS {
+                self.vectors += 1;
+                Place::Register(xmm(self.vectors - 1))
+            } else {
+                self.reserve(ty.bytes().into(), ty.bytes().next_power_of_two().into())
+            };
+            self.pieces.push(Piece { place, ..piece });
+        }
+    }
+
+    /// Every piece takes one position, of which the first four are registers.
+    fn add_win64(&mut self, piece: Piece) {
+        let is_indirect = piece.bytes.is_some() || piece.ty.bytes() > 8;
+        let place = match WIN64_INTEGERS.get(self.integers) {
+            Some(&register) if is_indirect || piece.ty.is_word() => Place::Register(register),
+            Some(_) => Place::Register(xmm(self.integers)),
+            None => self.reserve(8, 8),
+        };
+        self.integers += 1;
+        self.pieces.push(Piece { place, is_indirect, ..piece });
+    }
+
+    /// An absurd size saturates, and is refused with the frame.
+    fn reserve(&mut self, bytes: u64, align: u64) -> Place {
+        let narrow = |number: u64| u32::try_from(number).unwrap_or(u32::MAX);
+        let offset = u64::from(self.stack_bytes).next_multiple_of(align.max(8));
+        self.stack_bytes = narrow((offset + bytes).next_multiple_of(8));
+        self.stack_align = self.stack_align.max(narrow(align));
+        Place::Stack(narrow(offset))
+    }
+
+    /// Each piece that is in a register, with its index.
+    pub fn in_registers(&self) -> impl Iterator<Item = (usize, Register)> {
+        self.pieces.iter().enumerate().filter_map(|(i, piece)| match piece.place {
+            Place::Register(register) => Some((i, register)),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,286 @@
+//! Calls and tail calls.
+
+use super::assign::{Assignment, Piece, Place, RAX, WIN64_INTEGERS, preserved, xmm};
+use super::{assign, frame_address, join, result_address, result_offset, split, variadic};
+use crate::Subtarget;
+use crate::scalar::x87;
+use faro_dag::*;
+
+/// A longer argument is copied by `memcpy`.
+const MAX_INLINE_COPY: u64 = 256;
+/// How much likelier a call is to return than to unwind.
+const RETURN_WEIGHT: u32 = 1 << 20;
+
+/// A call that is being put together.
+struct Draft {
+    call: Call,
+    operands: Values,
+}
+
+impl Draft {
+    fn pass(&mut self, register: Register, value: Value) {
+        self.call.arguments.push(register);
+        self.operands.push(value);
+    }
+}
+
+pub fn call(subtarget: &Subtarget, b: &mut Builder, site: &CallSite) -> Option<Values> {
+    let (arguments, results) = assign(subtarget, site.signature);
+    let is_tail = site.tail != Tail::No && may_jump(subtarget, b, site, &arguments, &results);
+    if site.tail == Tail::Must && !is_tail {
+        b.refuse(Type::VOID, "this `musttail` call cannot reuse its caller's frame".into());
+    }
+    if site.is_cold {
+        b.mark_cold();
+    }
+    let hidden = results.is_none().then(|| match b.function.result_address {
+        Some(own) if is_tail => own,
+        _ => result_slot(b, site.signature),
+    });
+    let mut pieces = split(b, &arguments, hidden.into_iter().chain(site.arguments.iter().copied()));
+    for (piece, value) in arguments.pieces.iter().zip(&mut pieces) {
+        // A tail call's bytes may come from where other arguments are about to go.
+        if piece.is_indirect || (is_tail && piece.bytes.is_some() && !is_in_place(b, piece, *value))
+        {
+            *value = copy_to_frame(b, piece, *value);
+        }
+    }
+    let mut draft = Draft {
+        call: Call {
+            clobbers: clobbers(subtarget, site.signature.convention),
+            stack_bytes: if is_tail { 0 } else { arguments.stack_bytes },
+            stack_align: if is_tail { 0 } else { arguments.stack_align },
+            returns_twice: site.returns_twice,
+            clauses: site.unwind.map(|unwind| unwind.clauses),
+            ..Call::default()
+        },
+        operands: [site.callee][..].into(),
+    };
+    arguments.in_registers().for_each(|(i, register)| draft.pass(register, pieces[i]));
+    if site.signature.named.is_some() {
+        pass_variadic_registers(b, site, &arguments, &mut draft);
+    }
+    store_arguments(b, &arguments, &pieces, is_tail);
+    if is_tail {
+        let id = b.new_call(draft.call);
+        b.effect(Op::TailCall(id), &draft.operands);
+        return None;
+    }
+    let pieces = finish(b, site, draft, results.as_ref());
+    Some(match (results, hidden) {
+        (Some(results), _) => join(b, &results, &pieces),
+        (None, base) => {
+            let load = |result: &Passed| {
+                let base = base.expect("results in memory have an address");
+                let field = b.offset(base, result_offset(result) as i64);
+                b.load(result.ty, field)
+            };
+            site.signature.results.iter().map(load).collect()
+        }
+    })
+}
+
+/// Only `preserve_all` with AVX keeps the upper halves of vector registers, so no other keeps any.
+fn clobbers(subtarget: &Subtarget, convention: Convention) -> u64 {
+    const RSP: u64 = 1 << 4;
+    const VECTORS: u64 = 0xffff_0000;
+    let keeps_vectors = convention == Convention::PreserveAll && subtarget.has("avx");
+    (0xffff_ffff & !(preserved(convention) | RSP)) | if keeps_vectors { 0 } else { VECTORS }
+}
+
+/// Whether the callee can return straight to this function's caller.
+fn may_jump(
+    subtarget: &Subtarget,
+    b: &Builder,
+    site: &CallSite,
+    arguments: &Assignment,
+    results: &Option<Assignment>,
+) -> bool {
+    let (own, callee) = (&b.function.signature, site.signature);
+    let (incoming, own_results) = assign(subtarget, own);
+    let kept = preserved(own.convention);
+    let returns_alike = match (&own_results, results) {
+        (Some(_), Some(results)) if own.results.is_empty() => {
+            let is_harmless = |piece: &Piece| match piece.place {
+                Place::Register(register) => kept >> register.0 & 1 == 0,
+                _ => false,
+            };
+            results.pieces.iter().all(is_harmless)
+                && b.function
+                    .result_address
+                    .is_none_or(|address| Some(address) == result_address(callee, site.arguments))
+        }
+        _ => {
+            let is_alike = |(own, theirs): (&Passed, &Passed)| {
+                own == theirs || *own == Passed::plain(theirs.ty)
+            };
+            own.results.len() == callee.results.len()
+                && own.results.iter().zip(&callee.results).all(is_alike)
+        }
+    };
+    // The epilogue would restore a preserved register over a new argument.
+    let keeps_registers = kept & !preserved(callee.convention) == 0
+        && arguments.in_registers().all(|(i, register)| {
+            let is_passed_on = arguments.pieces.len() == site.arguments.len()
+                && b.op(site.arguments[i]) == Op::Argument(register);
+            kept >> register.0 & 1 == 0 || is_passed_on
+        });
+    let fits_stack = arguments.stack_bytes <= incoming.stack_bytes
+        && arguments.stack_align <= incoming.stack_align.max(16)
+        && arguments
+            .pieces
+            .iter()
+            .all(|piece| !piece.is_indirect && (piece.bytes.is_none() || site.tail == Tail::Must));
+    returns_alike && keeps_registers && fits_stack && !site.returns_twice && site.unwind.is_none()
+}
+
+fn result_slot(b: &mut Builder, signature: &Signature) -> Value {
+    let (bytes, align) = signature.results.iter().fold((0, 1), |(end, align), result| {
+        let bytes = u64::from(result.ty.bytes());
+        let natural = bytes.next_power_of_two().min(if result.ty.is_vector() { 64 } else { 16 });
+        (end.max(result_offset(result) + bytes), natural.max(align))
+    });
+    b.temporary(bytes.next_multiple_of(align), align)
+}
+
+fn copy_to_frame(b: &mut Builder, piece: &Piece, value: Value) -> Value {
+    let natural = u64::from(piece.ty.bytes().next_power_of_two());
+    let (bytes, align) = piece.bytes.unwrap_or((natural, natural));
+    let copy = b.temporary(bytes, align.max(16));
+    match piece.bytes {
+        Some(_) => copy_bytes(b, copy, value, bytes),
+        None => drop(b.store(copy, value)),
+    }
+    copy
+}
+
+fn copy_bytes(b: &mut Builder, to: Value, from: Value, bytes: u64) {
+    if bytes > MAX_INLINE_COPY {
+        let count = b.constant(Type::I64, bytes);
+        b.call_runtime("memcpy", Type::VOID, &[to, from, count]);
+        return;
+    }
+    let Some(log) = bytes.checked_ilog2() else { return };
+    let step = 1 << log.min(5);
+    let ty = if step > 8 { Type::I64.by(step as usize / 8) } else { Type::int(8 * step as u32) };
+    // The last chunk may overlap the one before.
+    for offset in (0..bytes).step_by(step as usize).map(|start| start.min(bytes - step) as i64) {
+        let (source, target) = (b.offset(from, offset), b.offset(to, offset));
+        let chunk = b.load(ty, source);
+        b.store(target, chunk);
+    }
+}
+
+/// Whether the value is this function's own stack argument, in the place where a tail call wants it.
+fn is_in_place(b: &Builder, piece: &Piece, value: Value) -> bool {
+    let Place::Stack(offset) = piece.place else { return false };
+    // The program can write only to arguments whose address it has.
+    let is_by_value = |passed: &Passed| matches!(passed.how, Passing::ByValue { .. });
+    let address = match b.view(value) {
+        _ if piece.bytes.is_some() => value,
+        (Op::Load, &[address]) if !b.function.signature.parameters.iter().any(is_by_value) => {
+            address
+        }
+        _ => return false,
+    };
+    let (base, found) = b.base_and_offset(address);
+    b.op(base) == Op::Frame(FramePlace::Incoming) && found == offset.into()
+}
+
+fn store_arguments(b: &mut Builder, arguments: &Assignment, pieces: &[Value], is_tail: bool) {
+    let area = if is_tail { FramePlace::Incoming } else { FramePlace::Outgoing };
+    for (piece, &value) in arguments.pieces.iter().zip(pieces) {
+        let Place::Stack(offset) = piece.place else { continue };
+        if is_tail && is_in_place(b, piece, value) {
+            continue;
+        }
+        let address = frame_address(b, area, offset);
+        match piece.bytes {
+            Some((bytes, _)) if !piece.is_indirect => copy_bytes(b, address, value, bytes),
+            _ => drop(b.store(address, value)),
+        }
+    }
+}
+
+/// What a variadic callee needs in registers beside its arguments.
+fn pass_variadic_registers(
+    b: &mut Builder,
+    site: &CallSite,
+    arguments: &Assignment,
+    draft: &mut Draft,
+) {
+    let mut vectors = arguments.vectors;
+    // `musttail` hands the variable arguments on.
+    if site.tail == Tail::Must {
+        for (register, value) in variadic::saved_registers(b, arguments) {
+            vectors += usize::from(register.0 >= xmm(0).0);
+            draft.pass(register, value);
+        }
+    }
+    if site.signature.convention != Convention::Win64 {
+        let count = b.constant(Type::I8, vectors as u64);
+        draft.pass(RAX, count);
+        return;
+    }
+    // The callee does not know which are floats, and reads them all from integer registers.
+    for (position, &integer) in WIN64_INTEGERS.iter().enumerate() {
+        if let Some(i) = draft.call.arguments.iter().position(|&register| register == xmm(position))
+        {
+            let float = draft.operands[i + 1];
+            let bits = b.bitcast(float, b.ty(float).as_int());
+            draft.pass(integer, bits);
+        }
+    }
+}
+
+/// Builds the call, and gives the pieces of its results.
+fn finish(
+    b: &mut Builder,
+    site: &CallSite,
+    mut draft: Draft,
+    results: Option<&Assignment>,
+) -> Values {
+    let pieces = results.map_or(&[][..], |results| &results.pieces);
+    for piece in pieces {
+        if let Place::Register(register) = piece.place {
+            draft.call.results.push((register, piece.ty));
+            draft.call.clobbers |= 1 << register.0;
+        }
+    }
+    if results.is_none()
+        || site.signature.parameters.iter().any(|p| p.how == Passing::ResultAddress)
+    {
+        draft.call.clobbers |= 1 << RAX.0;
+    }
+    let id = b.new_call(draft.call);
+    let call = match site.unwind {
+        Some(unwind) => call_with_unwind_edge(b, id, &draft.operands, unwind),
+        None => b.effect(Op::Call(id), &draft.operands),
+    };
+    let in_registers: Values = (0..b.call(id).results.len())
+        .map(|i| b.make(Op::Result(i as u32), b.call(id).results[i].1, &[call]))
+        .collect();
+    let mut in_registers = in_registers.into_iter();
+    let receive = |piece: &Piece| match piece.place {
+        Place::X87 => x87::pop(b, piece.ty),
+        _ => in_registers.next().expect("one for each piece in a register"),
+    };
+    pieces.iter().map(receive).collect()
+}
+
+/// Ends the block with the call, and begins the one to which it returns.
+fn call_with_unwind_edge(b: &mut Builder, id: CallId, operands: &[Value], unwind: Unwind) -> Value {
+    let (normal, landing) = (b.new_block(), b.new_block());
+    b.edge(normal, RETURN_WEIGHT, &[]);
+    b.edge(landing, 1, &[]);
+    let call = b.effect(Op::Call(id), operands);
+
+    b.begin(landing);
+    b.mark_cold();
+    let mut arguments = Values::from(unwind.arguments);
+    arguments.push(b.make(Op::Caught(0), Type::I64, &[call]));
+    arguments.push(b.make(Op::Caught(1), Type::I32, &[call]));
+    b.jump(unwind.pad, &arguments);
+    b.begin(normal);
+    call
+}

@@ -1,0 +1,57 @@
+//! Scalar float conversions that x86 has an instruction or a trick for.
+
+use crate::nodes::MachineNodes;
+use faro_dag::legalize::expand::power_of_two;
+use faro_dag::{Builder, Expr, Flags, Lane, Op, Sign, Type, Value};
+use faro_isa as isa;
+
+/// The immediate of `vcvtps2ph` for the current rounding mode.
+const CURRENT_ROUNDING: u8 = 4;
+
+pub(super) fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
+    let x = e.operands[0];
+    Some(match (e.op, b.ty(x), e.ty) {
+        (Op::FloatExtend, Type::F16, Type::F32) => b.machine(isa::VCVTPH2PS, e.ty, &[x]),
+        (Op::FloatTrunc, Type::F32, Type::F16) => {
+            b.machine_with(isa::VCVTPS2PH, e.ty, &[x], CURRENT_ROUNDING)
+        }
+        (Op::Bitcast, Type::F16 | Type::BF16, Type::F16 | Type::BF16) => {
+            let bits = b.bitcast(x, Type::I16);
+            b.insert(Expr::new(Op::Bitcast, e.ty, &[bits]))
+        }
+        (Op::FloatToInt(Sign::Unsigned), Type::F32 | Type::F64, Type::I64) => to_unsigned(b, x),
+        (Op::IntToFloat(Sign::Unsigned), Type::I64, Type::F64)
+            if !e.flags.contains(Flags::NONNEGATIVE) && !b.is_nonnegative(x) =>
+        {
+            from_unsigned(b, x)
+        }
+        _ => return None,
+    })
+}
+
+/// Out of range the instruction gives the top bit alone, which then lets the excess in.
+fn to_unsigned(b: &mut Builder, x: Value) -> Value {
+    let convert = if b.ty(x) == Type::F32 { isa::VCVTTSS2SI } else { isa::VCVTTSD2SI };
+    let limit = power_of_two(b, b.ty(x), 63);
+    let plain = b.machine(convert, Type::I64, &[x]);
+    let excess = b.binary(Op::FSub, x, limit);
+    let excess = b.machine(convert, Type::I64, &[excess]);
+    let is_large = b.binary_with(Op::Shr(Sign::Signed), plain, 63);
+    let excess = b.binary(Op::And, excess, is_large);
+    b.binary(Op::Or, excess, plain)
+}
+
+/// Each half becomes the fraction of a power of two that makes it exact. Less those powers, they
+/// are added with one rounding.
+fn from_unsigned(b: &mut Builder, x: Value) -> Value {
+    const TOPS: [u64; 2] = [0x4330_0000, 0x4530_0000];
+    let word = b.make(Op::FromScalar, Type::I64.by(2), &[x]);
+    let halves = b.reinterpret(word, Type::I32);
+    let tops = b.constant_by(Type::I32.by(4), |i| TOPS[i % 2]);
+    let biased = b.shuffle_by(&[halves, tops], 4, |i| Lane::of(i % 2, i / 2));
+    let biased = b.reinterpret(biased, Type::F64);
+    let powers = b.constant_by(Type::F64.by(2), |i| TOPS[i] << 32);
+    let exact = b.binary(Op::FSub, biased, powers);
+    let (low, high) = (b.extract(exact, 0), b.extract(exact, 1));
+    b.binary(Op::FAdd, low, high)
+}

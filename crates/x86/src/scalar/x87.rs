@@ -1,0 +1,113 @@
+//! `x86_fp80`, on the x87's register stack.
+//!
+//! The allocator knows nothing of that stack. Between operations a value is two integers; each
+//! operation is a run of effects that pushes its operands from memory and pops its result to memory.
+
+use crate::nodes::instruction;
+use faro_dag::legalize::{expand::power_of_two, parts};
+use faro_dag::{Builder, Expr, FloatCond, Op, Sign, Type, Value};
+use faro_isa as isa;
+
+/// An instruction with a memory operand. The immediate is the operand's size.
+fn access(b: &mut Builder, op: isa::Op, ty: Type, address: Value) {
+    b.effect(Op::MachineEffect(instruction(op, Some(ty.bytes() as u8))), &[address]);
+}
+
+/// Where the value can be read: where it was just loaded from, or else a new copy.
+fn in_memory(b: &mut Builder, value: Value) -> Value {
+    let source = |part: Value| match b.view(part) {
+        (Op::Load, &[address]) if b.is_in_epoch(part) => Some(address),
+        _ => None,
+    };
+    let found = match parts(b, value)[..] {
+        [whole] => source(whole),
+        [low, high] => source(low).filter(|&start| {
+            let (base, offset) = b.base_and_offset(start);
+            let (Op::Extend(_), &[high]) = b.view(high) else { return false };
+            b.ty(high) == Type::I16
+                && source(high)
+                    .is_some_and(|next| b.base_and_offset(next) == (base, offset.wrapping_add(8)))
+        }),
+        _ => None,
+    };
+    found.unwrap_or_else(|| {
+        let address = temporary(b, b.ty(value));
+        b.store(address, value);
+        address
+    })
+}
+
+fn temporary(b: &mut Builder, ty: Type) -> Value {
+    let bytes = ty.bytes().next_power_of_two().into();
+    b.temporary(bytes, bytes)
+}
+
+/// Pushes a float, or a signed integer of 16, 32 or 64 bits.
+pub fn push(b: &mut Builder, value: Value) {
+    let (ty, address) = (b.ty(value), in_memory(b, value));
+    access(b, if ty.is_float() { isa::FLD } else { isa::FILD }, ty, address);
+}
+
+/// Pops a float, or a signed integer rounded toward zero.
+pub fn pop(b: &mut Builder, ty: Type) -> Value {
+    pop_by(b, if ty.is_float() { isa::FSTP } else { isa::FISTTP }, ty)
+}
+
+fn pop_by(b: &mut Builder, op: isa::Op, ty: Type) -> Value {
+    let address = temporary(b, ty);
+    access(b, op, ty, address);
+    b.load(ty, address)
+}
+
+pub(super) fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
+    let x = e.operands[0];
+    let other = if e.ty == Type::F80 { b.ty(x) } else { e.ty };
+    let arithmetic = match (e.op, other) {
+        (Op::FAdd, _) => Some(isa::FADDP),
+        (Op::FSub, _) => Some(isa::FSUBP),
+        (Op::FMul, _) => Some(isa::FMULP),
+        (Op::FDiv, _) => Some(isa::FDIVP),
+        (Op::Sqrt, _) => Some(isa::FSQRT),
+        (Op::FloatExtend | Op::FloatTrunc, Type::F32 | Type::F64)
+        | (Op::IntToFloat(Sign::Signed) | Op::FloatToInt(Sign::Signed), Type::I32 | Type::I64) => {
+            None
+        }
+        (Op::RoundToInt, Type::I32 | Type::I64) => {
+            push(b, x);
+            return Some(pop_by(b, isa::FISTP, e.ty));
+        }
+        (Op::IntToFloat(Sign::Unsigned), Type::I64) => return Some(from_unsigned(b, x)),
+        (Op::FCompare(cond), _) if !cond.is_empty() && !cond.is_all() => {
+            return Some(compare(b, cond, x, e.operands[1]));
+        }
+        _ => return None,
+    };
+    e.operands.iter().for_each(|&operand| push(b, operand));
+    if let Some(op) = arithmetic {
+        b.effect(Op::MachineEffect(instruction(op, None)), &[]);
+    }
+    Some(pop(b, e.ty))
+}
+
+/// The signed conversion is exact, and `2^64` too little where the top bit is set.
+fn from_unsigned(b: &mut Builder, x: Value) -> Value {
+    let is_large = b.compare_with(faro_dag::IntCond::Lt(Sign::Signed), x, 0);
+    let (wrap, zero) = (power_of_two(b, Type::F32, 64), b.constant(Type::F32, 0));
+    let missing = b.select(is_large, wrap, zero);
+    push(b, x);
+    push(b, missing);
+    b.effect(Op::MachineEffect(instruction(isa::FADDP, None)), &[]);
+    pop(b, Type::F80)
+}
+
+/// The immediate is the condition on the top of the stack and the value below it. Both are popped.
+fn compare(b: &mut Builder, cond: FloatCond, x: Value, y: Value) -> Value {
+    // The flags make "less" and "unordered" look alike.
+    if cond.contains(FloatCond::LESS) != cond.contains(FloatCond::UNORDERED) && cond.swap() != cond
+    {
+        return compare(b, cond.swap(), y, x);
+    }
+    push(b, y);
+    push(b, x);
+    b.make(Op::MachineEffect(instruction(isa::FUCOMIP, Some(cond.bits()))), Type::I1, &[])
+}
