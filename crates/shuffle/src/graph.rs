@@ -1,0 +1,93 @@
+//! Connected shuffles: what the planner is asked for, and each rival way to get it.
+
+use crate::{Byte, Map};
+
+/// A value that the shuffles read but do not make.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Source {
+    /// A vector register, with a bit set for each byte that is known to be zero.
+    Register { zeros: u32 },
+    /// This many bytes, a power of two. Any of them may be loaded, and no others.
+    Memory { bytes: u8 },
+    /// A general register.
+    Gpr { bytes: u8 },
+}
+
+impl Source {
+    pub const REGISTER: Source = Source::Register { zeros: 0 };
+}
+
+/// Values are numbered: first the sources, then the nodes.
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    pub sources: Vec<Source>,
+    /// In a request, each reads only earlier values.
+    pub nodes: Vec<Map>,
+    /// The nodes that something other than a shuffle uses.
+    pub outputs: Vec<usize>,
+}
+
+impl Graph {
+    /// The most nodes, and the most sources, in a request. Rivals need the other value numbers.
+    pub const LIMIT: usize = 128;
+
+    /// Adds a node, and gives its value.
+    pub fn push(&mut self, map: Map) -> usize {
+        self.nodes.push(map);
+        self.sources.len() + self.nodes.len() - 1
+    }
+
+    pub(crate) fn is_node(&self, value: usize) -> bool {
+        value >= self.sources.len()
+    }
+
+    pub(crate) fn node_values(&self) -> std::ops::Range<usize> {
+        self.sources.len()..self.sources.len() + self.nodes.len()
+    }
+
+    pub(crate) fn map(&self, value: usize) -> &Map {
+        &self.nodes[value - self.sources.len()]
+    }
+
+    pub(crate) fn set(&mut self, value: usize, map: Map) {
+        self.nodes[value - self.sources.len()] = map;
+    }
+
+    /// Where a value is found by a shuffle that reads it.
+    pub(crate) fn source(&self, value: usize) -> Source {
+        self.sources.get(value).copied().unwrap_or(Source::REGISTER)
+    }
+
+    /// `map`, reading past the nodes that `is_skipped` names.
+    pub(crate) fn see_through(&self, map: &Map, is_skipped: impl Fn(usize) -> bool) -> Map {
+        map.substitute(|value, index| {
+            if self.is_node(value) && is_skipped(value) {
+                self.map(value).0[index]
+            } else {
+                Byte::of(value, index)
+            }
+        })
+    }
+
+    /// The same request with every node reading only sources.
+    pub(crate) fn flattened(&self) -> Graph {
+        let mut flat = self.clone();
+        for value in self.node_values() {
+            flat.set(value, flat.see_through(self.map(value), |_| true));
+        }
+        flat
+    }
+
+    /// Frees the bytes of a request that no output depends on.
+    pub(crate) fn free_unread_bytes(&mut self) {
+        let mut read = vec![0u32; self.node_values().end];
+        self.outputs.iter().for_each(|&output| read[output] = u32::MAX);
+        for value in self.node_values().rev() {
+            let map = self.map(value).only(|at, _| read[value] >> at & 1 != 0);
+            for (origin, index) in map.0.iter().filter_map(|byte| byte.origin()) {
+                read[origin] |= 1 << index;
+            }
+            self.set(value, map);
+        }
+    }
+}

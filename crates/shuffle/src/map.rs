@@ -1,0 +1,113 @@
+//! A shuffle as the origin of each byte of a register.
+
+use smallvec::SmallVec;
+use std::{array, fmt};
+
+/// A byte of a numbered value, a zero, or a byte that may hold anything.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Byte(u16);
+
+impl Byte {
+    pub const ZERO: Byte = Byte(u16::MAX - 1);
+    /// Undef, poison, or of no interest to any user.
+    pub const FREE: Byte = Byte(u16::MAX);
+    /// How many values a byte can tell apart.
+    pub const VALUES: usize = u16::MAX as usize / 32;
+
+    pub fn of(value: usize, index: usize) -> Byte {
+        assert!(value < Byte::VALUES && index < 32);
+        Byte((32 * value + index) as u16)
+    }
+
+    /// The value, and the index in it.
+    pub fn origin(self) -> Option<(usize, usize)> {
+        (self < Byte::ZERO).then_some((usize::from(self.0 / 32), usize::from(self.0 % 32)))
+    }
+
+    /// Makes the byte stand for `other` too, unless the two differ.
+    pub(crate) fn absorb(&mut self, other: Byte) -> Option<()> {
+        if *self == Byte::FREE {
+            *self = other;
+        }
+        (other == Byte::FREE || other == *self).then_some(())
+    }
+}
+
+impl fmt::Debug for Byte {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.origin() {
+            Some((value, index)) => write!(f, "{value}.{index}"),
+            None => f.write_str(if *self == Byte::ZERO { "0" } else { "_" }),
+        }
+    }
+}
+
+/// The bytes of a ymm register. An xmm value leaves the upper sixteen free.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Map(pub [Byte; 32]);
+
+/// A sorted set of numbers: values, or halves of values.
+pub(crate) type Set = SmallVec<[usize; 8]>;
+
+fn set_of(numbers: impl Iterator<Item = usize>) -> Set {
+    let mut set = Set::new();
+    let mut last = None;
+    for number in numbers {
+        if last.replace(number) != Some(number)
+            && let Err(place) = set.binary_search(&number)
+        {
+            set.insert(place, number);
+        }
+    }
+    set
+}
+
+impl Map {
+    pub const FREE: Map = Map([Byte::FREE; 32]);
+
+    pub fn from_fn(byte: impl FnMut(usize) -> Byte) -> Map {
+        Map(array::from_fn(byte))
+    }
+
+    /// The map with each byte of a value replaced.
+    pub fn substitute(&self, mut byte: impl FnMut(usize, usize) -> Byte) -> Map {
+        Map(self.0.map(|old| old.origin().map_or(old, |(value, index)| byte(value, index))))
+    }
+
+    /// The map with its other bytes freed.
+    pub fn only(&self, mut keep: impl FnMut(usize, Byte) -> bool) -> Map {
+        Map::from_fn(|at| if keep(at, self.0[at]) { self.0[at] } else { Byte::FREE })
+    }
+
+    /// One map that can stand in for both.
+    pub(crate) fn union(mut self, other: &Map) -> Option<Map> {
+        self.0.iter_mut().zip(other.0).try_for_each(|(byte, other)| byte.absorb(other))?;
+        Some(self)
+    }
+
+    /// The values that it reads.
+    pub(crate) fn values(&self) -> Set {
+        set_of(self.0.iter().filter_map(|byte| Some(byte.origin()?.0)))
+    }
+
+    /// The halves, numbered two to a value, that one half of the result reads.
+    pub(crate) fn halves_read(&self, half: usize) -> Set {
+        let origins = self.0[16 * half..][..16].iter().filter_map(|byte| byte.origin());
+        set_of(origins.map(|(value, index)| 2 * value + index / 16))
+    }
+
+    /// How many registers must be merged, once halves are where they are needed.
+    pub(crate) fn ways(&self) -> usize {
+        self.halves_read(0).len().max(self.halves_read(1).len())
+    }
+
+    /// One half of the result, in the low half.
+    pub(crate) fn half(&self, half: usize) -> Map {
+        Map::from_fn(|at| if at < 16 { self.0[16 * half + at] } else { Byte::FREE })
+    }
+
+    /// The same bytes, once something else has put each one at `place(at)`.
+    pub(crate) fn taken_from(&self, mut place: impl FnMut(usize) -> Byte) -> Map {
+        Map::from_fn(|at| if self.0[at] == Byte::FREE { Byte::FREE } else { place(at) })
+    }
+}

@@ -1,0 +1,238 @@
+//! Rivals in which sibling shuffles share stages, as those of a transpose or an interleave can.
+//!
+//! Siblings are outputs that read the same sources. A network grows backward from them: each stage
+//! rewrites the *frontier*, the nodes that are still to be planned, in terms of simpler nodes. No
+//! stage knows a stride or a type. Each is proposed from the maps, and kept only if it is cheaper.
+
+use crate::map::Set;
+use crate::planner::{Rival, Tuned};
+use crate::{Byte, Cost, Graph, Map};
+use faro_isa::{LANE_FORMS, Lanes, Route, Side, Width};
+
+/// More siblings than this are planned in batches.
+const MOST_SIBLINGS: usize = 16;
+/// How many of the networks with the lowest estimates are planned in full.
+const FINALISTS: usize = 3;
+/// No network is begun in a graph of more values than this, so that numbers never run out.
+const MOST_VALUES: usize = Byte::VALUES / 2;
+
+/// A rival whose outputs read only sources, with a network for each set of siblings that gains.
+pub(crate) fn share_stages(tuned: &mut Tuned, mut rival: Rival) -> Rival {
+    let outputs = rival.graph.outputs.clone();
+    let mut keyed: Vec<(Set, usize)> = outputs.iter().map(|&node| (rival.graph.map(node).values(), node)).collect();
+    keyed.sort();
+    keyed.dedup();
+    for siblings in keyed.chunk_by(|a, b| a.0 == b.0).flat_map(|set| set.chunks(MOST_SIBLINGS)) {
+        let frontier: Vec<usize> = siblings.iter().map(|&(_, node)| node).collect();
+        let is_mixed = frontier.iter().any(|&node| rival.graph.map(node).ways() > 1);
+        if frontier.len() > 1 && is_mixed && rival.graph.node_values().end <= MOST_VALUES {
+            rival.graph.outputs.clone_from(&frontier);
+            rival = cheapest(tuned, Network { rival, frontier, settled: Cost::NONE });
+        }
+    }
+    rival.graph.outputs = outputs;
+    rival
+}
+
+fn cheapest(tuned: &mut Tuned, plain: Network) -> Rival {
+    let starts = [plain.halves_last(tuned), plain.halves_first(tuned), Some(plain)];
+    let mut found = Vec::new();
+    for start in starts.into_iter().rev() {
+        let mut next = start;
+        while let Some(network) = next {
+            let stages = [8, 4, 2, 1].into_iter().filter_map(|size| network.unpacked(tuned, size));
+            next = stages.min_by_key(|stage| stage.estimate(tuned));
+            found.extend(network.sorted_first());
+            found.push(network);
+        }
+    }
+    found.sort_by_cached_key(|network| network.estimate(tuned));
+    let finalists = found.into_iter().take(FINALISTS).map(|network| network.rival);
+    let best = finalists.min_by_key(|rival| tuned.realize(&mut rival.graph.clone()).0.cost().total());
+    best.expect("the plain network is among them")
+}
+
+#[derive(Clone)]
+struct Network {
+    rival: Rival,
+    frontier: Vec<usize>,
+    /// An estimate for the nodes that are no longer on the frontier.
+    settled: Cost,
+}
+
+impl Network {
+    fn graph(&self) -> &Graph {
+        &self.rival.graph
+    }
+
+    fn maps(&self) -> impl Iterator<Item = &Map> {
+        self.frontier.iter().map(|&node| self.graph().map(node))
+    }
+
+    fn estimate(&self, tuned: &Tuned) -> u32 {
+        self.settled.then(self.estimate_of(tuned, &self.frontier)).total()
+    }
+
+    fn estimate_of(&self, tuned: &Tuned, nodes: &[usize]) -> Cost {
+        nodes.iter().map(|&node| tuned.estimate(self.graph(), self.graph().map(node))).fold(Cost::NONE, Cost::beside)
+    }
+
+    fn with_fold(&self, fold: &'static str) -> Network {
+        let mut next = self.clone();
+        next.rival.folds.push(fold);
+        next
+    }
+
+    /// Leaves the old frontier to be planned as it now stands.
+    fn advance(mut self, tuned: &Tuned, frontier: Vec<usize>) -> Network {
+        let done: Vec<usize> = self.frontier.iter().copied().filter(|node| !frontier.contains(node)).collect();
+        self.settled = self.settled.then(self.estimate_of(tuned, &done));
+        Network { frontier, ..self }
+    }
+
+    /// Makes pairs of nodes the low and the high unpack of the same two operands, if each operand
+    /// then draws on fewer registers. `[a0 b0 c0 d0]` and `[a1 b1 c1 d1]` come from the quadwords of
+    /// `[a0 b0 a1 b1]` and `[c0 d0 c1 d1]`.
+    fn unpacked(&self, tuned: &Tuned, size: u8) -> Option<Network> {
+        let key = |map: &Map| (map.halves_read(0), map.halves_read(1), map.0.iter().min().copied());
+        let mut keyed: Vec<_> = self.maps().map(key).zip(self.frontier.iter().copied()).collect();
+        keyed.sort();
+        let alike = keyed.chunk_by(|(a, _), (b, _)| (&a.0, &a.1) == (&b.0, &b.1));
+
+        let mut next = self.with_fold("shared a stage of unpacks");
+        let mut frontier = Vec::new();
+        for pair in alike.flat_map(|nodes| nodes.chunks(2)) {
+            let nodes: Set = pair.iter().map(|&(_, node)| node).collect();
+            let operands = (nodes.len() == 2).then(|| unpack(&mut next.rival.graph, &nodes, size));
+            frontier.extend(operands.flatten().map_or(nodes, |operands| Set::from_slice(&operands)));
+        }
+        (frontier.iter().any(|node| !self.frontier.contains(node))).then(|| next.advance(tuned, frontier))
+    }
+
+    /// Builds each half of the frontier in the half where its bytes lie, two to a register, and
+    /// moves the halves at the end. An interleave needs no other crossing.
+    fn halves_last(&self, tuned: &Tuned) -> Option<Network> {
+        let mut sides = [Vec::new(), Vec::new()];
+        for &node in &self.frontier {
+            let map = self.graph().map(node);
+            for half in 0..2 {
+                let read = map.halves_read(half);
+                match read.iter().map(|half| half % 2).collect::<Set>()[..] {
+                    [side, ref rest @ ..] if rest.iter().all(|&other| other == side) => {
+                        sides[side].push((map.half(half).0.into_iter().min(), node, half));
+                    }
+                    [] if map.half(half) == Map::FREE => {}
+                    _ => return None,
+                }
+            }
+        }
+        let crosses = (0..2).any(|side| sides[side].iter().any(|&(_, _, half)| half != side));
+        if !crosses || sides[0].len() != sides[1].len() {
+            return None;
+        }
+        sides.iter_mut().for_each(|side| side.sort());
+
+        let mut next = self.with_fold("moved halves last");
+        let mut frontier = Vec::new();
+        for (&(_, low, low_half), &(_, high, high_half)) in sides[0].iter().zip(&sides[1]) {
+            let parts = [(low, low_half), (high, high_half)];
+            let byte = |at: usize| self.graph().map(parts[at / 16].0).0[16 * parts[at / 16].1 + at % 16];
+            let joint = next.rival.graph.push(Map::from_fn(byte));
+            for (side, (node, half)) in parts.into_iter().enumerate() {
+                let map = *next.graph().map(node);
+                let place = |at| if at / 16 == half { Byte::of(joint, 16 * side + at % 16) } else { map.0[at] };
+                next.rival.graph.set(node, map.taken_from(place));
+            }
+            frontier.push(joint);
+        }
+        Some(next.advance(tuned, frontier))
+    }
+
+    /// Pairs the halves that the low results read with those that the high results read, so that no
+    /// later stage crosses. From memory, that takes only loads.
+    fn halves_first(&self, tuned: &Tuned) -> Option<Network> {
+        let read = [0, 1].map(|half| {
+            let mut all: Vec<usize> = self.maps().flat_map(|map| map.halves_read(half)).collect();
+            all.sort_unstable();
+            all.dedup();
+            all
+        });
+        let crosses = (0..2).any(|half| read[half].iter().any(|from| from % 2 != half));
+        if !crosses || (read[0].len() != read[1].len() && !read[1].is_empty()) {
+            return None;
+        }
+        let mut next = self.with_fold("moved halves first");
+        let pair = |way: usize| {
+            let byte = |at: usize| read[at / 16].get(way).map(|from| Byte::of(from / 2, from % 2 * 16 + at % 16));
+            Map::from_fn(|at| byte(at).unwrap_or(Byte::FREE))
+        };
+        let pairs: Vec<usize> = (0..read[0].len()).map(|way| next.rival.graph.push(pair(way))).collect();
+        for &node in &self.frontier {
+            let map = self.graph().map(node);
+            let byte = |at: usize| {
+                let (value, index) = map.0[at].origin()?;
+                let way = read[at / 16].binary_search(&(2 * value + index / 16)).ok()?;
+                Some(Byte::of(pairs[way], at & 16 | index % 16))
+            };
+            next.rival.graph.set(node, Map::from_fn(|at| byte(at).unwrap_or(map.0[at])));
+        }
+        next.settled = next.settled.then(next.estimate_of(tuned, &pairs));
+        Some(next)
+    }
+
+    /// Permutes each value once, so that only blends remain. That is possible if no two of its bytes
+    /// are wanted at one place, as in an interleave of an odd stride.
+    fn sorted_first(&self) -> Option<Network> {
+        let mut sorted: Vec<(usize, Map)> = Vec::new();
+        for map in self.maps() {
+            for value in map.values() {
+                let own = map.only(|_, byte| byte.origin().is_some_and(|(from, _)| from == value));
+                match sorted.iter_mut().find(|(other, _)| *other == value) {
+                    Some((_, all)) => *all = all.union(&own)?,
+                    None => sorted.push((value, own)),
+                }
+            }
+        }
+        let mut next = self.with_fold("permuted each source once, then blended");
+        let first = next.graph().node_values().end;
+        next.frontier.extend(sorted.iter().map(|&(_, map)| next.rival.graph.push(map)));
+        for &node in &self.frontier {
+            let map = self.graph().map(node);
+            let byte = |at: usize| {
+                let (value, _) = map.0[at].origin()?;
+                Some(Byte::of(first + sorted.iter().position(|&(other, _)| other == value)?, at))
+            };
+            next.rival.graph.set(node, Map::from_fn(|at| byte(at).unwrap_or(map.0[at])));
+        }
+        Some(next)
+    }
+}
+
+/// Makes a node with no sibling an unpack of two simpler ones, if it can be.
+pub(crate) fn unpack_alone(graph: &mut Graph, node: usize) -> bool {
+    [8, 4, 2, 1].into_iter().any(|size| unpack(graph, &[node], size).is_some())
+}
+
+/// Makes the nodes the low, then the high, unpack of two new nodes that each draw on fewer registers.
+fn unpack(graph: &mut Graph, nodes: &[usize], size: u8) -> Option<[usize; 2]> {
+    let first = graph.node_values().end;
+    let mut operands = [Map::FREE; 2];
+    let mut results = [Map::FREE; 2];
+    for ((&node, side), result) in nodes.iter().zip([Side::Low, Side::High]).zip(&mut results) {
+        let mut forms = LANE_FORMS.iter();
+        let form = forms.find(|form| form.lanes == Lanes::Unpack(size, side) && form.width == Width::B256)?;
+        for (at, route) in form.routes(0, &[0; 32]).into_iter().enumerate() {
+            let (byte, Route::Byte { operand, index }) = (graph.map(node).0[at], route) else { return None };
+            if byte != Byte::FREE {
+                operands[usize::from(operand)].0[usize::from(index)] = byte;
+                result.0[at] = Byte::of(first + usize::from(operand), index.into());
+            }
+        }
+    }
+    let ways = graph.map(nodes[0]).ways();
+    if operands.iter().any(|operand| operand.ways() > ways.div_ceil(2)) || ways < 2 {
+        return None;
+    }
+    nodes.iter().zip(results).for_each(|(&node, result)| graph.set(node, result));
+    Some(operands.map(|operand| graph.push(operand)))
+}

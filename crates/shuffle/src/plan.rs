@@ -1,0 +1,163 @@
+//! A sequence of instructions, in which equal steps and compatible constants are shared.
+
+use crate::Cost;
+use faro_isa::LaneForm;
+use smallvec::SmallVec;
+
+/// The position of a step in its plan.
+pub type StepId = u16;
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Step {
+    Undefined,
+    Zero,
+    /// A source that is in a vector or a general register.
+    Source(u16),
+    /// Bytes of a source in memory, as the last operand of a form that takes memory.
+    Memory {
+        source: u16,
+        offset: u8,
+        bytes: u8,
+    },
+    Control(Control),
+    /// Operands are in Intel order. Those that the form lacks are 0.
+    Apply {
+        form: &'static LaneForm,
+        immediate: u8,
+        operands: [StepId; 3],
+    },
+}
+
+/// A constant that steers an instruction.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Control {
+    /// 0 where not needed.
+    bytes: [u8; 32],
+    needed: u32,
+    /// Whether a ymm instruction reads it.
+    pub is_wide: bool,
+}
+
+impl Control {
+    pub(crate) fn new(is_wide: bool) -> Control {
+        Control { bytes: [0; 32], needed: 0, is_wide }
+    }
+
+    pub(crate) fn set(&mut self, at: usize, byte: u8) {
+        self.bytes[at] = byte;
+        self.needed |= 1 << at;
+    }
+
+    fn get(&self, at: usize) -> Option<u8> {
+        (self.needed >> at & 1 != 0).then_some(self.bytes[at])
+    }
+
+    /// Its value. Spare bytes repeat the other half, so that more controls come out equal.
+    pub fn bytes(&self) -> [u8; 32] {
+        std::array::from_fn(|at| self.get(at).unwrap_or(self.bytes[at ^ 16]))
+    }
+
+    /// Makes it serve as `other` too, if the two agree wherever both are needed.
+    fn absorb(&mut self, other: &Control) -> bool {
+        let both = self.needed & other.needed;
+        let agree = (0..32).all(|at| both >> at & 1 == 0 || self.bytes[at] == other.bytes[at]);
+        if agree {
+            self.bytes = std::array::from_fn(|at| self.bytes[at] | other.bytes[at]);
+            self.needed |= other.needed;
+            self.is_wide |= other.is_wide;
+        }
+        agree
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    step: Step,
+    own: Cost,
+    /// When its result is ready.
+    ready: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    entries: Vec<Entry>,
+    cost: Cost,
+}
+
+impl Step {
+    pub fn operands(&self) -> &[StepId] {
+        match self {
+            Step::Apply { form, operands, .. } => &operands[..form.lanes.operand_count()],
+            _ => &[],
+        }
+    }
+}
+
+impl Plan {
+    /// Each comes after its operands.
+    pub fn steps(&self) -> impl ExactSizeIterator<Item = &Step> {
+        self.entries.iter().map(|entry| &entry.step)
+    }
+
+    pub fn step(&self, id: StepId) -> &Step {
+        &self.entries[usize::from(id)].step
+    }
+
+    pub fn cost(&self) -> Cost {
+        self.cost
+    }
+
+    /// Adds a step, or finds one that does as well.
+    pub(crate) fn add(&mut self, step: Step, own: Cost) -> StepId {
+        let twin = self.entries.iter_mut().position(|entry| match (&mut entry.step, &step) {
+            (Step::Control(old), Step::Control(new)) => old.absorb(new),
+            (old, new) => old == new,
+        });
+        twin.unwrap_or_else(|| {
+            let waits = step.operands().iter().map(|&id| self.entries[usize::from(id)].ready);
+            let ready = waits.max().unwrap_or(0) + own.latency;
+            self.cost = self.cost.beside(Cost { work: own.work, latency: ready });
+            self.entries.push(Entry { step, own, ready });
+            self.entries.len() - 1
+        }) as StepId
+    }
+
+    /// Adds the steps of a plan for one value, and gives that value. `bind` says what each of its
+    /// sources is here.
+    pub(crate) fn append(&mut self, part: &Part, bind: impl Fn(u16) -> Binding) -> StepId {
+        let mut ids = SmallVec::<[StepId; 32]>::new();
+        for entry in &part.plan.entries {
+            let mut step = entry.step;
+            match &mut step {
+                Step::Source(source) | Step::Memory { source, .. } => match bind(*source) {
+                    Binding::Source(number) => *source = number,
+                    Binding::Step(id) => {
+                        ids.push(id);
+                        continue;
+                    }
+                },
+                Step::Apply { form, operands, .. } => {
+                    let used = &mut operands[..form.lanes.operand_count()];
+                    used.iter_mut().for_each(|id| *id = ids[usize::from(*id)]);
+                }
+                _ => {}
+            }
+            ids.push(self.add(step, entry.own));
+        }
+        ids[usize::from(part.result)]
+    }
+}
+
+/// A plan for one value.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    pub plan: Plan,
+    pub result: StepId,
+}
+
+/// What a source of a [`Part`] is in a larger plan.
+#[derive(Clone, Copy)]
+pub(crate) enum Binding {
+    Source(u16),
+    Step(StepId),
+}

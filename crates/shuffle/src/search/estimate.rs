@@ -1,0 +1,244 @@
+//! Guesses what a want will cost, from its profile alone.
+//!
+//! The guess only orders moves, so a wrong one costs speed and never correctness. It is exact for
+//! most wants of one instruction, and otherwise errs on the low side.
+
+use super::Setting;
+use super::menu::{Offers, Pattern};
+use super::merges::blend_mask;
+use super::permutes::blocks_read;
+use super::want::*;
+use crate::{Cost, Source};
+use faro_isa::{Lanes, LastOperand, Width};
+
+const LOW_QUADS: u32 = 0x00ff_00ff;
+
+pub(super) fn estimate(setting: &Setting, want: &Want) -> Cost {
+    if let Some((_, cost)) = setting.ready_made(want) {
+        return cost;
+    }
+    let p = &Profile::of(want);
+    let menu = setting.menu;
+    // A half that is all zeros comes free with an xmm instruction or a move of halves.
+    let is_spare = |half: u32| p.data & half == 0 && (half == HIGH_HALF || p.crossing != 0);
+    let spare = [LOW_HALF, HIGH_HALF].into_iter().filter(|&half| is_spare(half)).sum::<u32>();
+    let guess = Guess { setting, offers: menu.offers(p.is_narrow()), p, zeros: p.zero & !spare };
+
+    let (mut fetch, mut is_all_memory) = (Cost::NONE, true);
+    for &source in &p.sources {
+        let source = setting.source_of(p.first(source));
+        is_all_memory &= matches!(source, Source::Memory { .. });
+        fetch = fetch.beside(match source {
+            Source::Register { .. } => Cost::NONE,
+            Source::Memory { .. } => menu.load,
+            Source::Gpr { .. } => menu.from_gpr,
+        });
+    }
+    fetch.then(if is_all_memory && guess.is_one_load() {
+        Cost::NONE
+    } else if p.crossing == 0 {
+        guess.in_lane(&p.sources)
+    } else {
+        guess.across_lanes(is_all_memory)
+    })
+}
+
+struct Guess<'a> {
+    setting: &'a Setting<'a>,
+    offers: &'a Offers,
+    p: &'a Profile,
+    /// The zeros that take work.
+    zeros: u32,
+}
+
+impl Guess<'_> {
+    /// Whether it is a run of bytes from one source, once or repeated.
+    fn is_one_load(&self) -> bool {
+        let p = self.p;
+        let (first, start) = (p.first(p.data), p.data.trailing_zeros() as u8);
+        let repeats = |period: u8| {
+            let base = first.wrapping_sub(start & (period - 1));
+            start & (period - 1) <= first % 32
+                && p.data & p.want.mask(|at, byte| byte != base.wrapping_add(at & (period - 1))) == 0
+        };
+        self.zeros == 0 && p.sources.len() == 1 && [32, 16, 8, 4, 2, 1].into_iter().any(repeats)
+    }
+
+    /// The cheapest instruction that always does just what is wanted. With `crosses`, those that
+    /// cross halves; otherwise the others, as if each way were in the right half.
+    fn fixed(&self, ways: &[u32], crosses: bool) -> Option<Cost> {
+        let p = self.p;
+        let compared = if crosses { 31 } else { 15 };
+        let cost_with = |pattern: &Pattern| {
+            let [first, second] = pattern.operands;
+            let at = p.data.trailing_zeros() as usize;
+            if p.data & !(first | second) != 0 || (p.want.0[at] ^ pattern.indices.0[at]) & compared != 0 {
+                return None;
+            }
+            let astray = p.want.mask(|at, byte| (byte ^ pattern.indices.0[usize::from(at)]) & compared != 0);
+            let is_one_way = |places: u32| ways.iter().filter(|&way| way & places != 0).count() <= 1;
+            let is_pure = |places: u32| is_one_way(places) && (p.data & places == 0 || self.zeros & places == 0);
+            let needs_zero = self.zeros & (first | second) != 0;
+            (p.data & astray == 0 && is_pure(first) && is_pure(second))
+                .then_some(if needs_zero { self.setting.menu.zero } else { Cost::NONE })
+        };
+        let costs = self.offers.all.iter().filter_map(|offer| {
+            let (pattern, form) = (offer.pattern.as_ref()?, offer.form);
+            let is_crossing =
+                form.width == Width::B256 && matches!(form.lanes, Lanes::Broadcast(_) | Lanes::Extend(..));
+            if form.last != LastOperand::Vector || is_crossing != crosses {
+                return None;
+            }
+            let clearing = match form.lanes {
+                Lanes::Pack(_) => self.offers.and,
+                _ => Cost::NONE,
+            };
+            Some(cost_with(pattern)?.then(clearing).then(offer.cost))
+        });
+        costs.reduce(Cost::or)
+    }
+
+    /// Whether both halves move the data of a mask alike.
+    fn is_uniform(&self, mask: u32) -> bool {
+        let both = mask & mask.rotate_left(16);
+        let want = &self.p.want;
+        both == 0 || both & want.mask(|at, byte| (byte ^ want.0[usize::from(at ^ 16)]) & 15 != 0) == 0
+    }
+
+    /// Whether a shuffle with an immediate can move the data of one way and make these zeros.
+    fn has_immediate(&self, way: u32, zeros: u32) -> bool {
+        let p = self.p;
+        let rotation = p.rotation_of(way);
+        let is_rotation = way & !p.rotated_by(rotation) == 0;
+        if zeros != 0 {
+            let is_filled = |filled: u32| way & filled == 0 && zeros & !filled == 0;
+            let is_shift = |size: u8| {
+                let (down, up) = (rotation, 16 - rotation);
+                (down < size && is_filled(repeated(((1 << down) - 1) << (size - down), size)))
+                    || (up < size && is_filled(repeated((1 << up) - 1, size)))
+            };
+            let is_insertion =
+                p.is_narrow() && p.grain >= 4 && elements_touched(way & p.moved, 4).count_ones() == 4;
+            return is_insertion || (is_rotation && [2, 4, 8, 16].into_iter().any(is_shift));
+        }
+        let grain = if way == p.data { p.grain } else { p.want.only(way).grain() };
+        let stays_in = |quads: u32| {
+            way & p.moved & !quads == 0 && way & p.want.mask(|at, byte| (byte ^ at) & 8 != 0) == 0
+        };
+        is_rotation
+            || grain == 8
+            || (self.is_uniform(way) && (grain == 4 || (grain == 2 && (stays_in(LOW_QUADS) || stays_in(!LOW_QUADS)))))
+    }
+
+    /// Putting one way in place, with these zeros.
+    fn arrange(&self, way: u32, zeros: u32) -> Cost {
+        let offers = self.offers;
+        if way & self.p.moved != 0 {
+            if self.has_immediate(way, zeros) { offers.shuffle } else { offers.look_up }
+        } else if zeros == 0 {
+            Cost::NONE
+        } else {
+            self.blend(way, zeros).map_or(offers.and, |blend| blend.then(self.setting.menu.zero).or(offers.and))
+        }
+    }
+
+    fn blend(&self, first: u32, second: u32) -> Option<Cost> {
+        let dwords = blend_mask(first, second, 4).map(|_| self.offers.blend_dwords);
+        dwords.or_else(|| blend_mask(first, second, 2).map(|_| self.offers.blend_words))
+    }
+
+    /// As if each way were one register with its halves where they are needed.
+    fn in_lane(&self, ways: &[u32]) -> Cost {
+        let (p, offers) = (self.p, self.offers);
+        let mut best = match *ways {
+            [way] => self.arrange(way, self.zeros),
+            _ => self.apart(ways),
+        };
+        if p.moved | self.zeros == 0 || best.total() <= offers.shuffle.total() {
+            return best;
+        }
+        if ways.len() <= 2 {
+            best = self.fixed(ways, false).map_or(best, |fixed| fixed.or(best));
+        }
+        if let [first, second] = *ways {
+            let parts_at = |places: u32| (first & places == 0 && second & !places == 0) || (second & places == 0 && first & !places == 0);
+            let rotation = p.rotation_of(p.data);
+            let is_align = parts_at(repeated((1 << (16 - rotation)) - 1, 16)) && p.rotated_by(rotation) == p.data;
+            let has_immediate = self.zeros == 0 && (p.grain == 8 || (p.grain == 4 && self.is_uniform(p.data)));
+            let is_insertion = p.is_narrow()
+                && p.grain >= 4
+                && ways.iter().any(|&way| p.moved & !way == 0 && elements_touched(way, 4).count_ones() == 4);
+            if (self.zeros == 0 && is_align) || (has_immediate && parts_at(LOW_QUADS)) || is_insertion {
+                return offers.shuffle.or(best);
+            }
+            // Gather what is needed of both into one register, then put it in order.
+            if p.grain >= 4 || self.fits_in_blocks(4) {
+                let last = if has_immediate { offers.shuffle } else { offers.look_up };
+                best = best.or(offers.blend_dwords.then(last));
+            }
+        }
+        best
+    }
+
+    /// Each way put in place on its own, then all merged.
+    fn apart(&self, ways: &[u32]) -> Cost {
+        let (p, offers, menu) = (self.p, self.offers, self.setting.menu);
+        let (mut blended, mut cleared, mut merges) = (Cost::NONE, Cost::NONE, Cost::NONE);
+        let (mut rest, mut zeros, mut has_control) = (p.data, self.zeros, false);
+        for &way in ways {
+            rest &= !way;
+            let is_zeroing = way & p.moved != 0 || rest == 0;
+            let mut own = self.arrange(way, if is_zeroing { std::mem::take(&mut zeros) } else { 0 });
+            // Ways that are blended can share one control.
+            if own == offers.look_up && std::mem::replace(&mut has_control, true) {
+                own.work -= menu.control.work;
+            }
+            blended = blended.beside(own);
+            cleared = cleared.beside(if way & p.moved == 0 { offers.and } else { offers.look_up });
+            if rest != 0 {
+                merges = merges.then(self.blend(rest, way).unwrap_or(offers.blend_bytes));
+            }
+        }
+        let ored = (1..ways.len()).fold(cleared, |cost, _| cost.then(offers.or));
+        blended.then(merges).or(ored)
+    }
+
+    /// Whether the blocks that each half of the result reads fit in a half.
+    fn fits_in_blocks(&self, size: u8) -> bool {
+        [LOW_HALF, HIGH_HALF].iter().all(|&half| blocks_read(self.p, half, size).count_ones() <= (16 / size).into())
+    }
+
+    fn across_lanes(&self, is_all_memory: bool) -> Cost {
+        let (p, menu) = (self.p, self.setting.menu);
+        let ways = p.paired_halves();
+        let one_move = match () {
+            () if is_all_memory => menu.load,
+            () if p.is_narrow() => menu.extract_half,
+            () if p.crossing & LOW_HALF == 0 => menu.insert_half,
+            () => menu.permute_halves,
+        };
+        let more_moves = ways.iter().filter(|&way| way & p.crossing != 0).count() as u32 - 1;
+        let halves = one_move.then(Cost::work(more_moves * one_move.work / 2));
+        let mut best = halves.then(self.in_lane(&ways));
+        if p.sources.len() == 1 {
+            best = self.fixed(&p.sources, true).map_or(best, |fixed| fixed.or(best));
+        }
+        let gather = (1..p.sources.len()).fold(Cost::NONE, |cost, _| cost.then(self.offers.blend_dwords));
+        for (size, permute) in [(8, menu.permute_quads), (4, menu.permute_dwords)] {
+            let rest = if p.grain < size {
+                if p.grain >= 4 { self.offers.shuffle } else { self.offers.look_up }
+            } else if self.zeros != 0 {
+                self.offers.and
+            } else {
+                Cost::NONE
+            };
+            let cost = gather.then(permute).then(rest);
+            // Finer work comes before the permutation if each block is from one half, or after it.
+            let is_by_block = elements_touched(p.crossing, size) & p.data == p.crossing;
+            if cost.total() < best.total() && (p.grain >= size || is_by_block || self.fits_in_blocks(size)) {
+                best = cost;
+            }
+        }
+        best
+    }
+}

@@ -1,0 +1,155 @@
+//! The instructions on offer for one tuning, each at its price.
+
+use super::want::{FREE, Want};
+use crate::{Cost, Tuning};
+use faro_isa::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side, Width};
+
+/// Enough to break a tie toward an instruction of the data's own domain, and no more.
+const OTHER_DOMAIN: u32 = 2;
+/// A register that is cleared when it is renamed.
+const ZEROING: Cost = Cost::work(125);
+/// A constant that is made before its loop only takes up a register.
+const HOISTED: Cost = Cost::work(30);
+
+pub struct Offer {
+    pub form: &'static LaneForm,
+    pub cost: Cost,
+    /// For an instruction with no immediate and no control.
+    pub pattern: Option<Pattern>,
+}
+
+/// The one thing that an instruction does.
+pub struct Pattern {
+    pub routes: [Route; 32],
+    /// The index in its operand of each byte.
+    pub indices: Want,
+    /// The places that each operand fills. The others are zero.
+    pub operands: [u32; 2],
+}
+
+/// The offers at one width, and the prices that estimates are made of.
+pub struct Offers {
+    pub all: Vec<Offer>,
+    /// An in-lane shuffle with an immediate.
+    pub shuffle: Cost,
+    pub blend_dwords: Cost,
+    pub blend_words: Cost,
+    pub or: Cost,
+    /// These three include their controls.
+    pub blend_bytes: Cost,
+    pub and: Cost,
+    pub look_up: Cost,
+}
+
+pub struct Menu {
+    pub narrow: Offers,
+    pub wide: Offers,
+    pub zero: Cost,
+    pub control: Cost,
+    pub load: Cost,
+    pub from_gpr: Cost,
+    pub extract_half: Cost,
+    pub insert_half: Cost,
+    pub permute_halves: Cost,
+    pub permute_quads: Cost,
+    /// With its control.
+    pub permute_dwords: Cost,
+}
+
+impl Menu {
+    pub fn new(tuning: Tuning) -> Menu {
+        let load = Cost::work(plain_load(tuning).work);
+        let (zero, control) = if tuning.in_loop { (HOISTED, HOISTED) } else { (ZEROING, load) };
+        let narrow = Offers::new(tuning, Width::B128, control);
+        let wide = Offers::new(tuning, Width::B256, control);
+        Menu {
+            zero,
+            control,
+            load,
+            from_gpr: price(&narrow.all, Lanes::Lowest(4), LastOperand::Gpr),
+            extract_half: in_registers(&narrow.all, Lanes::ExtractHalf),
+            insert_half: in_registers(&wide.all, Lanes::Insert(16)),
+            permute_halves: in_registers(&wide.all, Lanes::PermuteHalves),
+            permute_quads: in_registers(&wide.all, Lanes::Permute(8, Reach::Whole)),
+            permute_dwords: in_registers(&wide.all, Lanes::LookUpDwords).then(control),
+            narrow,
+            wide,
+        }
+    }
+
+    pub fn offers(&self, is_narrow: bool) -> &Offers {
+        if is_narrow { &self.narrow } else { &self.wide }
+    }
+}
+
+impl Offers {
+    /// Of forms that do the same, only the cheapest is on offer.
+    fn new(tuning: Tuning, width: Width, control: Cost) -> Offers {
+        let mut all: Vec<Offer> = Vec::new();
+        for form in LANE_FORMS.iter().filter(|form| form.width == width) {
+            let cost = cost_of(form, tuning);
+            let is_twin = |offer: &&mut Offer| (offer.form.lanes, offer.form.last) == (form.lanes, form.last);
+            match all.iter_mut().find(is_twin) {
+                Some(twin) if cost.total() < twin.cost.total() => (twin.form, twin.cost) = (form, cost),
+                Some(_) => {}
+                None => all.push(Offer { form, cost, pattern: Pattern::of(form) }),
+            }
+        }
+        let price = |lanes| in_registers(&all, lanes);
+        Offers {
+            shuffle: price(Lanes::Permute(4, Reach::Half)).or(price(Lanes::Unpack(4, Side::Low))),
+            blend_dwords: price(Lanes::Blend(4)),
+            blend_words: price(Lanes::Blend(2)),
+            or: price(Lanes::Or),
+            blend_bytes: price(Lanes::BlendBytes).then(control),
+            and: price(Lanes::And).then(control),
+            look_up: price(Lanes::LookUpBytes).then(control),
+            all,
+        }
+    }
+}
+
+impl Pattern {
+    fn of(form: &LaneForm) -> Option<Pattern> {
+        let lanes = form.lanes;
+        if lanes.has_immediate() || lanes.control_operand().is_some() || lanes == Lanes::Or {
+            return None;
+        }
+        let routes = form.routes(0, &[0; 32]);
+        let (mut indices, mut operands) = (Want([FREE; 32]), [0; 2]);
+        for (at, route) in routes.iter().enumerate() {
+            if let Route::Byte { operand, index } | Route::Narrowed { operand, index } = *route {
+                indices.0[at] = index;
+                operands[usize::from(operand)] |= 1 << at;
+            }
+        }
+        Some(Pattern { routes, indices, operands })
+    }
+}
+
+fn price(offers: &[Offer], lanes: Lanes, last: LastOperand) -> Cost {
+    let offer = offers.iter().find(|offer| (offer.form.lanes, offer.form.last) == (lanes, last));
+    offer.expect("lanes.txt has the forms that estimates rest on").cost
+}
+
+fn in_registers(offers: &[Offer], lanes: Lanes) -> Cost {
+    price(offers, lanes, LastOperand::Vector)
+}
+
+fn plain_load(tuning: Tuning) -> Cost {
+    let form = LANE_FORMS.iter().find(|form| form.lanes == Lanes::Lowest(32));
+    form.expect("lanes.txt has a whole load").timing(tuning.cpu).into()
+}
+
+/// Every plan waits for its memory once, so only the latency beyond a plain load's counts.
+fn cost_of(form: &LaneForm, tuning: Tuning) -> Cost {
+    let mut cost = Cost::from(form.timing(tuning.cpu));
+    if form.last == LastOperand::Memory {
+        let merges = form.lanes.operand_count() > 1;
+        let beyond = cost.latency.saturating_sub(plain_load(tuning).latency);
+        cost.latency = beyond.max(if merges { 100 } else { 0 });
+        // A model may count a load and a merge as one operation, but they take two ports.
+        cost.work += if merges && form.timing(tuning.cpu).uops == 1 { 100 } else { 0 };
+    }
+    cost.then(Cost::work(if form.is_float == tuning.is_float { 0 } else { OTHER_DOMAIN }))
+}

@@ -1,0 +1,166 @@
+//! Finds instructions for one map, backward from its result.
+//!
+//! A *move* is one instruction taken as the last, with what its operands must then hold. The search
+//! lists the moves for a want, orders them by an estimate of what their operands will cost, and
+//! solves the operands of the best few in the same way. Free bytes pass down to the operands, which
+//! is what lets a later instruction serve two purposes.
+
+mod estimate;
+mod menu;
+mod merges;
+mod moves;
+mod permutes;
+mod want;
+
+pub(crate) use menu::Menu;
+pub(crate) use want::MAX_SOURCES;
+
+use crate::plan::{Binding, Part};
+use crate::{Byte, Cost, Graph, Map, Plan, Source, Step};
+use hashbrown::HashMap;
+use moves::{Input, Move};
+use rustc_hash::FxBuildHasher;
+use std::rc::Rc;
+use want::{FREE, Profile, Want, ZERO};
+
+/// How many moves are followed at each depth. Deeper than this, only one is.
+const BEAM: [usize; 3] = [5, 3, 2];
+/// A move is followed unless its estimate is this much above the best cost so far.
+const SLACK: u32 = 0;
+/// From this depth on, a move must lower the rank of its want, so the search ends.
+const FREE_DEPTH: usize = 5;
+/// After this many wants, the search follows one move for each.
+const STEPS: usize = 40;
+
+/// A map with its sources numbered from 0: all that a search depends on beside its menu.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Problem {
+    want: Want,
+    sources: [Source; MAX_SOURCES],
+}
+
+impl Problem {
+    /// `values` are those that the map reads, at most [`MAX_SOURCES`].
+    pub fn new(graph: &Graph, map: &Map, values: &[usize]) -> Problem {
+        let mut sources = [Source::REGISTER; MAX_SOURCES];
+        values.iter().enumerate().for_each(|(at, &value)| sources[at] = graph.source(value));
+        let code = |byte: Byte| match byte.origin() {
+            Some((value, index)) => (32 * values.iter().take_while(|&&other| other != value).count() + index) as u8,
+            None if byte == Byte::ZERO => ZERO,
+            None => FREE,
+        };
+        Problem { want: Want(map.0.map(code)), sources }
+    }
+
+    /// Roughly what [`Problem::solve`] would cost, at a small part of its effort.
+    pub fn estimate(&self, menu: &Menu) -> Cost {
+        estimate::estimate(&Setting { menu, sources: &self.sources }, &self.want)
+    }
+
+    pub fn solve(&self, menu: &Menu, is_quick: bool) -> Rc<Part> {
+        let mut search = Search {
+            setting: &Setting { menu, sources: &self.sources },
+            solved: HashMap::default(),
+            steps_left: if is_quick { 0 } else { STEPS },
+        };
+        search.solve(&self.want, 0)
+    }
+}
+
+/// What holds for every want of one search.
+struct Setting<'a> {
+    menu: &'a Menu,
+    sources: &'a [Source; MAX_SOURCES],
+}
+
+impl Setting<'_> {
+    /// The source of a byte of data.
+    fn source_of(&self, byte: u8) -> Source {
+        self.sources[usize::from(byte / 32)]
+    }
+
+    /// The step that gives a want with no instruction to choose, and its cost.
+    fn ready_made(&self, want: &Want) -> Option<(Step, Cost)> {
+        let least = want.0.iter().fold(FREE, |least, &byte| least.min(byte));
+        match least {
+            FREE => return Some((Step::Undefined, Cost::NONE)),
+            ZERO => return Some((Step::Zero, self.menu.zero)),
+            _ => {}
+        }
+        let Source::Register { zeros } = self.source_of(least) else { return None };
+        let held = Want::FREE.map(|at, _| least & !31 | at);
+        let is_held = want.union(&held).is_some()
+            || (zeros != 0 && want.union(&held.with(zeros & want.mask(|_, byte| byte == ZERO), ZERO)).is_some());
+        is_held.then_some((Step::Source((least / 32).into()), Cost::NONE))
+    }
+}
+
+struct Search<'a> {
+    setting: &'a Setting<'a>,
+    solved: HashMap<Want, Rc<Part>, FxBuildHasher>,
+    steps_left: usize,
+}
+
+impl Search<'_> {
+    fn solve(&mut self, want: &Want, depth: usize) -> Rc<Part> {
+        if let Some((step, cost)) = self.setting.ready_made(want) {
+            let mut plan = Plan::default();
+            let result = plan.add(step, cost);
+            return Rc::new(Part { plan, result });
+        }
+        if let Some(known) = self.solved.get(want) {
+            return known.clone();
+        }
+        self.steps_left = self.steps_left.saturating_sub(1);
+        let profile = Profile::of(want);
+        let mut moves = moves::list(self.setting, &profile);
+        if depth >= FREE_DEPTH {
+            let is_simpler = |operand: &Want| Profile::of(operand).rank() < profile.rank();
+ moves.retain(|next| next.is_complete || next.wants().all(is_simpler));
+        }
+        let mut best: Option<Part> = None;
+        let beam = BEAM.get(depth).copied().unwrap_or(1);
+        for (estimate, next) in self.by_promise(&moves).into_iter().take(beam) {
+            let bound = best.as_ref().map_or(u32::MAX, |best| best.plan.cost().total());
+            if best.is_some() && (self.steps_left == 0 || estimate >= bound + SLACK) {
+                break;
+            }
+            best = self.follow(next, depth, bound).or(best);
+        }
+        let best = Rc::new(best.expect("every want has a move that lowers its rank"));
+        self.solved.insert(*want, best.clone());
+        best
+    }
+
+    /// The moves with their estimates, the lowest first and otherwise in the table's order.
+    fn by_promise<'m>(&self, moves: &'m [Move<'m>]) -> Vec<(u32, &'m Move<'m>)> {
+        let operand = |want: &Want| match self.solved.get(want) {
+            Some(known) => known.plan.cost(),
+            None => estimate::estimate(self.setting, want),
+        };
+        let estimate = |next: &Move| next.wants().map(operand).fold(Cost::NONE, Cost::beside).then(next.cost);
+        let mut ranked: Vec<_> = moves.iter().map(|next| (estimate(next).total(), next)).collect();
+        ranked.sort_by_key(|&(estimate, _)| estimate);
+        ranked
+    }
+
+    /// Solves the operands of a move, unless that costs `bound` or more.
+    fn follow(&mut self, next: &Move, depth: usize, bound: u32) -> Option<Part> {
+        let mut plan = Plan::default();
+        let mut operands = [0; 3];
+        for (at, input) in next.inputs.iter().enumerate() {
+            operands[at] = match *input {
+                Input::Want(ref want) => plan.append(&self.solve(want, depth + 1), Binding::Source),
+                Input::Repeat => operands[0],
+                Input::Control(control) => plan.add(Step::Control(control), self.setting.menu.control),
+                Input::Given(step) => plan.add(step, Cost::NONE),
+            };
+            if plan.cost().work + next.offer.cost.work >= bound {
+                return None;
+            }
+        }
+        let step = Step::Apply { form: next.offer.form, immediate: next.immediate, operands };
+        let result = plan.add(step, next.offer.cost);
+        (plan.cost().total() < bound).then_some(Part { plan, result })
+    }
+}

@@ -1,0 +1,140 @@
+//! The planner through its interface. It checks every plan itself, so a plan that is returned is
+//! right; these tests ask that there always is one, and that known good sequences are found.
+
+use faro_isa::Cpu;
+use faro_shuffle::{Byte, Graph, Map, Planner, Source, Step, Tuning};
+use fastrand::Rng;
+
+/// A mask entry that is neither a lane nor free.
+const Z: i32 = -2;
+const U: i32 = -1;
+
+/// A mask of elements of `size` bytes, over values that each have `count` of them.
+fn map(size: usize, count: usize, mask: &[i32]) -> Map {
+    Map::from_fn(|at| match mask.get(at / size).copied().unwrap_or(U) {
+        U => Byte::FREE,
+        Z => Byte::ZERO,
+        lane => Byte::of(lane as usize / count, lane as usize % count * size + at % size),
+    })
+}
+
+fn outputs(sources: Vec<Source>, maps: impl IntoIterator<Item = Map>) -> Graph {
+    let mut graph = Graph { sources, ..Graph::default() };
+    graph.outputs = maps.into_iter().map(|map| graph.push(map)).collect();
+    graph
+}
+
+fn mnemonics(graph: &Graph, tuning: Tuning) -> Vec<&'static str> {
+    let solution = Planner::default().plan(graph, tuning).unwrap();
+    let name = |step: &Step| if let Step::Apply { form, .. } = step { Some(form.op.name()) } else { None };
+    solution.plan.steps().filter_map(name).collect()
+}
+
+#[test]
+fn known_short_sequences_are_found() {
+    let cases: [(Cpu, usize, &[i32], &str); 12] = [
+        (Cpu::Haswell, 4, &[0, U, 2, U], ""),
+        (Cpu::Haswell, 4, &[1, 2, 3, 4], "vpalignr"),
+        (Cpu::Haswell, 4, &[0, 0, 0, 0], "vpbroadcastd"),
+        (Cpu::Haswell, 4, &[2, 2, 2, 2], "vpshufd"),
+        (Cpu::Haswell, 4, &[6, Z, 2, 3], "vinsertps"),
+        (Cpu::Haswell, 2, &[1, Z, 3, Z, 5, Z, 7, Z], "vpsrld"),
+        (Cpu::Haswell, 8, &[1, 3, 5, 7], "vpunpckhqdq vpermq"),
+        (Cpu::Haswell, 8, &[3, 0, 1, 2], "vpermq"),
+        (Cpu::Zen3, 8, &[2, 3, 0, 1], "vperm2i128"),
+        (Cpu::Zen3, 8, &[3, 0, 1, 2], "vperm2i128 vpalignr"),
+        (Cpu::Haswell, 4, &[0, Z, 1, Z, 2, Z, 3, Z], "vpmovzxdq"),
+        (Cpu::Haswell, 4, &[7, 8, 3, 14, 1, 10, 5, 12], "vpblendd vpermd"),
+    ];
+    for (cpu, size, mask, expected) in cases {
+        let graph = outputs(vec![Source::REGISTER; 2], [map(size, mask.len(), mask)]);
+        let found = mnemonics(&graph, Tuning { cpu, ..Tuning::default() });
+        assert_eq!(found.join(" "), expected, "{mask:?} on {cpu:?}");
+    }
+}
+
+#[test]
+fn a_transpose_shares_its_stages() {
+    let column = |column| map(4, 8, &std::array::from_fn::<_, 8, _>(|row| 8 * row as i32 + column));
+    let graph = outputs(vec![Source::REGISTER; 8], (0..8).map(column));
+    assert_eq!(mnemonics(&graph, Tuning::default()).len(), 24);
+}
+
+#[test]
+fn known_zeros_need_no_clearing() {
+    let even_bytes: Vec<i32> = (0..16).map(|lane| 2 * lane).collect();
+    let graph = outputs(vec![Source::Register { zeros: 0xaaaa }; 2], [map(1, 16, &even_bytes)]);
+    assert_eq!(mnemonics(&graph, Tuning::default()), ["vpackuswb"]);
+}
+
+fn random_source(rng: &mut Rng) -> (Source, usize) {
+    let (scalar, any) = (1 << rng.u8(0..4), 1 << rng.u8(0..6));
+    match rng.u8(0..8) {
+        0 => (Source::Gpr { bytes: scalar }, scalar.into()),
+        1 | 2 => (Source::Memory { bytes: any }, any.into()),
+        3 => (Source::Register { zeros: rng.u32(..) }, 32),
+        _ => (Source::REGISTER, 16 << rng.u8(0..2)),
+    }
+}
+
+/// `sizes` has the bytes of each value that the map may read.
+fn random_map(rng: &mut Rng, sizes: &[usize]) -> Map {
+    let (size, bytes) = (1 << rng.u8(0..5), 16 << rng.u8(0..2));
+    let (zeros, holes, in_lane) = (rng.u8(0..3), rng.u8(0..8), rng.bool());
+    let mut map = Map::FREE;
+    for start in (0..bytes).step_by(size) {
+        let value = rng.usize(..sizes.len());
+        let from = if in_lane { start & 16 | rng.usize(..16) } else { rng.usize(..32) } & !(size - 1);
+        let (is_zero, is_free) = (rng.u8(0..10) < zeros, rng.u8(0..10) < holes);
+        for at in (0..size).filter(|_| !is_free) {
+            map.0[start + at] = if is_zero { Byte::ZERO } else { Byte::of(value, (from + at) % sizes[value]) };
+        }
+    }
+    map
+}
+
+fn random_graph(rng: &mut Rng) -> (Graph, Tuning) {
+    let most = if rng.u8(0..8) == 0 { 20 } else { 3 };
+    let (sources, mut sizes): (Vec<_>, Vec<_>) = (0..rng.usize(1..=most)).map(|_| random_source(rng)).unzip();
+    let mut graph = Graph { sources, ..Graph::default() };
+    for left in (0..rng.usize(1..=3)).rev() {
+        let node = graph.push(random_map(rng, &sizes));
+        sizes.push(32);
+        if left == 0 || rng.bool() {
+            graph.outputs.push(node);
+        }
+    }
+    let cpu = rng.choice(Cpu::ALL).unwrap();
+    (graph, Tuning { cpu, is_float: rng.bool(), in_loop: rng.bool(), is_quick: rng.u8(0..4) == 0 })
+}
+
+#[test]
+fn any_graph_has_a_plan_that_depends_on_nothing_else() {
+    let mut planner = Planner::default();
+    for seed in 0..300 {
+        let (graph, tuning) = random_graph(&mut Rng::with_seed(seed));
+        let solution = planner.plan(&graph, tuning).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        if seed % 8 == 0 {
+            let afresh = Planner::default().plan(&graph, tuning).unwrap();
+            assert!(solution.plan.steps().eq(afresh.plan.steps()), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn every_stride_is_interleaved_and_parted_in_few_steps() {
+    let mut planner = Planner::default();
+    for (stride, size) in (2..=8).flat_map(|stride| [1, 2, 4, 8].map(|size| (stride, size))) {
+        let count = 32 / size;
+        let interleaved = |at: usize| at % stride * count + at / stride;
+        let parted = |at: usize| at % count * stride + at / count;
+        for lane in [&interleaved as &dyn Fn(usize) -> usize, &parted] {
+            let mask: Vec<i32> = (0..stride * count).map(|at| lane(at) as i32).collect();
+            let graph = outputs(vec![Source::REGISTER; stride], mask.chunks(count).map(|part| map(size, count, part)));
+            let plan = planner.plan(&graph, Tuning::default()).unwrap().plan;
+            let steps = plan.steps().filter(|step| matches!(step, Step::Apply { .. })).count();
+            let per_output = if stride.is_power_of_two() { stride.ilog2() as usize + 2 } else { 2 * stride };
+            assert!(steps <= stride * per_output, "stride {stride} of {size} bytes: {steps}");
+        }
+    }
+}
