@@ -1,8 +1,11 @@
-//! Shuffle masks: composing, widening and refining. Internal to faro, with no stable API.
+//! Shuffle masks: composing and refining. Internal to faro, with no stable API.
 //!
 //! A mask is a slice of [`Lane`], one for each lane of the result.
 
+use smallvec::SmallVec;
 use std::fmt;
+
+pub type Mask = SmallVec<[Lane; 32]>;
 
 /// Where one lane of a shuffle's result comes from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,6 +29,37 @@ impl Lane {
     pub fn is_free(self) -> bool {
         matches!(self, Lane::Undef | Lane::Poison)
     }
+
+    /// Whether it may stand in for `other`. A lane of a source may not stand in for undef, since
+    /// it might be poison.
+    pub fn refines(self, other: Lane) -> bool {
+        self == other || other == Lane::Poison || (self, other) == (Lane::Zero, Lane::Undef)
+    }
+}
+
+/// Whether a shuffle by `mask` may stand in for one by `other` of the same sources.
+pub fn refines(mask: &[Lane], other: &[Lane]) -> bool {
+    mask.len() == other.len() && mask.iter().zip(other).all(|(lane, &other)| lane.refines(other))
+}
+
+/// The mask with each lane of a source replaced by `lane(source, index)`.
+pub fn substitute(mask: &[Lane], mut lane: impl FnMut(usize, usize) -> Lane) -> Mask {
+    let replace = |&old: &Lane| match old {
+        Lane::From { source, index } => lane(source.into(), index.into()),
+        _ => old,
+    };
+    mask.iter().map(replace).collect()
+}
+
+/// The one mask that does `inner` and then `outer`, which has no other source.
+pub fn compose(outer: &[Lane], inner: &[Lane]) -> Mask {
+    substitute(outer, |_, index| inner[index])
+}
+
+/// The lane of a source that every lane is, apart from free ones.
+pub fn splat_lane(mask: &[Lane]) -> Option<Lane> {
+    let mut defined = mask.iter().copied().filter(|lane| !lane.is_free());
+    defined.next().filter(|&first| first != Lane::Zero && defined.all(|lane| lane == first))
 }
 
 impl fmt::Debug for Lane {

@@ -38,7 +38,9 @@ pub(crate) fn merge_where_cheaper(tuned: &mut Tuned, written: &Graph) -> Option<
 
     let mut is_changed = false;
     for node in graph.node_values() {
-        for inner in graph.map(node).values().into_iter().rev().filter(|&value| written.is_node(value)) {
+        for inner in
+            graph.map(node).values().into_iter().rev().filter(|&value| written.is_node(value))
+        {
             let (map, inner_map) = (*graph.map(node), *graph.map(inner));
             let merged = graph.see_through(&map, |value| value == inner);
             if [map, inner_map, merged].iter().any(|map| map.values().len() > MOST_VALUES) {
@@ -47,7 +49,9 @@ pub(crate) fn merge_where_cheaper(tuned: &mut Tuned, written: &Graph) -> Option<
             let mut saved = tuned.cost(&graph, &inner_map);
             saved.work *= u32::from(users[inner] == 1);
             let apart = saved.then(tuned.cost(&graph, &map)).total();
-            if tuned.estimate(&graph, &merged).total() <= apart && tuned.cost(&graph, &merged).total() <= apart {
+            if tuned.estimate(&graph, &merged).total() <= apart
+                && tuned.cost(&graph, &merged).total() <= apart
+            {
                 map.values().into_iter().for_each(|value| users[value] -= 1);
                 merged.values().into_iter().for_each(|value| users[value] += 1);
                 if users[inner] == 0 {

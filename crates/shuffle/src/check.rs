@@ -25,7 +25,8 @@ impl std::error::Error for Mismatch {}
 pub(crate) fn check(wanted: &Graph, plan: &Plan, results: &[StepId]) -> Result<(), Box<Mismatch>> {
     let held = evaluate(&wanted.sources, plan);
     for (&output, &result) in wanted.outputs.iter().zip(results) {
-        let map = wanted.map(output).substitute(|value, index| known(&wanted.sources, value, index));
+        let map =
+            wanted.map(output).substitute(|value, index| known(&wanted.sources, value, index));
         let found = held[usize::from(result)];
         if map.0.iter().zip(found.0).any(|(&want, found)| want != Byte::FREE && want != found) {
             return Err(Box::new(Mismatch { wanted: map, found }));
@@ -59,10 +60,14 @@ pub(crate) fn evaluate(sources: &[Source], plan: &Plan) -> Vec<Map> {
                 Source::Memory { .. } => Map::FREE,
             },
             Step::Memory { source, offset, bytes } => match sources[usize::from(source)] {
-                Source::Memory { bytes: size } if offset + bytes <= size => window(source, offset, bytes),
+                Source::Memory { bytes: size } if offset + bytes <= size => {
+                    window(source, offset, bytes)
+                }
                 _ => Map::FREE,
             },
-            Step::Apply { form, .. } if !operands_fit(sources, plan, form, step.operands()) => Map::FREE,
+            Step::Apply { form, .. } if !operands_fit(sources, plan, form, step.operands()) => {
+                Map::FREE
+            }
             Step::Apply { form, immediate, operands } => {
                 let control = match form.lanes.control_operand().map(|at| plan.step(operands[at])) {
                     Some(Step::Control(control)) => control.bytes(),
@@ -82,7 +87,9 @@ fn operands_fit(sources: &[Source], plan: &Plan, form: &LaneForm, operands: &[St
         let expected = if at + 1 == operands.len() { form.last } else { LastOperand::Vector };
         let is_control = form.lanes.control_operand() == Some(at);
         match *plan.step(id) {
-            Step::Control(control) => is_control && (control.is_wide || form.operand_bytes(at) == 16),
+            Step::Control(control) => {
+                is_control && (control.is_wide || form.operand_bytes(at) == 16)
+            }
             _ if is_control => false,
             Step::Memory { bytes, .. } => {
                 expected == LastOperand::Memory && usize::from(bytes) == form.operand_bytes(at)

@@ -7,19 +7,30 @@ use std::fmt::{self, Display};
 
 /// Sources are called `a`, `b` and so on, and `a3` is lane 3 of `a`. Lanes have at most
 /// `element` bytes, and fewer if the shuffles part such lanes.
-pub fn explain<'a>(request: &'a Graph, solution: &'a Solution, element: usize) -> impl Display + 'a {
+pub fn explain<'a>(
+    request: &'a Graph,
+    solution: &'a Solution,
+    element: usize,
+) -> impl Display + 'a {
     fmt::from_fn(move |f| {
         let flat = request.flattened();
         let held = evaluate(&request.sources, &solution.plan);
         let wanted = || flat.outputs.iter().map(|&output| flat.map(output));
-        let is_whole = |&size: &usize| wanted().all(|map| map.0.chunks(size).all(|lane| whole(lane).is_some()));
-        let size = [8, 4, 2].into_iter().filter(|&size| size <= element).find(is_whole).unwrap_or(1);
+        let is_whole = |&size: &usize| {
+            wanted().all(|map| map.0.chunks(size).all(|lane| whole(lane).is_some()))
+        };
+        let size =
+            [8, 4, 2].into_iter().filter(|&size| size <= element).find(is_whole).unwrap_or(1);
 
         for (number, source) in request.sources.iter().enumerate() {
             match source {
                 Source::Register { .. } => {}
-                Source::Memory { bytes } => writeln!(f, "  given   {}: {bytes} bytes of memory", name(number))?,
-                Source::Gpr { .. } => writeln!(f, "  given   {}: a general register", name(number))?,
+                Source::Memory { bytes } => {
+                    writeln!(f, "  given   {}: {bytes} bytes of memory", name(number))?
+                }
+                Source::Gpr { .. } => {
+                    writeln!(f, "  given   {}: a general register", name(number))?
+                }
             }
         }
         for (map, &result) in wanted().zip(&solution.results) {
@@ -30,7 +41,8 @@ pub fn explain<'a>(request: &'a Graph, solution: &'a Solution, element: usize) -
         solution.folds.iter().try_for_each(|fold| writeln!(f, "  fold    {fold}"))?;
         for (id, step) in (0..).zip(solution.plan.steps()) {
             let Step::Apply { form, immediate, .. } = *step else { continue };
-            let mut operands: Vec<_> = step.operands().iter().map(|&id| operand(solution, id)).collect();
+            let mut operands: Vec<_> =
+                step.operands().iter().map(|&id| operand(solution, id)).collect();
             operands.extend(form.lanes.has_immediate().then(|| format!("{immediate:#x}")));
             let text = format!("{} = {} {}", operand(solution, id), form.op, operands.join(", "));
             let bytes = if form.width == Width::B256 { 32 } else { 16 };
@@ -53,7 +65,9 @@ fn operand(solution: &Solution, id: StepId) -> String {
         Step::Zero => "zero".into(),
         Step::Control(_) => "control".into(),
         Step::Source(source) => name(source.into()),
-        Step::Memory { source, offset, bytes } => format!("{}[{offset}..{}]", name(source.into()), offset + bytes),
+        Step::Memory { source, offset, bytes } => {
+            format!("{}[{offset}..{}]", name(source.into()), offset + bytes)
+        }
         Step::Apply { .. } => {
             let earlier = solution.plan.steps().take(id.into());
             format!("%{}", earlier.filter(|step| matches!(step, Step::Apply { .. })).count())
@@ -77,7 +91,10 @@ fn whole(lane: &[Byte]) -> Option<Byte> {
 /// `_` is a lane that may hold anything, and `?` one that is made of parts of several.
 fn lanes(bytes: &[Byte], size: usize) -> String {
     let lane = |lane: &[Byte]| match whole(lane) {
-        Some(first) => first.origin().map_or_else(|| format!("{first:?}"), |(value, index)| format!("{}{}", name(value), index / size)),
+        Some(first) => first.origin().map_or_else(
+            || format!("{first:?}"),
+            |(value, index)| format!("{}{}", name(value), index / size),
+        ),
         None => "?".into(),
     };
     let half = |half: &[Byte]| half.chunks(size).map(lane).collect::<Vec<_>>().join(" ");

@@ -49,8 +49,12 @@ impl Graph {
         &self.nodes[value - self.sources.len()]
     }
 
+    pub(crate) fn map_mut(&mut self, value: usize) -> &mut Map {
+        &mut self.nodes[value - self.sources.len()]
+    }
+
     pub(crate) fn set(&mut self, value: usize, map: Map) {
-        self.nodes[value - self.sources.len()] = map;
+        *self.map_mut(value) = map;
     }
 
     /// Where a value is found by a shuffle that reads it.

@@ -19,7 +19,8 @@ const MOST_VALUES: usize = Byte::VALUES / 2;
 /// A rival whose outputs read only sources, with a network for each set of siblings that gains.
 pub(crate) fn share_stages(tuned: &mut Tuned, mut rival: Rival) -> Rival {
     let outputs = rival.graph.outputs.clone();
-    let mut keyed: Vec<(Set, usize)> = outputs.iter().map(|&node| (rival.graph.map(node).values(), node)).collect();
+    let mut keyed: Vec<(Set, usize)> =
+        outputs.iter().map(|&node| (rival.graph.map(node).values(), node)).collect();
     keyed.sort();
     keyed.dedup();
     for siblings in keyed.chunk_by(|a, b| a.0 == b.0).flat_map(|set| set.chunks(MOST_SIBLINGS)) {
@@ -48,7 +49,8 @@ fn cheapest(tuned: &mut Tuned, plain: Network) -> Rival {
     }
     found.sort_by_cached_key(|network| network.estimate(tuned));
     let finalists = found.into_iter().take(FINALISTS).map(|network| network.rival);
-    let best = finalists.min_by_key(|rival| tuned.realize(&mut rival.graph.clone()).0.cost().total());
+    let best =
+        finalists.min_by_key(|rival| tuned.realize(&mut rival.graph.clone()).0.cost().total());
     best.expect("the plain network is among them")
 }
 
@@ -74,7 +76,10 @@ impl Network {
     }
 
     fn estimate_of(&self, tuned: &Tuned, nodes: &[usize]) -> Cost {
-        nodes.iter().map(|&node| tuned.estimate(self.graph(), self.graph().map(node))).fold(Cost::NONE, Cost::beside)
+        nodes
+            .iter()
+            .map(|&node| tuned.estimate(self.graph(), self.graph().map(node)))
+            .fold(Cost::NONE, Cost::beside)
     }
 
     fn with_fold(&self, fold: &'static str) -> Network {
@@ -85,7 +90,8 @@ impl Network {
 
     /// Leaves the old frontier to be planned as it now stands.
     fn advance(mut self, tuned: &Tuned, frontier: Vec<usize>) -> Network {
-        let done: Vec<usize> = self.frontier.iter().copied().filter(|node| !frontier.contains(node)).collect();
+        let done: Vec<usize> =
+            self.frontier.iter().copied().filter(|node| !frontier.contains(node)).collect();
         self.settled = self.settled.then(self.estimate_of(tuned, &done));
         Network { frontier, ..self }
     }
@@ -104,9 +110,11 @@ impl Network {
         for pair in alike.flat_map(|nodes| nodes.chunks(2)) {
             let nodes: Set = pair.iter().map(|&(_, node)| node).collect();
             let operands = (nodes.len() == 2).then(|| unpack(&mut next.rival.graph, &nodes, size));
-            frontier.extend(operands.flatten().map_or(nodes, |operands| Set::from_slice(&operands)));
+            frontier
+                .extend(operands.flatten().map_or(nodes, |operands| Set::from_slice(&operands)));
         }
-        (frontier.iter().any(|node| !self.frontier.contains(node))).then(|| next.advance(tuned, frontier))
+        (frontier.iter().any(|node| !self.frontier.contains(node)))
+            .then(|| next.advance(tuned, frontier))
     }
 
     /// Builds each half of the frontier in the half where its bytes lie, two to a register, and
@@ -136,12 +144,14 @@ impl Network {
         let mut frontier = Vec::new();
         for (&(_, low, low_half), &(_, high, high_half)) in sides[0].iter().zip(&sides[1]) {
             let parts = [(low, low_half), (high, high_half)];
-            let byte = |at: usize| self.graph().map(parts[at / 16].0).0[16 * parts[at / 16].1 + at % 16];
+            let byte =
+                |at: usize| self.graph().map(parts[at / 16].0).0[16 * parts[at / 16].1 + at % 16];
             let joint = next.rival.graph.push(Map::from_fn(byte));
             for (side, (node, half)) in parts.into_iter().enumerate() {
-                let map = *next.graph().map(node);
-                let place = |at| if at / 16 == half { Byte::of(joint, 16 * side + at % 16) } else { map.0[at] };
-                next.rival.graph.set(node, map.taken_from(place));
+                let bytes = next.rival.graph.map_mut(node).0[16 * half..][..16].iter_mut();
+                for (at, byte) in bytes.enumerate().filter(|(_, byte)| **byte != Byte::FREE) {
+                    *byte = Byte::of(joint, 16 * side + at);
+                }
             }
             frontier.push(joint);
         }
@@ -162,19 +172,17 @@ impl Network {
             return None;
         }
         let mut next = self.with_fold("moved halves first");
-        let pair = |way: usize| {
-            let byte = |at: usize| read[at / 16].get(way).map(|from| Byte::of(from / 2, from % 2 * 16 + at % 16));
-            Map::from_fn(|at| byte(at).unwrap_or(Byte::FREE))
-        };
-        let pairs: Vec<usize> = (0..read[0].len()).map(|way| next.rival.graph.push(pair(way))).collect();
+        let pairs: Vec<usize> = read[0].iter().map(|_| next.rival.graph.push(Map::FREE)).collect();
         for &node in &self.frontier {
-            let map = self.graph().map(node);
-            let byte = |at: usize| {
-                let (value, index) = map.0[at].origin()?;
+            let mut map = *self.graph().map(node);
+            for (at, byte) in map.0.iter_mut().enumerate() {
+                let Some((value, index)) = byte.origin() else { continue };
                 let way = read[at / 16].binary_search(&(2 * value + index / 16)).ok()?;
-                Some(Byte::of(pairs[way], at & 16 | index % 16))
-            };
-            next.rival.graph.set(node, Map::from_fn(|at| byte(at).unwrap_or(map.0[at])));
+                let place = (at & 16) + index % 16;
+                next.rival.graph.map_mut(pairs[way]).0[place] = *byte;
+                *byte = Byte::of(pairs[way], place);
+            }
+            next.rival.graph.set(node, map);
         }
         next.settled = next.settled.then(next.estimate_of(tuned, &pairs));
         Some(next)
@@ -220,9 +228,12 @@ fn unpack(graph: &mut Graph, nodes: &[usize], size: u8) -> Option<[usize; 2]> {
     let mut results = [Map::FREE; 2];
     for ((&node, side), result) in nodes.iter().zip([Side::Low, Side::High]).zip(&mut results) {
         let mut forms = LANE_FORMS.iter();
-        let form = forms.find(|form| form.lanes == Lanes::Unpack(size, side) && form.width == Width::B256)?;
+        let form = forms
+            .find(|form| form.lanes == Lanes::Unpack(size, side) && form.width == Width::B256)?;
         for (at, route) in form.routes(0, &[0; 32]).into_iter().enumerate() {
-            let (byte, Route::Byte { operand, index }) = (graph.map(node).0[at], route) else { return None };
+            let (byte, Route::Byte { operand, index }) = (graph.map(node).0[at], route) else {
+                return None;
+            };
             if byte != Byte::FREE {
                 operands[usize::from(operand)].0[usize::from(index)] = byte;
                 result.0[at] = Byte::of(first + usize::from(operand), index.into());

@@ -101,12 +101,19 @@ impl Tuned {
     pub fn realize(&mut self, graph: &mut Graph) -> (Plan, Vec<StepId>) {
         let (mut plan, mut made) = (Plan::default(), Vec::new());
         let outputs = graph.outputs.clone();
-        let results = outputs.iter().map(|&output| self.make(graph, output, &mut plan, &mut made)).collect();
+        let results =
+            outputs.iter().map(|&output| self.make(graph, output, &mut plan, &mut made)).collect();
         (plan, results)
     }
 
     /// The depth of this recursion is bounded by [`Graph::LIMIT`].
-    fn make(&mut self, graph: &mut Graph, node: usize, plan: &mut Plan, made: &mut Vec<Option<StepId>>) -> StepId {
+    fn make(
+        &mut self,
+        graph: &mut Graph,
+        node: usize,
+        plan: &mut Plan,
+        made: &mut Vec<Option<StepId>>,
+    ) -> StepId {
         if let Some(&Some(step)) = made.get(node) {
             return step;
         }

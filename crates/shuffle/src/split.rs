@@ -16,7 +16,8 @@ pub(crate) fn narrow_down(graph: &mut Graph, node: usize) {
     }
     let last = values[values.len() - 1];
     let halves = [map.half(0), map.half(1)];
-    let is_element = matches!(graph.source(last), Source::Gpr { .. } | Source::Memory { bytes: ..=8 });
+    let is_element =
+        matches!(graph.source(last), Source::Gpr { .. } | Source::Memory { bytes: ..=8 });
     if halves.iter().all(|half| half.values().len() < values.len()) {
         let parts = halves.map(|half| graph.push(half));
         graph.set(node, map.taken_from(|at| Byte::of(parts[at / 16], at % 16)));
@@ -35,5 +36,8 @@ fn set_apart(graph: &mut Graph, node: usize, is_taken: impl Fn(Option<usize>) ->
     let map = *graph.map(node);
     let taken = map.only(|_, byte| is_taken(byte.origin().map(|(value, _)| value)));
     let part = graph.push(taken);
-    graph.set(node, Map::from_fn(|at| if taken.0[at] == Byte::FREE { map.0[at] } else { Byte::of(part, at) }));
+    graph.set(
+        node,
+        Map::from_fn(|at| if taken.0[at] == Byte::FREE { map.0[at] } else { Byte::of(part, at) }),
+    );
 }

@@ -26,7 +26,8 @@ fn outputs(sources: Vec<Source>, maps: impl IntoIterator<Item = Map>) -> Graph {
 
 fn mnemonics(graph: &Graph, tuning: Tuning) -> Vec<&'static str> {
     let solution = Planner::default().plan(graph, tuning).unwrap();
-    let name = |step: &Step| if let Step::Apply { form, .. } = step { Some(form.op.name()) } else { None };
+    let name =
+        |step: &Step| if let Step::Apply { form, .. } = step { Some(form.op.name()) } else { None };
     solution.plan.steps().filter_map(name).collect()
 }
 
@@ -84,10 +85,12 @@ fn random_map(rng: &mut Rng, sizes: &[usize]) -> Map {
     let mut map = Map::FREE;
     for start in (0..bytes).step_by(size) {
         let value = rng.usize(..sizes.len());
-        let from = if in_lane { start & 16 | rng.usize(..16) } else { rng.usize(..32) } & !(size - 1);
+        let from =
+            if in_lane { start & 16 | rng.usize(..16) } else { rng.usize(..32) } & !(size - 1);
         let (is_zero, is_free) = (rng.u8(0..10) < zeros, rng.u8(0..10) < holes);
         for at in (0..size).filter(|_| !is_free) {
-            map.0[start + at] = if is_zero { Byte::ZERO } else { Byte::of(value, (from + at) % sizes[value]) };
+            map.0[start + at] =
+                if is_zero { Byte::ZERO } else { Byte::of(value, (from + at) % sizes[value]) };
         }
     }
     map
@@ -95,7 +98,8 @@ fn random_map(rng: &mut Rng, sizes: &[usize]) -> Map {
 
 fn random_graph(rng: &mut Rng) -> (Graph, Tuning) {
     let most = if rng.u8(0..8) == 0 { 20 } else { 3 };
-    let (sources, mut sizes): (Vec<_>, Vec<_>) = (0..rng.usize(1..=most)).map(|_| random_source(rng)).unzip();
+    let (sources, mut sizes): (Vec<_>, Vec<_>) =
+        (0..rng.usize(1..=most)).map(|_| random_source(rng)).unzip();
     let mut graph = Graph { sources, ..Graph::default() };
     for left in (0..rng.usize(1..=3)).rev() {
         let node = graph.push(random_map(rng, &sizes));
@@ -113,7 +117,8 @@ fn any_graph_has_a_plan_that_depends_on_nothing_else() {
     let mut planner = Planner::default();
     for seed in 0..300 {
         let (graph, tuning) = random_graph(&mut Rng::with_seed(seed));
-        let solution = planner.plan(&graph, tuning).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        let solution =
+            planner.plan(&graph, tuning).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         if seed % 8 == 0 {
             let afresh = Planner::default().plan(&graph, tuning).unwrap();
             assert!(solution.plan.steps().eq(afresh.plan.steps()), "seed {seed}");
@@ -130,10 +135,14 @@ fn every_stride_is_interleaved_and_parted_in_few_steps() {
         let parted = |at: usize| at % count * stride + at / count;
         for lane in [&interleaved as &dyn Fn(usize) -> usize, &parted] {
             let mask: Vec<i32> = (0..stride * count).map(|at| lane(at) as i32).collect();
-            let graph = outputs(vec![Source::REGISTER; stride], mask.chunks(count).map(|part| map(size, count, part)));
+            let graph = outputs(
+                vec![Source::REGISTER; stride],
+                mask.chunks(count).map(|part| map(size, count, part)),
+            );
             let plan = planner.plan(&graph, Tuning::default()).unwrap().plan;
             let steps = plan.steps().filter(|step| matches!(step, Step::Apply { .. })).count();
-            let per_output = if stride.is_power_of_two() { stride.ilog2() as usize + 2 } else { 2 * stride };
+            let per_output =
+                if stride.is_power_of_two() { stride.ilog2() as usize + 2 } else { 2 * stride };
             assert!(steps <= stride * per_output, "stride {stride} of {size} bytes: {steps}");
         }
     }

@@ -1,9 +1,12 @@
 //! The combiner: one backward sweep, then one rebuild through rules that each simplify a node.
 
 mod demand;
+mod shuffle;
+mod splat;
 
 use crate::*;
 use demand::DemandedBits;
+use splat::Pins;
 
 /// Rules that are nested deeper than this are not tried, so none can recurse without limit.
 const MAX_DEPTH: u32 = 12;
@@ -20,12 +23,14 @@ pub fn run_legal(dag: &mut Dag, target: Context) {
 
 struct Combiner<const IS_LEGAL: bool> {
     demanded: DemandedBits,
+    pins: Pins,
 }
 
 impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
     fn run(dag: &mut Dag, target: Context) {
         let sweep = Sweep::new(dag);
-        let mut combiner = Self { demanded: DemandedBits::new(dag, &sweep) };
+        let mut combiner =
+            Self { demanded: DemandedBits::new(dag, &sweep), pins: Pins::new(dag, &sweep) };
         rebuild(dag, target, &sweep, &mut combiner);
     }
 }
@@ -35,6 +40,7 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
     const IS_LEGAL: bool = IS_LEGAL;
 
     fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, mut e: Expr) -> Value {
+        self.pins.apply(b, value, &mut e);
         if e.ty.is_int() && e.ty.bits() <= 64 && !e.operands.is_empty() {
             let demanded = self.demanded.of(old, value);
             if demanded != e.ty.ones() {
@@ -52,7 +58,7 @@ fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     if b.depth > MAX_DEPTH || e.operands.is_empty() {
         return None;
     }
-    { b.target }.combine(b, e)
+    shuffle::simplify(b, e).or_else(|| { b.target }.combine(b, e))
 }
 
 /// What the legaliser builds is not combined, so the two cannot undo each other.

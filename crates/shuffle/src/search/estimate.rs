@@ -59,7 +59,8 @@ impl Guess<'_> {
         let repeats = |period: u8| {
             let base = first.wrapping_sub(start & (period - 1));
             start & (period - 1) <= first % 32
-                && p.data & p.want.mask(|at, byte| byte != base.wrapping_add(at & (period - 1))) == 0
+                && p.data & p.want.mask(|at, byte| byte != base.wrapping_add(at & (period - 1)))
+                    == 0
         };
         self.zeros == 0 && p.sources.len() == 1 && [32, 16, 8, 4, 2, 1].into_iter().any(repeats)
     }
@@ -69,23 +70,31 @@ impl Guess<'_> {
     fn fixed(&self, ways: &[u32], crosses: bool) -> Option<Cost> {
         let p = self.p;
         let compared = if crosses { 31 } else { 15 };
-        let cost_with = |pattern: &Pattern| {
-            let [first, second] = pattern.operands;
-            let at = p.data.trailing_zeros() as usize;
-            if p.data & !(first | second) != 0 || (p.want.0[at] ^ pattern.indices.0[at]) & compared != 0 {
-                return None;
-            }
-            let astray = p.want.mask(|at, byte| (byte ^ pattern.indices.0[usize::from(at)]) & compared != 0);
-            let is_one_way = |places: u32| ways.iter().filter(|&way| way & places != 0).count() <= 1;
-            let is_pure = |places: u32| is_one_way(places) && (p.data & places == 0 || self.zeros & places == 0);
-            let needs_zero = self.zeros & (first | second) != 0;
-            (p.data & astray == 0 && is_pure(first) && is_pure(second))
-                .then_some(if needs_zero { self.setting.menu.zero } else { Cost::NONE })
-        };
+        let cost_with =
+            |pattern: &Pattern| {
+                let [first, second] = pattern.operands;
+                let at = p.data.trailing_zeros() as usize;
+                if p.data & !(first | second) != 0
+                    || (p.want.0[at] ^ pattern.indices.0[at]) & compared != 0
+                {
+                    return None;
+                }
+                let astray = p
+                    .want
+                    .mask(|at, byte| (byte ^ pattern.indices.0[usize::from(at)]) & compared != 0);
+                let is_one_way =
+                    |places: u32| ways.iter().filter(|&way| way & places != 0).count() <= 1;
+                let is_pure = |places: u32| {
+                    is_one_way(places) && (p.data & places == 0 || self.zeros & places == 0)
+                };
+                let needs_zero = self.zeros & (first | second) != 0;
+                (p.data & astray == 0 && is_pure(first) && is_pure(second))
+                    .then_some(if needs_zero { self.setting.menu.zero } else { Cost::NONE })
+            };
         let costs = self.offers.all.iter().filter_map(|offer| {
             let (pattern, form) = (offer.pattern.as_ref()?, offer.form);
-            let is_crossing =
-                form.width == Width::B256 && matches!(form.lanes, Lanes::Broadcast(_) | Lanes::Extend(..));
+            let is_crossing = form.width == Width::B256
+                && matches!(form.lanes, Lanes::Broadcast(_) | Lanes::Extend(..));
             if form.last != LastOperand::Vector || is_crossing != crosses {
                 return None;
             }
@@ -102,7 +111,8 @@ impl Guess<'_> {
     fn is_uniform(&self, mask: u32) -> bool {
         let both = mask & mask.rotate_left(16);
         let want = &self.p.want;
-        both == 0 || both & want.mask(|at, byte| (byte ^ want.0[usize::from(at ^ 16)]) & 15 != 0) == 0
+        both == 0
+            || both & want.mask(|at, byte| (byte ^ want.0[usize::from(at ^ 16)]) & 15 != 0) == 0
     }
 
     /// Whether a shuffle with an immediate can move the data of one way and make these zeros.
@@ -117,8 +127,9 @@ impl Guess<'_> {
                 (down < size && is_filled(repeated(((1 << down) - 1) << (size - down), size)))
                     || (up < size && is_filled(repeated((1 << up) - 1, size)))
             };
-            let is_insertion =
-                p.is_narrow() && p.grain >= 4 && elements_touched(way & p.moved, 4).count_ones() == 4;
+            let is_insertion = p.is_narrow()
+                && p.grain >= 4
+                && elements_touched(way & p.moved, 4).count_ones() == 4;
             return is_insertion || (is_rotation && [2, 4, 8, 16].into_iter().any(is_shift));
         }
         let grain = if way == p.data { p.grain } else { p.want.only(way).grain() };
@@ -127,7 +138,8 @@ impl Guess<'_> {
         };
         is_rotation
             || grain == 8
-            || (self.is_uniform(way) && (grain == 4 || (grain == 2 && (stays_in(LOW_QUADS) || stays_in(!LOW_QUADS)))))
+            || (self.is_uniform(way)
+                && (grain == 4 || (grain == 2 && (stays_in(LOW_QUADS) || stays_in(!LOW_QUADS)))))
     }
 
     /// Putting one way in place, with these zeros.
@@ -138,7 +150,8 @@ impl Guess<'_> {
         } else if zeros == 0 {
             Cost::NONE
         } else {
-            self.blend(way, zeros).map_or(offers.and, |blend| blend.then(self.setting.menu.zero).or(offers.and))
+            self.blend(way, zeros)
+                .map_or(offers.and, |blend| blend.then(self.setting.menu.zero).or(offers.and))
         }
     }
 
@@ -161,14 +174,24 @@ impl Guess<'_> {
             best = self.fixed(ways, false).map_or(best, |fixed| fixed.or(best));
         }
         if let [first, second] = *ways {
-            let parts_at = |places: u32| (first & places == 0 && second & !places == 0) || (second & places == 0 && first & !places == 0);
+            let parts_at = |places: u32| {
+                (first & places == 0 && second & !places == 0)
+                    || (second & places == 0 && first & !places == 0)
+            };
             let rotation = p.rotation_of(p.data);
-            let is_align = parts_at(repeated((1 << (16 - rotation)) - 1, 16)) && p.rotated_by(rotation) == p.data;
-            let has_immediate = self.zeros == 0 && (p.grain == 8 || (p.grain == 4 && self.is_uniform(p.data)));
+            let is_align = parts_at(repeated((1 << (16 - rotation)) - 1, 16))
+                && p.rotated_by(rotation) == p.data;
+            let has_immediate =
+                self.zeros == 0 && (p.grain == 8 || (p.grain == 4 && self.is_uniform(p.data)));
             let is_insertion = p.is_narrow()
                 && p.grain >= 4
-                && ways.iter().any(|&way| p.moved & !way == 0 && elements_touched(way, 4).count_ones() == 4);
-            if (self.zeros == 0 && is_align) || (has_immediate && parts_at(LOW_QUADS)) || is_insertion {
+                && ways
+                    .iter()
+                    .any(|&way| p.moved & !way == 0 && elements_touched(way, 4).count_ones() == 4);
+            if (self.zeros == 0 && is_align)
+                || (has_immediate && parts_at(LOW_QUADS))
+                || is_insertion
+            {
                 return offers.shuffle.or(best);
             }
             // Gather what is needed of both into one register, then put it in order.
@@ -188,7 +211,8 @@ impl Guess<'_> {
         for &way in ways {
             rest &= !way;
             let is_zeroing = way & p.moved != 0 || rest == 0;
-            let mut own = self.arrange(way, if is_zeroing { std::mem::take(&mut zeros) } else { 0 });
+            let mut own =
+                self.arrange(way, if is_zeroing { std::mem::take(&mut zeros) } else { 0 });
             // Ways that are blended can share one control.
             if own == offers.look_up && std::mem::replace(&mut has_control, true) {
                 own.work -= menu.control.work;
@@ -205,7 +229,9 @@ impl Guess<'_> {
 
     /// Whether the blocks that each half of the result reads fit in a half.
     fn fits_in_blocks(&self, size: u8) -> bool {
-        [LOW_HALF, HIGH_HALF].iter().all(|&half| blocks_read(self.p, half, size).count_ones() <= (16 / size).into())
+        [LOW_HALF, HIGH_HALF]
+            .iter()
+            .all(|&half| blocks_read(self.p, half, size).count_ones() <= (16 / size).into())
     }
 
     fn across_lanes(&self, is_all_memory: bool) -> Cost {
@@ -223,7 +249,8 @@ impl Guess<'_> {
         if p.sources.len() == 1 {
             best = self.fixed(&p.sources, true).map_or(best, |fixed| fixed.or(best));
         }
-        let gather = (1..p.sources.len()).fold(Cost::NONE, |cost, _| cost.then(self.offers.blend_dwords));
+        let gather =
+            (1..p.sources.len()).fold(Cost::NONE, |cost, _| cost.then(self.offers.blend_dwords));
         for (size, permute) in [(8, menu.permute_quads), (4, menu.permute_dwords)] {
             let rest = if p.grain < size {
                 if p.grain >= 4 { self.offers.shuffle } else { self.offers.look_up }
@@ -235,7 +262,9 @@ impl Guess<'_> {
             let cost = gather.then(permute).then(rest);
             // Finer work comes before the permutation if each block is from one half, or after it.
             let is_by_block = elements_touched(p.crossing, size) & p.data == p.crossing;
-            if cost.total() < best.total() && (p.grain >= size || is_by_block || self.fits_in_blocks(size)) {
+            if cost.total() < best.total()
+                && (p.grain >= size || is_by_block || self.fits_in_blocks(size))
+            {
                 best = cost;
             }
         }

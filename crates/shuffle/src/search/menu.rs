@@ -88,9 +88,12 @@ impl Offers {
         let mut all: Vec<Offer> = Vec::new();
         for form in LANE_FORMS.iter().filter(|form| form.width == width) {
             let cost = cost_of(form, tuning);
-            let is_twin = |offer: &&mut Offer| (offer.form.lanes, offer.form.last) == (form.lanes, form.last);
+            let is_twin =
+                |offer: &&mut Offer| (offer.form.lanes, offer.form.last) == (form.lanes, form.last);
             match all.iter_mut().find(is_twin) {
-                Some(twin) if cost.total() < twin.cost.total() => (twin.form, twin.cost) = (form, cost),
+                Some(twin) if cost.total() < twin.cost.total() => {
+                    (twin.form, twin.cost) = (form, cost)
+                }
                 Some(_) => {}
                 None => all.push(Offer { form, cost, pattern: Pattern::of(form) }),
             }

@@ -18,7 +18,10 @@ impl<'a> Moves<'a, '_> {
         let p = self.profile;
         let mut sides = Ways::new();
         let mut consider = |side: u32| {
-            if side != 0 && side != p.data && !sides.iter().any(|&other| other == side || other == p.data ^ side) {
+            if side != 0
+                && side != p.data
+                && !sides.iter().any(|&other| other == side || other == p.data ^ side)
+            {
                 sides.push(side);
             }
         };
@@ -54,7 +57,12 @@ impl<'a> Moves<'a, '_> {
             let elements = places(mask & repeated(1, size)).map(|at| at >> size.ilog2());
             let immediate = elements.fold(0, |bits, element| bits | 1 << (element % 8));
             let wanted = p.data | self.zeros();
-            self.push(offer, immediate, &[p.want.only(wanted & !mask), p.want.only(wanted & mask)], None);
+            self.push(
+                offer,
+                immediate,
+                &[p.want.only(wanted & !mask), p.want.only(wanted & mask)],
+                None,
+            );
         } else if side != 0 {
             for offer in &offers.all {
                 match offer.form.lanes {

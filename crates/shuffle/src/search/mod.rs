@@ -45,7 +45,9 @@ impl Problem {
         let mut sources = [Source::REGISTER; MAX_SOURCES];
         values.iter().enumerate().for_each(|(at, &value)| sources[at] = graph.source(value));
         let code = |byte: Byte| match byte.origin() {
-            Some((value, index)) => (32 * values.iter().take_while(|&&other| other != value).count() + index) as u8,
+            Some((value, index)) => {
+                (32 * values.iter().take_while(|&&other| other != value).count() + index) as u8
+            }
             None if byte == Byte::ZERO => ZERO,
             None => FREE,
         };
@@ -90,7 +92,10 @@ impl Setting<'_> {
         let Source::Register { zeros } = self.source_of(least) else { return None };
         let held = Want::FREE.map(|at, _| least & !31 | at);
         let is_held = want.union(&held).is_some()
-            || (zeros != 0 && want.union(&held.with(zeros & want.mask(|_, byte| byte == ZERO), ZERO)).is_some());
+            || (zeros != 0
+                && want
+                    .union(&held.with(zeros & want.mask(|_, byte| byte == ZERO), ZERO))
+                    .is_some());
         is_held.then_some((Step::Source((least / 32).into()), Cost::NONE))
     }
 }
@@ -116,7 +121,7 @@ impl Search<'_> {
         let mut moves = moves::list(self.setting, &profile);
         if depth >= FREE_DEPTH {
             let is_simpler = |operand: &Want| Profile::of(operand).rank() < profile.rank();
- moves.retain(|next| next.is_complete || next.wants().all(is_simpler));
+            moves.retain(|next| next.is_complete || next.wants().all(is_simpler));
         }
         let mut best: Option<Part> = None;
         let beam = BEAM.get(depth).copied().unwrap_or(1);
@@ -127,7 +132,8 @@ impl Search<'_> {
             }
             best = self.follow(next, depth, bound).or(best);
         }
-        let best = Rc::new(best.expect("every want has a move that lowers its rank"));
+        let best =
+            Rc::new(best.unwrap_or_else(|| unreachable!("no move lowers the rank of {want:?}")));
         self.solved.insert(*want, best.clone());
         best
     }
@@ -138,7 +144,8 @@ impl Search<'_> {
             Some(known) => known.plan.cost(),
             None => estimate::estimate(self.setting, want),
         };
-        let estimate = |next: &Move| next.wants().map(operand).fold(Cost::NONE, Cost::beside).then(next.cost);
+        let estimate =
+            |next: &Move| next.wants().map(operand).fold(Cost::NONE, Cost::beside).then(next.cost);
         let mut ranked: Vec<_> = moves.iter().map(|next| (estimate(next).total(), next)).collect();
         ranked.sort_by_key(|&(estimate, _)| estimate);
         ranked
@@ -152,7 +159,9 @@ impl Search<'_> {
             operands[at] = match *input {
                 Input::Want(ref want) => plan.append(&self.solve(want, depth + 1), Binding::Source),
                 Input::Repeat => operands[0],
-                Input::Control(control) => plan.add(Step::Control(control), self.setting.menu.control),
+                Input::Control(control) => {
+                    plan.add(Step::Control(control), self.setting.menu.control)
+                }
                 Input::Given(step) => plan.add(step, Cost::NONE),
             };
             if plan.cost().work + next.offer.cost.work >= bound {

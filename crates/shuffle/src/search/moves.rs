@@ -36,7 +36,9 @@ pub enum Input {
 
 impl Move<'_> {
     pub fn wants(&self) -> impl Iterator<Item = &Want> {
-        self.inputs.iter().filter_map(|input| if let Input::Want(want) = input { Some(want) } else { None })
+        self.inputs
+            .iter()
+            .filter_map(|input| if let Input::Want(want) = input { Some(want) } else { None })
     }
 }
 
@@ -69,7 +71,9 @@ pub(super) fn list<'a>(setting: &'a Setting, profile: &Profile) -> Vec<Move<'a>>
         setting.menu.wide.all.iter().filter(crosses).for_each(|offer| moves.invert(offer));
     }
     let Moves { mut list, bound, .. } = moves;
-    list.retain(|next| next.cost.total() + if next.is_complete { 0 } else { CHEAPEST_STEP } <= bound);
+    list.retain(|next| {
+        next.cost.total() + if next.is_complete { 0 } else { CHEAPEST_STEP } <= bound
+    });
     list
 }
 
@@ -92,7 +96,9 @@ impl Setting<'_> {
             (Source::Memory { bytes: size }, LastOperand::Memory) if offset + bytes <= size => {
                 Step::Memory { source, offset, bytes }
             }
-            (Source::Gpr { bytes: size }, LastOperand::Gpr) if offset == 0 && bytes <= size.max(4) => {
+            (Source::Gpr { bytes: size }, LastOperand::Gpr)
+                if offset == 0 && bytes <= size.max(4) =>
+            {
                 Step::Source(source)
             }
             _ => return None,
@@ -131,12 +137,21 @@ impl<'a> Moves<'a, '_> {
     }
 
     /// Adds a move, given what its data operands must hold.
-    pub fn push(&mut self, offer: &'a Offer, immediate: u8, wants: &[Want], control: Option<Control>) {
+    pub fn push(
+        &mut self,
+        offer: &'a Offer,
+        immediate: u8,
+        wants: &[Want],
+        control: Option<Control>,
+    ) {
         let form = offer.form;
-        let mut inputs: SmallVec<[Input; 3]> = wants.iter().map(|&want| Input::Want(want)).collect();
+        let mut inputs: SmallVec<[Input; 3]> =
+            wants.iter().map(|&want| Input::Want(want)).collect();
         if form.last != LastOperand::Vector {
             let last = wants.len() - 1;
-            let Some(step) = self.setting.given(&wants[last], form.last, form.operand_bytes(last) as u8) else {
+            let Some(step) =
+                self.setting.given(&wants[last], form.last, form.operand_bytes(last) as u8)
+            else {
                 return;
             };
             inputs[last] = Input::Given(step);
@@ -144,7 +159,12 @@ impl<'a> Moves<'a, '_> {
             && !matches!(form.lanes, Lanes::Blend(_) | Lanes::BlendBytes | Lanes::Or)
             && let Some(both) = first.union(second)
         {
-            self.add(offer, immediate, [Input::Want(both), Input::Repeat].into_iter().collect(), control);
+            self.add(
+                offer,
+                immediate,
+                [Input::Want(both), Input::Repeat].into_iter().collect(),
+                control,
+            );
             if both == *first || both == *second {
                 return;
             }
@@ -152,7 +172,13 @@ impl<'a> Moves<'a, '_> {
         self.add(offer, immediate, inputs, control);
     }
 
-    fn add(&mut self, offer: &'a Offer, immediate: u8, mut inputs: SmallVec<[Input; 3]>, control: Option<Control>) {
+    fn add(
+        &mut self,
+        offer: &'a Offer,
+        immediate: u8,
+        mut inputs: SmallVec<[Input; 3]>,
+        control: Option<Control>,
+    ) {
         let mut cost = offer.cost;
         if let Some((at, control)) = offer.form.lanes.control_operand().zip(control) {
             inputs.insert(at, Input::Control(control));
@@ -160,8 +186,8 @@ impl<'a> Moves<'a, '_> {
         }
         let mut next = Move { offer, immediate, inputs, cost, is_complete: false };
         let same_form = self.list.iter().rev().take_while(|other| other.offer.form == offer.form);
-        if next.wants().any(|want| *want == self.profile.want)
-            || { same_form }.any(|other| other.inputs == next.inputs)
+        if next.wants().any(|want| *want == self.profile.want) || { same_form }
+            .any(|other| other.inputs == next.inputs)
         {
             return;
         }
@@ -181,7 +207,9 @@ impl<'a> Moves<'a, '_> {
             let byte = self.profile.want.0[at];
             match (routes[at], offer.form.lanes) {
                 (Route::Zero, _) if byte == ZERO => {}
-                (Route::Byte { operand, index }, _) => wants[usize::from(operand)].put(index.into(), byte)?,
+                (Route::Byte { operand, index }, _) => {
+                    wants[usize::from(operand)].put(index.into(), byte)?
+                }
                 (Route::Narrowed { operand, index }, Lanes::Pack(size)) => {
                     let want = &mut wants[usize::from(operand)];
                     want.put(index.into(), byte)?;
@@ -208,7 +236,10 @@ impl<'a> Moves<'a, '_> {
         // The data that the instruction would not fetch from its own place in a half, ignoring
         // some bits of that place.
         let astray = |ignored: u8| {
-            p.data & p.want.mask(|at, byte| (byte ^ pattern.indices.0[usize::from(at)]) & 15 & !ignored != 0)
+            p.data
+                & p.want.mask(|at, byte| {
+                    (byte ^ pattern.indices.0[usize::from(at)]) & 15 & !ignored != 0
+                })
         };
         let helps = match offer.form.lanes {
             _ if offer.form.last != LastOperand::Vector => true,
@@ -221,7 +252,8 @@ impl<'a> Moves<'a, '_> {
                 let astray = astray(0);
                 let settles = |&places: &u32| p.data & places != 0 && astray & places == 0;
                 let is_its_side = (p.first(p.data) & 8 != 0) == (side == Side::High);
-                pattern.operands.iter().any(settles) || (is_its_side && self.separates(pattern, size))
+                pattern.operands.iter().any(settles)
+                    || (is_its_side && self.separates(pattern, size))
             }
             other => unreachable!("{other:?} has no pattern"),
         };
@@ -233,11 +265,14 @@ impl<'a> Moves<'a, '_> {
     /// Whether each operand of an unpack has less to draw on than the result.
     fn separates(&self, pattern: &Pattern, size: u8) -> bool {
         let p = self.profile;
-        let is_one_sided = |mask: u32| mask != 0 && pattern.operands.iter().any(|&places| mask & places == 0);
+        let is_one_sided =
+            |mask: u32| mask != 0 && pattern.operands.iter().any(|&places| mask & places == 0);
         p.grain <= size
             && (is_one_sided(self.zeros())
                 || p.sources.iter().any(|&source| is_one_sided(source))
-                || [LOW_HALF, HIGH_HALF].iter().any(|&half| is_one_sided(p.crossing & half) && is_one_sided(p.data & !p.crossing & half)))
+                || [LOW_HALF, HIGH_HALF].iter().any(|&half| {
+                    is_one_sided(p.crossing & half) && is_one_sided(p.data & !p.crossing & half)
+                }))
     }
 
     /// A shift that puts the first byte of data in its place, or else makes the zeros beside it.
@@ -250,11 +285,13 @@ impl<'a> Moves<'a, '_> {
         let rotation = p.rotation_of(p.data);
         let count = if side == Side::Low { rotation } else { 16 - rotation };
         let fits = |count: &u8| (1..size).contains(count) && p.data & filled(*count) == 0;
-        let count = Some(count).filter(|count| fits(count) && p.rotated_by(rotation) == p.data).or_else(|| {
-            let zeros = self.zeros();
-            let least = (1..size).take_while(fits).find(|&count| zeros & !filled(count) == 0);
-            least.filter(|_| zeros != 0 && p.moved != 0)
-        });
+        let count = Some(count)
+            .filter(|count| fits(count) && p.rotated_by(rotation) == p.data)
+            .or_else(|| {
+                let zeros = self.zeros();
+                let least = (1..size).take_while(fits).find(|&count| zeros & !filled(count) == 0);
+                least.filter(|_| zeros != 0 && p.moved != 0)
+            });
         if let Some(count) = count {
             self.pull_with(offer, if size < 16 { 8 * count } else { count });
         }
@@ -290,7 +327,8 @@ impl<'a> Moves<'a, '_> {
         if p.grain < 4 {
             return;
         }
-        let zeros = places(elements_touched(self.zeros(), 4) & 0x1111).fold(0, |bits, at| bits | 1 << (at / 4));
+        let zeros = places(elements_touched(self.zeros(), 4) & 0x1111)
+            .fold(0, |bits, at| bits | 1 << (at / 4));
         for at in places(elements_touched(p.data, 4) & 0x1111) {
             let dword = p.data & 0xf << at;
             if p.moved & !dword == 0 && (p.moved != 0 || zeros != 0) {

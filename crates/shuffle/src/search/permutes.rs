@@ -41,7 +41,11 @@ impl Layout {
                     for at in places(p.data & half) {
                         let byte = p.want.0[at];
                         let rank = (blocks & ((1 << (byte >> size.ilog2())) - 1)).count_ones();
-                        let gap = if u32::from(byte / 32) == lowest { 0 } else { slots - blocks.count_ones() };
+                        let gap = if u32::from(byte / 32) == lowest {
+                            0
+                        } else {
+                            slots - blocks.count_ones()
+                        };
                         homes.0[at] = (rank + gap) as u8 * size + (byte & (size - 1));
                     }
                 }
@@ -117,7 +121,9 @@ impl Grid {
         for is_spilling in [false, true] {
             for cell in 0..self.cells {
                 let (data, start) = (p.data & self.places(cell), (cell * size) as u8);
-                if choices[cell].is_some() || (data == 0 && (!is_spilling || p.zero & self.places(cell) == 0)) {
+                if choices[cell].is_some()
+                    || (data == 0 && (!is_spilling || p.zero & self.places(cell) == 0))
+                {
                     continue;
                 }
                 let is_chosen = self.reach.covers(start);
@@ -177,13 +183,19 @@ impl<'a> Moves<'a, '_> {
         let grid = Grid { size, reach, is_shared, is_binary, cells };
         let layouts = [Layout::Natural, Layout::BySource];
         for layout in &layouts[..if p.sources.len() > 1 && size > 2 { 2 } else { 1 }] {
-            let Some((wants, choices)) = layout.homes(p).and_then(|homes| grid.arrange(p, &homes)) else {
+            let Some((wants, choices)) = layout.homes(p).and_then(|homes| grid.arrange(p, &homes))
+            else {
                 continue;
             };
             if offer.form.lanes == Lanes::LookUpDwords {
                 self.push(offer, 0, &wants[..1], Some(dword_control(&choices)));
             } else {
-                self.push(offer, grid.immediate(&choices), &wants[..1 + usize::from(is_binary)], None);
+                self.push(
+                    offer,
+                    grid.immediate(&choices),
+                    &wants[..1 + usize::from(is_binary)],
+                    None,
+                );
             }
         }
     }

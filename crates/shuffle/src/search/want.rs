@@ -96,7 +96,8 @@ impl Want {
     #[inline]
     pub fn union(&self, other: &Want) -> Option<Want> {
         let pairs = self.0.iter().zip(&other.0);
-        let differ = pairs.fold(false, |any, (&a, &b)| any | ((a != b) & (a != FREE) & (b != FREE)));
+        let differ =
+            pairs.fold(false, |any, (&a, &b)| any | ((a != b) & (a != FREE) & (b != FREE)));
         (!differ).then(|| self.map(|at, byte| byte & other.0[usize::from(at)]))
     }
 
@@ -110,7 +111,9 @@ impl Want {
     /// The size of the widest elements, up to 8 bytes, that move whole or are wholly zero.
     pub fn grain(&self) -> u8 {
         let mut elements = *self;
-        for (size, lower) in [(1, 0x00ff_00ff_00ff_00ff), (2, 0x0000_ffff_0000_ffff), (4, 0xffff_ffff)] {
+        for (size, lower) in
+            [(1, 0x00ff_00ff_00ff_00ff), (2, 0x0000_ffff_0000_ffff), (4, 0xffff_ffff)]
+        {
             let is_skewed = |(at, &byte): (u8, &u8)| (byte < ZERO) & ((byte ^ at) & size != 0);
             if (0..).zip(&self.0).fold(false, |any, place| any | is_skewed(place)) {
                 return size;
