@@ -1,6 +1,7 @@
 //! Compiles the plain-text tables in `tables/` to Rust. Each generator writes one file.
 
 mod forms;
+mod intrinsics;
 mod lanes;
 mod ops;
 mod rows;
@@ -9,7 +10,7 @@ use std::{env, fs, path::Path};
 
 /// Each output file, and what generates it.
 const GENERATORS: &[(&str, fn() -> String)] =
-    &[("ops.rs", ops::generate), ("lanes.rs", lanes::generate)];
+    &[("ops.rs", ops::generate), ("lanes.rs", lanes::generate), ("intrinsics.rs", intrinsics::generate)];
 
 fn main() {
     println!("cargo::rerun-if-changed=tables");

@@ -6,12 +6,14 @@
 mod cond;
 mod cpu;
 pub mod form;
+mod intrinsics;
 mod lanes;
 mod op;
 mod shape;
 
 pub use cond::{Cond, FLOAT_PREDICATES};
 pub use cpu::{Cpu, Timing};
+pub use intrinsics::{Intrinsic, Lowering, Passed};
 pub use lanes::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side};
 pub use op::constants::*;
 pub use op::{Flags, Op};

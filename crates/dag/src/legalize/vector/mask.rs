@@ -7,8 +7,8 @@
 use super::*;
 use smallvec::SmallVec;
 
-/// The width of a mask's lanes, if it has any yet.
-fn held_width(dag: &Dag, mask: Value) -> Option<u32> {
+/// During legalisation, the width of a mask's lanes, if it has any yet.
+pub fn held_width(dag: &Dag, mask: Value) -> Option<u32> {
     match dag.view(mask) {
         (Op::Parts, &[first, ..]) if dag.ty(first).is_vector() => Some(dag.ty(first).bits()),
         _ => None,
@@ -28,8 +28,8 @@ pub fn default_width(ty: Type) -> u32 {
     (128 / ty.lanes().next_power_of_two() as u32).clamp(8, 64)
 }
 
-/// During legalisation, the width to which a mask is cheapest to sign-extend.
-pub fn mask_width(dag: &Dag, mask: Value) -> u32 {
+/// The width to which a mask is cheapest to sign-extend.
+pub fn own_width(dag: &Dag, mask: Value) -> u32 {
     held_width(dag, mask).unwrap_or(default_width(dag.ty(mask)))
 }
 
@@ -90,7 +90,7 @@ pub fn extract(b: &mut Builder, mask: Value, lane: usize) -> Value {
         Some(bits) if lane >= b.ty(bits).bits() as usize => b.constant(Type::I1, 0),
         Some(bits) => b.binary_with(Op::Shr(Sign::Unsigned), bits, lane as u64),
         None => {
-            let lanes = to_lanes(b, mask, mask_width(b, mask));
+            let lanes = to_lanes(b, mask, own_width(b, mask));
             b.extract(lanes, lane)
         }
     };

@@ -18,7 +18,7 @@ use crate::*;
 pub(super) use layout::is_legal_type;
 use layout::{Layout, assemble, registers};
 pub(super) use mask::ParameterWidths;
-pub use mask::mask_width;
+pub use mask::held_width as mask_width;
 
 /// What stands in for a node that has an illegal type, or that the target neither selects nor
 /// expands. `None` refuses it.

@@ -210,7 +210,7 @@ pub fn insert_at(b: &mut Builder, vector: Value, scalar: Value, index: Value) ->
             b.load(ty, slot)
         }
         Layout::Mask => {
-            let lanes = mask::to_lanes(b, vector, mask_width(b, vector));
+            let lanes = mask::to_lanes(b, vector, mask::own_width(b, vector));
             let scalar = b.convert(Sign::Signed, scalar, b.ty(lanes).element());
             let inserted = insert_at(b, lanes, scalar, index);
             mask::from_lanes(b, inserted)

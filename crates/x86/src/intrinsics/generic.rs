@@ -1,0 +1,89 @@
+//! Generic nodes that mean the same as an intrinsic, for all operands or for constant ones.
+
+use crate::nodes::MachineNodes;
+use faro_dag::{Builder, Extremum, Lane, Op, Sign, Type, Value};
+use faro_isa::{self as isa, *};
+
+fn shift_of(op: isa::Op) -> Option<Op> {
+    Some(match op {
+        VPSLLW | VPSLLD | VPSLLQ | VPSLLVD | VPSLLVQ => Op::Shl,
+        VPSRLW | VPSRLD | VPSRLQ | VPSRLVD | VPSRLVQ => Op::Shr(Sign::Unsigned),
+        VPSRAW | VPSRAD | VPSRAVD => Op::Shr(Sign::Signed),
+        _ => return None,
+    })
+}
+
+pub fn same_as(b: &mut Builder, op: isa::Op, sources: &[Value]) -> Option<Value> {
+    let ty = b.ty(sources[0]);
+    let generic = match op {
+        VMINPS | VMINPD => Op::FMin(Extremum::Second),
+        VMAXPS | VMAXPD => Op::FMax(Extremum::Second),
+        VFMADD213PS | VFMADD213PD => Op::Fma,
+        VPMULHW => Op::MulHigh(Sign::Signed),
+        VPMULHUW => Op::MulHigh(Sign::Unsigned),
+        _ => {
+            let (shift, amounts) = (shift_of(op)?, sources[1]);
+            if let Some(count) = b.bits_of(amounts) {
+                return Some(shift_by(b, shift, sources[0], count));
+            }
+            b.lane_of(amounts, 0)?;
+            (b.max_value(amounts) < ty.bits().into()).then_some(shift)?
+        }
+    };
+    Some(b.make(generic, ty, sources))
+}
+
+fn shift_by(b: &mut Builder, op: Op, x: Value, count: u64) -> Value {
+    let most = u64::from(b.ty(x).bits() - 1);
+    if count > most && op != Op::Shr(Sign::Signed) {
+        return b.constant(b.ty(x), 0);
+    }
+    b.binary_with(op, x, count.min(most))
+}
+
+pub fn shift(b: &mut Builder, op: isa::Op, x: Value, count: Value) -> Value {
+    let counts = if b.ty(count).is_vector() {
+        b.reinterpret(count, Type::I64)
+    } else {
+        let count = b.convert(Sign::Unsigned, count, Type::I64);
+        b.make(Op::FromScalar, Type::I64.by(2), &[count])
+    };
+    match b.lane_of(counts, 0).zip(shift_of(op)) {
+        Some((count, shift)) => shift_by(b, shift, x, count.bits().unwrap_or(0)),
+        None => b.machine(op, b.ty(x), &[x, counts]),
+    }
+}
+
+/// A shuffle, if the control is a constant.
+pub fn permute(b: &mut Builder, op: isa::Op, x: Value, control: Value) -> Option<Value> {
+    let (ty, control) = (b.ty(x), b.lanes_of(control)?);
+    let reach = if matches!(op, VPERMD | VPERMPS) { ty.lanes() } else { (128 / ty.bits()) as usize };
+    Some(b.shuffle_by(&[x], ty.lanes(), |i| match control[i].bits() {
+        None => Lane::Undef,
+        Some(0x80..) if op == VPSHUFB => Lane::Zero,
+        Some(bits) => Lane::of(0, i - i % reach + (bits >> u32::from(op == VPERMILPD)) as usize % reach),
+    }))
+}
+
+/// `vinsertps`, whose immediate names a lane of `y`, its place, and the lanes to clear.
+pub fn insert(b: &mut Builder, x: Value, y: Value, control: u8) -> Value {
+    let control = usize::from(control);
+    b.shuffle_by(&[x, y], 4, |i| match i {
+        _ if control & 1 << i != 0 => Lane::Zero,
+        _ if control >> 4 & 3 == i => Lane::of(1, control >> 6),
+        _ => Lane::of(0, i),
+    })
+}
+
+/// The function of the inputs' bits that has this truth table, the first input most significant.
+///
+/// `f(x, ..)` is `f(0, ..) ^ (x & (f(0, ..) ^ f(1, ..)))`, and the builder folds the constant terms.
+pub fn by_truth_table(b: &mut Builder, ty: Type, inputs: &[Value], table: u8) -> Value {
+    let Some((&first, rest)) = inputs.split_first() else {
+        return b.signed_constant(ty, -i64::from(table & 1));
+    };
+    let without = by_truth_table(b, ty, rest, table);
+    let change = by_truth_table(b, ty, rest, table ^ (table >> (1 << rest.len())));
+    let changed = b.binary(Op::And, first, change);
+    b.binary(Op::Xor, without, changed)
+}

@@ -1,0 +1,142 @@
+//! Vector operations on x86: which are one instruction, and what stands in for the rest.
+
+mod bits;
+mod convert;
+mod integer;
+mod mask;
+mod masked;
+pub mod native;
+mod pack;
+mod reduce;
+mod registers;
+mod shift;
+
+use crate::Subtarget;
+use crate::nodes::op_of;
+use faro_dag::legalize::is_legal_type;
+use faro_dag::{Builder, Dag, Expr, Kind, KnownBits, Op, Sign, Type, Value, low_bits};
+use faro_isa as isa;
+use registers::is_packed;
+
+pub fn selects(_: &Subtarget, dag: &Dag, e: Expr) -> bool {
+    match e.view() {
+        (Op::Extract(lane), &[x]) => lane == 0 || (dag.ty(x).total_bits() == 128 && (lane as usize) < dag.ty(x).lanes()),
+        (Op::Select, &[condition, ..]) if !dag.ty(condition).is_vector() => true,
+        (Op::MaskedLoad(_) | Op::MaskedStore(_), _) => false,
+        (
+            Op::Shuffle(_)
+            | Op::FromScalar
+            | Op::Resize
+            | Op::Bitcast
+            | Op::Load
+            | Op::Fma
+| Op::FNeg
+            | Op::Machine(_)
+            | Op::MachineTest(..),
+            _,
+        ) => true,
+        (op, _) if !matches!(op.kind(), Kind::Pure | Kind::Guarded) => true,
+        _ => native::instruction(dag, e).is_some(),
+    }
+}
+
+pub fn expand(_: &Subtarget, b: &mut Builder, e: Expr) -> Option<Value> {
+    let source = b.ty(*e.operands.first()?);
+    let is_mask = source.is_vector() && source.element() == Type::I1;
+    match e.view() {
+        (Op::MaskedLoad(spread) | Op::MaskedStore(spread), _) => masked::access(b, e, spread),
+        (Op::Bitcast, &[x]) if is_mask && e.ty.is_int() && !e.ty.is_vector() => mask::to_bits(b, x, e.ty),
+        (Op::Reduce(kind), &[x]) if is_mask => mask::reduce(b, kind, x),
+        (Op::Reduce(kind), &[x]) => reduce::reduce(b, kind, x),
+        _ if !is_packed(source) || !is_packed(e.ty) => None,
+        (Op::Trunc, &[x]) => pack::truncate(b, x, e.ty, e.flags),
+        (
+            Op::Extend(_)
+            | Op::FloatExtend
+            | Op::FloatTrunc
+            | Op::IntToFloat(_)
+            | Op::FloatToInt(_)
+            | Op::FloatToIntSat(_)
+            | Op::RoundToInt,
+            &[x],
+        ) => convert::convert(b, e, x),
+        (Op::Div(sign) | Op::Rem(sign), _) => integer::divide(b, e, sign),
+        _ if is_legal_type(e.ty) && is_legal_type(source) => in_one_register(b, e),
+        _ => on_few_lanes(b, e),
+    }
+}
+
+fn in_one_register(b: &mut Builder, e: Expr) -> Option<Value> {
+    Some(match e.view() {
+        (Op::Compare(cond), &[x, y]) => integer::compare(b, cond, x, y),
+        (Op::Mul, &[x, y]) => integer::multiply(b, x, y),
+        (Op::MulHigh(sign), &[x, y]) => integer::multiply_high(b, sign, x, y)?,
+        (Op::Shl | Op::Shr(_), &[x, amount]) => shift::shift(b, e.op, x, amount),
+        (Op::FunnelLeft | Op::FunnelRight, &[high, low, amount]) => {
+            shift::funnel(b, e.op == Op::FunnelLeft, high, low, amount)?
+        }
+        (Op::CountOnes, &[x]) => bits::count_ones(b, x),
+        (Op::LeadingZeros, &[x]) => bits::leading_zeros(b, x),
+        (Op::TrailingZeros, &[x]) => bits::trailing_zeros(b, x),
+        (Op::ByteSwap, &[x]) => bits::swap_bytes(b, x),
+        (Op::BitReverse, &[x]) => bits::reverse_bits(b, x),
+        _ => return None,
+    })
+}
+
+/// A vector that leaves room in its register can use the instructions for wider lanes.
+fn on_few_lanes(b: &mut Builder, e: Expr) -> Option<Value> {
+    let (bits, lanes) = (e.ty.bits(), e.ty.lanes());
+    let &[_, y] = e.operands else { return None };
+    let (element, sign) = match e.op {
+        Op::Mul if bits == 8 && lanes <= 8 && b.splat_of(y).is_none() => (Type::I16, Sign::Unsigned),
+        Op::MulHigh(sign) if bits == 8 && lanes <= 8 => (Type::I16, sign),
+        Op::MulHigh(sign) if bits == 32 && lanes == 2 => (Type::I64, sign),
+        _ if b.splat_of(y).is_some() => return None,
+        Op::Shl if bits == 8 && lanes <= 4 => (Type::I32, Sign::Unsigned),
+        Op::Shr(sign) if bits == 8 && lanes <= 8 => (Type::I32, sign),
+        Op::Shl | Op::Shr(_) if bits == 16 && lanes <= 4 && b.lane_of(y, 0).is_none() => {
+            (Type::I32, if e.op == registers::ASHR { Sign::Signed } else { Sign::Unsigned })
+        }
+        _ => return None,
+    };
+    Some(integer::widened(b, e, element, sign))
+}
+
+pub fn combine(_: &Subtarget, _: &mut Builder, _: Expr) -> Option<Value> {
+    None
+}
+
+pub fn known_bits(subtarget: &Subtarget, dag: &Dag, value: Value, depth: u32) -> KnownBits {
+    let (Op::Machine(machine), sources) = dag.view(value) else { return KnownBits::default() };
+    let ty = dag.ty(value);
+    let most = |source: Value| dag.known_bits(subtarget, source, depth).max(dag.ty(source));
+    KnownBits::at_most(match (op_of(machine), sources) {
+        (isa::VPMOVMSKB, &[x]) => low_bits(dag.ty(x).bytes()),
+        (isa::VMOVMSKPS, &[x]) => low_bits(dag.ty(x).bytes() / 4),
+        (isa::VMOVMSKPD, &[x]) => low_bits(dag.ty(x).bytes() / 8),
+        (isa::VPSADBW, _) if ty.bits() >= 16 => 8 * 255,
+        (isa::VPMULUDQ, &[x, y]) if dag.ty(x) == ty && dag.ty(y) == ty => {
+            u64::from(most(x) as u32) * u64::from(most(y) as u32)
+        }
+        (isa::PDEP, &[_, places]) => most(places),
+        (isa::PEXT, &[_, places]) => low_bits(most(places).count_ones()),
+        _ => u64::MAX,
+    })
+}
+
+/// How many of the top bits are equal in every lane of a `Machine` node.
+pub fn sign_bits(subtarget: &Subtarget, dag: &Dag, value: Value, depth: u32) -> u32 {
+    let (Op::Machine(machine), sources) = dag.view(value) else { return 1 };
+    let (op, ty) = (op_of(machine), dag.ty(value));
+    let of = |&source: &Value| dag.sign_bits(subtarget, source, depth);
+    match (op, sources) {
+        (isa::VPACKSSWB | isa::VPACKSSDW, _) => {
+            sources.iter().map(of).min().unwrap_or(1).saturating_sub(ty.bits())
+        }
+        (_, [x]) if native::conversion(Op::Extend(Sign::Signed), dag.ty(*x), ty) == Some(op) => {
+            of(x) + ty.bits() - dag.ty(*x).bits()
+        }
+        _ => 1,
+    }
+}

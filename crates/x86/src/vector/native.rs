@@ -1,0 +1,154 @@
+//! The generic vector operations that are one x86 instruction.
+
+use faro_dag::{Dag, Expr, Extremum, FloatCond, IntCond, Op, Rounding, Sign, Type, Value};
+use faro_isa::{self as isa, *};
+use smallvec::SmallVec;
+
+/// An instruction with its sources in Intel order.
+pub struct Native {
+    pub op: isa::Op,
+    pub sources: SmallVec<[Value; 3]>,
+    pub immediate: Option<u8>,
+}
+
+/// The entry for the type's lane width, in a row that starts at `least` bits.
+fn by_width(ty: Type, least: u32, row: &[isa::Op]) -> Option<isa::Op> {
+    row.get(ty.bits().ilog2().checked_sub(least.ilog2())? as usize).copied()
+}
+
+/// The instruction for a node of legal types, if there is one.
+pub fn instruction(dag: &Dag, e: Expr) -> Option<Native> {
+    use Sign::*;
+    let ty = dag.ty(*e.operands.last()?);
+    let mut sources: SmallVec<[Value; 3]> = e.operands.get(..3).unwrap_or(e.operands).into();
+    let mut immediate = None;
+    let (least, row): (u32, &[isa::Op]) = match e.op {
+        Op::Add => (8, &[VPADDB, VPADDW, VPADDD, VPADDQ]),
+        Op::Sub => (8, &[VPSUBB, VPSUBW, VPSUBD, VPSUBQ]),
+        Op::And => (8, &[VPAND; 4]),
+        Op::Or => (8, &[VPOR; 4]),
+        Op::Xor => (8, &[VPXOR; 4]),
+        Op::Mul => (16, &[VPMULLW, VPMULLD]),
+        Op::MulHigh(Signed) => (16, &[VPMULHW]),
+        Op::MulHigh(Unsigned) => (16, &[VPMULHUW]),
+        Op::Min(Signed) => (8, &[VPMINSB, VPMINSW, VPMINSD]),
+        Op::Min(Unsigned) => (8, &[VPMINUB, VPMINUW, VPMINUD]),
+        Op::Max(Signed) => (8, &[VPMAXSB, VPMAXSW, VPMAXSD]),
+        Op::Max(Unsigned) => (8, &[VPMAXUB, VPMAXUW, VPMAXUD]),
+        Op::Abs => (8, &[VPABSB, VPABSW, VPABSD]),
+        Op::AddSat(Signed) => (8, &[VPADDSB, VPADDSW]),
+        Op::AddSat(Unsigned) => (8, &[VPADDUSB, VPADDUSW]),
+        Op::SubSat(Signed) => (8, &[VPSUBSB, VPSUBSW]),
+        Op::SubSat(Unsigned) => (8, &[VPSUBUSB, VPSUBUSW]),
+        Op::Shl | Op::Shr(_) => match dag.splat_of(sources[1]) {
+            Some(1) if e.op == Op::Shl => {
+                sources[1] = sources[0];
+                (8, &[VPADDB, VPADDW, VPADDD, VPADDQ])
+            }
+            Some(count) => {
+                sources.pop();
+                immediate = Some(count.min(255) as u8);
+                (16, uniform_shifts(e.op))
+            }
+            None => (32, lanewise_shifts(e.op)),
+        },
+        Op::Compare(IntCond::Eq) => (8, &[VPCMPEQB, VPCMPEQW, VPCMPEQD, VPCMPEQQ]),
+        Op::Compare(cond @ (IntCond::Gt(Signed) | IntCond::Lt(Signed))) => {
+            if cond == IntCond::Lt(Signed) {
+                sources.reverse();
+            }
+            (8, &[VPCMPGTB, VPCMPGTW, VPCMPGTD, VPCMPGTQ])
+        }
+        Op::Select if dag.ty(sources[0]).is_vector() => {
+            sources.reverse();
+            (8, &[VPBLENDVB, VPBLENDVB, VBLENDVPS, VBLENDVPD])
+        }
+        Op::FAdd => (32, &[VADDPS, VADDPD]),
+        Op::FSub => (32, &[VSUBPS, VSUBPD]),
+        Op::FMul => (32, &[VMULPS, VMULPD]),
+        Op::FDiv => (32, &[VDIVPS, VDIVPD]),
+        Op::Sqrt => (32, &[VSQRTPS, VSQRTPD]),
+        Op::FMin(Extremum::Second) => (32, &[VMINPS, VMINPD]),
+        Op::FMax(Extremum::Second) => (32, &[VMAXPS, VMAXPD]),
+        Op::Round(mode) => {
+            immediate = Some(rounding_immediate(mode)?);
+            (32, &[VROUNDPS, VROUNDPD])
+        }
+        Op::FCompare(cond) => {
+            immediate = Some(predicate(cond));
+            (32, &[VCMPPS, VCMPPD])
+        }
+        _ => return Some(Native { op: conversion(e.op, ty, e.ty)?, sources, immediate }),
+    };
+    Some(Native { op: by_width(ty, least, row)?, sources, immediate })
+}
+
+/// From 16 bits up: by an immediate, or by the low 64 bits of a register.
+fn uniform_shifts(op: Op) -> &'static [isa::Op] {
+    match op {
+        Op::Shl => &[VPSLLW, VPSLLD, VPSLLQ],
+        Op::Shr(Sign::Unsigned) => &[VPSRLW, VPSRLD, VPSRLQ],
+        _ => &[VPSRAW, VPSRAD],
+    }
+}
+
+/// From 32 bits up.
+fn lanewise_shifts(op: Op) -> &'static [isa::Op] {
+    match op {
+        Op::Shl => &[VPSLLVD, VPSLLVQ],
+        Op::Shr(Sign::Unsigned) => &[VPSRLVD, VPSRLVQ],
+        _ => &[VPSRAVD],
+    }
+}
+
+pub fn uniform_shift(op: Op, ty: Type) -> Option<isa::Op> {
+    by_width(ty, 16, uniform_shifts(op))
+}
+
+pub fn lanewise_shift(op: Op, ty: Type) -> Option<isa::Op> {
+    by_width(ty, 32, lanewise_shifts(op))
+}
+
+/// The blend that reads the top bit of each lane, or of each byte if the lanes are narrow.
+pub fn blend(ty: Type) -> isa::Op {
+    by_width(ty, 32, &[VBLENDVPS, VBLENDVPD]).unwrap_or(VPBLENDVB)
+}
+
+/// The instruction that converts the low lanes of a register.
+pub fn conversion(op: Op, from: Type, to: Type) -> Option<isa::Op> {
+    use Sign::Signed;
+    Some(match (op, from.element(), to.element()) {
+        (Op::Extend(Signed), Type::I8, _) => by_width(to, 16, &[VPMOVSXBW, VPMOVSXBD, VPMOVSXBQ])?,
+        (Op::Extend(Signed), Type::I16, _) => by_width(to, 32, &[VPMOVSXWD, VPMOVSXWQ])?,
+        (Op::Extend(Signed), Type::I32, Type::I64) => VPMOVSXDQ,
+        (Op::FloatExtend, Type::F16, Type::F32) => VCVTPH2PS,
+        (Op::FloatExtend, Type::F32, Type::F64) => VCVTPS2PD,
+        (Op::FloatTrunc, Type::F64, Type::F32) => VCVTPD2PS,
+        (Op::FloatTrunc, Type::F32, Type::F16) => VCVTPS2PH,
+        (Op::IntToFloat(Signed), Type::I32, Type::F32) => VCVTDQ2PS,
+        (Op::IntToFloat(Signed), Type::I32, Type::F64) => VCVTDQ2PD,
+        (Op::FloatToInt(Signed), Type::F32, Type::I32) => VCVTTPS2DQ,
+        (Op::FloatToInt(Signed), Type::F64, Type::I32) => VCVTTPD2DQ,
+        (Op::RoundToInt, Type::F32, Type::I32) => VCVTPS2DQ,
+        (Op::RoundToInt, Type::F64, Type::I32) => VCVTPD2DQ,
+        _ => return None,
+    })
+}
+
+pub fn rounding_immediate(mode: Rounding) -> Option<u8> {
+    Some(match mode {
+        Rounding::NearestEven => 8,
+        Rounding::Down => 9,
+        Rounding::Up => 10,
+        Rounding::TowardZero => 11,
+        Rounding::Current => 4,
+        Rounding::CurrentQuiet => 12,
+        Rounding::NearestAway => return None,
+    })
+}
+
+/// The immediate of `vcmpps`.
+pub fn predicate(cond: FloatCond) -> u8 {
+    const BY_OUTCOMES: [u8; 16] = [11, 0, 14, 13, 1, 2, 12, 7, 3, 8, 6, 5, 9, 10, 4, 15];
+    BY_OUTCOMES[usize::from(cond.bits())]
+}

@@ -1,0 +1,232 @@
+//! The shifts and rotates that AVX2 lacks: all those of bytes, words by differing amounts, and
+//! quadwords arithmetically.
+
+use super::native;
+use super::registers::*;
+use crate::nodes::MachineNodes;
+use faro_dag::{Builder, IntCond, Lane, Op, Sign, Type, Value};
+use faro_isa as isa;
+
+pub fn shift(b: &mut Builder, op: Op, x: Value, amount: Value) -> Value {
+    let ty = b.ty(x);
+    if op == ASHR && b.is_nonnegative(x) {
+        return b.binary(LSHR, x, amount);
+    }
+    if op == ASHR && b.splat_of(amount) == Some((ty.bits() - 1).into()) {
+        return is_negative(b, x);
+    }
+    match ty.bits() {
+        8 => bytes(b, op, x, amount),
+        16 => words(b, op, x, amount),
+        _ => quadwords_arithmetic(b, x, amount),
+    }
+}
+
+fn is_negative(b: &mut Builder, x: Value) -> Value {
+    let zero = b.constant(b.ty(x), 0);
+    b.make(Op::Compare(IntCond::Lt(Sign::Signed)), b.ty(x), &[x, zero])
+}
+
+/// The scalar that is in every lane of `x`, if it is plain that there is one.
+fn uniform(b: &mut Builder, x: Value, depth: u32) -> Option<Value> {
+    let element = b.ty(x).element();
+    if let Some(bits) = b.splat_of(x) {
+        return Some(b.constant(element, bits));
+    }
+    match b.view(x) {
+        (Op::Shuffle(id), sources) => {
+            let mut lanes = b.mask(id).iter().filter(|lane| !lane.is_free());
+            let &first @ Lane::From { source, index } = lanes.next()? else { return None };
+            let source = lanes.all(|&lane| lane == first).then(|| sources[usize::from(source)])?;
+            Some(match b.view(source) {
+                (Op::FromScalar, &[scalar]) => scalar,
+                _ => b.extract(source, index.into()),
+            })
+        }
+        (op @ (Op::And | Op::Xor | Op::Add | Op::Sub), &[x, y]) if depth < 3 => {
+            let (x, y) = (uniform(b, x, depth + 1)?, uniform(b, y, depth + 1)?);
+            Some(b.binary(op, x, y))
+        }
+        _ => None,
+    }
+}
+
+/// Shifts every lane of 16 bits or more by one scalar.
+fn by_scalar(b: &mut Builder, op: Op, x: Value, count: Value) -> Value {
+    if let Some(count) = b.bits_of(count) {
+        return b.binary_with(op, x, count);
+    }
+    let count = b.convert(Sign::Unsigned, count, Type::I64);
+    let count = b.make(Op::FromScalar, Type::I64.by(2), &[count]);
+    let instruction = native::uniform_shift(op, b.ty(x)).expect("x86 has this shift");
+    b.machine(instruction, b.ty(x), &[x, count])
+}
+
+/// Makes a logical shift arithmetic, given where it moved the sign bit.
+fn extend_from(b: &mut Builder, shifted: Value, sign_bit: Value) -> Value {
+    let flipped = b.binary(Op::Xor, shifted, sign_bit);
+    b.binary(Op::Sub, flipped, sign_bit)
+}
+
+fn bytes(b: &mut Builder, op: Op, x: Value, amount: Value) -> Value {
+    let ty = b.ty(x);
+    if let Some(count) = uniform(b, amount, 0) {
+        // Shift words, and clear the bits that crossed into the other byte.
+        let logical = if op == Op::Shl { op } else { LSHR };
+        let shifted_byte = |b: &mut Builder, word: u64| {
+            let words = b.constant(Type::I16.by(8), word);
+            let shifted = by_scalar(b, logical, words, count);
+            let bytes = b.reinterpret(shifted, Type::I8);
+            b.shuffle_by(&[bytes], ty.lanes(), |_| Lane::of(0, usize::from(op != Op::Shl)))
+        };
+        let words = b.reinterpret(x, Type::I16);
+        let words = by_scalar(b, logical, words, count);
+        let (shifted, kept) = (b.bitcast(words, ty), shifted_byte(b, 0xffff));
+        let clean = b.binary(Op::And, shifted, kept);
+        if op != ASHR {
+            return clean;
+        }
+        let sign_bit = shifted_byte(b, 0x8000);
+        return extend_from(b, clean, sign_bit);
+    }
+    match op {
+        Op::Shl => {
+            let factors = powers_of_two(b, amount, |n| n);
+            b.binary(Op::Mul, x, factors)
+        }
+        LSHR => {
+            // x >> n is (x << (7 - n)) >> 7, in a word.
+            let factors = powers_of_two(b, amount, |n| 7 - n);
+            let sides = [x, factors].map(|side| b.reinterpret(side, Type::I16));
+            let [x_even, even_factors] = sides.map(|side| b.binary_with(Op::And, side, 0xff));
+            let [x_odd, odd_factors] = sides.map(|side| b.binary_with(LSHR, side, 8));
+            let even = b.binary(Op::Mul, x_even, even_factors);
+            let even = b.binary_with(LSHR, even, 7);
+            let odd_factors = b.binary_with(Op::Shl, odd_factors, 1);
+            let odd = b.binary(Op::Mul, x_odd, odd_factors);
+            let odd = b.binary_with(Op::And, odd, 0xff00);
+            let both = b.binary(Op::Or, even, odd);
+            b.bitcast(both, ty)
+        }
+        _ => {
+            let signs = is_negative(b, x);
+            let positive = b.binary(Op::Xor, x, signs);
+            let shifted = bytes(b, LSHR, positive, amount);
+            b.binary(Op::Xor, shifted, signs)
+        }
+    }
+}
+
+/// For each amount `n` below the lane's width, 2 to the power `exponent(n)`. Only bytes may vary.
+fn powers_of_two(b: &mut Builder, amounts: Value, exponent: impl Fn(u64) -> u64) -> Value {
+    let ty = b.ty(amounts);
+    let power = |n: u64| 1 << exponent(n % u64::from(ty.bits()));
+    match b.lanes_of(amounts) {
+        Some(lanes) => b.constant_by(ty, |i| power(lanes[i].bits().unwrap_or(0))),
+        None => look_up(b, amounts, power),
+    }
+}
+
+fn words(b: &mut Builder, op: Op, x: Value, amount: Value) -> Value {
+    let ty = b.ty(x);
+    if let Some(count) = uniform(b, amount, 0) {
+        return by_scalar(b, op, x, count);
+    }
+    if let Some(lanes) = b.lanes_of(amount) {
+        let count = |i: usize| lanes[i].bits().unwrap_or(0);
+        let Op::Shr(sign) = op else {
+            let factors = powers_of_two(b, amount, |n| n);
+            return b.binary(Op::Mul, x, factors);
+        };
+        // As a signed factor, 2 to the 15 is negative.
+        if sign == Sign::Unsigned || (0..ty.lanes()).all(|i| count(i) != 1) {
+            let factors = powers_of_two(b, amount, |n| 16 - n);
+            let high = b.binary(Op::MulHigh(sign), x, factors);
+            return b.shuffle_by(&[high, x], ty.lanes(), |i| Lane::of(usize::from(count(i) == 0), i));
+        }
+    }
+    // Each word is shifted in its doubleword, where the other word cannot get into it.
+    let (pairs, amounts) = (b.reinterpret(x, Type::I32), b.reinterpret(amount, Type::I32));
+    let (even_amounts, odd_amounts) = (b.binary_with(Op::And, amounts, 0xffff), b.binary_with(LSHR, amounts, 16));
+    let (even, odd) = match op {
+        Op::Shl => (pairs, b.binary_with(Op::And, pairs, 0xffff_0000)),
+        LSHR => (b.binary_with(Op::And, pairs, 0xffff), pairs),
+        _ => (b.binary_with(Op::Shl, pairs, 16), pairs),
+    };
+    let (mut even, odd) = (b.binary(op, even, even_amounts), b.binary(op, odd, odd_amounts));
+    if op == ASHR {
+        even = b.binary_with(LSHR, even, 16);
+    }
+    alternate(b, ty, even, odd)
+}
+
+fn quadwords_arithmetic(b: &mut Builder, x: Value, amount: Value) -> Value {
+    let (ty, halves) = (b.ty(x), Type::I32.by(2 * b.ty(x).lanes()));
+    let shifted = b.binary(LSHR, x, amount);
+    if let Some(count @ ..=32) = b.splat_of(amount) {
+        let high = on_lanes_of(b, Type::I32, ASHR, x, count.min(31));
+        let both = alternate(b, halves, shifted, high);
+        return b.bitcast(both, ty);
+    }
+    let top = b.constant(ty, ty.sign_bit());
+    let sign_bit = b.binary(LSHR, top, amount);
+    extend_from(b, shifted, sign_bit)
+}
+
+/// A funnel shift or rotate, where there is better than the generic two shifts.
+pub fn funnel(b: &mut Builder, is_left: bool, high: Value, low: Value, amount: Value) -> Option<Value> {
+    let ty = b.ty(high);
+    let width = u64::from(ty.bits());
+    if let Some(count) = b.splat_of(amount) {
+        let left = if is_left { count } else { count.wrapping_neg() } % width;
+        if high != low || !left.is_multiple_of(8) {
+            return None;
+        }
+        let (bytes, size) = (b.reinterpret(high, Type::I8), width as usize / 8);
+        let source = |i: usize| i / size * size + (i + size - left as usize / 8) % size;
+        let rotated = b.shuffle_by(&[bytes], ty.bytes() as usize, |i| Lane::of(0, source(i)));
+        return Some(b.bitcast(rotated, ty));
+    }
+    let amount = b.binary_with(Op::And, amount, width - 1);
+    if width < 32 {
+        return Some(funnel_in_pairs(b, is_left, high, low, amount));
+    }
+    // Unlike the generic shifts, these give 0 for an amount that is the whole width.
+    let whole = b.constant(ty, width);
+    let rest = b.binary(Op::Sub, whole, amount);
+    let (up, down) = if is_left { (amount, rest) } else { (rest, amount) };
+    let high = b.machine(native::lanewise_shift(Op::Shl, ty)?, ty, &[high, up]);
+    let low = b.machine(native::lanewise_shift(LSHR, ty)?, ty, &[low, down]);
+    Some(b.binary(Op::Or, high, low))
+}
+
+/// Joins each pair of bytes or words in a lane of twice the width, shifts that, and packs.
+fn funnel_in_pairs(b: &mut Builder, is_left: bool, high: Value, low: Value, amount: Value) -> Value {
+    let ty = b.ty(high);
+    let (width, per_block) = (u64::from(ty.bits()), (128 / ty.bits()) as usize);
+    let count = uniform(b, amount, 0);
+    let shifted = [0, per_block / 2].map(|first| {
+        let unpack = |b: &mut Builder, sources: &[Value]| {
+            let pairs = b.shuffle_by(sources, ty.lanes(), |i| match i % 2 {
+                source if source == sources.len() => Lane::Zero,
+                source => Lane::of(source, i / per_block * per_block + first + i % per_block / 2),
+            });
+            b.reinterpret(pairs, Type::int(2 * ty.bits()))
+        };
+        let (pairs, op) = (unpack(b, &[low, high]), if is_left { Op::Shl } else { LSHR });
+        let moved = if let Some(count) = count {
+            by_scalar(b, op, pairs, count)
+        } else if width == 16 {
+            let amounts = unpack(b, &[amount]);
+            b.binary(op, pairs, amounts)
+        } else {
+            let factors = powers_of_two(b, amount, |n| if is_left { n } else { 7 - n });
+            let factors = unpack(b, &[factors]);
+            let raised = b.binary(Op::Mul, pairs, factors);
+            let aligned = b.binary_with(Op::Shl, raised, u64::from(!is_left));
+            return b.binary_with(LSHR, aligned, 8);
+        };
+        if is_left { b.binary_with(LSHR, moved, width) } else { b.binary_with(Op::And, moved, ty.ones()) }
+    });
+    b.machine(if width == 8 { isa::VPACKUSWB } else { isa::VPACKUSDW }, ty, &shifted)
+}

@@ -1,0 +1,74 @@
+//! The `llvm.x86.*` intrinsics, from `tables/intrinsics.txt`.
+
+use crate::{Cond, Op};
+
+include!(concat!(env!("OUT_DIR"), "/intrinsics.rs"));
+
+#[derive(Clone, Copy, Debug)]
+pub struct Intrinsic {
+    pub op: Op,
+    pub lowering: Lowering,
+    pub results: &'static [Passed],
+    pub operands: &'static [Passed],
+    /// LLVM's name of the feature beyond x86-64-v3 that it needs, or nothing.
+    pub feature: &'static str,
+}
+
+/// The type of an operand or a result.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Passed {
+    Integer(u8),
+    Integers { bits: u8, lanes: u8 },
+    Floats { bits: u8, lanes: u8 },
+    /// A constant integer of any width, which comes last.
+    Immediate,
+}
+
+/// How an intrinsic becomes its instruction.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Lowering {
+    /// Its operands are the instruction's sources.
+    Plain,
+    /// Its one operand is both sources.
+    LowLane,
+    /// A generic operation may mean the same.
+    Generic,
+    /// As `Generic`, if its immediate asks for the current rounding mode.
+    Rounded,
+    /// 1 if the condition holds afterwards.
+    Test(Cond),
+    /// 1 if two floats are so ordered; `Ne` also holds for a NaN.
+    Order(Cond),
+    /// By a scalar, or by the low 64 bits of a vector.
+    Shift,
+    /// Lanes of the first operand, chosen by those of the second.
+    Permute,
+    Insert,
+    Blend,
+    /// Any function of three bits, by its truth table. The instruction is not used.
+    Ternary,
+    /// A plain load. The instruction is not used.
+    Load,
+    Gather,
+    /// Stays in order with other effects.
+    Effect,
+    /// An effect that leaves 64 bits in `edx:eax`, and perhaps more in `ecx`.
+    Counter,
+    /// An effect that gives a value and the carry flag.
+    Random,
+}
+
+impl Intrinsic {
+    /// Looks up a name without its `llvm.x86.`.
+    pub fn named(name: &str) -> Option<Intrinsic> {
+        BOUNDS.binary_search_by(|&bounds| text(bounds).cmp(name)).ok().map(entry)
+    }
+
+    pub fn all() -> impl Iterator<Item = (&'static str, Intrinsic)> {
+        BOUNDS.iter().enumerate().map(|(index, &bounds)| (text(bounds), entry(index)))
+    }
+}
+
+fn text((start, end): (u16, u16)) -> &'static str {
+    &NAMES[start.into()..end.into()]
+}
