@@ -1,0 +1,360 @@
+//! The adapter to regalloc2: shows it the machine IR, and writes its answer back.
+
+use crate::frame::Needs;
+use crate::mir::{
+    self, Class, GPRS, Inst, Opcode, Operand, Predecessors, Reg, Role, VECTORS, indices,
+};
+use crate::pipeline::Unit;
+use crate::{convention, frame};
+use faro_dag::{Convention, Location};
+use faro_isa::{Shape, Width};
+use regalloc2::{
+    self as ra, Allocation, OperandConstraint, OperandKind, OperandPos, PReg, PRegSet, RegClass,
+    VReg,
+};
+use smallvec::SmallVec;
+
+/// A block this much rarer than the entry is cold.
+const COLD: f32 = 1.0 / 256.0;
+
+/// Memory that is reused from one function to the next.
+#[derive(Default)]
+pub(crate) struct Allocator {
+    context: ra::Ctx,
+    lists: Lists,
+    rewritten: Vec<Inst>,
+}
+
+#[derive(Default)]
+struct Lists {
+    operands: Vec<ra::Operand>,
+    /// For each instruction and one more, where its operands start.
+    starts: Vec<u32>,
+    successors: Vec<ra::Block>,
+    regs: Vec<VReg>,
+}
+
+struct View<'a> {
+    function: &'a mir::Function,
+    lists: &'a Lists,
+    predecessors: Predecessors,
+    /// The width of the widest vector value, and so of every vector spill slot.
+    vector_width: Width,
+    allocatable: u32,
+}
+
+/// One class serves scalar floats and vectors, since regalloc2's classes may not overlap.
+fn class(reg: Reg) -> RegClass {
+    if reg.class() == Class::Gpr { RegClass::Int } else { RegClass::Float }
+}
+
+fn preg(reg: Reg) -> PReg {
+    PReg::new(reg.index() % 16, class(reg))
+}
+
+fn vreg(reg: Reg) -> VReg {
+    VReg::new(reg.index(), class(reg))
+}
+
+fn preg_set(mut set: u32) -> PRegSet {
+    let mut pregs = PRegSet::empty();
+    while set != 0 {
+        pregs.add(preg(Reg::physical(set.trailing_zeros() as usize)));
+        set &= set - 1;
+    }
+    pregs
+}
+
+fn physical(preg: PReg) -> Reg {
+    Reg::physical(preg.hw_enc() + if preg.class() == RegClass::Int { 0 } else { 16 })
+}
+
+pub(crate) fn run(unit: &mut Unit) {
+    let needs = Needs::of(unit);
+    let optimizes = unit.dag.optimizes();
+    let Allocator { context, lists, rewritten } = &mut *unit.allocator;
+    let vector_width = lists.fill(unit.mir, optimizes);
+    let allocatable = !needs.reserved();
+    let view = View {
+        function: unit.mir,
+        lists,
+        predecessors: Predecessors::new(unit.mir),
+        vector_width,
+        allocatable,
+    };
+    let environment = environment(&view, frame::preserved(unit.dag), optimizes);
+    let options = ra::RegallocOptions {
+        verbose_log: false,
+        validate_ssa: cfg!(debug_assertions),
+        algorithm: if optimizes { ra::Algorithm::Ion } else { ra::Algorithm::Fastalloc },
+    };
+    let output = match ra::run_with_ctx(&view, &environment, &options, context) {
+        Ok(output) => output,
+        Err(ra::RegAllocError::TooManyLiveRegs) => {
+            let asm = unit.mir.insts.iter().find(|inst| matches!(inst.opcode, Opcode::Asm(_)));
+            let location = asm.map_or(Location::NONE, |asm| asm.location);
+            return unit
+                .refuse(location, "inline assembly needs more registers than there are".into());
+        }
+        Err(error) => panic!("regalloc2: {error}"),
+    };
+    if cfg!(debug_assertions) {
+        let mut checker = ra::checker::Checker::new(&view, &environment);
+        checker.prepare(output);
+        checker.run().expect("regalloc2's checker accepts the allocation");
+    }
+    apply(unit.mir, output, vector_width, rewritten);
+}
+
+fn environment(view: &View, preserved: u32, optimizes: bool) -> ra::MachineEnv {
+    let cheap = !(convention::preserved(Convention::C) as u32 & preserved) & view.allocatable;
+    // The quick allocator would hand out saved registers first, so it gets them only if it must.
+    let is_special = |inst: &Inst| {
+        matches!(inst.opcode, Opcode::Asm(_))
+            || view
+                .function
+                .implicit(inst)
+                .iter()
+                .any(|hidden| hidden.fixed != Reg::NONE && hidden.fixed.bit() & !cheap != 0)
+    };
+    let dear = if optimizes || view.function.insts.iter().any(is_special) {
+        view.allocatable & !cheap
+    } else {
+        0
+    };
+    let by_class = |set| [preg_set(set & GPRS), preg_set(set & VECTORS), PRegSet::empty()];
+    ra::MachineEnv {
+        preferred_regs_by_class: by_class(cheap),
+        non_preferred_regs_by_class: by_class(dear),
+        scratch_by_class: [None; 3],
+        fixed_stack_slots: Vec::new(),
+    }
+}
+
+/// The operand that may stay in its spill slot, and the bytes that the instruction then reads.
+fn spillable(inst: &Inst) -> Option<(usize, u8)> {
+    let Opcode::Native(op) = inst.opcode else { return None };
+    let mut shapes = SmallVec::<[Shape; 4]>::new();
+    for operand in inst.operands() {
+        shapes.push(match *operand {
+            Operand::Reg(reg, width, _) | Operand::Tied { result: reg, width, .. } => {
+                reg.shape(width)
+            }
+            Operand::Imm => Shape::Imm,
+            _ => return None,
+        });
+    }
+    let mut memory = None;
+    inst.operands().iter().enumerate().rev().find_map(|(index, operand)| {
+        let &Operand::Reg(reg, width, Role::Use) = operand else { return None };
+        let bytes = memory.get_or_insert_with(|| op.memory_operands(&shapes)).bytes(index)?;
+        let is_read_once =
+            inst.operands().iter().filter(|other| other.reg() == Some(reg)).count() == 1;
+        (u32::from(bytes) <= width.bytes() && is_read_once && !reg.is_physical())
+            .then_some((index, bytes))
+    })
+}
+
+impl Lists {
+    /// Returns the width of the widest vector operand.
+    fn fill(&mut self, function: &mir::Function, folds_spills: bool) -> Width {
+        let Lists { operands, starts, successors, regs } = self;
+        operands.clear();
+        starts.clear();
+        let mut widest = Width::B64;
+        for inst in &function.insts {
+            let start = operands.len();
+            starts.push(start as u32);
+            let in_memory = folds_spills
+                .then(|| spillable(inst))
+                .flatten()
+                .and_then(|(index, _)| inst.operands()[index].reg());
+            let mut add = |reg: Reg, width: Width, role: Role, constraint: OperandConstraint| {
+                widest = widest.max(width);
+                if reg.is_physical() {
+                    return;
+                }
+                let (constraint, kind, position) = match role {
+                    Role::Use => (constraint, OperandKind::Use, OperandPos::Early),
+                    Role::LateUse => (constraint, OperandKind::Use, OperandPos::Late),
+                    Role::Def => (constraint, OperandKind::Def, OperandPos::Late),
+                    Role::EarlyDef => (constraint, OperandKind::Def, OperandPos::Early),
+                    Role::Tied => (
+                        OperandConstraint::Reuse(operands.len() - start - 1),
+                        OperandKind::Def,
+                        OperandPos::Late,
+                    ),
+                };
+                operands.push(ra::Operand::new(vreg(reg), constraint, kind, position));
+            };
+            let is_tied = |reg| {
+                inst.operands().iter().any(
+                    |operand| matches!(*operand, Operand::Tied { source, .. } if source == reg),
+                )
+            };
+            let in_memory = in_memory.filter(|&reg| !is_tied(reg));
+            { *inst }.visit(|reg, width, role| {
+                let is_anywhere = in_memory == Some(*reg)
+                    || (inst.opcode == Opcode::Nothing && role == Role::Use);
+                add(
+                    *reg,
+                    width,
+                    role,
+                    if is_anywhere { OperandConstraint::Any } else { OperandConstraint::Reg },
+                );
+            });
+            for hidden in function.implicit(inst) {
+                let constraint = if hidden.fixed == Reg::NONE {
+                    OperandConstraint::Reg
+                } else {
+                    OperandConstraint::FixedReg(preg(hidden.fixed))
+                };
+                add(hidden.reg, hidden.width, hidden.role, constraint);
+            }
+        }
+        starts.push(operands.len() as u32);
+        successors.clear();
+        successors.extend(function.edges.iter().map(|edge| ra::Block(edge.target)));
+        regs.clear();
+        regs.extend(function.reg_lists.iter().map(|&reg| vreg(reg)));
+        widest
+    }
+}
+
+fn apply(
+    function: &mut mir::Function,
+    output: &ra::Output,
+    vector_width: Width,
+    rewritten: &mut Vec<Inst>,
+) {
+    rewritten.clear();
+    let mut edits = output.edits.iter().peekable();
+    for block in &mut function.blocks {
+        let start = rewritten.len() as u32;
+        for index in indices(&block.insts) {
+            let (mut inst, id) = (function.insts[index], ra::Inst::new(index));
+            while let Some((_, ra::Edit::Move { from, to })) =
+                edits.next_if(|(at, _)| *at <= ra::ProgPoint::before(id))
+            {
+                rewritten.push(copy(*to, *from, vector_width));
+            }
+            let mut allocations = output.inst_allocs(id).iter();
+            let mut spilled = None;
+            let mut assign = |reg: &mut Reg| {
+                if !reg.is_physical() {
+                    let allocation = allocations.next().expect("an allocation for each operand");
+                    spilled = allocation.as_stack().or(spilled);
+                    *reg = allocation.as_reg().map_or(*reg, physical);
+                }
+            };
+            inst.visit(|reg, _, _| assign(reg));
+            function.implicit[indices(&inst.implicit())]
+                .iter_mut()
+                .for_each(|hidden| assign(&mut hidden.reg));
+            if let Some(slot) = spilled {
+                let (position, bytes) = spillable(&function.insts[index]).unwrap_or((0, 8));
+                inst.operands_mut()[position] = Operand::Spill(slot.index() as u32, bytes);
+            }
+            rewritten.push(inst);
+        }
+        (block.insts, block.parameters) = (start..rewritten.len() as u32, 0..0);
+    }
+    function.edges.iter_mut().for_each(|edge| edge.arguments = 0..0);
+    function.spill_words = output.num_spillslots as u32;
+    std::mem::swap(&mut function.insts, rewritten);
+}
+
+fn copy(to: Allocation, from: Allocation, vector_width: Width) -> Inst {
+    let reg = to.as_reg().or(from.as_reg()).expect("one side of a move is a register");
+    let width = if reg.class() == RegClass::Int { Width::B64 } else { vector_width };
+    let operand = |allocation: Allocation, role| match allocation.as_stack() {
+        Some(slot) => Operand::Spill(slot.index() as u32, width.bytes() as u8),
+        None => Operand::Reg(physical(allocation.as_reg().expect("a register")), width, role),
+    };
+    Inst::new(Opcode::Copy, &[operand(to, Role::Def), operand(from, Role::Use)])
+}
+
+impl View<'_> {
+    fn opcode(&self, inst: ra::Inst) -> Opcode {
+        self.function.insts[inst.index()].opcode
+    }
+}
+
+impl ra::Function for View<'_> {
+    fn num_insts(&self) -> usize {
+        self.function.insts.len()
+    }
+
+    fn num_blocks(&self) -> usize {
+        self.function.blocks.len()
+    }
+
+    fn entry_block(&self) -> ra::Block {
+        ra::Block(0)
+    }
+
+    fn block_insns(&self, block: ra::Block) -> ra::InstRange {
+        let insts = &self.function.blocks[block.index()].insts;
+        ra::InstRange::new(ra::Inst(insts.start), ra::Inst(insts.end))
+    }
+
+    fn block_succs(&self, block: ra::Block) -> &[ra::Block] {
+        &self.lists.successors[indices(&self.function.blocks[block.index()].edges)]
+    }
+
+    fn block_preds(&self, block: ra::Block) -> &[ra::Block] {
+        self.predecessors.of(block.index())
+    }
+
+    fn block_params(&self, block: ra::Block) -> &[VReg] {
+        &self.lists.regs[indices(&self.function.blocks[block.index()].parameters)]
+    }
+
+    fn is_ret(&self, inst: ra::Inst) -> bool {
+        matches!(self.opcode(inst), Opcode::Return | Opcode::TailCall | Opcode::Unreachable)
+    }
+
+    fn is_branch(&self, inst: ra::Inst) -> bool {
+        match self.opcode(inst) {
+            Opcode::Jump | Opcode::Branch(_) | Opcode::IndirectJump(_) => true,
+            Opcode::Call(_) | Opcode::Asm(_) => self
+                .function
+                .blocks
+                .binary_search_by_key(&(inst.0 + 1), |block| block.insts.end)
+                .is_ok(),
+            _ => false,
+        }
+    }
+
+    fn branch_blockparams(&self, block: ra::Block, _: ra::Inst, edge: usize) -> &[VReg] {
+        &self.lists.regs[indices(&self.function.edges(block.index())[edge].arguments)]
+    }
+
+    fn inst_operands(&self, inst: ra::Inst) -> &[ra::Operand] {
+        &self.lists.operands
+            [self.lists.starts[inst.index()] as usize..self.lists.starts[inst.index() + 1] as usize]
+    }
+
+    fn inst_clobbers(&self, inst: ra::Inst) -> PRegSet {
+        let inst = &self.function.insts[inst.index()];
+        let mut clobbers = inst.clobbers;
+        // `vzeroupper` may come before a call, so no convention keeps a whole ymm register.
+        if self.vector_width == Width::B256 && matches!(inst.opcode, Opcode::Call(_)) {
+            let results = self.function.implicit(inst).iter().filter(|hidden| hidden.role.is_def());
+            clobbers |= results.fold(VECTORS, |set, result| set & !result.fixed.bit());
+        }
+        preg_set(clobbers & self.allocatable)
+    }
+
+    fn num_vregs(&self) -> usize {
+        self.function.virtual_count as usize
+    }
+
+    fn spillslot_size(&self, class: RegClass) -> usize {
+        if class == RegClass::Int { 1 } else { self.vector_width.bytes() as usize / 8 }
+    }
+
+    fn is_block_cold(&self, block: ra::Block) -> bool {
+        self.function.blocks[block.index()].frequency < COLD
+    }
+}

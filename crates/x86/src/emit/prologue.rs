@@ -1,0 +1,181 @@
+//! Code that moves the stack pointer, with unwind information that is right at every instruction.
+
+use super::*;
+use crate::frame::{SAVED_VECTOR_BYTES, STACK_ALIGN};
+use crate::mir::members;
+use faro_isa::Cond;
+use faro_mc::Cfi;
+
+const PAGE: u64 = 4096;
+/// More pages than this are probed by a loop.
+const MAX_UNROLLED_PROBES: u64 = 4;
+const RSP: mc::Operand = mc::Operand::Reg(mc::Reg::RSP);
+const RBP: mc::Operand = mc::Operand::Reg(mc::Reg::RBP);
+
+impl Emitter<'_, '_> {
+    fn cfi(&mut self, directive: Cfi) {
+        if self.options.has_unwind_table {
+            self.out.cfi(directive);
+        }
+    }
+
+    /// Tells the unwinder how far rsp is below the CFA, unless it goes by rbp.
+    fn note_depth(&mut self, depth: i64) {
+        if !self.frame.needs.has_frame_pointer {
+            self.cfi(Cfi::DefCfaOffset(depth));
+        }
+    }
+
+    pub(super) fn prologue(&mut self) {
+        if self.options.marks_branch_targets {
+            self.out.op(isa::ENDBR64, &[]);
+        }
+        if self.options.entry_nops > 0 {
+            self.out.nops(self.options.entry_nops);
+        }
+        if let Some(name) = self.options.entry_call {
+            let callee = self.out.named(name);
+            self.out.jump(isa::CALL, Reference::new(callee, Reloc::Plt, 0));
+        }
+        if self.options.is_naked {
+            return;
+        }
+        let (needs, mut depth) = (self.frame.needs, 8);
+        if needs.has_frame_pointer {
+            depth += 8;
+            self.out.op(isa::PUSH, &[RBP]);
+            self.cfi(Cfi::DefCfaOffset(depth));
+            self.cfi(Cfi::Offset(mc::Reg::RBP, -depth));
+            self.out.op(isa::MOV, &[RBP, RSP]);
+            self.cfi(Cfi::DefCfaRegister(mc::Reg::RBP));
+        }
+        for reg in members(self.frame.pushed).rev() {
+            depth += 8;
+            self.out.op(isa::PUSH, &[reg.at(Width::B64).into()]);
+            self.note_depth(depth);
+        }
+        let first = depth - self.frame.pushed_bytes() + 8;
+        for (index, reg) in (0..).zip(members(self.frame.pushed).rev()) {
+            self.cfi(Cfi::Offset(reg.at(Width::B64), -(first + 8 * index)));
+        }
+        if let Some(alignment) = needs.realignment {
+            self.out.op(isa::AND, &[RSP, (-(alignment as i64)).into()]);
+        }
+        self.lower_stack(depth);
+        if needs.has_base_pointer() {
+            self.out.op(isa::MOV, &[mc::Reg::RBX.into(), RSP]);
+        }
+        self.move_saved_vectors(true);
+    }
+
+    fn touch_stack(&mut self) {
+        self.out.op(isa::OR, &[Mem::at(mc::Reg::RSP, 0).sized(8).into(), 0.into()]);
+    }
+
+    fn lower_stack(&mut self, mut depth: i64) {
+        let (bytes, has_frame_pointer) =
+            (self.frame.adjustment, self.frame.needs.has_frame_pointer);
+        let pages = if self.options.probes_stack { bytes / PAGE } else { 0 };
+        if pages > MAX_UNROLLED_PROBES {
+            // No convention passes an argument in r11, or preserves it.
+            let end = mc::Reg::R11;
+            depth += (pages * PAGE) as i64;
+            self.out.op(
+                isa::LEA,
+                &[end.into(), Mem::at(mc::Reg::RSP, -((pages * PAGE) as i32)).into()],
+            );
+            if !has_frame_pointer {
+                self.cfi(Cfi::DefCfa(end, depth));
+            }
+            let again = self.out.here();
+            self.out.op(isa::SUB, &[RSP, (PAGE as i64).into()]);
+            self.touch_stack();
+            self.out.op(isa::CMP, &[RSP, end.into()]);
+            self.out.jump(Cond::Ne.jump(), again);
+            if !has_frame_pointer {
+                self.cfi(Cfi::DefCfaRegister(mc::Reg::RSP));
+            }
+        } else {
+            for _ in 0..pages {
+                depth += PAGE as i64;
+                self.out.op(isa::SUB, &[RSP, (PAGE as i64).into()]);
+                self.note_depth(depth);
+                self.touch_stack();
+            }
+        }
+        match (bytes - pages * PAGE) as i64 {
+            0 => return,
+            8 => self.out.op(isa::PUSH, &[mc::Reg::RAX.into()]),
+            rest => self.out.op(isa::SUB, &[RSP, rest.into()]),
+        }
+        self.note_depth(depth + (bytes - pages * PAGE) as i64);
+    }
+
+    fn move_saved_vectors(&mut self, saves: bool) {
+        for (index, reg) in (0..).zip(members(self.frame.saved_vectors)) {
+            let slot = in_frame(
+                self.frame.local(self.frame.saved_vectors_offset + SAVED_VECTOR_BYTES * index),
+                0,
+            );
+            let is_whole =
+                self.dag.function.signature.convention == faro_dag::Convention::PreserveAll;
+            let reg = reg.at(if is_whole { Width::B256 } else { Width::B128 }).into();
+            self.out.op(isa::VMOVUPS, &if saves { [slot, reg] } else { [reg, slot] });
+        }
+    }
+
+    /// The epilogue, then the instruction that `leave` writes.
+    pub(super) fn exit(&mut self, leave: impl FnOnce(&mut Self)) {
+        let (needs, pushed_bytes, adjustment) =
+            (self.frame.needs, self.frame.pushed_bytes(), self.frame.adjustment as i64);
+        if self.options.is_naked {
+            return leave(self);
+        }
+        self.move_saved_vectors(false);
+        let mut depth = 8 + pushed_bytes;
+        if needs.is_dynamic || needs.realignment.is_some() {
+            self.out.op(isa::LEA, &[RSP, Mem::at(mc::Reg::RBP, -pushed_bytes as i32).into()]);
+        } else if adjustment != 0 {
+            self.out.op(isa::ADD, &[RSP, adjustment.into()]);
+            self.note_depth(depth);
+        }
+        // The saved values stay in the red zone, so only the CFA's rule changes.
+        for reg in members(self.frame.pushed) {
+            depth -= 8;
+            self.out.op(isa::POP, &[reg.at(Width::B64).into()]);
+            self.note_depth(depth);
+        }
+        if needs.has_frame_pointer {
+            self.out.op(isa::POP, &[RBP]);
+            self.cfi(Cfi::DefCfa(mc::Reg::RSP, 8));
+        }
+        leave(self);
+        if self.following.is_some() && needs.has_frame_pointer {
+            self.cfi(Cfi::DefCfa(mc::Reg::RBP, 16));
+        } else if self.following.is_some() && pushed_bytes + adjustment != 0 {
+            self.note_depth(8 + pushed_bytes + adjustment);
+        }
+    }
+
+    /// Turns a size in `reg` into the address of that many new bytes. The outgoing arguments move
+    /// down with the stack pointer.
+    pub(super) fn grow_frame(&mut self, reg: Reg, alignment: u64) {
+        let (reg, outgoing) = (reg.at(Width::B64), self.frame.outgoing_bytes as i32);
+        let alignment = alignment.max(self.frame.needs.realignment.unwrap_or(STACK_ALIGN));
+        self.out.op(isa::NEG, &[reg.into()]);
+        self.out
+            .op(isa::LEA, &[reg.into(), Mem::at(mc::Reg::RSP, outgoing).indexed(reg, 1).into()]);
+        self.out.op(isa::AND, &[reg.into(), (-(alignment as i64)).into()]);
+        if self.options.probes_stack {
+            let again = self.out.here();
+            self.touch_stack();
+            self.out.op(isa::SUB, &[RSP, (PAGE as i64).into()]);
+            self.out.op(isa::CMP, &[RSP, reg.into()]);
+            self.out.jump(Cond::A.jump(), again);
+        }
+        self.out.op(isa::LEA, &[RSP, Mem::at(reg, -outgoing).into()]);
+        if self.options.probes_stack {
+            self.touch_stack();
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! The stack frame.
+//!
+//! ```text
+//! incoming arguments        <- the CFA
+//! return address
+//! saved rbp                 <- rbp, if there is a frame pointer
+//! other pushed registers
+//! guard, buffers, other slots
+//! saved vector registers, copies of the spill area
+//! spill area
+//! outgoing arguments        <- rsp, and rbx if the frame is both realigned and dynamic
+//! ```
+
+mod sharing;
+
+use crate::mir::{self, Anchor, GPRS, Opcode, Reg, VECTORS};
+use crate::pipeline::Unit;
+use crate::{FramePointer, convention};
+use faro_dag::{Dag, FramePlace};
+
+pub const STACK_ALIGN: u64 = 16;
+const RED_ZONE: u64 = 128;
+/// Offsets into the frame must fit a displacement, with an address's own added.
+pub const MAX_BYTES: u64 = 1 << 30;
+/// A vector register is saved whole.
+pub const SAVED_VECTOR_BYTES: u64 = 32;
+
+/// The registers that the function must leave as it found them, unless they hold its results.
+pub(crate) fn preserved(dag: &Dag) -> u32 {
+    convention::preserved(dag.function.signature.convention) as u32 & !Reg::RSP.bit()
+}
+
+/// What is known before allocation, and decides which registers the frame keeps for itself.
+#[derive(Clone, Copy)]
+pub(crate) struct Needs {
+    pub has_frame_pointer: bool,
+    /// The alignment that the prologue must establish.
+    pub realignment: Option<u64>,
+    pub is_dynamic: bool,
+    has_calls: bool,
+}
+
+impl Needs {
+    pub fn of(unit: &Unit) -> Needs {
+        let (mut has_calls, mut takes_frame_address, mut alignment) = (false, false, STACK_ALIGN);
+        for inst in &unit.mir.insts {
+            // Assembly may push or call.
+            has_calls |=
+                matches!(inst.opcode, Opcode::Call(_) | Opcode::TlsCall(_) | Opcode::Asm(_));
+            takes_frame_address |= inst.address.anchor == Anchor::Frame(FramePlace::FramePointer);
+        }
+        for call in &unit.dag.tables.calls {
+            alignment = alignment.max(call.stack_align.into());
+        }
+        alignment = unit.dag.tables.slots.iter().fold(alignment, |most, slot| most.max(slot.align));
+        let realignment = match unit.options.realigned_stack {
+            Some(least) => Some(alignment.max(least)),
+            None => (alignment > STACK_ALIGN).then_some(alignment),
+        };
+        let is_asked = match unit.options.frame_pointer {
+            FramePointer::None => false,
+            FramePointer::NonLeaf => has_calls,
+            FramePointer::All => true,
+        };
+        let is_dynamic = unit.mir.has_dynamic_stack;
+        let has_frame_pointer =
+            is_asked || takes_frame_address || is_dynamic || realignment.is_some();
+        Needs { has_frame_pointer, realignment, is_dynamic, has_calls }
+    }
+
+    pub fn has_base_pointer(&self) -> bool {
+        self.is_dynamic && self.realignment.is_some()
+    }
+
+    pub fn reserved(&self) -> u32 {
+        let when = |holds: bool, reg: Reg| if holds { reg.bit() } else { 0 };
+        Reg::RSP.bit()
+            | when(self.has_frame_pointer, Reg::RBP)
+            | when(self.has_base_pointer(), Reg::RBX)
+    }
+}
+
+/// Offsets are from the bottom of the frame.
+pub(crate) struct Frame {
+    pub needs: Needs,
+    /// Pushed after the frame pointer.
+    pub pushed: u32,
+    pub saved_vectors: u32,
+    pub saved_vectors_offset: u64,
+    /// How far the prologue lowers rsp after its pushes.
+    pub adjustment: u64,
+    /// The size of everything below the pushes. It exceeds `adjustment` in the red zone.
+    size: u64,
+    pub outgoing_bytes: u64,
+    pub spill_bytes: u64,
+    slot_offsets: Vec<u64>,
+}
+
+impl Frame {
+    pub fn new(unit: &Unit) -> Frame {
+        let (function, dag, needs) = (&*unit.mir, &*unit.dag, Needs::of(unit));
+        let (mut outgoing_bytes, mut spill_copies) = (0u64, 0);
+        let mut is_used = vec![false; dag.tables.slots.len()];
+        for inst in &function.insts {
+            if let Opcode::Call(id) = inst.opcode {
+                outgoing_bytes = outgoing_bytes.max(dag.call(id).stack_bytes.into());
+                spill_copies += u64::from(dag.call(id).returns_twice);
+            }
+            if let Anchor::Frame(FramePlace::Slot(slot)) = inst.address.anchor {
+                is_used[slot.index()] = true;
+            }
+        }
+        let alignment = needs.realignment.unwrap_or(STACK_ALIGN);
+        let outgoing_bytes = outgoing_bytes.next_multiple_of(alignment);
+        let saved = if unit.options.is_naked { 0 } else { saved_registers(function, dag, needs) };
+        let spill_bytes = (8 * u64::from(function.spill_words))
+            .next_multiple_of(if spill_copies > 0 { 16 } else { 8 });
+        let saved_vectors_offset = outgoing_bytes + spill_bytes * (1 + spill_copies);
+        let slots_offset =
+            saved_vectors_offset + SAVED_VECTOR_BYTES * u64::from((saved & VECTORS).count_ones());
+        let (slot_offsets, end) =
+            sharing::place_slots(dag, &is_used, slots_offset, spill_copies == 0);
+
+        let pushed = saved & GPRS;
+        let above = 8 * u64::from(1 + pushed.count_ones() + u32::from(needs.has_frame_pointer));
+        let size = match needs.realignment {
+            Some(alignment) => end.next_multiple_of(alignment),
+            None if end == 0 && !needs.has_calls && !needs.is_dynamic => 0,
+            None => (above + end).next_multiple_of(STACK_ALIGN) - above,
+        };
+        let is_leaf = !needs.has_calls && !needs.is_dynamic && needs.realignment.is_none();
+        let adjustment =
+            if is_leaf && size <= RED_ZONE && !unit.options.avoids_red_zone { 0 } else { size };
+        let saved_vectors = saved & VECTORS;
+        Frame {
+            needs,
+            pushed,
+            saved_vectors,
+            saved_vectors_offset,
+            adjustment,
+            size,
+            outgoing_bytes,
+            spill_bytes,
+            slot_offsets,
+        }
+    }
+
+    pub fn pushed_bytes(&self) -> i64 {
+        8 * i64::from(self.pushed.count_ones())
+    }
+
+    pub fn is_too_large(&self) -> bool {
+        self.size > MAX_BYTES
+    }
+
+    /// The register and displacement for an offset from the bottom of the frame.
+    pub fn local(&self, offset: u64) -> (Reg, i64) {
+        let from_top = offset as i64 - self.size as i64;
+        let from_frame_pointer = from_top - self.pushed_bytes();
+        if self.needs.realignment.is_some() {
+            (if self.needs.is_dynamic { Reg::RBX } else { Reg::RSP }, offset as i64)
+        } else if self.needs.is_dynamic
+            || (self.needs.has_frame_pointer && (from_frame_pointer >= -128 || offset >= 128))
+        {
+            (Reg::RBP, from_frame_pointer)
+        } else {
+            (Reg::RSP, from_top + self.adjustment as i64)
+        }
+    }
+
+    pub fn spill(&self, word: u32) -> (Reg, i64) {
+        self.local(self.outgoing_bytes + 8 * u64::from(word))
+    }
+
+    pub fn place(&self, place: FramePlace) -> (Reg, i64) {
+        match place {
+            FramePlace::Slot(slot) => self.local(self.slot_offsets[slot.index()]),
+            FramePlace::Outgoing => (Reg::RSP, 0),
+            FramePlace::FramePointer => (Reg::RBP, 0),
+            FramePlace::Incoming if self.needs.has_frame_pointer => (Reg::RBP, 16),
+            FramePlace::Incoming => (Reg::RSP, self.adjustment as i64 + self.pushed_bytes() + 8),
+        }
+    }
+}
+
+fn saved_registers(function: &mir::Function, dag: &Dag, needs: Needs) -> u32 {
+    let (mut written, mut handed_on) = (needs.reserved(), 0);
+    for inst in &function.insts {
+        written |= inst.clobbers;
+        let is_exit = matches!(inst.opcode, Opcode::Return | Opcode::TailCall);
+        if inst.opcode != Opcode::Nothing || inst.implicit().is_empty() {
+            function.accesses(inst, |reg, _, role| match role.is_def() {
+                true => written |= reg.bit(),
+                false if is_exit => handed_on |= reg.bit(),
+                false => {}
+            });
+        }
+    }
+    written
+        & preserved(dag)
+        & !handed_on
+        & !if needs.has_frame_pointer { Reg::RBP.bit() } else { 0 }
+}

@@ -1,0 +1,165 @@
+//! Machine IR: x86 instructions in blocks. Before allocation it is in SSA form over virtual
+//! registers; afterwards the same types hold physical registers and spill slots.
+//!
+//! - The bits of a register above its value's width are junk, unless an instruction's operand
+//!   reads them. An `i1` is 0 or 1 in the low byte.
+//! - No value lives in the flags: a reader follows its writer, with only moves between them.
+
+mod inst;
+mod print;
+
+pub use inst::*;
+use std::ops::Range;
+
+#[derive(Default)]
+pub struct Function {
+    pub insts: Vec<Inst>,
+    /// The entry is first. Until layout, each block comes after its dominators.
+    pub blocks: Vec<Block>,
+    /// The order of the code. Empty until layout.
+    pub layout: Vec<u32>,
+    pub edges: Vec<Edge>,
+    /// Block parameters and edge arguments.
+    pub reg_lists: Vec<Reg>,
+    /// The operands of instructions that their text does not show.
+    pub implicit: Vec<Implicit>,
+    pub pool: Vec<PoolEntry>,
+    pub virtual_count: u32,
+    /// The size of the spill area, in words of 8 bytes.
+    pub spill_words: u32,
+    /// Whether the stack pointer moves after the prologue.
+    pub has_dynamic_stack: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    /// The last is a terminator.
+    pub insts: Range<u32>,
+    pub parameters: Range<u32>,
+    pub edges: Range<u32>,
+    /// For each call of the function.
+    pub frequency: f32,
+    /// The DAG's block, or the source of the edge that this block splits.
+    pub origin: faro_dag::Block,
+    /// The IR's number for the block, if its address is taken.
+    pub label: Option<u32>,
+    /// It reads the flags that its only predecessor leaves.
+    pub needs_flags: bool,
+    pub is_aligned: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub target: u32,
+    pub probability: f32,
+    pub arguments: Range<u32>,
+}
+
+/// The bytes of a constant in memory.
+pub type PoolEntry = smallvec::SmallVec<[u8; 32]>;
+
+pub fn indices(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
+impl Function {
+    pub fn clear(&mut self) {
+        self.insts.clear();
+        self.blocks.clear();
+        self.layout.clear();
+        self.edges.clear();
+        self.reg_lists.clear();
+        self.implicit.clear();
+        self.pool.clear();
+        self.virtual_count = 0;
+        self.spill_words = 0;
+        self.has_dynamic_stack = false;
+    }
+
+    pub fn new_reg(&mut self, class: Class) -> Reg {
+        self.virtual_count += 1;
+        Reg::numbered(self.virtual_count - 1, class)
+    }
+
+    pub fn body(&self, block: usize) -> &[Inst] {
+        &self.insts[indices(&self.blocks[block].insts)]
+    }
+
+    pub fn terminator(&self, block: usize) -> &Inst {
+        &self.insts[self.blocks[block].insts.end as usize - 1]
+    }
+
+    pub fn edges(&self, block: usize) -> &[Edge] {
+        &self.edges[indices(&self.blocks[block].edges)]
+    }
+
+    pub fn successors(&self, block: usize) -> impl Iterator<Item = usize> {
+        self.edges(block).iter().map(|edge| edge.target as usize)
+    }
+
+    pub fn parameters(&self, block: usize) -> &[Reg] {
+        &self.reg_lists[indices(&self.blocks[block].parameters)]
+    }
+
+    pub fn arguments(&self, edge: &Edge) -> &[Reg] {
+        &self.reg_lists[indices(&edge.arguments)]
+    }
+
+    pub fn implicit(&self, inst: &Inst) -> &[Implicit] {
+        &self.implicit[indices(&inst.implicit())]
+    }
+
+    /// Each register of an instruction, hidden or not, in the order of [`Inst::visit`].
+    #[inline]
+    pub fn accesses(&self, inst: &Inst, mut f: impl FnMut(Reg, faro_isa::Width, Role)) {
+        { *inst }.visit(|reg, width, role| f(*reg, width, role));
+        self.implicit(inst).iter().for_each(|hidden| f(hidden.reg, hidden.width, hidden.role));
+    }
+
+    /// Drops the instructions that a pass has turned into [`Opcode::Deleted`].
+    pub fn sweep(&mut self) {
+        let mut kept = 0;
+        for block in &mut self.blocks {
+            let start = kept as u32;
+            for index in indices(&block.insts) {
+                if self.insts[index].opcode != Opcode::Deleted {
+                    self.insts[kept] = self.insts[index];
+                    kept += 1;
+                }
+            }
+            block.insts = start..kept as u32;
+        }
+        self.insts.truncate(kept);
+    }
+}
+
+/// The blocks that lead to each block.
+pub struct Predecessors {
+    starts: Vec<u32>,
+    sources: Vec<regalloc2::Block>,
+}
+
+impl Predecessors {
+    pub fn new(function: &Function) -> Predecessors {
+        let count = function.blocks.len();
+        let mut starts = vec![0u32; count + 2];
+        (0..count)
+            .flat_map(|block| function.successors(block))
+            .for_each(|target| starts[target + 2] += 1);
+        for block in 0..count {
+            starts[block + 2] += starts[block + 1];
+        }
+        let mut sources = vec![regalloc2::Block::invalid(); starts[count + 1] as usize];
+        for block in 0..count {
+            for target in function.successors(block) {
+                sources[starts[target + 1] as usize] = regalloc2::Block::new(block);
+                starts[target + 1] += 1;
+            }
+        }
+        Predecessors { starts, sources }
+    }
+
+    pub fn of(&self, block: usize) -> &[regalloc2::Block] {
+        &self.sources[self.starts[block] as usize..self.starts[block + 1] as usize]
+    }
+}

@@ -1,0 +1,129 @@
+//! The table of passes, and the loop that runs it.
+
+use crate::allocate::{self, Allocator};
+use crate::{Options, Subtarget, emit, late, mir, select};
+use faro_dag::{Dag, Location, Refusal, combine, legalize};
+use faro_mc::Fragment;
+
+/// One function on its way through the passes.
+pub(crate) struct Unit<'a> {
+    pub dag: &'a mut Dag,
+    pub mir: &'a mut mir::Function,
+    pub allocator: &'a mut Allocator,
+    pub subtarget: &'a Subtarget,
+    pub options: &'a Options,
+    /// Whether legalisation had anything to do.
+    pub was_legalized: bool,
+}
+
+struct Pass {
+    name: &'static str,
+    is_required: bool,
+    run: fn(&mut Unit),
+}
+
+const fn required(name: &'static str, run: fn(&mut Unit)) -> Pass {
+    Pass { name, is_required: true, run }
+}
+
+const fn optimizing(name: &'static str, run: fn(&mut Unit)) -> Pass {
+    Pass { name, is_required: false, run }
+}
+
+const PASSES: &[Pass] = &[
+    // Sees wide vector idioms before they are split.
+    optimizing("combine", |u| combine::run(u.dag, u.subtarget)),
+    // From here on, every value fits a register.
+    required("legalize", |u| u.was_legalized = legalize::run(u.dag, u.subtarget)),
+    optimizing("recombine", |u| {
+        if u.was_legalized {
+            combine::run_legal(u.dag, u.subtarget);
+        }
+    }),
+    required("select", select::run),
+    optimizing("redundancy", select::remove_redundancy),
+    required("allocate", allocate::run),
+    optimizing("reloads", late::remove_reloads),
+    // After every pass that adds or drops a copy.
+    required("widths", late::narrow_copies),
+    optimizing("shorten", late::shorten),
+    // After `widths`, since a wide copy dirties the upper halves too.
+    required("vzeroupper", late::clear_upper_halves),
+    // After allocation, which shows what edge blocks are empty.
+    required("layout", late::lay_out),
+];
+
+/// The last step, which [`Observer::begin`] hears of like a pass.
+const EMIT: &str = "emit";
+
+pub fn pass_names() -> impl Iterator<Item = &'static str> {
+    PASSES.iter().map(|pass| pass.name).chain([EMIT])
+}
+
+/// A function between two passes.
+pub enum State<'a> {
+    Dag(&'a Dag),
+    Machine(&'a dyn std::fmt::Display),
+}
+
+/// Lets the driver time and print passes, and describe the code to a debugger.
+pub trait Observer {
+    fn begin(&mut self, _pass: &'static str) {}
+
+    fn end(&mut self, _pass: &'static str, _state: State) {}
+
+    /// The instructions that follow come from this place.
+    fn locate(&mut self, _fragment: &mut Fragment, _location: Location) {}
+}
+
+/// Compiles functions one after another, reusing its memory.
+#[derive(Default)]
+pub struct Compiler {
+    mir: mir::Function,
+    allocator: Allocator,
+}
+
+impl Compiler {
+    /// Writes the function's code and its unwind, exception and jump tables. The caller chooses the
+    /// section, and defines and sizes the symbol.
+    pub fn compile(
+        &mut self,
+        dag: &mut Dag,
+        subtarget: &Subtarget,
+        options: &Options,
+        fragment: &mut Fragment,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Refusal> {
+        self.mir.clear();
+        let (mir, allocator) = (&mut self.mir, &mut self.allocator);
+        let mut unit = Unit { dag, mir, allocator, subtarget, options, was_legalized: false };
+        unit.refusal()?;
+        for pass in PASSES {
+            if pass.is_required || unit.dag.optimizes() {
+                observer.begin(pass.name);
+                (pass.run)(&mut unit);
+                unit.refusal()?;
+                let state = if unit.mir.blocks.is_empty() {
+                    State::Dag(unit.dag)
+                } else {
+                    State::Machine(unit.mir)
+                };
+                observer.end(pass.name, state);
+            }
+        }
+        observer.begin(EMIT);
+        emit::run(&mut unit, fragment, observer);
+        observer.end(EMIT, State::Machine(unit.mir));
+        unit.refusal()
+    }
+}
+
+impl Unit<'_> {
+    fn refusal(&mut self) -> Result<(), Refusal> {
+        self.dag.refusal.take().map_or(Ok(()), Err)
+    }
+
+    pub fn refuse(&mut self, location: Location, message: String) {
+        self.dag.refusal.get_or_insert(Refusal { location, message });
+    }
+}

@@ -1,0 +1,138 @@
+//! Instructions that are described by their mnemonic alone, and moves between register files.
+
+use super::*;
+use crate::nodes::op_of;
+use faro_dag::{Expr, Machine};
+use faro_isa::{self as isa, Shape};
+use smallvec::SmallVec;
+
+fn shape_of(ty: Type) -> Shape {
+    if ty.is_word() { Shape::Gpr(width_of(ty)) } else { Shape::Vector(width_of(ty)) }
+}
+
+pub(super) fn lane_extraction(element: Type) -> isa::Op {
+    [isa::VPEXTRB, isa::VPEXTRW, isa::VPEXTRD, isa::VPEXTRQ][element.bytes().ilog2() as usize]
+}
+
+impl Selector<'_> {
+    pub(super) fn machine(&mut self, e: Expr, machine: Machine) -> Reg {
+        let op = op_of(machine);
+        if let (Type::VOID, &[address]) = (e.ty, e.operands)
+            && !op.has_form(&[Shape::Gpr(Width::B64)])
+        {
+            let place = Arg::Mem(self.address(address), 0);
+            self.emit(op, &[place]);
+            return Reg::NONE;
+        }
+        self.instruction(op, e.ty, e.operands, machine.immediate)
+    }
+
+    /// One instruction with a result of type `ty`, which may be `VOID`. `isa/` says whether it
+    /// overwrites its first source, whether its sources commute, and which may be memory.
+    pub(super) fn instruction(
+        &mut self,
+        op: isa::Op,
+        ty: Type,
+        sources: &[Value],
+        immediate: Option<u8>,
+    ) -> Reg {
+        let has_result = ty != Type::VOID;
+        let mut sources = SmallVec::<[Value; 4]>::from_slice(sources);
+        let mut shapes: SmallVec<[Shape; 5]> =
+            has_result.then(|| shape_of(ty)).into_iter().collect();
+        shapes.extend(sources.iter().map(|&source| shape_of(self.dag.ty(source))));
+        shapes.extend(immediate.map(|_| Shape::Imm));
+        let is_tied = has_result && (shapes.len() > 4 || !op.has_form(&shapes));
+        let shapes = &shapes[usize::from(is_tied)..];
+        let first_source = usize::from(has_result && !is_tied);
+
+        let memory = op.memory_operands(shapes);
+        let bytes_at = |index: usize| {
+            memory.bytes(first_source + index).filter(|_| !is_tied || index > 0).map(u32::from)
+        };
+        // A scalar operation on vectors takes its other lanes from the first source.
+        if let ([x, y], Some(bytes)) = (&sources[..], bytes_at(1))
+            && op.commutes()
+            && bytes >= self.dag.ty(*x).bytes()
+            && !self.fits_memory(*y, bytes)
+            && self.fits_memory(*x, bytes)
+        {
+            sources.swap(0, 1);
+        }
+        let folded = (0..sources.len())
+            .rev()
+            .find_map(|index| Some((index, self.memory(sources[index], bytes_at(index)?)?)));
+        let mut args = SmallVec::<[Arg; 4]>::new();
+        for (index, &source) in sources.iter().enumerate().skip(usize::from(is_tied)) {
+            args.push(match folded {
+                Some((at, memory)) if at == index => memory,
+                _ => self.arg(source, width_of(self.dag.ty(source))),
+            });
+        }
+        args.extend(immediate.map(|byte| Arg::Imm(byte.into())));
+        if is_tied {
+            let source = self.reg(sources[0]);
+            self.tied(op, width_of(self.dag.ty(sources[0])), source, &args)
+        } else if has_result {
+            self.define(op, class_of(ty), width_of(ty), &args)
+        } else {
+            self.emit(op, &args);
+            Reg::NONE
+        }
+    }
+
+    pub(super) fn fits_memory(&self, value: Value, bytes: u32) -> bool {
+        self.foldable(value, bytes).is_some() || self.is_poolable(value)
+    }
+
+    /// The low bytes of `x` in a register for `ty`.
+    pub(super) fn transfer(&mut self, ty: Type, x: Value) -> Reg {
+        let source = self.dag.ty(x);
+        let (op, width) = if ty.bytes().min(source.bytes()) == 8 {
+            (isa::VMOVQ, Width::B64)
+        } else {
+            (isa::VMOVD, Width::B32)
+        };
+        match (class_of(ty), class_of(source)) {
+            (Class::Vector, Class::Gpr) => match self.foldable(x, width.bytes()) {
+                Some(address) => self.load_lane(source, ty, address),
+                None => {
+                    let from = self.arg(x, width);
+                    self.define(op, Class::Vector, Width::B64, &[from])
+                }
+            },
+            (Class::Gpr, Class::Vector) => match self.foldable(x, ty.bytes()) {
+                Some(address) => self.load(ty, address),
+                None => {
+                    let from = self.arg(x, Width::B64);
+                    self.define_gpr(op, width, &[from])
+                }
+            },
+            _ => self.reg(x),
+        }
+    }
+
+    /// A lane of the low 128 bits.
+    pub(super) fn extract(&mut self, vector: Value, lane: u32) -> Reg {
+        let element = self.dag.ty(vector).element();
+        if lane == 0 {
+            return self.transfer(element, vector);
+        }
+        assert!(lane * element.bytes() < 16, "a lane of the high half is not legal");
+        let from = self.arg(vector, Width::B128);
+        match (element, lane) {
+            (Type::F32, 1) => self.define(isa::VMOVSHDUP, Class::Vector, Width::B64, &[from]),
+            (Type::F32, 3) => {
+                self.define(isa::VSHUFPS, Class::Vector, Width::B64, &[from, from, Arg::Imm(0xff)])
+            }
+            (Type::F32 | Type::F64, _) => {
+                self.define(isa::VSHUFPD, Class::Vector, Width::B64, &[from, from, Arg::Imm(1)])
+            }
+            _ => self.define_gpr(
+                lane_extraction(element),
+                full_width(element),
+                &[from, Arg::Imm(lane.into())],
+            ),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Answers the DAG's questions about x86, by handing each to the module that knows.
+
+use crate::{Subtarget, convention, hints, intrinsics, scalar, vector};
+use faro_dag::{Builder, CallSite, Dag, Expr, KnownBits, Target, Type, Value, Values};
+
+fn involves_vectors(dag: &Dag, e: Expr) -> bool {
+    e.ty.is_vector() || e.operands.iter().any(|&operand| dag.ty(operand).is_vector())
+}
+
+impl Target for Subtarget {
+    fn selects(&self, dag: &Dag, e: Expr) -> bool {
+        if involves_vectors(dag, e) {
+            vector::selects(self, dag, e)
+        } else {
+            scalar::selects(self, dag, e)
+        }
+    }
+
+    fn expand(&self, b: &mut Builder, e: Expr) -> Option<Value> {
+        if involves_vectors(b, e) { vector::expand(self, b, e) } else { scalar::expand(self, b, e) }
+    }
+
+    fn combine(&self, b: &mut Builder, e: Expr) -> Option<Value> {
+        if involves_vectors(b, e) { vector::combine(self, b, e) } else { None }
+    }
+
+    fn known_bits(&self, dag: &Dag, value: Value, depth: u32) -> KnownBits {
+        vector::known_bits(self, dag, value, depth)
+    }
+
+    fn instruction_name(&self, code: u16) -> &'static str {
+        faro_isa::Op::from_u16(code).name()
+    }
+
+    fn enter(&self, b: &mut Builder) -> Values {
+        convention::enter(self, b)
+    }
+
+    fn call(&self, b: &mut Builder, site: &CallSite) -> Option<Values> {
+        convention::call(self, b, site)
+    }
+
+    fn leave(&self, b: &mut Builder, results: &[Value]) {
+        convention::leave(self, b, results);
+    }
+
+    fn start_variadic(&self, b: &mut Builder, list: Value) {
+        convention::start_variadic(self, b, list);
+    }
+
+    fn next_variadic(&self, b: &mut Builder, list: Value, ty: Type) -> Value {
+        convention::next_variadic(self, b, list, ty)
+    }
+
+    fn intrinsic(
+        &self,
+        b: &mut Builder,
+        name: &str,
+        arguments: &[Value],
+        results: &[Type],
+    ) -> Option<Values> {
+        hints::lower(self, b, name, arguments)
+            .or_else(|| intrinsics::lower(self, b, name, arguments, results))
+    }
+}
