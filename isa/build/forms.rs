@@ -278,7 +278,7 @@ impl Form {
     }
 
     /// Orders the forms that take the same operands as GNU as prefers them.
-    fn length_rank(&self) -> (usize, usize) {
+    fn length_rank(&self) -> (usize, usize, bool) {
         let immediate_bytes = |classes: &Vec<_>| match classes[0] {
             "IMM8" | "IMM8_TO_16" | "IMM8_TO_32" | "IMM8_TO_64" => 1,
             "IMM16" => 2,
@@ -294,7 +294,9 @@ impl Form {
             name.contains("mem") || name.ends_with("_rm")
         };
         let modrm = self.code.op_code().op_kinds().iter().any(is_modrm);
-        (immediate + usize::from(modrm), immediate)
+        // FMA4 has two encodings of four registers.
+        let ends_in_is4 = matches!(self.code.op_code().op3_kind(), Kind::xmm_is4 | Kind::ymm_is4);
+        (immediate + usize::from(modrm), immediate, ends_in_is4)
     }
 
     /// The status flags read, and those changed, as bits of `Flags`.

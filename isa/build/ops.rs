@@ -73,7 +73,7 @@ fn form_row(form: &Form, siblings: &[Form], names: &mut Names) -> String {
     let info = form.code.op_code();
     format!(
         "Form {{ code: Code::{:?}, store_twin: {}, accepts: [{}], slots: [{}], operand_count: {}, memory_bytes: {}, \
-         fold: {}, signed: {}, has_short_vex: {}, att: {}, att_with_memory: {}, feature: {} }}",
+         fold: {}, signed: {}, marks_vex: {}, has_short_vex: {}, att: {}, att_with_memory: {}, feature: {} }}",
         form.code,
         form.store_twin(siblings).map_or("None".to_owned(), |code| format!("Some(Code::{code:?})")),
         accepts.join(", "),
@@ -83,6 +83,7 @@ fn form_row(form: &Form, siblings: &[Form], names: &mut Names) -> String {
         form.fold
             .map_or("None".to_owned(), |(index, class)| format!("Some(({index}, class::{class}))")),
         form.has("signed"),
+        form.has("marks-vex"),
         info.encoding() == EncodingKind::VEX
             && info.table() == OpCodeTableKind::T0F
             && info.w() == 0,

@@ -90,6 +90,8 @@ pub struct Form {
     pub memory_bytes: u8,
     /// Whether an 8-bit immediate is printed with a sign.
     pub signed: bool,
+    /// Whether assembly must say `{vex}` to get this encoding.
+    pub marks_vex: bool,
     /// Whether it has a two-byte VEX prefix when its r/m operand uses only the low eight registers.
     pub has_short_vex: bool,
     /// The operand whose register may be replaced by memory, and that register's class.

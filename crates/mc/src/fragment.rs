@@ -8,7 +8,7 @@ use crate::item::{Item, Scope};
 use crate::symbol::{Interner, Strings};
 use crate::{
     Alignment, Cfi, Error, ExceptionTable, Format, Inst, Label, Landing, Location, Mem, Operand,
-    Reference, Reg, Reloc, Section, Symbol, Symbols, object, text,
+    Reference, Reg, Reloc, Section, Symbol, Symbols, Syntax, object, text,
 };
 
 /// `DW_EH_PE_pcrel | DW_EH_PE_sdata4`: a 32-bit offset from the field.
@@ -183,6 +183,19 @@ impl Fragment<'_> {
     pub fn constant(&mut self, bytes: &[u8]) -> Symbol {
         let index = self.constants.intern(bytes);
         self.numbered("CPI", self.number, index)
+    }
+
+    /// A new name that nothing else has. Unlike a label, it can be an alias or reach the symbol table.
+    pub fn anonymous(&mut self) -> Symbol {
+        let label = self.label();
+        self.numbered(label.stem(), self.number, label.number())
+    }
+
+    /// Appends `operand` as inline assembly sees it, but without a leading `%`, `$` or `offset`.
+    pub fn write_operand(&self, text: &mut Vec<u8>, operand: &Operand, syntax: Syntax) {
+        let scope =
+            Scope { symbols: self.symbols, names: &self.names.strings, fragment: self.number };
+        text::write_operand(text, operand, scope, syntax);
     }
 
     pub(crate) fn numbered(&mut self, stem: &str, first: u32, second: u32) -> Symbol {

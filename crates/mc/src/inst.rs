@@ -81,8 +81,9 @@ impl Operand {
         Operand::Target(to.into())
     }
 
+    /// The classes of operand that it is in.
     #[inline]
-    fn class(&self) -> u32 {
+    pub fn class(&self) -> u32 {
         match self {
             Operand::Reg(reg) => reg.class(),
             Operand::Mem(mem) => match mem.index.map(|index| index.kind) {

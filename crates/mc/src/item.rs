@@ -50,6 +50,11 @@ pub enum Item<'a> {
     Kind(Symbol, SymbolKind),
     Size(Symbol, u64),
     SizeToHere(Symbol),
+    /// Gives the first symbol the size up to the second, which this fragment defines.
+    SizeUpTo(Symbol, Symbol),
+    /// Starts items that any number of fragments may repeat, and that define this symbol.
+    IfUndefined(Symbol),
+    EndIf,
     /// `.symver symbol, versioned`, where the second name holds the `@`.
     Version {
         symbol: Symbol,

@@ -34,4 +34,3 @@ pub use section::{Group, Section, SectionFlags, SectionKind};
 pub use symbol::{
     Attributes, Binding, Label, Reference, Reloc, Symbol, SymbolKind, Symbols, Visibility,
 };
-pub use text::write_name;

@@ -78,6 +78,8 @@ enum Fact {
     /// It ends at this place in a section.
     End(Expr),
     Version(Symbol),
+    /// Later definitions of it do not count.
+    MayRepeat,
 }
 
 pub(crate) struct Assembled {
@@ -219,6 +221,9 @@ impl Assembler {
             Item::Kind(symbol, kind) => state(symbol, Fact::Kind(kind)),
             Item::Size(symbol, bytes) => state(symbol, Fact::Size(bytes)),
             Item::SizeToHere(symbol) => state(symbol, Fact::End(Expr::in_section(here.piece, 0))),
+            Item::SizeUpTo(symbol, end) => state(symbol, Fact::End(Expr::new(end, None, 0))),
+            Item::IfUndefined(symbol) => state(symbol, Fact::MayRepeat),
+            Item::EndIf => {}
             Item::Version { symbol, versioned } => state(symbol, Fact::Version(versioned)),
 
             Item::StartProcedure => self.frame_items.push((here, FrameItem::Start)),
@@ -341,6 +346,12 @@ impl Assembler {
         }
         self.fill_gaps()?;
         let settle = |&(symbol, fact, spot): &(Symbol, Fact, Spot)| {
+            let spot = match fact {
+                Fact::End(Expr { plus: Base::Symbol(end), .. }) => self
+                    .spot(end)
+                    .ok_or_else(|| Error::new("the end of a `.size` is not defined"))?,
+                _ => spot,
+            };
             let place = Expr::in_section(spot.piece, self.offset(spot));
             let fact = match fact {
                 _ if matches!(symbol, Symbol::Label(_)) => {

@@ -38,6 +38,8 @@ pub(super) struct Entry {
     pub is_declared: bool,
     /// Whether a relocation or a group needs it in the symbol table.
     pub is_used: bool,
+    /// Whether a guarded definition has come again, which says nothing new.
+    is_repeated: bool,
 }
 
 impl Entry {
@@ -48,6 +50,7 @@ impl Entry {
             size: 0,
             is_declared: false,
             is_used: false,
+            is_repeated: false,
         }
     }
 
@@ -214,6 +217,9 @@ impl<'a> Module<'a> {
             _ => unreachable!("a place is in a section"),
         };
         let mut entry = self.entries[index as usize];
+        if entry.is_repeated {
+            return Ok(());
+        }
         let mut definition = None;
         match fact {
             Fact::At(expr) => {
@@ -261,6 +267,7 @@ impl<'a> Module<'a> {
                     ));
                 }
             },
+            Fact::MayRepeat => entry.is_repeated = entry.definition != Definition::None,
             Fact::Version(versioned) => self.versions.push((index, self.index(versioned))),
         }
         if let Some(definition) = definition {

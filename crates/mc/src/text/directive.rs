@@ -53,6 +53,11 @@ impl Line<'_> {
             Item::SizeToHere(symbol) => {
                 self.about(".size", symbol).put(", .-").symbol(symbol).end()
             }
+            Item::SizeUpTo(symbol, end) => {
+                self.about(".size", symbol).put(", ").symbol(end).minus(Some(symbol)).end()
+            }
+            Item::IfUndefined(symbol) => self.about(".ifndef", symbol).end(),
+            Item::EndIf => self.put("\t.endif").end(),
             Item::Version { symbol, versioned } => {
                 let name = self.scope.name(versioned);
                 self.about(".symver", symbol).put(", ").name(name).end();

@@ -25,6 +25,9 @@ impl Line<'_> {
                 self.put(text);
             }
         }
+        if form.marks_vex {
+            self.put("{vex}\t");
+        }
         let operands = self.mnemonic(inst, form);
         for position in 0..operands.len() {
             // AT&T reverses the operands of everything but `enter`.
@@ -96,7 +99,7 @@ impl Line<'_> {
         self.put(reg.name())
     }
 
-    fn att_memory(&mut self, mem: &Mem) -> &mut Self {
+    pub(super) fn att_memory(&mut self, mem: &Mem) -> &mut Self {
         if let Some(segment) = mem.segment {
             self.reg(segment).put(":");
         }
@@ -122,7 +125,7 @@ impl Line<'_> {
         self.put(")")
     }
 
-    fn intel_memory(&mut self, mem: &Mem, bytes: u8) -> &mut Self {
+    pub(super) fn intel_memory(&mut self, mem: &Mem, bytes: u8) -> &mut Self {
         self.put(match bytes {
             1 => "byte ptr ",
             2 => "word ptr ",

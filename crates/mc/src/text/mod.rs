@@ -9,9 +9,9 @@ use std::io::Write;
 
 use crate::data::Data;
 use crate::item::{Item, Scope};
-use crate::{Binding, Error, Image, Reference, SourceFiles, Symbol, Symbols, Syntax, Visibility};
-
-pub use name::write_name;
+use crate::{
+    Binding, Error, Image, Operand, Reference, SourceFiles, Symbol, Symbols, Syntax, Visibility,
+};
 
 const COMMENT_COLUMN: usize = 40;
 
@@ -99,12 +99,27 @@ impl Printer {
     }
 }
 
+/// Prints an operand for faro's own assembler to read, with nothing in front to mark its kind.
+pub(crate) fn write_operand(text: &mut Vec<u8>, operand: &Operand, scope: Scope, syntax: Syntax) {
+    let mut uses = Vec::new();
+    let mut line = Line { is_output: false, ..Line::new(text, &mut uses, scope, syntax) };
+    match *operand {
+        Operand::Reg(reg) => line.put(reg.name()),
+        Operand::Mem(mem) if syntax == Syntax::Att => line.att_memory(&mem),
+        Operand::Mem(mem) => line.intel_memory(&mem, 0),
+        Operand::Imm(value) => line.number(value),
+        Operand::Symbol(reference) | Operand::Target(reference) => line.reference(reference),
+    };
+}
+
 /// Prints one item.
 struct Line<'a> {
     text: &'a mut Vec<u8>,
     uses: &'a mut Vec<(u32, Use)>,
     scope: Scope<'a>,
     syntax: Syntax,
+    /// Whether the text is for GNU as, and not for faro's own assembler.
+    is_output: bool,
     is_misread: bool,
     error: Option<Error>,
 }
@@ -116,7 +131,7 @@ impl<'a> Line<'a> {
         scope: Scope<'a>,
         syntax: Syntax,
     ) -> Self {
-        Line { text, uses, scope, syntax, is_misread: false, error: None }
+        Line { text, uses, scope, syntax, is_output: true, is_misread: false, error: None }
     }
 
     fn put(&mut self, text: &str) -> &mut Self {
@@ -134,7 +149,7 @@ impl<'a> Line<'a> {
                 Some(Error::about(name, "cannot be written in assembly; use -filetype=obj"));
         }
         self.is_misread |= self.syntax == Syntax::Intel && name::is_special_in_intel(name);
-        write_name(self.text, name);
+        name::write_name(self.text, name);
         self
     }
 
@@ -162,7 +177,7 @@ impl<'a> Line<'a> {
     }
 
     fn reference(&mut self, reference: Reference) -> &mut Self {
-        if name::is_misread_in_operand(self.scope.name(reference.symbol)) {
+        if self.is_output && name::is_misread_in_operand(self.scope.name(reference.symbol)) {
             self.stand_in(reference.symbol);
         } else {
             self.symbol(reference.symbol);

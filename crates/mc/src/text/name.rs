@@ -10,7 +10,7 @@ fn is_plain(name: &[u8]) -> bool {
 }
 
 /// Writes a symbol's name, in quotes if it needs them.
-pub fn write_name(out: &mut Vec<u8>, name: &[u8]) {
+pub(super) fn write_name(out: &mut Vec<u8>, name: &[u8]) {
     if is_plain(name) {
         return out.extend_from_slice(name);
     }

@@ -1,0 +1,169 @@
+//! An instruction statement: its prefixes, and which mnemonic and memory size it means.
+
+use faro_isa::form::class;
+use faro_isa::{self as isa, Op};
+use faro_mc::{Inst, Operand, Prefixes, Syntax};
+
+use crate::cursor::{Cursor, lowercase};
+use crate::mnemonic::{self, size, suffix_size};
+use crate::{Fault, Parser};
+
+/// In Intel order.
+pub(crate) type Operands = smallvec::SmallVec<[Operand; 4]>;
+
+/// A prefix's byte, and its flag if instructions have one.
+fn prefix(word: &str) -> Option<(u8, Option<Prefixes>)> {
+    Some(match word {
+        "lock" => (0xf0, Some(Prefixes::LOCK)),
+        "rep" | "repe" | "repz" => (0xf3, Some(Prefixes::REP)),
+        "repne" | "repnz" => (0xf2, Some(Prefixes::REPNE)),
+        "notrack" => (0x3e, Some(Prefixes::NOTRACK)),
+        "xacquire" | "bnd" => (0xf2, None),
+        "xrelease" => (0xf3, None),
+        "data16" => (0x66, None),
+        "addr32" => (0x67, None),
+        "rex64" => (0x48, None),
+        "cs" => (0x2e, None),
+        "ds" => (0x3e, None),
+        "es" => (0x26, None),
+        "fs" => (0x64, None),
+        "gs" => (0x65, None),
+        "ss" => (0x36, None),
+        _ => return None,
+    })
+}
+
+impl Parser<'_, '_> {
+    pub(crate) fn instruction(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let mut prefixes = Prefixes::NONE;
+        let written = loop {
+            if cursor.eat(b'{') && !(cursor.eat_word("vex") && cursor.eat(b'}')) {
+                return Err("`{vex}` is the only choice of encoding that faro takes".into());
+            }
+            let word = lowercase(cursor.word());
+            match (prefix(&word), cursor.peek()) {
+                (None, _) => break word,
+                (Some((_, Some(flag))), Some(_)) => prefixes = prefixes | flag,
+                (Some((byte, _)), Some(_)) => self.out.bytes(&[byte]),
+                (Some((_, _)), None) if prefixes != Prefixes::NONE => {
+                    return Err(cursor.expected("an instruction"));
+                }
+                (Some((byte, _)), None) => {
+                    self.out.bytes(&[byte]);
+                    return Ok(());
+                }
+            }
+        };
+        let (name, implied) = mnemonic::canonical(&written);
+        let unsuffixed = name
+            .split_at_checked(name.len().saturating_sub(1))
+            .and_then(|(stem, suffix)| Some((Op::from_name(stem)?, suffix_size(suffix)?)));
+        let meanings = Meanings { name: &name, plain: Op::from_name(&name), unsuffixed };
+        let is_branch = meanings
+            .plain
+            .or(unsuffixed.map(|(op, _)| op))
+            .is_some_and(|op| op.forms().iter().any(|form| form.accepts[0] == class::TARGET));
+
+        self.truncates_address = name == "leal";
+        let mut operands = Operands::new();
+        while cursor.peek().is_some() && (operands.is_empty() || cursor.eat(b',')) {
+            operands.push(self.operand(cursor, is_branch)?);
+            self.truncates_address |= name == "lea" && size(&operands[0]) == 4;
+        }
+        cursor.end()?;
+        if self.syntax == Syntax::Att && !name.starts_with("enter") {
+            operands.reverse();
+        }
+        operands.extend(implied.map(Operand::Imm));
+        let inst = meanings.choose(&operands, self.syntax)?;
+        self.out.inst(&inst.prefixed(prefixes));
+        Ok(())
+    }
+}
+
+/// What a name could be.
+struct Meanings<'a> {
+    name: &'a str,
+    /// The mnemonic with this Intel name.
+    plain: Option<Op>,
+    /// The mnemonic that is left without a size suffix, and that size.
+    unsuffixed: Option<(Op, u8)>,
+}
+
+impl Meanings<'_> {
+    fn choose(&self, operands: &Operands, syntax: Syntax) -> Result<Inst, Fault> {
+        if let Some(op) = mnemonic::string_instruction(self.name, operands) {
+            return Ok(Inst::new(op, &[]));
+        }
+        let by_att_name =
+            || Op::from_att_name(self.name).find_map(|op| self.spelt_as(build(op, operands).ok()?));
+        if syntax == Syntax::Att
+            && let Some(inst) = by_att_name()
+        {
+            return Ok(inst);
+        }
+        let plain =
+            self.plain.map(|op| build(op, operands).map(with_default_size).and_then(checked));
+        if let Some(Ok(inst)) = plain {
+            return Ok(inst);
+        }
+        let unsuffixed = self.unsuffixed.map(|(op, bytes)| {
+            let inst = build(op, operands)?;
+            let inst = checked(inst).or_else(|_| checked(with_memory_size(inst, bytes)))?;
+            let mut sizes = inst.operands().iter().map(size).filter(|&size| size != 0).peekable();
+            let agrees = sizes.peek().is_none() && bytes == 8
+                || inst.memory().is_some() && sizes.peek().is_none()
+                || sizes.any(|size| size == bytes);
+            if agrees { Ok(inst) } else { Err("the suffix does not fit the operands".into()) }
+        });
+        match (unsuffixed, plain) {
+            (Some(result), _) | (None, Some(result)) => result,
+            (None, None) if Op::from_att_name(self.name).next().is_none() => {
+                Err(format!("faro does not know the instruction `{}`", self.name))
+            }
+            (None, None) => by_att_name()
+                .ok_or_else(|| format!("`{}` has no form with these operands", self.name)),
+        }
+    }
+
+    /// `inst`, with its memory sized so that AT&T syntax spells it with this name.
+    fn spelt_as(&self, inst: Inst) -> Option<Inst> {
+        let is_named = |form: &isa::form::Form| form.att_name(inst.memory().is_some()) == self.name;
+        let inst = with_memory_size(inst, inst.forms().find(|form| is_named(form))?.memory_bytes);
+        inst.form().is_ok_and(is_named).then_some(inst)
+    }
+}
+
+fn build(op: Op, operands: &Operands) -> Result<Inst, Fault> {
+    let mut operands = operands.clone();
+    let op = mnemonic::complete(op, &mut operands);
+    if operands.len() > Inst::MAX_OPERANDS {
+        return Err("too many operands".into());
+    }
+    Ok(Inst::new(op, &operands))
+}
+
+fn checked(inst: Inst) -> Result<Inst, Fault> {
+    inst.form().map(|_| inst).map_err(|error| error.to_string())
+}
+
+/// Gives a size to memory that has none.
+fn with_memory_size(mut inst: Inst, bytes: u8) -> Inst {
+    for operand in inst.operands_mut() {
+        if let Operand::Mem(mem @ faro_mc::Mem { bytes: 0, .. }) = operand {
+            mem.bytes = bytes;
+        }
+    }
+    inst
+}
+
+/// Sizes the memory of the few instructions for which assemblers do not insist on it.
+fn with_default_size(inst: Inst) -> Inst {
+    match inst.op {
+        isa::PUSH | isa::POP => with_memory_size(inst, 8),
+        isa::NOP | isa::CVTSI2SS | isa::CVTSI2SD | isa::VCVTSI2SS | isa::VCVTSI2SD => {
+            with_memory_size(inst, 4)
+        }
+        _ => inst,
+    }
+}
