@@ -81,6 +81,8 @@ pub struct Body {
     pub targets: Vec<Block>,
     /// Each `blockaddress` label of this function, wherever it is used, sorted by block.
     pub labels: Vec<(u32, Block)>,
+    /// The function's own, which bitcode keeps with the body.
+    pub own_attachments: Vec<(Attachment, Md)>,
     /// Sorted by instruction.
     pub attachments: Vec<(Inst, Attachment, Md)>,
     /// The `!dbg` of each instruction, as far as the last that has one.
@@ -103,6 +105,7 @@ impl Body {
         self.operands.clear();
         self.targets.clear();
         self.labels.clear();
+        self.own_attachments.clear();
         self.attachments.clear();
         self.locations.clear();
         self.debug_records.clear();
@@ -251,6 +254,11 @@ impl Body {
         attached.find(|entry| entry.1 == kind).map(|entry| entry.2)
     }
 
+    /// The node of one kind that is attached to the function: its `DISubprogram`, for one.
+    pub fn own_attachment(&self, kind: Attachment) -> Option<Md> {
+        self.own_attachments.iter().find(|entry| entry.0 == kind).map(|entry| entry.1)
+    }
+
     /// The values that a debug record describes.
     pub fn record_operands(&self, record: &DebugRecord) -> &[Value] {
         let Range { start, end } = record.operands;
@@ -273,8 +281,6 @@ pub struct Function<'a> {
     pub body: &'a Body,
     /// Resolves the types and constants of both the module and the body.
     pub scope: Scope<'a>,
-    /// The `DISubprogram`.
-    pub subprogram: Option<Md>,
 }
 
 impl std::ops::Deref for Function<'_> {
@@ -301,19 +307,8 @@ impl<'a> Function<'a> {
         else {
             bail!("only a function has a body");
         };
-        let subprogram = None;
-        Ok(Function {
-            module,
-            id,
-            symbol,
-            header,
-            result,
-            params,
-            variadic,
-            body,
-            scope,
-            subprogram,
-        })
+
+        Ok(Function { module, id, symbol, header, result, params, variadic, body, scope })
     }
 
     /// The type of a value.

@@ -23,6 +23,7 @@ pub mod limits;
 pub mod metadata;
 mod module;
 mod pool;
+mod print;
 mod types;
 mod typing;
 mod verify;
@@ -43,5 +44,6 @@ pub use module::{
     TlsModel, UnnamedAddr, Variable, Visibility,
 };
 pub use pool::{Bytes, Interner, Pool, Scope};
+pub use print::Printer;
 pub use types::{FloatKind, Type, TypeKind};
 pub use verify::{Verifier, verify_module};

@@ -31,6 +31,18 @@ keywords! {
     }
 }
 
+impl Attachment {
+    /// The kind called `name`, if it is kept as a node on an instruction.
+    #[inline]
+    pub fn of_instruction(name: &[u8]) -> Option<Attachment> {
+        match name {
+            b"prof" => Some(Attachment::Prof),
+            b"range" => Some(Attachment::Range),
+            _ => None,
+        }
+    }
+}
+
 /// The value of a field or an operand.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MdValue<'a> {
@@ -49,6 +61,11 @@ pub enum MdValue<'a> {
 }
 
 impl MdValue<'_> {
+    /// The integer constant with the lowest `bits` of `value`, which are from 1 to 128.
+    pub fn int_constant(bits: u32, value: i128) -> Self {
+        MdValue::Constant { bits, value: value << (128 - bits) >> (128 - bits) }
+    }
+
     /// The number, if this is one of either kind.
     pub fn as_int(&self) -> Option<i128> {
         match *self {
@@ -87,6 +104,12 @@ pub struct Node<'a> {
 impl<'a> Node<'a> {
     /// The kind of a `metadata !"text"` argument, whose one operand is the text.
     pub const STRING: &'static str = "string";
+
+    /// The node for a lone string.
+    pub fn string_node(text: Cow<'a, [u8]>) -> Node<'a> {
+        let fields = smallvec::smallvec![("", MdValue::String(text))];
+        Node { kind: Node::STRING, distinct: false, fields }
+    }
 
     /// The values of all fields, in order.
     pub fn operands(&self) -> impl ExactSizeIterator<Item = &MdValue<'a>> {

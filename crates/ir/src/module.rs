@@ -110,7 +110,7 @@ pub struct Global<'s> {
     pub section: Option<Name<'s>>,
     pub comdat: Option<ComdatId>,
     pub align: Option<Align>,
-    /// Those of a function are here only in text: see [`Function::subprogram`](crate::Function).
+    /// Empty for a function with a body: see [`Body::own_attachment`](crate::Body::own_attachment).
     pub attachments: Vec<(Attachment, Md)>,
 }
 

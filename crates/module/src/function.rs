@@ -23,7 +23,7 @@ impl Globals<'_> {
     pub fn begin_function(&self, f: &mut Fragment, function: &Function, entry: Entry) -> Result<()> {
         let (global, symbol) = (function.symbol, Symbol::Global(function.id.0));
         for kind in [Attachment::KcfiType, Attachment::PcSections] {
-            ensure!(global.attachment(kind).is_none(), "`!{}` is not supported", kind.keyword());
+            ensure!(function.own_attachment(kind).is_none(), "`!{}` is not supported", kind.keyword());
         }
         f.section(&self.sections.choose(&self.symbols, function.id, Content::Code));
         f.align(global.align.map_or(1, |align| align.bytes()).max(entry.alignment));
@@ -34,7 +34,7 @@ impl Globals<'_> {
             f.bytes(&vec![0x90; entry.prefix_nops as usize]);
         }
         // `-fsanitize=function` reads a marker and a hash of the signature from before the callee.
-        if let Some(node) = global.attachment(Attachment::FuncSanitize) {
+        if let Some(node) = function.own_attachment(Attachment::FuncSanitize) {
             let node = self.module.node(node)?;
             node.operands().filter_map(|word| word.as_int()).for_each(|word| f.integer(4, (word as u32).into()));
         }

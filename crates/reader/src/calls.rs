@@ -75,7 +75,9 @@ impl Arguments {
             call.signature = pool.ty(TypeKind::Function { result, params, variadic: false })?;
         }
         body.operands.extend_from_slice(&self.values);
-        Ok(body.push_call(call, &self.attrs, &self.bundles))
+        let call = body.push_call(call, &self.attrs, &self.bundles);
+        self.clear();
+        Ok(call)
     }
 
     /// Rewrites the arguments of an older form of `intrinsic`, and says whether it was one.

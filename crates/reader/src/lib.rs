@@ -5,13 +5,24 @@
 //! [`Reader::new`] reads the top-level entities and notes where each body and metadata node lies.
 //! After that nothing changes, so any thread may read any body.
 
+mod bitcode;
 mod calls;
 mod dwarf_names;
 mod lanes;
 mod text;
 
-use faro_ir::{Body, Function, GlobalId, Module, Pool, Result, Verifier};
+use faro_ir::{Body, Flags, Function, GlobalId, Module, Op, Pool, Result, Type, Verifier};
 use faro_ir::{bail, ensure, limits, verify_module};
+
+/// Until a body ends, `Value::Argument(FORWARD + n)` stands for its `n`th use of a later value.
+const FORWARD: u32 = 1 << 31;
+
+/// An instruction whose operands and blocks have been pushed: its operation, type and flags.
+type Parsed = (Op, Type, Flags);
+
+fn plain(op: Op, ty: Type) -> Result<Parsed> {
+    Ok((op, ty, Flags::NONE))
+}
 
 /// A module whose top-level entities have been read and verified. Threads share it.
 pub struct Reader<'s> {
@@ -22,6 +33,7 @@ pub struct Reader<'s> {
 
 enum Format<'s> {
     Text(text::Text<'s>),
+    Bitcode(bitcode::Bitcode<'s>),
 }
 
 /// The memory that one thread reads bodies into, one after another.
@@ -32,6 +44,7 @@ pub struct Buffers {
     verifier: Verifier,
     arguments: calls::Arguments,
     locals: text::Locals,
+    bitcode: bitcode::Scratch,
 }
 
 impl<'s> Reader<'s> {
@@ -44,13 +57,17 @@ impl<'s> Reader<'s> {
                 bail!("the input is UTF-16; save it as UTF-8")
             }
             [0x7f, b'E', b'L', b'F', ..] => bail!("the input is an ELF file, not LLVM IR"),
-            _ => Format::Text(text::Text::read(source, &mut module)?),
+            _ => match bitcode::recognize(source) {
+                Some(bitcode) => Format::Bitcode(bitcode::Bitcode::read(bitcode, &mut module)?),
+                None => Format::Text(text::Text::read(source, &mut module)?),
+            },
         };
         for global in &mut module.globals {
             global.dso_local |= global.linkage.is_local()
                 || global.visibility != faro_ir::Visibility::Default
                     && global.linkage != faro_ir::Linkage::ExternWeak;
         }
+        renumber_comdats(&mut module);
         verify_module(&module)?;
         let intrinsics = calls::Declared::new(&mut module);
         Ok(Reader { module, intrinsics, format })
@@ -69,11 +86,34 @@ impl<'s> Reader<'s> {
 
     fn read_function<'a>(&'a self, id: GlobalId, buffers: &'a mut Buffers) -> Result<Function<'a>> {
         buffers.body.clear(&mut buffers.overlay);
-        let subprogram = match &self.format {
+        buffers.arguments.clear();
+        match &self.format {
             Format::Text(text) => text.read_body(self, id, buffers)?,
-        };
+            Format::Bitcode(bitcode) => bitcode.read_body(self, id, buffers)?,
+        }
         let function = Function::new(&self.module, id, &buffers.body, &buffers.overlay)?;
         buffers.verifier.verify(&function)?;
-        Ok(Function { subprogram, ..function })
+        Ok(function)
+    }
+
+    /// The whole module as textual IR.
+    pub fn print(&self) -> Result<String> {
+        let (mut printer, mut buffers) = (faro_ir::Printer::new(&self.module), Buffers::default());
+        for id in self.module.definitions() {
+            printer.function(&self.function(id, &mut buffers)?);
+        }
+        printer.finish()
+    }
+}
+
+/// Keeps the comdats that are used, in order of first use: the two formats list them differently.
+fn renumber_comdats(module: &mut Module) {
+    let listed = std::mem::take(&mut module.comdats);
+    let mut new_ids = vec![None; listed.len()];
+    for id in module.globals.iter_mut().filter_map(|global| global.comdat.as_mut()) {
+        *id = *new_ids[id.index()].get_or_insert_with(|| {
+            module.comdats.push(listed[id.index()].clone());
+            faro_ir::ComdatId(module.comdats.len() as u32 - 1)
+        });
     }
 }

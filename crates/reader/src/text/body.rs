@@ -4,30 +4,26 @@ use std::borrow::Cow;
 use std::ops::{Deref, DerefMut};
 
 use faro_ir::metadata::{Attachment, DebugLoc, DebugRecord, RecordKind};
-use faro_ir::{
-    Block, Body, Error, Flags, GlobalId, Inst, Interner, Md, Position, Result, Type, Value,
-};
+use faro_ir::{Block, Body, Error, Flags, GlobalId, Inst, Interner, Position, Result, Type, Value};
 
 use super::cursor::{Cursor, Ident};
 use super::locals::{ForwardUse, Locals, Meaning};
 use super::{BodyExtent, Parser, Text};
 use crate::calls::{Arguments, Declared, record_kind};
-use crate::{Buffers, Reader};
-
-/// Until the body ends, `Value::Argument(FORWARD + n)` stands for forward use `n`.
-const FORWARD: u32 = 1 << 31;
+use crate::{Buffers, FORWARD, Reader};
 
 impl<'s> Text<'s> {
-    /// Reads the body of `id` into `buffers`, and returns its `DISubprogram`.
+    /// Reads the body of `id` into `buffers`.
     pub fn read_body(
         &self,
         reader: &Reader<'s>,
         id: GlobalId,
         buffers: &mut Buffers,
-    ) -> Result<Option<Md>> {
+    ) -> Result<()> {
         let (extent, global) = (&self.bodies[id.index()], reader.module.global(id));
         let Buffers { body, overlay, arguments, locals, .. } = buffers;
         locals.reset(extent.end.saturating_sub(extent.open_brace));
+        body.own_attachments.extend_from_slice(&extent.attachments);
         let pool = Interner::overlay(&reader.module.pool, overlay);
         let parser = Parser::new(&self.tables, pool, extent.open_brace);
         let mut parser =
@@ -39,8 +35,7 @@ impl<'s> Text<'s> {
             return Err(parser.expected("the next top-level entity"));
         }
         parser.resolve_forward_uses()?;
-        parser.resolve_blocks(id)?;
-        Ok(global.attachment(Attachment::Dbg))
+        parser.resolve_blocks(id)
     }
 }
 
@@ -215,20 +210,15 @@ impl<'s> BodyParser<'_, 's> {
             return Err(self.expected("an attachment such as `!dbg`"));
         }
         let name = self.metadata_name();
-        match name {
-            b"dbg" => {
-                let node = self.node()?;
-                self.body.set_location(DebugLoc::Node(node));
-            }
-            b"prof" | b"range" => {
-                let kind = if name == b"prof" { Attachment::Prof } else { Attachment::Range };
-                let node = self.node()?;
-                self.body.attachments.push((inst, kind, node));
-            }
-            _ => {
-                self.body.add_flags(inst, Flags::from_attachment(name));
-                self.skip_node()?;
-            }
+        if name == b"dbg" {
+            let node = self.node()?;
+            self.body.set_location(DebugLoc::Node(node));
+        } else if let Some(kind) = Attachment::of_instruction(name) {
+            let node = self.node()?;
+            self.body.attachments.push((inst, kind, node));
+        } else {
+            self.body.add_flags(inst, Flags::from_attachment(name));
+            self.skip_node()?;
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use faro_ir::{
 
 use super::body::BodyParser;
 use super::cursor::Ident;
-use super::instructions::Parsed;
+use crate::Parsed;
 use crate::calls::{debug_record_kind, intrinsic_callee};
 
 impl BodyParser<'_, '_> {
@@ -104,7 +104,6 @@ impl BodyParser<'_, '_> {
 
     /// The arguments, attributes and bundles. Returns the call and the type of its result.
     fn call_tail(&mut self, mut call: Call) -> Result<(CallId, Type)> {
-        self.arguments.clear();
         self.expect(b'(')?;
         // A `musttail` call may end in `...`, to pass on its caller's variadic arguments.
         while self.parser.next_item(b')', self.arguments.types.is_empty())?

@@ -174,17 +174,17 @@ impl<'s> Parser<'_, 's> {
             let undefined = || Error::new(position, format!("the comdat `${name}` is not defined"));
             global.comdat = Some(*self.tables.comdats.get(&name).ok_or_else(undefined)?);
         } else {
-            return self.global_attachment(global);
+            return self.global_attachment(&mut global.attachments);
         }
         Ok(true)
     }
 
-    fn global_attachment(&mut self, global: &mut Global<'s>) -> Result<bool> {
+    fn global_attachment(&mut self, attachments: &mut Vec<(Attachment, Md)>) -> Result<bool> {
         if self.peek() != b'!' {
             return Ok(false);
         }
         match Attachment::from_keyword(self.metadata_name()) {
-            Some(kind) => global.attachments.push((kind, self.node()?)),
+            Some(kind) => attachments.push((kind, self.node()?)),
             None => self.skip_node()?,
         }
         Ok(true)
@@ -198,11 +198,9 @@ impl<'s> Parser<'_, 's> {
         body: &mut BodyExtent,
     ) -> Result<Global<'s>> {
         let is_definition = self.word() == b"define";
-        while self.peek() == b'!' {
-            self.metadata_name();
-            self.skip_node()?;
-        }
-        let (mut global, _) = self.global_prefix(address)?;
+        let mut attachments = Vec::new();
+        while self.global_attachment(&mut attachments)? {}
+        let mut global = Global { attachments, ..self.global_prefix(address)?.0 };
         let mut header = Header { convention: self.calling_convention()?, ..Header::default() };
         header.result_attrs = self.attributes()?;
         let result = self.ty()?;
@@ -220,6 +218,7 @@ impl<'s> Parser<'_, 's> {
             if self.peek() != b'{' {
                 return Err(self.expected("`{`"));
             }
+            body.attachments = std::mem::take(&mut global.attachments);
             (body.open_brace, body.end) = (self.at, end);
             header.body_size = Some(end.saturating_sub(self.at) as u32);
             self.at = end;

@@ -8,13 +8,7 @@ use smallvec::SmallVec;
 
 use super::body::BodyParser;
 use super::constants::{GEP_FLAGS, WRAP_FLAGS};
-
-/// An instruction whose operands and blocks have been pushed: its operation, type and flags.
-pub type Parsed = (Op, Type, Flags);
-
-fn plain(op: Op, ty: Type) -> Result<Parsed> {
-    Ok((op, ty, Flags::NONE))
-}
+use crate::{Parsed, plain};
 
 impl BodyParser<'_, '_> {
     /// What follows any `%name =`. A call that is really a debug record gives no instruction.

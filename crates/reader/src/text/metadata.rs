@@ -81,7 +81,7 @@ impl<'s> Names<'s> {
         {
             cursor.word();
             if let Some(int) = cursor.short_int().or_else(|| cursor.keyword(integer)) {
-                value = MdValue::Constant { bits, value: int << (128 - bits) >> (128 - bits) };
+                value = MdValue::int_constant(bits, int);
             }
         }
         while !matches!(cursor.peek(), b',' | b')' | b'}') {
@@ -116,6 +116,16 @@ fn flags_or_number(cursor: &mut Cursor) -> Result<i128> {
     }
 }
 
+/// The fields that are not zero when text leaves them out.
+const DEFAULTS: &[(&str, &str, i128)] = &[
+    ("DIBasicType", "tag", 0x24),
+    ("DICompileUnit", "splitDebugInlining", 1),
+    ("DIGlobalVariable", "isDefinition", 1),
+    ("DIMacroFile", "type", 3),
+    ("DIStringType", "tag", 0x12),
+    ("DITemplateValueParameter", "tag", 0x30),
+];
+
 /// The nodes of a text module.
 pub(super) struct Nodes<'s>(pub Arc<Names<'s>>);
 
@@ -125,10 +135,7 @@ impl MetadataSource for Nodes<'_> {
         let mut node = Node { distinct: cursor.eat_word("distinct"), ..Node::default() };
         node.kind = str::from_utf8(cursor.metadata_name()).unwrap_or_default();
         if cursor.peek() == b'"' {
-            let text = cursor.string()?;
-            node.kind = Node::STRING;
-            node.fields.push(("", MdValue::String(text)));
-            return Ok(node);
+            return cursor.string().map(Node::string_node);
         }
         let (open, close) = if node.kind.is_empty() { (b'{', b'}') } else { (b'(', b')') };
         cursor.expect(open)?;
@@ -145,6 +152,12 @@ impl MetadataSource for Nodes<'_> {
                 node.fields.push((name, MdValue::Null));
             } else {
                 node.fields.push((name, self.0.value(cursor)?));
+            }
+        }
+        let defaults = DEFAULTS.iter().filter(|default| default.0 == node.kind);
+        for &(_, name, value) in defaults {
+            if node.get(name).is_none() {
+                node.fields.push((name, MdValue::Int(value)));
             }
         }
         Ok(node)

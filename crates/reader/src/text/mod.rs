@@ -41,6 +41,7 @@ pub struct Text<'s> {
 struct BodyExtent {
     /// The `%` of each parameter's name; `None` for one that is numbered implicitly.
     params: Vec<Option<Position>>,
+    attachments: Vec<(faro_ir::metadata::Attachment, faro_ir::Md)>,
     open_brace: usize,
     /// Where the next entity begins.
     end: usize,

@@ -1,0 +1,128 @@
+//! Groups of attributes, and the lists of groups that functions and calls refer to.
+
+use faro_ir::{Align, Attr, Attrs, Bytes, Interner, Result, Type};
+
+use super::stream::{Fields, Stream, bytes, damaged, entry};
+
+/// The attributes of a function or a call.
+#[derive(Default)]
+pub struct List {
+    pub function: Attrs,
+    pub result: Attrs,
+    /// Sorted by parameter.
+    params: Vec<(u32, Attrs)>,
+}
+
+impl List {
+    pub fn param(&self, index: usize) -> Attrs {
+        let found = self.params.binary_search_by_key(&index, |param| param.0 as usize);
+        found.map_or(Attrs::default(), |found| self.params[found].1)
+    }
+}
+
+pub struct Group {
+    id: u64,
+    /// 0 is the result, and all ones the function; parameters count from 1.
+    place: u32,
+    attrs: Attrs,
+}
+
+/// The kinds that faro keeps.
+#[rustfmt::skip]
+fn attribute(kind: u64) -> Option<Attr> {
+    use Attr::*;
+    Some(match kind {
+        3 => ByVal, 5 => InReg, 6 => MinSize, 7 => Naked, 8 => Nest, 9 => NoAlias, 10 => NoBuiltin,
+        13 => NoImplicitFloat, 15 => NonLazyBind, 16 => NoRedZone, 17 => NoReturn, 18 => NoUnwind,
+        19 => OptSize, 20 => ReadNone, 21 => ReadOnly, 22 => Returned, 23 => ReturnsTwice,
+        24 => SignExt, 26 => Ssp, 27 => SspReq, 28 => SspStrong, 29 => StructRet, 33 => UwTable,
+        34 => ZeroExt, 35 => Builtin, 36 => Cold, 37 => OptNone, 38 => InAlloca, 39 => NonNull,
+        44 => SafeStack, 46 => SwiftSelf, 47 => SwiftError, 54 => StrictFp, 56 => NoCfCheck,
+        58 => ShadowCallStack, 59 => SpeculativeLoadHardening, 61 => WillReturn,
+        65 => Preallocated, 66 => NoMerge, 67 => NullPointerIsValid, 68 => NoUndef, 69 => ByRef,
+        72 => Hot, 75 => SwiftAsync, 77 => ElementType, 84 => ReturnThunkExtern,
+        _ => return None,
+    })
+}
+
+/// Returns the groups sorted by id. A record is `[id, place, (form, key, value...)...]`.
+pub fn read_groups(mut stream: Stream, pool: &mut Interner, types: &[Type]) -> Result<Vec<Group>> {
+    let (mut groups, mut operands) = (Vec::new(), Vec::new());
+    while stream.next_record(&mut operands)?.is_some() {
+        let mut fields = Fields(&operands);
+        let (id, place) = (fields.next()?, fields.next()? as u32);
+        let (mut attrs, mut strings) = (Attrs::default(), Vec::new());
+        while let Some(form) = fields.optional() {
+            if let 3 | 4 = form {
+                let key = string(&mut fields, pool)?;
+                strings.push((
+                    key,
+                    if form == 4 { string(&mut fields, pool)? } else { Bytes::default() },
+                ));
+            } else {
+                read_attribute(form, &mut fields, &mut attrs, types)?;
+            }
+        }
+        pool.add_string_attrs(&mut attrs, &strings);
+        groups.push(Group { id, place, attrs });
+    }
+    groups.sort_by_key(|group| group.id);
+    Ok(groups)
+}
+
+fn string(fields: &mut Fields, pool: &mut Interner) -> Result<Bytes> {
+    let len = fields.0.iter().take_while(|&&byte| byte != 0).count();
+    let text = bytes(fields.take(len as u64)?);
+    fields.next().map(|_terminator| pool.bytes(&text))
+}
+
+fn read_attribute(form: u64, fields: &mut Fields, attrs: &mut Attrs, types: &[Type]) -> Result<()> {
+    const ALIGN: u64 = 1;
+    const STACK_ALIGN: u64 = 25;
+    const MEMORY: u64 = 86;
+    // Two bits for each kind of memory, below a byte for the version.
+    const READS: u64 = 0x0055_5555_5555_5555;
+    let kind = fields.next()?;
+    if let Some(attr) = attribute(kind) {
+        attrs.insert(attr);
+    }
+    match form {
+        0 | 5 => {}
+        1 => match (kind, fields.next()?) {
+            (ALIGN, bytes) => attrs.align = Align::new(bytes),
+            (STACK_ALIGN, bytes) => attrs.stack_align = Align::new(bytes),
+            (MEMORY, effects) => {
+                attrs.insert_memory_effects(effects & READS != 0, effects & READS << 1 != 0)
+            }
+            _ => {}
+        },
+        6 => attrs.ty = Some(*entry(types, fields.next()?, "type")?),
+        7 | 8 => {
+            let count = if form == 8 { fields.next()? } else { 1 };
+            let width = fields.next()?;
+            (0..count).try_for_each(|_| fields.skip_range(width))?;
+        }
+        _ => return Err(damaged("an attribute is malformed")),
+    }
+    Ok(())
+}
+
+/// A record is the ids of a list's groups.
+pub fn read_lists(mut stream: Stream, groups: &[Group]) -> Result<Vec<List>> {
+    let (mut lists, mut operands) = (Vec::new(), Vec::new());
+    while stream.next_record(&mut operands)?.is_some() {
+        let mut list = List::default();
+        for id in &operands {
+            let found = groups.binary_search_by_key(id, |group| group.id);
+            let group = &groups[found.map_err(|_| damaged("a group of attributes is missing"))?];
+            match group.place {
+                0 => list.result = group.attrs,
+                u32::MAX => list.function = group.attrs,
+                place => list.params.push((place - 1, group.attrs)),
+            }
+        }
+        list.params.sort_by_key(|param| param.0);
+        lists.push(list);
+    }
+    Ok(lists)
+}

@@ -1,0 +1,135 @@
+//! `call`, `invoke` and `callbr`.
+
+use faro_ir::metadata::{DebugLoc, DebugRecord, RecordKind};
+use faro_ir::{
+    Bundle, Call, CallId, Callee, CallingConvention, Constant, Flags, Inst, Intrinsic, Op, Result,
+    TailKind, Type, Value, bail,
+};
+
+use super::attributes::List;
+use super::body::BodyReader;
+use super::constants::Slot;
+use super::instructions::fast_math_flags;
+use super::stream::{Fields, damaged, entry, optional_entry};
+use crate::calls::debug_record_kind;
+use crate::{Parsed, plain};
+
+fn convention(field: u64) -> CallingConvention {
+    CallingConvention(field as u16 & 0x3ff)
+}
+
+impl BodyReader<'_, '_> {
+    /// `[attributes, convention and marks, flags if marked, head, arguments]`.
+    pub fn call(&mut self, fields: &mut Fields) -> Result<Option<Parsed>> {
+        let (attrs, marks) = (fields.next()?, fields.next()?);
+        let is_marked = |bit: u32| marks >> bit & 1 != 0;
+        let flags = if is_marked(17) { fast_math_flags(fields.next()?) } else { Flags::NONE };
+        let mut call = self.call_head(fields, convention(marks >> 1))?;
+        let tails = [(14, TailKind::MustTail), (16, TailKind::NoTail), (0, TailKind::Tail)];
+        call.tail = tails.into_iter().find(|tail| is_marked(tail.0)).map(|tail| tail.1);
+        if let Callee::Intrinsic(Intrinsic::Dbg, name) = call.callee {
+            let kind = debug_record_kind(self.pool.scope().bytes(name))?;
+            return self.debug_intrinsic(kind, fields).map(|()| None);
+        }
+        let (call, result) = self.call_tail(call, attrs, fields)?;
+        Ok(Some((Op::Call(call), result, flags)))
+    }
+
+    /// `[attributes, convention, normal, unwind, head, arguments]`.
+    pub fn invoke(&mut self, fields: &mut Fields) -> Result<Parsed> {
+        let (attrs, convention) = (fields.next()?, convention(fields.next()?));
+        self.target(fields)?;
+        self.target(fields)?;
+        let call = self.call_head(fields, convention)?;
+        let (call, result) = self.call_tail(call, attrs, fields)?;
+        plain(Op::Invoke(call), result)
+    }
+
+    /// `[attributes, convention, fallthrough, count, targets..., head, arguments]`.
+    pub fn call_branch(&mut self, fields: &mut Fields) -> Result<Parsed> {
+        let (attrs, convention) = (fields.next()?, convention(fields.next()? >> 1));
+        self.target(fields)?;
+        (0..fields.next()?).try_for_each(|_| self.target(fields))?;
+        let call = self.call_head(fields, convention)?;
+        let (call, result) = self.call_tail(call, attrs, fields)?;
+        plain(Op::CallBr(call), result)
+    }
+
+    /// `[tag, operands...]`, before the call that has it.
+    pub fn bundle(&mut self, mut fields: Fields) -> Result<()> {
+        let tag = *entry(&self.tables.bundle_tags, fields.next()?, "operand bundle")?;
+        self.arguments.bundles.push(Bundle { tag });
+        Ok(())
+    }
+
+    /// `[signature, callee v]`.
+    fn call_head(&mut self, fields: &mut Fields, convention: CallingConvention) -> Result<Call> {
+        let signature = self.ty(fields)?;
+        let callee = match fields.0.first().and_then(|&field| self.slot(self.absolute(field))) {
+            Some((Slot::Asm(index), values)) => {
+                fields.next().map(|_| Callee::Asm(values.asms[index as usize]))?
+            }
+            _ => {
+                let (value, _) = self.typed_value(fields)?;
+                match value.as_const().map(|constant| self.pool.scope().constant(constant)) {
+                    Some(Constant::Global(global)) => self.intrinsics.get(global),
+                    _ => None,
+                }
+                .unwrap_or(Callee::Value(value))
+            }
+        };
+        let mut call = Call::new(callee, signature);
+        call.convention = convention;
+        Ok(call)
+    }
+
+    /// `[V for each parameter, v for each further argument]`. Returns the call and its result.
+    fn call_tail(
+        &mut self,
+        mut call: Call,
+        attrs: u64,
+        fields: &mut Fields,
+    ) -> Result<(CallId, Type)> {
+        let none = List::default();
+        let attrs = optional_entry(&self.tables.attribute_lists, attrs, "list of attributes")?
+            .unwrap_or(&none);
+        (call.attrs, call.result_attrs) = (attrs.function, attrs.result);
+        if let Callee::Intrinsic(Intrinsic::Dbg, _) = call.callee {
+            bail!("a debug intrinsic cannot be invoked");
+        }
+        loop {
+            let index = self.arguments.types.len();
+            let signature = self.pool.scope().signature(call.signature);
+            let (result, params, _) =
+                signature.ok_or_else(|| damaged("a call has no function type"))?;
+            let (value, ty) = match params.get(index) {
+                Some(&Type::METADATA) => {
+                    let node = Constant::Metadata(self.node(self.absolute(fields.next()?) as u64));
+                    (Value::Const(self.pool.constant(Type::METADATA, node)), Type::METADATA)
+                }
+                Some(&ty) => (self.value(self.absolute(fields.next()?), ty)?, ty),
+                None if !fields.is_empty() => self.typed_value(fields)?,
+                None => {
+                    return Ok((self.arguments.finish(call, &mut self.pool, self.body)?, result));
+                }
+            };
+            self.arguments.push(value, ty, attrs.param(index));
+        }
+    }
+
+    /// `[values, variable, expression]` or `[label]`. The location follows in its own record.
+    fn debug_intrinsic(&mut self, kind: RecordKind, fields: &mut Fields) -> Result<()> {
+        let first = self.body.debug_operands.len() as u32;
+        if kind != RecordKind::Label {
+            self.record_operands(self.absolute(fields.next()?) as u64, true)?;
+        }
+        let variable = self.node(self.absolute(fields.next()?) as u64);
+        let expression = fields.optional().map(|field| self.node(self.absolute(field) as u64));
+        let (before, operands) =
+            (Inst(self.body.inst_count() as u32), first..self.body.debug_operands.len() as u32);
+        let location = DebugLoc::Node(variable);
+        self.pending_record =
+            Some(DebugRecord { kind, before, variable, expression, location, operands });
+        Ok(())
+    }
+}

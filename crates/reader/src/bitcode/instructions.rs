@@ -1,0 +1,328 @@
+//! Every instruction but the calls.
+
+use faro_ir::{
+    Access, BinaryOp, Block, CastOp, Flags, FloatPredicate, IntPredicate, Op, Ordering, Result,
+    RmwOp, Type, TypeKind, Value, bail, ensure,
+};
+use smallvec::SmallVec;
+
+use super::body::BodyReader;
+use super::constants::{flags_of, gep_flags};
+use super::stream::{Fields, alignment, damaged, entry, signed};
+use crate::{Parsed, plain};
+
+pub fn fast_math_flags(field: u64) -> Flags {
+    use Flags as F;
+    flags_of(field, &[F::FAST, F::NNAN, F::NINF, F::NSZ, F::ARCP, F::CONTRACT, F::AFN, F::REASSOC])
+}
+
+fn ordering(fields: &mut Fields) -> Result<Ordering> {
+    entry(Ordering::ALL, fields.next()?.wrapping_sub(1), "ordering").copied()
+}
+
+/// `[ordering, scope]`, added to an access.
+fn atomic(access: Access, fields: &mut Fields) -> Result<Access> {
+    Ok(Access { ordering: Some(ordering(fields)?), single_thread: fields.next()? == 0, ..access })
+}
+
+impl BodyReader<'_, '_> {
+    /// A call that is really a debug record gives no instruction.
+    #[inline]
+    pub fn instruction(&mut self, code: u64, fields: &mut Fields) -> Result<Option<Parsed>> {
+        let parsed = match code {
+            2 => self.binary(fields),
+            3 => self.cast(fields),
+            6 => {
+                let vector = self.typed_operand(fields)?;
+                self.typed_operand(fields)?;
+                plain(Op::ExtractElement, self.pool.scope().scalar(vector))
+            }
+            7 => {
+                let vector = self.typed_operand(fields)?;
+                self.operand(fields, self.pool.scope().scalar(vector))?;
+                self.typed_operand(fields)?;
+                plain(Op::InsertElement, vector)
+            }
+            8 => {
+                let (vector, mask) = (self.operand_pair(fields)?, self.typed_operand(fields)?);
+                let element = self.pool.scope().scalar(vector);
+                plain(Op::ShuffleVector, self.pool.shaped_like(element, mask)?)
+            }
+            10 if fields.is_empty() => plain(Op::Ret, Type::VOID),
+            10 => self.typed_operand(fields).and(plain(Op::Ret, Type::VOID)),
+            11 => self.branch(fields),
+            12 => self.switch(fields),
+            13 => self.invoke(fields),
+            15 => plain(Op::Unreachable, Type::VOID),
+            16 => self.phi(fields),
+            19 => self.alloca(fields),
+            20 | 41 => {
+                self.typed_operand(fields)?;
+                let ty = self.ty(fields)?;
+                plain(Op::Load(self.access(fields, ty, code == 41)?), ty)
+            }
+            23 => {
+                let list = self.ty(fields)?;
+                self.operand(fields, list)?;
+                plain(Op::VaArg, self.ty(fields)?)
+            }
+            26 => {
+                let aggregate = self.typed_operand(fields)?;
+                plain(Op::ExtractValue, self.member_indices(fields, aggregate)?)
+            }
+            27 => {
+                let aggregate = self.typed_operand(fields)?;
+                self.typed_operand(fields)?;
+                self.member_indices(fields, aggregate).and(plain(Op::InsertValue, aggregate))
+            }
+            28 => self.compare(fields),
+            29 => {
+                let ty = self.operand_pair(fields)?;
+                self.typed_operand(fields)?;
+                self.last_operands(3).rotate_right(1);
+                Ok((Op::Select, ty, fast_math_flags(fields.or_zero())))
+            }
+            31 => {
+                let address = self.ty(fields)?;
+                self.operand(fields, address)?;
+                self.body.targets.extend(fields.0.iter().map(|&block| Block(block as u32)));
+                plain(Op::IndirectBr, Type::VOID)
+            }
+            34 => return self.call(fields),
+            36 => plain(
+                Op::Fence { ordering: ordering(fields)?, single_thread: fields.next()? == 0 },
+                Type::VOID,
+            ),
+            39 => self.typed_operand(fields).and(plain(Op::Resume, Type::VOID)),
+            43 => self.gep(fields),
+            44 | 45 => {
+                self.typed_operand(fields)?;
+                let ty = self.typed_operand(fields)?;
+                self.last_operands(2).reverse();
+                plain(Op::Store(self.access(fields, ty, code == 45)?), Type::VOID)
+            }
+            46 => self.compare_exchange(fields),
+            47 => self.landing_pad(fields),
+            48..=52 => bail!("Windows exception handling is not supported"),
+            56 => {
+                let (ty, _operator) = (self.typed_operand(fields)?, fields.next()?);
+                Ok((Op::FNeg, ty, fast_math_flags(fields.or_zero())))
+            }
+            57 => self.call_branch(fields),
+            58 => plain(Op::Freeze, self.typed_operand(fields)?),
+            59 => self.read_modify_write(fields),
+            _ => bail!("the bitcode is damaged or too new: there is no instruction {code}"),
+        };
+        parsed.map(Some)
+    }
+
+    /// Reads a `v` as the next operand.
+    #[inline]
+    fn typed_operand(&mut self, fields: &mut Fields) -> Result<Type> {
+        let (value, ty) = self.typed_value(fields)?;
+        self.body.operands.push(value);
+        Ok(ty)
+    }
+
+    /// Reads a `V` as the next operand.
+    #[inline]
+    fn operand(&mut self, fields: &mut Fields, ty: Type) -> Result<()> {
+        self.numbered_operand(self.absolute(fields.next()?), ty)
+    }
+
+    #[inline]
+    fn numbered_operand(&mut self, id: usize, ty: Type) -> Result<()> {
+        self.value(id, ty).map(|value| self.body.operands.push(value))
+    }
+
+    /// `[v, V]`.
+    #[inline]
+    fn operand_pair(&mut self, fields: &mut Fields) -> Result<Type> {
+        let ty = self.typed_operand(fields)?;
+        self.operand(fields, ty).map(|()| ty)
+    }
+
+    /// For the instructions whose operands bitcode stores in another order.
+    fn last_operands(&mut self, count: usize) -> &mut [Value] {
+        let first = self.body.operands.len() - count;
+        &mut self.body.operands[first..]
+    }
+
+    #[inline]
+    pub fn target(&mut self, fields: &mut Fields) -> Result<()> {
+        fields.next().map(|block| self.body.targets.push(Block(block as u32)))
+    }
+
+    /// `[v, V, operator, flags]`.
+    fn binary(&mut self, fields: &mut Fields) -> Result<Parsed> {
+        use BinaryOp::*;
+        let ty = self.operand_pair(fields)?;
+        let (op, field) = (
+            *entry(&BinaryOp::ALL[..FAdd as usize], fields.next()?, "operator")?,
+            fields.or_zero(),
+        );
+        if self.pool.scope().is_float(ty) {
+            let op = match op {
+                Add => FAdd,
+                Sub => FSub,
+                Mul => FMul,
+                SDiv => FDiv,
+                SRem => FRem,
+                _ => op,
+            };
+            return Ok((Op::Binary(op), ty, fast_math_flags(field)));
+        }
+        let flags = match op {
+            Add | Sub | Mul | Shl => flags_of(field, &[Flags::NUW, Flags::NSW]),
+            UDiv | SDiv | LShr | AShr => flags_of(field, &[Flags::EXACT]),
+            Or => flags_of(field, &[Flags::DISJOINT]),
+            _ => Flags::NONE,
+        };
+        Ok((Op::Binary(op), ty, flags))
+    }
+
+    /// `[v, type, cast, flags]`.
+    fn cast(&mut self, fields: &mut Fields) -> Result<Parsed> {
+        self.typed_operand(fields)?;
+        let (ty, op) = (self.ty(fields)?, *entry(CastOp::ALL, fields.next()?, "cast")?);
+        let flags = match (op, fields.or_zero()) {
+            (CastOp::Trunc, field) => flags_of(field, &[Flags::NUW, Flags::NSW]),
+            (CastOp::ZExt | CastOp::UiToFp, field) => flags_of(field, &[Flags::NNEG]),
+            (CastOp::FpTrunc | CastOp::FpExt, field) => fast_math_flags(field),
+            _ => Flags::NONE,
+        };
+        Ok((Op::Cast(op), ty, flags))
+    }
+
+    /// `[v, V, predicate, flags]`.
+    fn compare(&mut self, fields: &mut Fields) -> Result<Parsed> {
+        const FIRST_INT_PREDICATE: u64 = 32;
+        let ty = self.operand_pair(fields)?;
+        let (predicate, field) = (fields.next()?, fields.or_zero());
+        let (op, flags) = match predicate.checked_sub(FIRST_INT_PREDICATE) {
+            Some(index) => (
+                Op::ICmp(*entry(IntPredicate::ALL, index, "predicate")?),
+                flags_of(field, &[Flags::SAME_SIGN]),
+            ),
+            None => (
+                Op::FCmp(*entry(FloatPredicate::ALL, predicate, "predicate")?),
+                fast_math_flags(field),
+            ),
+        };
+        Ok((op, self.pool.shaped_like(Type::I1, ty)?, flags))
+    }
+
+    /// `[type, (signed V, block)..., flags]`.
+    fn phi(&mut self, fields: &mut Fields) -> Result<Parsed> {
+        let ty = self.ty(fields)?;
+        while fields.0.len() >= 2 {
+            self.numbered_operand(self.absolute(signed(fields.next()?) as u64), ty)?;
+            self.target(fields)?;
+        }
+        Ok((Op::Phi, ty, fast_math_flags(fields.or_zero())))
+    }
+
+    fn member_indices(&mut self, fields: &Fields, aggregate: Type) -> Result<Type> {
+        let first = self.body.operands.len();
+        let indices =
+            fields.0.iter().map(|&index| Value::Const(self.pool.int(Type::I32, index.into())));
+        self.body.operands.extend(indices);
+        self.pool.scope().indexed_type(aggregate, &self.body.operands[first..])
+    }
+
+    /// `[flags, source, v...]`.
+    fn gep(&mut self, fields: &mut Fields) -> Result<Parsed> {
+        let (flags, source) = (gep_flags(fields.next()?), self.ty(fields)?);
+        let mut types = SmallVec::<[Type; 8]>::new();
+        while !fields.is_empty() {
+            types.push(self.typed_operand(fields)?);
+        }
+        Ok((Op::Gep { source }, self.pool.gep_type(&types)?, flags))
+    }
+
+    /// `[allocated, type of count, absolute count, alignment and flags, address space]`.
+    fn alloca(&mut self, fields: &mut Fields) -> Result<Parsed> {
+        let (allocated, count_type) = (self.ty(fields)?, self.ty(fields)?);
+        self.numbered_operand(fields.next()? as usize, count_type)?;
+        let packed = fields.next()?;
+        ensure!(packed & 1 << 5 == 0, "`inalloca` is not supported on x86-64");
+        let align = alignment(packed & 31 | (packed >> 8 & 7) << 5)?
+            .unwrap_or(self.pool.scope().align(allocated));
+        let address_space = fields.or_zero() as u32;
+        let ty = if address_space == 0 {
+            Type::PTR
+        } else {
+            self.pool.ty(TypeKind::Pointer { address_space })?
+        };
+        plain(Op::Alloca { allocated, align }, ty)
+    }
+
+    fn plain_access(&self, ty: Type, align: u64, volatile: u64) -> Result<Access> {
+        let align = alignment(align)?.unwrap_or_else(|| self.pool.scope().align(ty));
+        Ok(Access { align, volatile: volatile != 0, ordering: None, single_thread: false })
+    }
+
+    /// `[alignment, volatile]`, and if it is atomic `[ordering, scope]`.
+    #[inline]
+    fn access(&self, fields: &mut Fields, ty: Type, is_atomic: bool) -> Result<Access> {
+        let access = self.plain_access(ty, fields.next()?, fields.next()?)?;
+        if is_atomic { atomic(access, fields) } else { Ok(access) }
+    }
+
+    /// `[volatile, ordering, scope, ..., alignment]`.
+    fn update_access(&self, fields: &mut Fields, ty: Type) -> Result<Access> {
+        let align = fields.0.split_off_last().ok_or_else(|| damaged("an alignment is missing"))?;
+        atomic(self.plain_access(ty, *align, fields.next()?)?, fields)
+    }
+
+    /// `[address v, expected v, new V, access..., failure, weak, alignment]`.
+    fn compare_exchange(&mut self, fields: &mut Fields) -> Result<Parsed> {
+        self.typed_operand(fields)?;
+        let ty = self.operand_pair(fields)?;
+        let (access, failure) = (self.update_access(fields, ty)?, ordering(fields)?);
+        plain(
+            Op::CmpXchg { access, failure, weak: fields.next()? != 0 },
+            self.pool.cmpxchg_type(ty)?,
+        )
+    }
+
+    /// `[address v, v, operation, access...]`.
+    fn read_modify_write(&mut self, fields: &mut Fields) -> Result<Parsed> {
+        self.typed_operand(fields)?;
+        let (ty, op) =
+            (self.typed_operand(fields)?, *entry(RmwOp::ALL, fields.next()?, "atomic operation")?);
+        plain(Op::AtomicRmw(op, self.update_access(fields, ty)?), ty)
+    }
+
+    /// `[target]` or `[if true, if false, V]`.
+    fn branch(&mut self, fields: &mut Fields) -> Result<Parsed> {
+        self.target(fields)?;
+        if fields.is_empty() {
+            return plain(Op::Br, Type::VOID);
+        }
+        self.target(fields)?;
+        self.operand(fields, Type::I1).and(plain(Op::CondBr, Type::VOID))
+    }
+
+    /// `[type, V, default, (absolute case, target)...]`.
+    fn switch(&mut self, fields: &mut Fields) -> Result<Parsed> {
+        let ty = self.ty(fields)?;
+        self.operand(fields, ty)?;
+        self.target(fields)?;
+        while let Some(case) = fields.optional() {
+            self.numbered_operand(case as usize, ty)?;
+            self.target(fields)?;
+        }
+        plain(Op::Switch, Type::VOID)
+    }
+
+    /// `[type, cleanup, count, (is filter, v)...]`.
+    fn landing_pad(&mut self, fields: &mut Fields) -> Result<Parsed> {
+        let (ty, cleanup) = (self.ty(fields)?, fields.next()? != 0);
+        for _ in 0..fields.next()? {
+            fields.next()?;
+            self.typed_operand(fields)?;
+        }
+        plain(Op::LandingPad { cleanup }, ty)
+    }
+}

@@ -1,0 +1,101 @@
+//! The reader of bitcode, as LLVM 15 to 22 write it.
+//!
+//! `module` reads the top level and skips each function's block, which `body` reads later.
+//! Record layouts are written beside the code that reads them; `v` is a value, relative to the
+//! next one and followed by its type if it comes later, and `V` is one whose type is implied.
+
+mod attributes;
+mod body;
+mod calls;
+mod constants;
+mod instructions;
+mod metadata;
+mod module;
+mod nodes;
+mod stream;
+mod types;
+
+use std::sync::Arc;
+
+use faro_ir::{Bytes, GlobalId, Type};
+
+pub use body::Scratch;
+use stream::{BlockInfo, Extent};
+
+/// The kinds of block.
+mod block {
+    pub const INFO: u64 = 0;
+    pub const MODULE: u64 = 8;
+    pub const ATTRIBUTE_LISTS: u64 = 9;
+    pub const ATTRIBUTE_GROUPS: u64 = 10;
+    pub const CONSTANTS: u64 = 11;
+    pub const FUNCTION: u64 = 12;
+    pub const METADATA: u64 = 15;
+    pub const ATTACHMENTS: u64 = 16;
+    pub const TYPES: u64 = 17;
+    pub const BUNDLE_TAGS: u64 = 21;
+    pub const ATTACHMENT_KINDS: u64 = 22;
+    pub const STRINGS: u64 = 23;
+}
+
+/// What the bodies of a module need from its top level.
+pub struct Bitcode<'s> {
+    file: Arc<metadata::File<'s>>,
+    tables: Tables,
+}
+
+#[derive(Default)]
+struct Tables {
+    types: Vec<Type>,
+    attribute_lists: Vec<attributes::List>,
+    values: constants::Values,
+    bundle_tags: Vec<Bytes>,
+    /// The number and name of each kind of attachment.
+    attachment_kinds: Vec<(u64, Vec<u8>)>,
+    /// The blocks whose address a top-level constant takes, sorted.
+    labels: Vec<(GlobalId, u32)>,
+}
+
+/// The input with what it takes to enter any of its blocks.
+#[derive(Default)]
+struct Container<'s> {
+    source: &'s [u8],
+    info: BlockInfo,
+    /// Indexed by global; empty for all but definitions.
+    bodies: Vec<Extent>,
+}
+
+impl<'s> Container<'s> {
+    fn enter(&self, extent: Extent) -> stream::Stream<'_, 's> {
+        stream::Stream::new(self.source, &self.info, extent)
+    }
+
+    /// The block of one kind among those that come before a function's first instruction.
+    fn prelude_block(&self, function: u64, kind: u64) -> faro_ir::Result<Option<Extent>> {
+        let mut stream = self.enter(*stream::entry(&self.bodies, function, "function")?);
+        let mut operands = Vec::new();
+        loop {
+            match stream.next(&mut operands)? {
+                Some(stream::Entry::Block(extent)) if extent.kind == kind => {
+                    return Ok(Some(extent));
+                }
+                Some(stream::Entry::Block(_) | stream::Entry::Record(body::DECLARE_BLOCKS)) => {}
+                _ => return Ok(None),
+            }
+        }
+    }
+}
+
+/// The bitcode that `source` is or wraps, if it has either magic number.
+pub fn recognize(source: &[u8]) -> Option<&[u8]> {
+    match source {
+        [b'B', b'C', 0xc0, 0xde, ..] => Some(source),
+        [0xde, 0xc0, 0x17, 0x0b, ..] => {
+            let field =
+                |at: usize| Some(u32::from_le_bytes(*source.get(at..)?.first_chunk()?) as usize);
+            let (offset, size) = (field(8)?, field(12)?);
+            source.get(offset..offset + size)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,339 @@
+//! The module's block: its tables, comdats and globals.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use faro_ir::metadata::Attachment;
+use faro_ir::{
+    CallingConvention, Comdat, ComdatId, ComdatKind, Const, Constant, Global, GlobalId, GlobalKind,
+    Header, Interner, Linkage, Module, Name, Position, Result, TlsModel, TypeKind, UnnamedAddr,
+    Value, Variable, Visibility, bail, ensure,
+};
+
+use super::constants::{Constants, Slot};
+use super::metadata::{File, Index, Nodes};
+use super::stream::{
+    BlockInfo, Entry, Extent, Fields, Stream, alignment, bytes, damaged, entry, optional_entry,
+};
+use super::{Bitcode, Container, Tables, attributes, block, types};
+
+impl<'s> Bitcode<'s> {
+    /// Reads the top-level entities of `source` into `module`.
+    pub fn read(source: &'s [u8], module: &mut Module<'s>) -> Result<Bitcode<'s>> {
+        let blocks = Stream::top_level(source)?;
+        let mut modules = blocks.iter().filter(|extent| extent.kind == block::MODULE);
+        let extent = *modules.next().ok_or_else(|| damaged("it has no module"))?;
+        ensure!(modules.next().is_none(), "bitcode with several modules is not supported");
+        let container = Container { source, ..Container::default() };
+        let mut names: &[u8] = &[];
+        if let Some(&strings) = blocks.iter().find(|extent| extent.kind == block::STRINGS) {
+            let mut stream = container.enter(strings);
+            stream.next_record(&mut Vec::new())?;
+            names = stream.blob;
+        }
+        let mut reader = ModuleReader {
+            module,
+            container,
+            names,
+            tables: Tables::default(),
+            parts: Parts::default(),
+        };
+        let no_info = BlockInfo::default();
+        let (mut stream, mut operands) = (Stream::new(source, &no_info, extent), Vec::new());
+        while let Some(entry) = stream.next(&mut operands)? {
+            match entry {
+                Entry::Record(code) => reader.record(code, &operands)?,
+                Entry::Block(extent) => reader.block(extent, &mut operands)?,
+            }
+        }
+        reader.finish()
+    }
+}
+
+struct ModuleReader<'a, 's> {
+    module: &'a mut Module<'s>,
+    container: Container<'s>,
+    /// The string table.
+    names: &'s [u8],
+    tables: Tables,
+    parts: Parts<'s>,
+}
+
+/// What is needed only until the module is complete.
+#[derive(Default)]
+struct Parts<'s> {
+    groups: Vec<attributes::Group>,
+    sections: Vec<Name<'s>>,
+    /// For each global, its constants as numbers from 1: what it is, then its prefix and prologue.
+    /// A function "is" its personality.
+    links: Vec<[u64; 3]>,
+    bodies: Vec<Extent>,
+    metadata: Option<Extent>,
+}
+
+impl<'s> ModuleReader<'_, 's> {
+    fn block(&mut self, extent: Extent, operands: &mut Vec<u64>) -> Result<()> {
+        let (tables, pool) = (&mut self.tables, &mut Interner::module(&mut self.module.pool));
+        let mut stream = self.container.enter(extent);
+        match extent.kind {
+            block::INFO => self.container.info = BlockInfo::read(self.container.source, extent)?,
+            block::TYPES => tables.types = types::read(stream, pool)?,
+            block::ATTRIBUTE_GROUPS => {
+                self.parts.groups = attributes::read_groups(stream, pool, &tables.types)?
+            }
+            block::ATTRIBUTE_LISTS => {
+                tables.attribute_lists = attributes::read_lists(stream, &self.parts.groups)?
+            }
+            block::CONSTANTS => {
+                Constants { pool, types: &tables.types, outer: &[], values: &mut tables.values }
+                    .read(stream, operands)?;
+            }
+            block::BUNDLE_TAGS => {
+                while stream.next_record(operands)?.is_some() {
+                    tables.bundle_tags.push(pool.bytes(&bytes(operands)));
+                }
+            }
+            block::ATTACHMENT_KINDS => {
+                while stream.next_record(operands)?.is_some() {
+                    let mut fields = Fields(operands);
+                    tables.attachment_kinds.push((fields.next()?, bytes(fields.0)));
+                }
+            }
+            block::METADATA => self.parts.metadata = Some(extent),
+            block::FUNCTION => self.parts.bodies.push(extent),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, code: u64, operands: &[u64]) -> Result<()> {
+        let text =
+            || Some((String::from_utf8_lossy(&bytes(operands)).into_owned(), Position::NONE));
+        let mut fields = Fields(operands);
+        match code {
+            1 => ensure!(fields.next()? == 2, "this version of bitcode is not supported"),
+            2 => self.module.triple = text(),
+            3 => self.module.data_layout = text(),
+            4 => self.module.asm = bytes(operands),
+            5 => self.parts.sections.push(Cow::Owned(bytes(operands))),
+            7 => self.variable(fields)?,
+            8 => self.function(fields)?,
+            12 => {
+                let name = self.name(&mut fields)?;
+                let kind =
+                    *entry(ComdatKind::ALL, fields.next()?.wrapping_sub(1), "kind of comdat")?;
+                self.module.comdats.push(Comdat { name, kind });
+            }
+            14 => self.alias(fields, false)?,
+            16 => self.module.source_filename = Some(Cow::Owned(bytes(operands))),
+            18 => self.alias(fields, true)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// `[offset, size]` in the string table.
+    fn name(&self, fields: &mut Fields) -> Result<Name<'s>> {
+        let (offset, size) = (fields.next()? as usize, fields.next()? as usize);
+        let name = self.names.get(offset..).and_then(|rest| rest.get(..size));
+        name.map(Cow::Borrowed).ok_or_else(|| damaged("a name is outside the string table"))
+    }
+
+    /// `[name, type]`, then the rest, of which older writers leave out the end.
+    fn global<const N: usize>(&self, mut fields: Fields) -> Result<(Global<'s>, [u64; N])> {
+        let (name, ty) =
+            (self.name(&mut fields)?, *entry(&self.tables.types, fields.next()?, "type")?);
+        let global = Global::new(name, GlobalKind::Variable(Variable::default()), ty, Const(0));
+        Ok((global, std::array::from_fn(|_| fields.or_zero())))
+    }
+
+    fn place(&self, global: &mut Global<'s>, align: u64, section: u64, comdat: u64) -> Result<()> {
+        global.align = alignment(align)?;
+        global.section = optional_entry(&self.parts.sections, section, "section")?.cloned();
+        global.comdat = optional_entry(&self.module.comdats, comdat, "comdat")?
+            .map(|_| ComdatId(comdat as u32 - 1));
+        Ok(())
+    }
+
+    fn add(&mut self, mut global: Global<'s>, address_space: u64, links: [u64; 3]) -> Result<()> {
+        let slots = &mut self.tables.values.slots;
+        if slots.len() != self.module.globals.len() {
+            return Err(damaged("a global comes after the constants"));
+        }
+        let mut pool = Interner::module(&mut self.module.pool);
+        let ty = pool.ty(TypeKind::Pointer { address_space: address_space as u32 })?;
+        global.address = pool.constant(ty, Constant::Global(GlobalId(slots.len() as u32)));
+        slots.push(Slot::Value(Value::Const(global.address), ty));
+        self.module.globals.push(global);
+        self.parts.links.push(links);
+        Ok(())
+    }
+
+    fn variable(&mut self, fields: Fields) -> Result<()> {
+        const LARGE_CODE_MODEL: u64 = 5;
+        #[rustfmt::skip]
+        let (mut global, [
+            flags, initializer, linkage, align, section, visibility, tls, unnamed_addr,
+            externally_initialized, _dll, comdat, attrs, dso_local, _, _, _sanitizer, code_model,
+        ]) = self.global(fields)?;
+        link(&mut global, [linkage, visibility, dso_local, unnamed_addr, tls])?;
+        self.place(&mut global, align, section, comdat)?;
+        let attrs = optional_entry(&self.tables.attribute_lists, attrs, "list of attributes")?;
+        global.kind = GlobalKind::Variable(Variable {
+            initializer: None,
+            is_constant: flags & 1 != 0,
+            externally_initialized: externally_initialized != 0,
+            is_large: code_model == LARGE_CODE_MODEL,
+            attrs: attrs.map(|list| list.function).unwrap_or_default(),
+        });
+        self.add(global, flags >> 2, [initializer, 0, 0])
+    }
+
+    fn function(&mut self, fields: Fields) -> Result<()> {
+        #[rustfmt::skip]
+        let (mut global, [
+            convention, is_declaration, linkage, attrs, align, section, visibility, gc,
+            unnamed_addr, prologue, _dll, comdat, prefix, personality, dso_local, address_space,
+        ]) = self.global(fields)?;
+        ensure!(address_space == 0, "a function must be in address space 0");
+        link(&mut global, [linkage, visibility, dso_local, unnamed_addr, 0])?;
+        self.place(&mut global, align, section, comdat)?;
+        let none = attributes::List::default();
+        let attrs = optional_entry(&self.tables.attribute_lists, attrs, "list of attributes")?
+            .unwrap_or(&none);
+        let param_count = self
+            .module
+            .scope()
+            .signature(global.value_type)
+            .map_or(0, |signature| signature.1.len());
+        global.kind = GlobalKind::Function(Header {
+            convention: CallingConvention(convention as u16),
+            attrs: attrs.function,
+            result_attrs: attrs.result,
+            param_attrs: (0..param_count).map(|index| attrs.param(index)).collect(),
+            has_gc: gc != 0,
+            body_size: (is_declaration == 0).then_some(0),
+            ..Header::default()
+        });
+        self.add(global, 0, [personality, prefix, prologue])
+    }
+
+    fn alias(&mut self, fields: Fields, is_ifunc: bool) -> Result<()> {
+        let (
+            mut global,
+            [address_space, target, linkage, visibility, fifth, tls, unnamed_addr, dso_local],
+        ) = self.global(fields)?;
+        if is_ifunc {
+            link(&mut global, [linkage, visibility, fifth, 0, 0])?;
+        } else {
+            link(&mut global, [linkage, visibility, dso_local, unnamed_addr, tls])?;
+        }
+        global.kind =
+            if is_ifunc { GlobalKind::IFunc(Const(0)) } else { GlobalKind::Alias(Const(0)) };
+        self.add(global, address_space, [target.saturating_add(1), 0, 0])
+    }
+
+    /// Gives each global its constants and body.
+    fn link_globals(&mut self) -> Result<()> {
+        let constant = |link| match optional_entry(&self.tables.values.slots, link, "constant")? {
+            None => Ok(None),
+            Some(&Slot::Value(Value::Const(constant), _)) => Ok(Some(constant)),
+            Some(_) => Err(damaged("a global needs a constant")),
+        };
+        let mut bodies = self.parts.bodies.iter();
+        for (global, &[first, prefix, prologue]) in
+            self.module.globals.iter_mut().zip(&self.parts.links)
+        {
+            let mut body = Extent::default();
+            match &mut global.kind {
+                GlobalKind::Variable(variable) => variable.initializer = constant(first)?,
+                GlobalKind::Alias(target) | GlobalKind::IFunc(target) => {
+                    *target = constant(first)?.unwrap_or(*target)
+                }
+                GlobalKind::Function(header) => {
+                    (header.personality, header.prefix, header.prologue) =
+                        (constant(first)?, constant(prefix)?, constant(prologue)?);
+                    if let Some(size) = &mut header.body_size {
+                        body = *bodies
+                            .next()
+                            .ok_or_else(|| damaged("a function's body is missing"))?;
+                        *size = ((body.end - body.start) / 8) as u32;
+                    }
+                }
+            }
+            self.container.bodies.push(body);
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Bitcode<'s>> {
+        self.link_globals()?;
+        let ModuleReader { module, container, mut tables, parts, .. } = self;
+        tables.labels = std::mem::take(&mut tables.values.labels);
+        tables.labels.sort_unstable();
+        check_labels(module, &tables.labels)?;
+        if module.asm.last().is_some_and(|&last| last != b'\n') {
+            module.asm.push(b'\n');
+        }
+        let mut index = parts
+            .metadata
+            .map(|extent| Index::read(&container, extent))
+            .transpose()?
+            .unwrap_or_default();
+        module.named_metadata = std::mem::take(&mut index.named);
+        for &(global, kind, node) in &index.global_attachments {
+            let kind = tables.attachment_name(kind).and_then(Attachment::from_keyword);
+            let global = module
+                .globals
+                .get_mut(global as usize)
+                .ok_or_else(|| damaged("metadata is attached to nothing"))?;
+            global.attachments.extend(kind.map(|kind| (kind, node)));
+        }
+        let file = Arc::new(File::new(container, index, module.scope(), &tables.values.slots));
+        module.metadata = Box::new(Nodes(Arc::clone(&file)));
+        Ok(Bitcode { file, tables })
+    }
+}
+
+impl Tables {
+    pub fn attachment_name(&self, kind: u64) -> Option<&[u8]> {
+        let dense = self.attachment_kinds.get(kind as usize).filter(|entry| entry.0 == kind);
+        dense.map(|entry| &entry.1[..])
+    }
+}
+
+/// `blockaddress` must name a function with a body.
+pub fn check_labels(module: &Module, labels: &[(GlobalId, u32)]) -> Result<()> {
+    let has_body = |id| module.global(id).header().is_some_and(|header| header.body_size.is_some());
+    ensure!(
+        labels.iter().all(|label| has_body(label.0)),
+        "`blockaddress` needs a function with a body"
+    );
+    Ok(())
+}
+
+fn link(
+    global: &mut Global,
+    [linkage, visibility, dso_local, unnamed_addr, tls]: [u64; 5],
+) -> Result<()> {
+    global.linkage = match linkage {
+        0 => Linkage::External,
+        2 => Linkage::Appending,
+        3 => Linkage::Internal,
+        7 => Linkage::ExternWeak,
+        8 => Linkage::Common,
+        9 => Linkage::Private,
+        12 => Linkage::AvailableExternally,
+        16 => Linkage::Weak,
+        17 => Linkage::WeakOdr,
+        18 => Linkage::LinkOnce,
+        19 => Linkage::LinkOnceOdr,
+        _ => bail!("the bitcode is damaged or too old: there is no linkage {linkage}"),
+    };
+    global.visibility = *entry(Visibility::ALL, visibility, "visibility")?;
+    global.dso_local = dso_local != 0;
+    global.unnamed_addr =
+        optional_entry(UnnamedAddr::ALL, unnamed_addr, "`unnamed_addr`")?.copied();
+    global.thread_local = optional_entry(TlsModel::ALL, tls, "TLS model")?.copied();
+    Ok(())
+}
