@@ -16,6 +16,7 @@ mod options;
 mod pipeline;
 mod scalar;
 mod select;
+mod shuffles;
 mod subtarget;
 mod target;
 mod vector;

@@ -1,19 +1,23 @@
 //! The table of passes, and the loop that runs it.
 
 use crate::allocate::{self, Allocator};
-use crate::{Options, Subtarget, emit, late, mir, select};
+use crate::{Options, Subtarget, emit, late, mir, select, shuffles};
 use faro_dag::{Dag, Location, Refusal, combine, legalize};
 use faro_mc::Fragment;
+use faro_shuffle::Planner;
 
 /// One function on its way through the passes.
 pub(crate) struct Unit<'a> {
     pub dag: &'a mut Dag,
     pub mir: &'a mut mir::Function,
     pub allocator: &'a mut Allocator,
+    pub planner: &'a mut Planner,
     pub subtarget: &'a Subtarget,
     pub options: &'a Options,
     /// Whether legalisation had anything to do.
     pub was_legalized: bool,
+    /// How each shuffle was planned, if the observer wants to know.
+    pub explanations: Option<String>,
 }
 
 struct Pass {
@@ -40,6 +44,8 @@ const PASSES: &[Pass] = &[
             combine::run_legal(u.dag, u.subtarget);
         }
     }),
+    // After every pass that applies rules.
+    required("shuffles", shuffles::run),
     required("select", select::run),
     optimizing("redundancy", select::remove_redundancy),
     required("allocate", allocate::run),
@@ -72,6 +78,13 @@ pub trait Observer {
 
     fn end(&mut self, _pass: &'static str, _state: State) {}
 
+    fn wants_explanations(&self) -> bool {
+        false
+    }
+
+    /// How the function's shuffles were planned, as lines of text.
+    fn explain(&mut self, _text: &str) {}
+
     /// The instructions that follow come from this place.
     fn locate(&mut self, _fragment: &mut Fragment, _location: Location) {}
 }
@@ -81,6 +94,7 @@ pub trait Observer {
 pub struct Compiler {
     mir: mir::Function,
     allocator: Allocator,
+    planner: Planner,
 }
 
 impl Compiler {
@@ -95,8 +109,18 @@ impl Compiler {
         observer: &mut dyn Observer,
     ) -> Result<(), Refusal> {
         self.mir.clear();
-        let (mir, allocator) = (&mut self.mir, &mut self.allocator);
-        let mut unit = Unit { dag, mir, allocator, subtarget, options, was_legalized: false };
+        let Compiler { mir, allocator, planner } = self;
+        let explanations = observer.wants_explanations().then(String::new);
+        let mut unit = Unit {
+            dag,
+            mir,
+            allocator,
+            planner,
+            subtarget,
+            options,
+            was_legalized: false,
+            explanations,
+        };
         unit.refusal()?;
         for pass in PASSES {
             if pass.is_required || unit.dag.optimizes() {
@@ -110,6 +134,9 @@ impl Compiler {
                 };
                 observer.end(pass.name, state);
             }
+        }
+        if let Some(text) = unit.explanations.as_deref().filter(|text| !text.is_empty()) {
+            observer.explain(text);
         }
         observer.begin(EMIT);
         emit::run(&mut unit, fragment, observer);

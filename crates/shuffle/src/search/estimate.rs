@@ -4,12 +4,11 @@
 //! most wants of one instruction, and otherwise errs on the low side.
 
 use super::Setting;
-use super::menu::{Offers, Pattern};
+use super::menu::Offers;
 use super::merges::blend_mask;
 use super::permutes::blocks_read;
 use super::want::*;
 use crate::{Cost, Source};
-use faro_isa::{Lanes, LastOperand, Width};
 
 const LOW_QUADS: u32 = 0x00ff_00ff;
 
@@ -59,8 +58,7 @@ impl Guess<'_> {
         let repeats = |period: u8| {
             let base = first.wrapping_sub(start & (period - 1));
             start & (period - 1) <= first % 32
-                && p.data & p.want.mask(|at, byte| byte != base.wrapping_add(at & (period - 1)))
-                    == 0
+                && p.data & p.want.differs(&Want::run(base, period), !0) == 0
         };
         self.zeros == 0 && p.sources.len() == 1 && [32, 16, 8, 4, 2, 1].into_iter().any(repeats)
     }
@@ -69,50 +67,28 @@ impl Guess<'_> {
     /// cross halves; otherwise the others, as if each way were in the right half.
     fn fixed(&self, ways: &[u32], crosses: bool) -> Option<Cost> {
         let p = self.p;
-        let compared = if crosses { 31 } else { 15 };
-        let cost_with =
-            |pattern: &Pattern| {
-                let [first, second] = pattern.operands;
-                let at = p.data.trailing_zeros() as usize;
-                if p.data & !(first | second) != 0
-                    || (p.want.0[at] ^ pattern.indices.0[at]) & compared != 0
-                {
-                    return None;
-                }
-                let astray = p
-                    .want
-                    .mask(|at, byte| (byte ^ pattern.indices.0[usize::from(at)]) & compared != 0);
-                let is_one_way =
-                    |places: u32| ways.iter().filter(|&way| way & places != 0).count() <= 1;
-                let is_pure = |places: u32| {
-                    is_one_way(places) && (p.data & places == 0 || self.zeros & places == 0)
-                };
+        let (compared, patterns) =
+            if crosses { (31, &self.offers.crossing) } else { (15, &self.offers.in_lane) };
+        let is_one_way = |places: u32| ways.iter().filter(|&way| way & places != 0).count() <= 1;
+        let is_pure =
+            |places: u32| is_one_way(places) && (p.data & places == 0 || self.zeros & places == 0);
+        let mut best: Option<Cost> = None;
+        for &(indices, [first, second], cost) in patterns {
+            let astray = p.want.differs(&indices, compared) | !(first | second);
+            if p.data & astray == 0 && is_pure(first) && is_pure(second) {
                 let needs_zero = self.zeros & (first | second) != 0;
-                (p.data & astray == 0 && is_pure(first) && is_pure(second))
-                    .then_some(if needs_zero { self.setting.menu.zero } else { Cost::NONE })
-            };
-        let costs = self.offers.all.iter().filter_map(|offer| {
-            let (pattern, form) = (offer.pattern.as_ref()?, offer.form);
-            let is_crossing = form.width == Width::B256
-                && matches!(form.lanes, Lanes::Broadcast(_) | Lanes::Extend(..));
-            if form.last != LastOperand::Vector || is_crossing != crosses {
-                return None;
+                let cost = cost.then(if needs_zero { self.setting.menu.zero } else { Cost::NONE });
+                best = Some(best.map_or(cost, |best| best.or(cost)));
             }
-            let clearing = match form.lanes {
-                Lanes::Pack(_) => self.offers.and,
-                _ => Cost::NONE,
-            };
-            Some(cost_with(pattern)?.then(clearing).then(offer.cost))
-        });
-        costs.reduce(Cost::or)
+        }
+        best
     }
 
     /// Whether both halves move the data of a mask alike.
     fn is_uniform(&self, mask: u32) -> bool {
         let both = mask & mask.rotate_left(16);
         let want = &self.p.want;
-        both == 0
-            || both & want.mask(|at, byte| (byte ^ want.0[usize::from(at ^ 16)]) & 15 != 0) == 0
+        both == 0 || both & want.differs(&want.with_halves_swapped(), 15) == 0
     }
 
     /// Whether a shuffle with an immediate can move the data of one way and make these zeros.
@@ -133,9 +109,8 @@ impl Guess<'_> {
             return is_insertion || (is_rotation && [2, 4, 8, 16].into_iter().any(is_shift));
         }
         let grain = if way == p.data { p.grain } else { p.want.only(way).grain() };
-        let stays_in = |quads: u32| {
-            way & p.moved & !quads == 0 && way & p.want.mask(|at, byte| (byte ^ at) & 8 != 0) == 0
-        };
+        let stays_in =
+            |quads: u32| way & p.moved & !quads == 0 && way & p.want.differs(&Want::PLACES, 8) == 0;
         is_rotation
             || grain == 8
             || (self.is_uniform(way)
@@ -234,6 +209,46 @@ impl Guess<'_> {
             .all(|&half| blocks_read(self.p, half, size).count_ones() <= (16 / size).into())
     }
 
+    /// Bringing the blocks that are read into one register, for a permutation of such blocks.
+    fn gathering(&self, size: u8, permute: Cost) -> Cost {
+        let (p, offers) = (self.p, self.offers);
+        let blocks = |source: u32| {
+            let read = blocks_read(
+                p,
+                source & repeated(1, p.grain.min(size)) | source & source.wrapping_neg(),
+                size,
+            );
+            read >> (usize::from(p.first(source) & SOURCE) >> size.ilog2())
+        };
+        let (mut cost, mut taken) = (Cost::NONE, 0);
+        for (earlier, own) in p
+            .sources
+            .iter()
+            .map(|&source| blocks(source))
+            .enumerate()
+            .filter(|_| p.sources.len() > 1)
+        {
+            let per_half = 16 / u32::from(size);
+            let fits_beside = |shift: u32| {
+                [own, taken].iter().all(|blocks| {
+                    (blocks >> shift & ((1 << per_half) - 1)).count_ones() <= per_half / 2
+                })
+            };
+            cost = cost.then(match () {
+                () if earlier == 0 => Cost::NONE,
+                () if own & taken == 0 => offers.blend_dwords,
+                () if fits_beside(0) && fits_beside(per_half) => offers.shuffle,
+                // The source needs a shuffle of its own, beside the others' permutation.
+                () => Cost::work(
+                    offers.shuffle.work.max(permute.work - self.setting.menu.control.work),
+                )
+                .then(offers.blend_dwords),
+            });
+            taken |= own;
+        }
+        cost
+    }
+
     fn across_lanes(&self, is_all_memory: bool) -> Cost {
         let (p, menu) = (self.p, self.setting.menu);
         let ways = p.paired_halves();
@@ -249,8 +264,6 @@ impl Guess<'_> {
         if p.sources.len() == 1 {
             best = self.fixed(&p.sources, true).map_or(best, |fixed| fixed.or(best));
         }
-        let gather =
-            (1..p.sources.len()).fold(Cost::NONE, |cost, _| cost.then(self.offers.blend_dwords));
         for (size, permute) in [(8, menu.permute_quads), (4, menu.permute_dwords)] {
             let rest = if p.grain < size {
                 if p.grain >= 4 { self.offers.shuffle } else { self.offers.look_up }
@@ -259,13 +272,11 @@ impl Guess<'_> {
             } else {
                 Cost::NONE
             };
-            let cost = gather.then(permute).then(rest);
             // Finer work comes before the permutation if each block is from one half, or after it.
             let is_by_block = elements_touched(p.crossing, size) & p.data == p.crossing;
-            if cost.total() < best.total()
-                && (p.grain >= size || is_by_block || self.fits_in_blocks(size))
-            {
-                best = cost;
+            let cost = permute.then(rest);
+            if cost.total() < best.total() && (is_by_block || self.fits_in_blocks(size)) {
+                best = best.or(self.gathering(size, permute).then(cost));
             }
         }
         best

@@ -1,6 +1,6 @@
 //! The instructions on offer for one tuning, each at its price.
 
-use super::want::{FREE, Want};
+use super::want::Want;
 use crate::{Cost, Tuning};
 use faro_isa::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side, Width};
 
@@ -30,6 +30,10 @@ pub struct Pattern {
 /// The offers at one width, and the prices that estimates are made of.
 pub struct Offers {
     pub all: Vec<Offer>,
+    /// The indices, operands and whole price of each pattern on registers that stays in its halves.
+    pub in_lane: Vec<(Want, [u32; 2], Cost)>,
+    /// The same for the other patterns.
+    pub crossing: Vec<(Want, [u32; 2], Cost)>,
     /// An in-lane shuffle with an immediate.
     pub shuffle: Cost,
     pub blend_dwords: Cost,
@@ -99,13 +103,29 @@ impl Offers {
             }
         }
         let price = |lanes| in_registers(&all, lanes);
+        let and = price(Lanes::And).then(control);
+        let (mut in_lane, mut crossing) = (Vec::new(), Vec::new());
+        for Offer { form, cost, pattern } in
+            all.iter().filter(|offer| offer.form.last == LastOperand::Vector)
+        {
+            let Some(Pattern { indices, operands, .. }) = *pattern else { continue };
+            let crosses = (operands[0] | operands[1]) & indices.differs(&Want::PLACES, 16) != 0;
+            let clearing = if matches!(form.lanes, Lanes::Pack(_)) { and } else { Cost::NONE };
+            if crosses { &mut crossing } else { &mut in_lane }.push((
+                indices,
+                operands,
+                clearing.then(*cost),
+            ));
+        }
         Offers {
+            in_lane,
+            crossing,
+            and,
             shuffle: price(Lanes::Permute(4, Reach::Half)).or(price(Lanes::Unpack(4, Side::Low))),
             blend_dwords: price(Lanes::Blend(4)),
             blend_words: price(Lanes::Blend(2)),
             or: price(Lanes::Or),
             blend_bytes: price(Lanes::BlendBytes).then(control),
-            and: price(Lanes::And).then(control),
             look_up: price(Lanes::LookUpBytes).then(control),
             all,
         }
@@ -119,7 +139,7 @@ impl Pattern {
             return None;
         }
         let routes = form.routes(0, &[0; 32]);
-        let (mut indices, mut operands) = (Want([FREE; 32]), [0; 2]);
+        let (mut indices, mut operands) = (Want::FREE, [0; 2]);
         for (at, route) in routes.iter().enumerate() {
             if let Route::Byte { operand, index } | Route::Narrowed { operand, index } = *route {
                 indices.0[at] = index;

@@ -21,7 +21,7 @@ use hashbrown::HashMap;
 use moves::{Input, Move};
 use rustc_hash::FxBuildHasher;
 use std::rc::Rc;
-use want::{FREE, Profile, Want, ZERO};
+use want::{FREE, Profile, SOURCE, Want, ZERO};
 
 /// How many moves are followed at each depth. Deeper than this, only one is.
 const BEAM: [usize; 3] = [5, 3, 2];
@@ -83,20 +83,16 @@ impl Setting<'_> {
 
     /// The step that gives a want with no instruction to choose, and its cost.
     fn ready_made(&self, want: &Want) -> Option<(Step, Cost)> {
-        let least = want.0.iter().fold(FREE, |least, &byte| least.min(byte));
-        match least {
-            FREE => return Some((Step::Undefined, Cost::NONE)),
-            ZERO => return Some((Step::Zero, self.menu.zero)),
-            _ => {}
-        }
-        let Source::Register { zeros } = self.source_of(least) else { return None };
-        let held = Want::FREE.map(|at, _| least & !31 | at);
-        let is_held = want.union(&held).is_some()
-            || (zeros != 0
-                && want
-                    .union(&held.with(zeros & want.mask(|_, byte| byte == ZERO), ZERO))
-                    .is_some());
-        is_held.then_some((Step::Source((least / 32).into()), Cost::NONE))
+        let (data, zero) = (want.data(), want.places_of(ZERO));
+        let first = match want::places(data).next() {
+            Some(at) => want.0[at],
+            None if zero == 0 => return Some((Step::Undefined, Cost::NONE)),
+            None => return Some((Step::Zero, self.menu.zero)),
+        };
+        let Source::Register { zeros } = self.source_of(first) else { return None };
+        let is_held =
+            zero & !zeros == 0 && data & want.differs(&Want::run(first & SOURCE, 32), !0) == 0;
+        is_held.then_some((Step::Source((first / 32).into()), Cost::NONE))
     }
 }
 

@@ -89,7 +89,7 @@ impl Setting<'_> {
 
     /// The memory or general register whose first `bytes` bytes are what is wanted.
     fn given(&self, want: &Want, last: LastOperand, bytes: u8) -> Option<Step> {
-        let at = want.0.iter().position(|&byte| byte < ZERO)?;
+        let at = places(want.data()).next()?;
         let (first, source) = (want.0[at], u16::from(want.0[at] / 32));
         let offset = (first % 32).checked_sub(at as u8)?;
         let step = match (self.source_of(first), last) {
@@ -103,7 +103,7 @@ impl Setting<'_> {
             }
             _ => return None,
         };
-        want.union(&Want::FREE.map(|place, _| (first - at as u8).wrapping_add(place)))?;
+        want.union(&Want::run(first - at as u8, 32))?;
         Some(step)
     }
 }
@@ -235,12 +235,7 @@ impl<'a> Moves<'a, '_> {
         }
         // The data that the instruction would not fetch from its own place in a half, ignoring
         // some bits of that place.
-        let astray = |ignored: u8| {
-            p.data
-                & p.want.mask(|at, byte| {
-                    (byte ^ pattern.indices.0[usize::from(at)]) & 15 & !ignored != 0
-                })
-        };
+        let astray = |ignored: u8| p.data & p.want.differs(&pattern.indices, 15 & !ignored);
         let helps = match offer.form.lanes {
             _ if offer.form.last != LastOperand::Vector => true,
             Lanes::Lowest(_) => p.zero & !filled != 0,

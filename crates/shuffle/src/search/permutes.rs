@@ -16,6 +16,10 @@ enum Layout {
     /// In each half the lowest source's bytes, then the others': the operand is a `vshufps` or a
     /// `vshufpd`.
     BySource,
+    /// Each byte where an unpack of two sources puts it.
+    Interleaved,
+    /// The top of one source, then the bottom of another: the operand is a `vpalignr`.
+    Aligned,
     /// The blocks of this size that each half of the result needs, side by side: the operand is
     /// any shuffle of such blocks.
     Gathered(u8),
@@ -28,7 +32,18 @@ impl Layout {
             Layout::Natural => Some(p.want),
             Layout::BySource => {
                 let lowest = p.sources.iter().map(|&source| p.first(source) / 32).min()?;
-                Some(p.want.map(|_, byte| byte & !8 | if byte / 32 == lowest { 0 } else { 8 }))
+                Some(Want(p.want.0.map(|byte| byte & !8 | if byte / 32 == lowest { 0 } else { 8 })))
+            }
+            Layout::Interleaved => Some(Want(p.want.0.map(|byte| byte & 16 | (byte % 8 * 2)))),
+            Layout::Aligned => {
+                let &[first, second] = &p.sources[..] else { return None };
+                let [a, b] = [first, second].map(|source| {
+                    places(source).fold(0u16, |read, at| read | 1 << (p.want.0[at] % 16))
+                });
+                let (bottom, top) = (a.min(b), a.max(b));
+                let start = top.trailing_zeros();
+                (bottom >> start == 0)
+                    .then(|| Want(p.want.0.map(|byte| byte.wrapping_sub(start as u8))))
             }
             Layout::Gathered(size) => {
                 let (mut homes, slots) = (p.want, u32::from(16 / size));
@@ -170,7 +185,10 @@ impl<'a> Moves<'a, '_> {
         let is_binary = offer.form.lanes == Lanes::Shuffle(size);
         let helps = match reach {
             Reach::Whole => p.crossing != 0 || (size == 4 && p.grain == 4 && p.moved != 0),
-            Reach::Half => p.grain >= size && p.moved != 0,
+            Reach::Half => {
+                p.moved != 0
+                    && (p.grain >= size || (size == 4 && !is_binary && p.sources.len() == 2))
+            }
             Reach::LowQuad => p.grain == 2 && p.moved != 0 && p.moved & 0xff00_ff00 == 0,
             Reach::HighQuad => p.grain == 2 && p.moved != 0 && p.moved & 0x00ff_00ff == 0,
         };
@@ -181,8 +199,13 @@ impl<'a> Moves<'a, '_> {
         let is_shared = is_wide && reach != Reach::Whole && size < 8;
         let cells = (if is_wide && !is_shared { 32 } else { 16 }) >> size.ilog2();
         let grid = Grid { size, reach, is_shared, is_binary, cells };
-        let layouts = [Layout::Natural, Layout::BySource];
-        for layout in &layouts[..if p.sources.len() > 1 && size > 2 { 2 } else { 1 }] {
+        let layouts: &[Layout] = match p.sources.len() {
+            _ if size == 2 => &[Layout::Natural],
+            1 => &[Layout::Natural],
+            _ if p.grain < size && reach == Reach::Half => &[Layout::Natural, Layout::Interleaved],
+            _ => &[Layout::Natural, Layout::BySource],
+        };
+        for layout in layouts {
             let Some((wants, choices)) = layout.homes(p).and_then(|homes| grid.arrange(p, &homes))
             else {
                 continue;
@@ -209,6 +232,7 @@ impl<'a> Moves<'a, '_> {
         if p.sources.len() > 1 || p.crossing != 0 {
             self.look_up_from(offer, Layout::Gathered(8));
             self.look_up_from(offer, Layout::Gathered(4));
+            self.look_up_from(offer, Layout::Aligned);
         }
     }
 

@@ -2,7 +2,8 @@
 //! vector instructions, and sets of places as 32-bit masks.
 
 use smallvec::SmallVec;
-use std::array;
+use wide::bytemuck::cast;
+use wide::{u8x32, u64x4};
 
 /// The most sources that one search takes.
 pub const MAX_SOURCES: usize = 7;
@@ -41,48 +42,79 @@ pub fn elements_touched(mut mask: u32, size: u8) -> u32 {
     (mask & repeated(1, size)) * ((1 << size) - 1)
 }
 
-const EACH_BIT: u64 = 0x8040_2010_0804_0201;
-const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+/// The bits of a code that name its source.
+pub const SOURCE: u8 = !31;
 
 impl Want {
-    pub const FREE: Want = Want([FREE; 32]);
+    pub const FREE: Want = Want::all(FREE);
 
+    /// Each place holds its own number.
+    pub const PLACES: Want = {
+        let (mut places, mut at) = ([0; 32], 0);
+        while at < 32 {
+            places[at] = at as u8;
+            at += 1;
+        }
+        Want(places)
+    };
+
+    pub const fn all(byte: u8) -> Want {
+        Want([byte; 32])
+    }
+
+    /// Counts up from `first`, and starts again after each `period` places.
     #[inline]
-    pub fn map(&self, byte: impl Fn(u8, u8) -> u8) -> Want {
-        Want(array::from_fn(|at| byte(at as u8, self.0[at])))
+    pub fn run(first: u8, period: u8) -> Want {
+        Want::of((Want::PLACES.vector() & u8x32::splat(period - 1)) + u8x32::splat(first))
     }
 
     #[inline]
-    fn words(&self) -> [u64; 4] {
-        array::from_fn(|word| u64::from_le_bytes(self.0.as_chunks().0[word]))
+    fn vector(&self) -> u8x32 {
+        u8x32::from_array(self.0)
     }
 
     #[inline]
-    fn from_words(words: [u64; 4]) -> Want {
-        let mut want = Want::FREE;
-        want.0.copy_from_slice(words.map(u64::to_le_bytes).as_flattened());
-        want
+    fn of(vector: u8x32) -> Want {
+        Want(vector.to_array())
     }
 
-    /// The places where `test(place, byte)` holds.
+    /// The places where the two differ in any of these bits.
     #[inline]
-    pub fn mask(&self, test: impl Fn(u8, u8) -> bool) -> u32 {
-        let flags = self.map(|at, byte| if test(at, byte) { 0xff } else { 0 });
-        let gather = |word: u64| ((word & EACH_BIT).wrapping_mul(EACH_BYTE) >> 56) as u8;
-        u32::from_le_bytes(flags.words().map(gather))
+    pub fn differs(&self, other: &Want, bits: u8) -> u32 {
+        !((self.vector() ^ other.vector()) & u8x32::splat(bits))
+            .simd_eq(u8x32::splat(0))
+            .to_bitmask()
+    }
+
+    #[inline]
+    pub fn places_of(&self, byte: u8) -> u32 {
+        !self.differs(&Want::all(byte), !0)
+    }
+
+    /// The places that hold a byte of a source.
+    #[inline]
+    pub fn data(&self) -> u32 {
+        self.differs(&Want::all(ZERO), SOURCE)
     }
 
     /// The same, but for `byte` at these places.
     #[inline]
     pub fn with(&self, mask: u32, byte: u8) -> Want {
-        let spread = |bits: u8| (u64::from(bits) * EACH_BYTE) & EACH_BIT;
-        let flags = Want::from_words(mask.to_le_bytes().map(spread));
-        self.map(|at, old| if flags.0[usize::from(at)] != 0 { byte } else { old })
+        let spread =
+            u64x4::from_array(mask.to_le_bytes().map(|bits| u64::from_ne_bytes([bits; 8])));
+        let own_bits = u64x4::splat(u64::from_ne_bytes([1, 2, 4, 8, 16, 32, 64, 128]));
+        let is_kept = cast::<_, u8x32>(spread & own_bits).simd_eq(u8x32::splat(0));
+        Want::of(self.vector() & is_kept | u8x32::splat(byte) & (is_kept ^ u8x32::splat(!0)))
     }
 
     #[inline]
     pub fn only(&self, mask: u32) -> Want {
         self.with(!mask, FREE)
+    }
+
+    pub fn with_halves_swapped(&self) -> Want {
+        let [low, high]: [[u8; 16]; 2] = cast(self.0);
+        Want(cast([high, low]))
     }
 
     /// One half, moved to a half of a register that is otherwise free.
@@ -95,10 +127,9 @@ impl Want {
     /// What serves as both, if they differ only where one is free.
     #[inline]
     pub fn union(&self, other: &Want) -> Option<Want> {
-        let pairs = self.0.iter().zip(&other.0);
-        let differ =
-            pairs.fold(false, |any, (&a, &b)| any | ((a != b) & (a != FREE) & (b != FREE)));
-        (!differ).then(|| self.map(|at, byte| byte & other.0[usize::from(at)]))
+        let (a, b, free) = (self.vector(), other.vector(), u8x32::splat(FREE));
+        let agree = a.simd_eq(b) | a.simd_eq(free) | b.simd_eq(free);
+        (agree.to_bitmask() == u32::MAX).then(|| Want::of(a & b))
     }
 
     /// Asks for a byte at a place, unless another is wanted there.
@@ -110,17 +141,18 @@ impl Want {
 
     /// The size of the widest elements, up to 8 bytes, that move whole or are wholly zero.
     pub fn grain(&self) -> u8 {
-        let mut elements = *self;
+        let (mut elements, data) = (*self, self.data());
         for (size, lower) in
             [(1, 0x00ff_00ff_00ff_00ff), (2, 0x0000_ffff_0000_ffff), (4, 0xffff_ffff)]
         {
-            let is_skewed = |(at, &byte): (u8, &u8)| (byte < ZERO) & ((byte ^ at) & size != 0);
-            if (0..).zip(&self.0).fold(false, |any, place| any | is_skewed(place)) {
+            if data & self.differs(&Want::PLACES, size) != 0 {
                 return size;
             }
-            elements = elements.map(|_, byte| byte | size);
-            let swap = |word: u64| (word & lower) << (8 * size) | (word >> (8 * size)) & lower;
-            match elements.union(&Want::from_words(elements.words().map(swap))) {
+            // Neighbours must agree in everything but their place in the pair.
+            elements = Want::of(elements.vector() | u8x32::splat(size));
+            let (words, lower, bits) =
+                (cast::<_, u64x4>(elements.0), u64x4::splat(lower), 8 * u32::from(size));
+            match elements.union(&Want(cast((words & lower) << bits | (words >> bits) & lower))) {
                 Some(pairs) => elements = pairs,
                 None => return size,
             }
@@ -149,21 +181,20 @@ pub struct Profile {
 
 impl Profile {
     pub fn of(want: &Want) -> Profile {
-        let data = want.mask(|_, byte| byte < ZERO);
+        let data = want.data();
         let mut sources = Ways::new();
         let mut rest = data;
         while let Some(first) = places(rest).next() {
-            let source = want.0[first] & !31;
-            let mask = want.mask(|_, byte| byte & !31 == source);
+            let mask = !want.differs(&Want::all(want.0[first]), SOURCE);
             sources.push(mask);
             rest &= !mask;
         }
         Profile {
             want: *want,
             data,
-            zero: want.mask(|_, byte| byte == ZERO),
-            moved: data & want.mask(|at, byte| (byte ^ at) & 15 != 0),
-            crossing: data & want.mask(|at, byte| (byte ^ at) & 16 != 0),
+            zero: want.places_of(ZERO),
+            moved: data & want.differs(&Want::PLACES, 15),
+            crossing: data & want.differs(&Want::PLACES, 16),
             grain: want.grain(),
             sources,
         }
@@ -186,7 +217,7 @@ impl Profile {
 
     /// The data that has that far to go.
     pub fn rotated_by(&self, rotation: u8) -> u32 {
-        self.data & self.want.mask(|at, byte| byte.wrapping_sub(at) % 16 == rotation)
+        self.data & !self.want.differs(&Want::run(rotation, 16), 15)
     }
 
     /// The data grouped so that each group needs one register, once halves are where they are

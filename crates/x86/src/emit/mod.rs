@@ -148,6 +148,11 @@ impl Emitter<'_, '_> {
         }
         native.commute_for_short_vex();
         self.out.inst(&native);
+        if self.out.wants_comments()
+            && let Some(lanes) = crate::shuffles::comment(&native)
+        {
+            self.out.comment(lanes);
+        }
     }
 
     /// Anything but a terminator.

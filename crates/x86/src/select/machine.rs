@@ -24,7 +24,19 @@ impl Selector<'_> {
             self.emit(op, &[place]);
             return Reg::NONE;
         }
-        self.instruction(op, e.ty, e.operands, machine.immediate)
+        match op {
+            isa::VBROADCASTI128 | isa::VBROADCASTF128 => self.broadcast_half(op, e.operands[0]),
+            _ => self.instruction(op, e.ty, e.operands, machine.immediate),
+        }
+    }
+
+    /// These take only memory, so a half that is in a register is inserted above itself.
+    fn broadcast_half(&mut self, op: isa::Op, half: Value) -> Reg {
+        if let Some(memory) = self.memory(half, 16) {
+            return self.define(op, Class::Vector, Width::B256, &[memory]);
+        }
+        let args = [self.arg(half, Width::B256), self.arg(half, Width::B128), Arg::Imm(1)];
+        self.define(isa::VINSERTF128, Class::Vector, Width::B256, &args)
     }
 
     /// One instruction with a result of type `ty`, which may be `VOID`. `isa/` says whether it
@@ -40,7 +52,15 @@ impl Selector<'_> {
         let mut sources = SmallVec::<[Value; 4]>::from_slice(sources);
         let mut shapes: SmallVec<[Shape; 5]> =
             has_result.then(|| shape_of(ty)).into_iter().collect();
-        shapes.extend(sources.iter().map(|&source| shape_of(self.dag.ty(source))));
+        // A byte or a word enters a vector from a 32-bit register.
+        let read_as = |source: Type| {
+            if ty.is_vector() && source.is_word() && source.bits() < 32 {
+                Type::I32
+            } else {
+                source
+            }
+        };
+        shapes.extend(sources.iter().map(|&source| shape_of(read_as(self.dag.ty(source)))));
         shapes.extend(immediate.map(|_| Shape::Imm));
         let is_tied = has_result && (shapes.len() > 4 || !op.has_form(&shapes));
         let shapes = &shapes[usize::from(is_tied)..];
@@ -66,7 +86,7 @@ impl Selector<'_> {
         for (index, &source) in sources.iter().enumerate().skip(usize::from(is_tied)) {
             args.push(match folded {
                 Some((at, memory)) if at == index => memory,
-                _ => self.arg(source, width_of(self.dag.ty(source))),
+                _ => self.arg(source, width_of(read_as(self.dag.ty(source)))),
             });
         }
         args.extend(immediate.map(|byte| Arg::Imm(byte.into())));

@@ -1,0 +1,226 @@
+//! Finds the groups of shuffles that are planned together: those of one block that feed one another
+//! or read the same value.
+
+use super::movement::{self, cleared_bytes, constant_byte, moved_operands, viewed};
+use faro_dag::{Block, Dag, Kind, Op, Sweep, Value};
+use faro_shuffle::{Byte, Graph, Source};
+use hashbrown::HashMap;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+pub struct Group {
+    pub request: Graph,
+    /// One for each source of the request.
+    pub origins: Vec<Origin>,
+    pub outputs: Vec<Value>,
+}
+
+/// What a source of a request is in the DAG.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Value(Value),
+    /// All the constant bytes that one shuffle reads, each already in its place.
+    Constant([Option<u8>; 32]),
+}
+
+/// What becomes of a node that a plan replaces.
+#[derive(Clone, Copy)]
+pub enum Role {
+    /// Only its group uses it.
+    Inner,
+    Output {
+        group: usize,
+        output: usize,
+    },
+    /// A load that only its group uses, so the plan may load any part of it instead.
+    Memory {
+        group: usize,
+        source: usize,
+    },
+}
+
+pub type Roles = HashMap<Value, Role, FxBuildHasher>;
+
+pub fn gather(dag: &Dag, sweep: &Sweep) -> (Vec<Group>, Roles) {
+    let mut gatherer = Gatherer { dag, sweep, groups: Vec::new(), roles: Roles::default() };
+    for &block in dag.cfg.order() {
+        for members in connected(dag, sweep, block) {
+            // Shifts and masks on their own are already single instructions.
+            if members.iter().any(|&member| matches!(dag.op(member), Op::Shuffle(_))) {
+                gatherer.add(&members);
+            }
+        }
+    }
+    (gatherer.groups, gatherer.roles)
+}
+
+/// The value behind any views, and how many of its bytes they all keep.
+fn behind_views(dag: &Dag, mut value: Value) -> (Value, usize) {
+    let mut bytes = dag.ty(value).bytes();
+    while let Some(operand) = viewed(dag, value) {
+        (value, bytes) = (operand, bytes.min(dag.ty(operand).bytes()));
+    }
+    (value, bytes as usize)
+}
+
+fn is_constant(dag: &Dag, value: Value) -> bool {
+    dag.op(value).kind() == Kind::Constant
+}
+
+/// Each set is in order. One that would outgrow a request is cut, and its parts use each other's
+/// outputs as sources.
+fn connected(dag: &Dag, sweep: &Sweep, block: Block) -> impl Iterator<Item = Vec<Value>> {
+    struct Set {
+        members: Vec<Value>,
+        /// No less than the number of its members, or of its sources.
+        weight: usize,
+        merged_into: Option<usize>,
+    }
+    let mut sets: Vec<Set> = Vec::new();
+    let mut set_of = HashMap::<Value, usize, FxBuildHasher>::default();
+    for value in dag.body(block).filter(|&value| sweep.uses(value) != 0) {
+        let Some(operands) = moved_operands(dag, value) else { continue };
+        let own = sets.len();
+        sets.push(Set { members: vec![value], weight: operands.len(), merged_into: None });
+        for &operand in operands.iter().filter(|&&operand| !is_constant(dag, operand)) {
+            let Some(mut other) = set_of.insert(behind_views(dag, operand).0, own) else {
+                continue;
+            };
+            while let Some(next) = sets[other].merged_into {
+                other = next;
+            }
+            if other != own && sets[own].weight + sets[other].weight <= Graph::LIMIT {
+                let members = std::mem::take(&mut sets[other].members);
+                sets[own].members.extend(members);
+                sets[own].weight += sets[other].weight;
+                sets[other].merged_into = Some(own);
+            }
+        }
+        set_of.insert(value, own);
+    }
+    sets.into_iter().filter(|set| set.merged_into.is_none()).map(|mut set| {
+        set.members.sort_unstable();
+        set.members
+    })
+}
+
+struct Gatherer<'a> {
+    dag: &'a Dag,
+    sweep: &'a Sweep,
+    groups: Vec<Group>,
+    roles: Roles,
+}
+
+impl Gatherer<'_> {
+    fn add(&mut self, members: &[Value]) {
+        let (dag, group) = (self.dag, self.groups.len());
+        let private = self.private_to(members);
+        let mut origins = Vec::new();
+        let maps: Vec<_> =
+            members.iter().map(|&member| self.map_of(member, members, &mut origins)).collect();
+
+        let mut request = Graph::default();
+        for (source, origin) in origins.iter().enumerate() {
+            let Origin::Value(value) = *origin else {
+                request.sources.push(Source::REGISTER);
+                continue;
+            };
+            let (ty, is_local) =
+                (dag.ty(value), dag.node(value).block == dag.node(members[0]).block);
+            let bytes = ty.bytes() as u8;
+            request.sources.push(
+                if dag.op(value) == Op::Load && is_local && private.contains(&value) {
+                    self.roles.insert(value, Role::Memory { group, source });
+                    Source::Memory { bytes }
+                } else if ty.is_word() {
+                    Source::Gpr { bytes }
+                } else {
+                    Source::Register { zeros: cleared_bytes(dag, value) }
+                },
+            );
+        }
+
+        let mut outputs = Vec::new();
+        for (&member, map) in members.iter().zip(maps) {
+            let number = |value: usize| {
+                value.checked_sub(Graph::LIMIT).map_or(value, |node| origins.len() + node)
+            };
+            let node = request.push(map.substitute(|value, index| Byte::of(number(value), index)));
+            if private.contains(&member) {
+                self.roles.insert(member, Role::Inner);
+            } else {
+                self.roles.insert(member, Role::Output { group, output: outputs.len() });
+                request.outputs.push(node);
+                outputs.push(member);
+            }
+        }
+        self.groups.push(Group { request, origins, outputs });
+    }
+
+    /// The values that nothing uses but the members, directly or through views.
+    fn private_to(&self, members: &[Value]) -> SmallVec<[Value; 8]> {
+        let mut seen = SmallVec::<[(Value, u32); 8]>::new();
+        for &operand in
+            members.iter().filter_map(|&member| moved_operands(self.dag, member)).flatten()
+        {
+            let mut next = Some(operand);
+            while let Some(value) = next {
+                let place =
+                    seen.iter().position(|&(other, _)| other == value).unwrap_or_else(|| {
+                        seen.push((value, 0));
+                        seen.len() - 1
+                    });
+                seen[place].1 += 1;
+                next = viewed(self.dag, value).filter(|_| seen[place].1 == self.sweep.uses(value));
+            }
+        }
+        seen.into_iter()
+            .filter(|&(value, uses)| uses == self.sweep.uses(value))
+            .map(|(value, _)| value)
+            .collect()
+    }
+
+    /// Sources are numbered as in `origins`, which grows, and members from [`Graph::LIMIT`] on.
+    fn map_of(
+        &self,
+        member: Value,
+        members: &[Value],
+        origins: &mut Vec<Origin>,
+    ) -> faro_shuffle::Map {
+        let dag = self.dag;
+        let operands = moved_operands(dag, member).expect("a member moves bytes");
+        let mut number_of = |origin: Origin| {
+            origins.iter().position(|&other| other == origin).unwrap_or_else(|| {
+                origins.push(origin);
+                origins.len() - 1
+            })
+        };
+        let locate = |&operand: &Value| {
+            let (value, bytes) = behind_views(dag, operand);
+            let number = match members.binary_search(&value) {
+                _ if is_constant(dag, value) => return None,
+                Ok(node) => Graph::LIMIT + node,
+                Err(_) => number_of(Origin::Value(value)),
+            };
+            Some((number, bytes))
+        };
+        let located: SmallVec<[_; 4]> = operands.iter().map(locate).collect();
+
+        let mut constant = [None; 32];
+        let mut map = movement::map(dag, member, |at, operand, index| match located[operand] {
+            Some((number, bytes)) if index < bytes => Byte::of(number, index),
+            Some(_) => Byte::FREE,
+            None => {
+                constant[at] = constant_byte(dag, operands[operand], index);
+                constant[at].map_or(Byte::FREE, |_| Byte::ZERO)
+            }
+        });
+        if constant.iter().flatten().any(|&byte| byte != 0) {
+            let number = number_of(Origin::Constant(constant));
+            (0..32)
+                .filter(|&at| constant[at].is_some())
+                .for_each(|at| map.0[at] = Byte::of(number, at));
+        }
+        map
+    }
+}

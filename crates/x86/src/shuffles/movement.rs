@@ -1,0 +1,85 @@
+//! Reads single nodes as movements of bytes.
+
+use faro_dag::{Dag, Kind, Lane, Op, Scalar, Sign, Value};
+use faro_shuffle::{Byte, Map};
+
+/// The operands that a node moves bytes of, if that is all it does: it is a shuffle, a shift by
+/// whole bytes, or an `and` that keeps or clears whole bytes.
+pub fn moved_operands(dag: &Dag, value: Value) -> Option<&[Value]> {
+    let ty = dag.ty(value);
+    let moves_bytes = match dag.view(value) {
+        (Op::Shuffle(_), sources) => return Some(sources),
+        _ if !ty.is_vector() => false,
+        (Op::Shl | Op::Shr(Sign::Unsigned), &[_, count]) => dag
+            .bits_of(count)
+            .is_some_and(|count| count.is_multiple_of(8) && count < ty.bits().into()),
+        (Op::And, &[_, mask]) if dag.op(mask).kind() == Kind::Constant => (0..ty.bytes() as usize)
+            .all(|at| matches!(constant_byte(dag, mask, at), Some(0 | 0xff))),
+        _ => false,
+    };
+    moves_bytes.then(|| &dag.operands(value)[..1])
+}
+
+/// The map of a node that [`moved_operands`] accepts, over those operands.
+pub fn map(dag: &Dag, value: Value, mut byte: impl FnMut(usize, usize, usize) -> Byte) -> Map {
+    let (ty, (op, operands)) = (dag.ty(value), dag.view(value));
+    let size = ty.element().bytes() as usize;
+    let count = || dag.bits_of(operands[1]).map_or(0, |bits| bits as usize / 8);
+    Map::from_fn(|at| match op {
+        _ if at >= ty.bytes() as usize => Byte::FREE,
+        Op::Shuffle(id) => match dag.mask(id)[at >> size.ilog2()] {
+            Lane::From { source, index } => {
+                byte(at, source.into(), usize::from(index) * size + (at & (size - 1)))
+            }
+            Lane::Zero => Byte::ZERO,
+            Lane::Undef | Lane::Poison => Byte::FREE,
+        },
+        Op::Shl if at % size >= count() => byte(at, 0, at - count()),
+        Op::Shr(_) if at % size + count() < size => byte(at, 0, at + count()),
+        Op::And if constant_byte(dag, operands[1], at) != Some(0) => byte(at, 0, at),
+        _ => Byte::ZERO,
+    })
+}
+
+/// The operand whose low bytes a node has as its own, and does nothing else with.
+pub fn viewed(dag: &Dag, value: Value) -> Option<Value> {
+    let (op, &[operand]) = dag.view(value) else { return None };
+    let (from, to) = (dag.ty(operand), dag.ty(value));
+    let is_view = match op {
+        Op::Resize | Op::FromScalar => true,
+        Op::Bitcast => {
+            from.is_vector() == to.is_vector() && to.bytes() <= 8
+                || from.is_vector() && to.is_vector()
+        }
+        Op::Trunc => from.is_word(),
+        _ => false,
+    };
+    (is_view && from.bits() >= 8 && dag.op(operand).kind() != Kind::Constant).then_some(operand)
+}
+
+/// A byte of a constant vector, unless it is undef or poison.
+pub fn constant_byte(dag: &Dag, constant: Value, at: usize) -> Option<u8> {
+    let size = dag.ty(constant).element().bytes() as usize;
+    match dag.lane_of(constant, at >> size.ilog2())? {
+        Scalar::Bits(bits) => Some(bits.to_le_bytes()[at & (size - 1)]),
+        Scalar::Undef | Scalar::Poison => None,
+    }
+}
+
+/// The bytes of a register that its instruction clears. Known bits will not do: they say nothing
+/// of what a poison lane really holds, and a plan may use these zeros in other lanes.
+pub fn cleared_bytes(dag: &Dag, value: Value) -> u32 {
+    let ty = dag.ty(value);
+    let possible = match dag.view(value) {
+        (Op::And | Op::Min(Sign::Unsigned), &[_, limit]) if ty.is_vector() => {
+            dag.bits_of(limit).map(|bits| u64::MAX.checked_shr(bits.leading_zeros()).unwrap_or(0))
+        }
+        (Op::Shr(Sign::Unsigned), &[_, count]) if ty.is_vector() => {
+            dag.bits_of(count).and_then(|count| ty.ones().checked_shr(count.try_into().ok()?))
+        }
+        _ => None,
+    };
+    let Some(possible) = possible else { return 0 };
+    let is_cleared = |at: &u32| possible >> (8 * at % ty.bits()) == 0;
+    (0..ty.bytes()).filter(is_cleared).map(|at| 1 << at).sum()
+}
