@@ -1,1 +1,83 @@
-//! A drop-in llc for x86-64 with AVX2.
+//! Compiles LLVM IR, as text or bitcode, to x86-64 assembly or an ELF object.
+//!
+//! The code is for Linux, and needs a processor with x86-64-v3 (AVX2, FMA and BMI2).
+//!
+//! ```
+//! let ir = "define i32 @twice(i32 %x) {
+//!             %sum = add i32 %x, %x
+//!             ret i32 %sum
+//!           }";
+//! let output = faro::compile(ir.as_bytes(), &faro::Options::default())?;
+//! assert!(String::from_utf8(output.to_vec())?.contains("twice:"));
+//!
+//! let mut options = faro::Options::default();
+//! options.file_type = faro::FileType::Object;
+//! options.relocation_model = faro::RelocationModel::Pic;
+//! assert!(faro::compile(ir.as_bytes(), &options)?.to_vec().starts_with(b"\x7fELF"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Bad or unsupported input is an [`Error`] that says where and what:
+//!
+//! ```
+//! let ir = b"define i32 @f() {\n  ret i32 %missing\n}";
+//! let error = faro::compile(ir, &faro::Options::default()).unwrap_err();
+//! assert_eq!(error.kind(), faro::ErrorKind::Input);
+//! assert_eq!(error.place().map(|place| place.line), Some(2));
+//! ```
+
+#![warn(missing_docs)]
+
+mod attributes;
+mod error;
+mod graphviz;
+mod inspect;
+mod options;
+mod processor;
+mod schedule;
+mod session;
+mod target;
+mod worker;
+
+use std::{fmt, io};
+
+pub use error::{Error, ErrorKind, Place};
+pub use options::{FileType, FramePointer, Inspect, OptLevel, Options, RelocationModel, Syntax};
+
+/// Compiles one module. Bitcode is told from text by its first bytes.
+///
+/// The result depends only on `input` and `options`, and not on [`Options::threads`].
+pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
+    session::compile(input, options)
+}
+
+/// A whole assembly or object file.
+pub struct Output {
+    image: faro_mc::Image,
+    warnings: Vec<String>,
+}
+
+impl Output {
+    /// Writes the file. This buffers by itself.
+    pub fn write_to(&self, mut out: impl io::Write) -> io::Result<()> {
+        self.image.write_to(&mut out)
+    }
+
+    /// The file's bytes.
+    pub fn to_vec(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write_to(&mut bytes).expect("writing to memory");
+        bytes
+    }
+
+    /// What a user should be told, one sentence each.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+impl fmt::Debug for Output {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Output").field("warnings", &self.warnings).finish_non_exhaustive()
+    }
+}

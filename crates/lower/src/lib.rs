@@ -23,7 +23,7 @@ mod tail;
 mod values;
 mod vector;
 
-use faro_dag::{Block, Builder, Dag, Goal, Location, Target, Value};
+use faro_dag::{Block, Builder, Dag, Goal, Location, Refusal, Target, Value};
 use faro_ir::{self as ir, Attr, Result, bail, ensure};
 use rustc_hash::FxHashMap;
 
@@ -35,6 +35,8 @@ pub struct Options {
     pub goal: Goal,
     /// Whether the function's own features include FMA, so that `llvm.fmuladd` rounds once.
     pub fuses_multiply_add: bool,
+    /// Whether they include AVX-512, which changes how wide vectors are passed.
+    pub has_avx512: bool,
     /// Whether debug records become notes, numbered by their index in the body.
     pub notes_variables: bool,
 }
@@ -63,6 +65,9 @@ pub fn lower(
         runtime_skips_plt: linking.runtime_skips_plt,
         ..Default::default()
     };
+    if options.has_avx512 && !function.symbol.linkage.is_local() {
+        call::refuse_wide_vectors(&header.signature)?;
+    }
     scratch.flow.analyse(function);
     scratch.definitions.reset(function);
     let mut lowering = Lowering {
@@ -81,17 +86,16 @@ pub fn lower(
     };
     lowering.function()?;
     lowering.b.finish();
-    refusal(function, dag)
+    dag.refusal.take().map_or(Ok(()), |refusal| Err(explain(function, refusal)))
 }
 
-/// The first thing that any stage has refused in `dag`, as an error at its instruction.
-pub fn refusal(function: &ir::Function, dag: &Dag) -> Result<()> {
-    let Some(refusal) = &dag.refusal else { return Ok(()) };
+/// What any stage has refused, as an error at its instruction.
+pub fn explain(function: &ir::Function, refusal: Refusal) -> ir::Error {
     let position = match refusal.location {
         Location::NONE => function.symbol.position,
         Location(index) => function.inst(ir::Inst(index)).position,
     };
-    Err(ir::Error::new(position, refusal.message.clone()))
+    ir::Error::new(position, refusal.message)
 }
 
 struct Lowering<'a> {

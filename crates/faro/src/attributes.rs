@@ -1,0 +1,118 @@
+//! Turns the attributes and module flags that change code into options, and refuses those that
+//! faro does not implement. Lowering reads the ones that concern calls and the stack protector.
+
+use faro_dag::Goal;
+use faro_ir::{Attr, Function, Module, Result, bail, ensure};
+use faro_module::Entry;
+use faro_x86 as x86;
+
+use crate::session::Session;
+use crate::{FramePointer, OptLevel, RelocationModel};
+
+const REFUSED: [Attr; 4] =
+    [Attr::ReturnThunkExtern, Attr::SafeStack, Attr::ShadowCallStack, Attr::SpeculativeLoadHardening];
+
+/// The number of the small code model in the module flag.
+const SMALL_CODE_MODEL: i128 = 1;
+const PAGE_BYTES: u32 = 4096;
+const MAX_PATCH_BYTES: u32 = 1 << 16;
+const FUNCTION_ALIGNMENT: u64 = 16;
+const ENDBR64_BYTES: i64 = 4;
+
+/// What one function's attributes ask for.
+pub struct Settings {
+    pub goal: Goal,
+    pub code: x86::Options,
+    pub entry: Entry,
+}
+
+pub fn check_module_flags(module: &Module) -> Result<()> {
+    let number = |name| module.flag(name).and_then(|flag| flag.as_int());
+    ensure!(
+        number("Code Model").is_none_or(|model| model == SMALL_CODE_MODEL),
+        "only the small code model is supported"
+    );
+    for name in ["override-stack-alignment", "kcfi"] {
+        ensure!(number(name).is_none_or(|value| value == 0), "the module flag `{name}` is not supported");
+    }
+    Ok(())
+}
+
+pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
+    let attrs = function.header.attrs;
+    if let Some(attr) = REFUSED.into_iter().find(|&attr| attrs.has(attr)) {
+        bail!("the attribute `{}` is not supported", attr.keyword());
+    }
+    let goal = if session.options.opt_level == OptLevel::None || attrs.has(Attr::OptNone) {
+        Goal::QuickCompile
+    } else if attrs.has(Attr::OptSize) || attrs.has(Attr::MinSize) {
+        Goal::Size
+    } else {
+        Goal::Speed
+    };
+    let mut code = x86::Options {
+        is_position_independent: session.options.relocation_model == RelocationModel::Pic,
+        avoids_plt: session.linking.runtime_skips_plt,
+        frame_pointer: match session.options.frame_pointer {
+            FramePointer::None => x86::FramePointer::None,
+            FramePointer::NonLeaf => x86::FramePointer::NonLeaf,
+            FramePointer::All => x86::FramePointer::All,
+        },
+        avoids_red_zone: attrs.has(Attr::NoRedZone),
+        realigned_stack: attrs.stack_align.map(|align| align.bytes()),
+        has_unwind_table: attrs.has(Attr::UwTable)
+            || !attrs.has(Attr::NoUnwind)
+            || function.header.personality.is_some()
+            || function.subprogram.is_some(),
+        marks_branch_targets: session.linking.tracks_branches,
+        is_naked: attrs.has(Attr::Naked),
+        ..x86::Options::default()
+    };
+    let alignment = if goal == Goal::Size { 1 } else { FUNCTION_ALIGNMENT };
+    let mut entry = Entry { alignment, ..Entry::default() };
+    for (key, value) in function.scope.string_attrs(attrs) {
+        if apply(key, value, &mut code, &mut entry).is_none() {
+            bail!("the attribute \"{}\"=\"{}\" is not supported", key.escape_ascii(), value.escape_ascii());
+        }
+    }
+    entry.patch_offset = match (entry.prefix_nops, code.entry_nops) {
+        (0, 0) => None,
+        (0, _) => Some(if code.marks_branch_targets { ENDBR64_BYTES } else { 0 }),
+        (before, _) => Some(-i64::from(before)),
+    };
+    Ok(Settings { goal, code, entry })
+}
+
+/// Applies one string attribute, or gives `None` if it asks for what faro lacks.
+fn apply(key: &[u8], value: &[u8], code: &mut x86::Options, entry: &mut Entry) -> Option<()> {
+    let number = || str::from_utf8(value).ok()?.parse::<u32>().ok();
+    let patch_bytes = || number().filter(|&bytes| bytes <= MAX_PATCH_BYTES);
+    match (key, value) {
+        (b"frame-pointer", b"none") => code.frame_pointer = x86::FramePointer::None,
+        (b"frame-pointer", b"non-leaf-no-reserve" | b"non-leaf") => code.frame_pointer = x86::FramePointer::NonLeaf,
+        (b"frame-pointer", b"all" | b"reserved") => code.frame_pointer = x86::FramePointer::All,
+        (b"probe-stack", _) => code.probes_stack = true,
+        (b"stack-probe-size", _) => _ = number().filter(|&bytes| bytes >= PAGE_BYTES)?,
+        (b"stackrealign", _) => _ = code.realigned_stack.get_or_insert(16),
+        (b"fentry-call", b"true") => code.entry_call = Some("__fentry__"),
+        (b"patchable-function-entry", _) => code.entry_nops = patch_bytes()?,
+        (b"patchable-function-prefix", _) => entry.prefix_nops = patch_bytes()?,
+        (b"zero-call-used-regs", b"skip") => {}
+        (b"use-soft-float", b"true")
+        | (b"function-instrument", b"xray-always")
+        | (
+            b"frame-pointer"
+            | b"zero-call-used-regs"
+            | b"split-stack"
+            | b"patchable-function"
+            | b"mnop-mcount"
+            | b"mrecord-mcount"
+            | b"no_caller_saved_registers"
+            | b"no_callee_saved_registers"
+            | b"xray-instruction-threshold",
+            _,
+        ) => return None,
+        _ => {}
+    }
+    Some(())
+}

@@ -1,0 +1,66 @@
+//! `faro`: the library behind llc's command line.
+
+mod arguments;
+#[path = "../common/mod.rs"]
+mod common;
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use arguments::{Arguments, FileType};
+
+const PROGRAM: &str = "faro";
+
+fn main() -> ExitCode {
+    let succeeded = match Arguments::read(env::args_os()) {
+        Ok(arguments) => run(&arguments).unwrap_or_else(|message| {
+            common::error(PROGRAM, message);
+            false
+        }),
+        // `--help` and `--version` come this way too.
+        Err(outcome) => outcome.print().is_ok() && !outcome.use_stderr(),
+    };
+    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// Whether the input compiled. An error in the input is reported here, with its place.
+fn run(arguments: &Arguments) -> Result<bool, String> {
+    let input = arguments.input.as_deref().filter(|&path| path != Path::new("-"));
+    let name = input.map_or("<stdin>".into(), Path::to_string_lossy);
+    let source = read(input).map_err(|cause| format!("cannot read `{name}`: {cause}"))?;
+    let mut options = arguments.options();
+    options.input_name = Some(name.to_string());
+    let output = match faro::compile(&source, &options) {
+        Ok(output) => output,
+        Err(error) => {
+            common::compile_error(PROGRAM, &name, &error);
+            return Ok(false);
+        }
+    };
+    output.warnings().iter().for_each(|warning| common::warning(PROGRAM, warning));
+    if arguments.filetype != FileType::Null {
+        let path = arguments.output.clone().unwrap_or_else(|| default_output(input, arguments.filetype));
+        common::write_output(&path, &output)?;
+    }
+    Ok(true)
+}
+
+fn read(input: Option<&Path>) -> io::Result<Vec<u8>> {
+    let Some(path) = input else {
+        let mut source = Vec::new();
+        return io::stdin().read_to_end(&mut source).map(|_| source);
+    };
+    fs::read(path)
+}
+
+/// `a.ll` and `a.bc` give `a.s`, and any other name keeps its extension.
+fn default_output(input: Option<&Path>, filetype: FileType) -> PathBuf {
+    let extension = if filetype == FileType::Obj { "o" } else { "s" };
+    match input {
+        None => PathBuf::from("-"),
+        Some(path) if path.extension().is_some_and(|own| own == "ll" || own == "bc") => path.with_extension(extension),
+        Some(path) => path.with_added_extension(extension),
+    }
+}

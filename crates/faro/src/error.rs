@@ -1,0 +1,105 @@
+//! Why a module did not compile.
+
+use std::fmt;
+
+/// Why a module did not compile. It displays as `file:line:column: error: message`, then the line
+/// and a caret.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    input_name: Option<String>,
+    place: Option<Place>,
+}
+
+/// Whose fault an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The options name an unknown or unsupported target, processor, feature or pass.
+    Options,
+    /// The input is malformed, past a limit, or uses something that faro does not support.
+    Input,
+    /// A bug in faro.
+    Internal,
+}
+
+/// A place in textual IR.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    /// From 1.
+    pub line: usize,
+    /// From 1, in bytes.
+    pub column: usize,
+    /// The line, shortened if it is long.
+    pub excerpt: String,
+    /// Blanks and a `^`, to print under the excerpt.
+    pub caret: String,
+}
+
+impl Error {
+    fn plain(kind: ErrorKind, message: String) -> Error {
+        Error(Box::new(Details { kind, message, input_name: None, place: None }))
+    }
+
+    pub(crate) fn options(message: impl Into<String>) -> Error {
+        Error::plain(ErrorKind::Options, message.into())
+    }
+
+    pub(crate) fn input(error: &faro_ir::Error, name: Option<&str>, source: &[u8]) -> Error {
+        let faro_ir::Diagnostic { line_and_column, message, excerpt, caret, .. } = error.locate("", source);
+        Error(Box::new(Details {
+            kind: ErrorKind::Input,
+            message,
+            input_name: name.map(str::to_owned),
+            place: line_and_column.map(|(line, column)| Place { line, column, excerpt, caret }),
+        }))
+    }
+
+    /// A panic, in `pass`, while compiling `subject`.
+    pub(crate) fn internal(subject: &str, pass: &str, panic: &(dyn std::any::Any + Send)) -> Error {
+        let owned = panic.downcast_ref::<String>().map(String::as_str);
+        let cause = owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        let message = format!(
+            "internal error in {subject}, in the pass `{pass}`: {cause}\n\
+             This is a bug in faro {}. Please report it, with the input and the flags.",
+            env!("CARGO_PKG_VERSION")
+        );
+        Error::plain(ErrorKind::Internal, message)
+    }
+
+    /// Whose fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// What is wrong, and in which function.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Where in the input it is. Bitcode has no lines.
+    pub fn place(&self) -> Option<&Place> {
+        self.0.place.as_ref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Details { message, input_name, place, .. } = &*self.0;
+        match (input_name.as_deref(), place) {
+            (name, Some(Place { line, column, excerpt, caret })) => {
+                let name = name.unwrap_or("<input>");
+                write!(f, "{name}:{line}:{column}: error: {message}\n{excerpt}\n{caret}")
+            }
+            (Some(name), None) => write!(f, "{name}: error: {message}"),
+            (None, None) => write!(f, "error: {message}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,114 @@
+//! What a caller may ask for.
+
+use std::num::NonZeroUsize;
+
+/// How to compile. Start from [`Options::default`], which matches `llc` without flags.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The input's name, for messages.
+    pub input_name: Option<String>,
+    /// Assembly or an object.
+    pub file_type: FileType,
+    /// How hard to work on the code.
+    pub opt_level: OptLevel,
+    /// Whether the code may be loaded at any address.
+    pub relocation_model: RelocationModel,
+    /// Overrides the module's triple. Either must name x86-64 and ELF.
+    pub triple: Option<String>,
+    /// LLVM's name of a processor, or `native`, for functions that name none.
+    pub cpu: Option<String>,
+    /// Features such as `+avx2` or `-avx512f`, applied after each function's own.
+    pub features: Vec<String>,
+    /// For functions that do not say.
+    pub frame_pointer: FramePointer,
+    /// Gives each function a section of its own.
+    pub function_sections: bool,
+    /// Gives each variable a section of its own.
+    pub data_sections: bool,
+    /// The dialect of assembly output.
+    pub syntax: Syntax,
+    /// Leaves comments out of assembly output.
+    pub omit_comments: bool,
+    /// The most threads to use; with `None`, one for each core.
+    pub threads: Option<NonZeroUsize>,
+    /// What to report on standard error.
+    pub inspect: Inspect,
+}
+
+/// The kind of output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileType {
+    /// Text for the GNU assembler.
+    #[default]
+    Assembly,
+    /// A relocatable ELF file.
+    Object,
+}
+
+/// How hard to work on the code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OptLevel {
+    /// `-O0`: only the passes that are needed, and the quick register allocator.
+    None,
+    /// `-O1` to `-O3`: every pass. A function's `optsize` and `optnone` still hold.
+    #[default]
+    Speed,
+}
+
+/// Whether the code may be loaded at any address.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RelocationModel {
+    /// For an executable that is linked with `-no-pie`.
+    #[default]
+    Static,
+    /// For a position-independent executable or a shared library.
+    Pic,
+}
+
+/// Which functions keep a frame pointer in `rbp`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FramePointer {
+    /// Only those whose frame needs one.
+    #[default]
+    None,
+    /// Also those that call.
+    NonLeaf,
+    /// All.
+    All,
+}
+
+/// A dialect of assembly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Syntax {
+    /// `movl %edi, %eax`
+    #[default]
+    Att,
+    /// `mov eax, edi`
+    Intel,
+}
+
+/// Reports on faro's work, written to standard error. Asking for any makes faro use one thread.
+///
+/// The names of passes and the reports' formats may change in any release.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Inspect {
+    /// Prints each function after these passes.
+    pub print_after: Vec<String>,
+    /// Prints each function after every pass.
+    pub print_after_all: bool,
+    /// Prints each function's DAG after this pass, in Graphviz's language.
+    pub dump_dag: Option<String>,
+    /// Prints the instructions chosen for each shuffle, with their cost.
+    pub explain_shuffles: bool,
+    /// Limits the above to these functions, unless it is empty.
+    pub functions: Vec<String>,
+    /// Prints the time spent in each pass.
+    pub time_passes: bool,
+}

@@ -1,0 +1,82 @@
+//! Runs jobs on several threads, and appends their fragments in source order. The output, and the
+//! error that is reported, are those of a run on one thread.
+
+use std::num::NonZeroUsize;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
+
+use faro_mc::{Finished, Output};
+
+use crate::Error;
+use crate::inspect::Inspector;
+use crate::session::{Job, Session};
+use crate::worker::Worker;
+
+/// Less input than this does not pay for a thread.
+const BYTES_PER_THREAD: usize = 16 << 10;
+/// A job starts early if it is more than this fraction of one thread's share.
+const LARGE_SHARE: usize = 8;
+const STACK_BYTES: usize = 8 << 20;
+
+/// The fragments that wait for an earlier one.
+struct Queue<'o, 'a> {
+    output: &'o mut Output<'a>,
+    results: Vec<Option<Result<Finished, Error>>>,
+    appended: usize,
+}
+
+impl Queue<'_, '_> {
+    fn deliver(&mut self, index: usize, result: Result<Finished, Error>) {
+        self.results[index] = Some(result);
+        while let Some(slot) = self.results.get_mut(self.appended)
+            && let Some(Ok(fragment)) = slot.take_if(|result| result.is_ok())
+        {
+            self.output.append(fragment);
+            self.appended += 1;
+        }
+    }
+}
+
+pub fn run<'a>(session: &Session<'a>, jobs: &[Job], output: &mut Output<'a>) -> Result<(), Error> {
+    let size = |index: usize| match jobs[index] {
+        Job::Function(id, _) => session.reader.module().global(id).header().and_then(|f| f.body_size).unwrap_or(0) as usize,
+        Job::ModuleAssembly | Job::Data => 0,
+    };
+    let total: usize = (0..jobs.len()).map(size).sum();
+    let threads = match (1 + total / BYTES_PER_THREAD).min(jobs.len()) {
+        1 => 1,
+        useful => {
+            let allowed = session.options.threads.or_else(|| thread::available_parallelism().ok());
+            useful.min(allowed.map_or(1, NonZeroUsize::get))
+        }
+    };
+    let mut order: Vec<usize> = (0..jobs.len()).collect();
+    if threads > 1 {
+        let large = total / threads / LARGE_SHARE;
+        order.sort_by_key(|&index| std::cmp::Reverse(size(index).max(large)));
+    }
+
+    let queue = Mutex::new(Queue { output, results: jobs.iter().map(|_| None).collect(), appended: 0 });
+    let (taken, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+    let work = || {
+        let (mut worker, mut inspector) = (Worker::new(session), Inspector::new(&session.options.inspect));
+        while let Some(&index) = order.get(taken.fetch_add(1, Relaxed)) {
+            if index < first_failure.load(Relaxed) {
+                let result = worker.run(jobs[index], &mut inspector);
+                if result.is_err() {
+                    first_failure.fetch_min(index, Relaxed);
+                }
+                queue.lock().expect("appending does not panic").deliver(index, result);
+            }
+        }
+    };
+    thread::scope(|scope| {
+        // If the system has no more threads to give, those that it gave do the work.
+        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+        (1..threads).map_while(spawn).for_each(drop);
+        work();
+    });
+    let results = queue.into_inner().expect("appending does not panic").results;
+    results.into_iter().flatten().try_for_each(|result| result.map(drop))
+}

@@ -1,0 +1,119 @@
+//! Compiles one module: what all threads share, and the order of the output.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use faro_ir::{GlobalId, Module};
+use faro_lower::Linking;
+use faro_mc::{Format, Header};
+use faro_module::Globals;
+use faro_reader::Reader;
+
+use crate::inspect::{self, Inspector};
+use crate::target::{self, Machine};
+use crate::worker::Worker;
+use crate::{Error, FileType, Inspect, Options, Output, RelocationModel, Syntax, attributes, schedule};
+
+const PRODUCER: &str = concat!("faro ", env!("CARGO_PKG_VERSION"));
+
+/// What does not change once the top-level entities are read.
+pub struct Session<'a> {
+    pub source: &'a [u8],
+    pub options: &'a Options,
+    pub machine: Machine<'a>,
+    pub reader: &'a Reader<'a>,
+    pub globals: &'a Globals<'a>,
+    pub linking: Linking,
+    pub format: Format,
+}
+
+/// One fragment of the output, which any thread may make.
+#[derive(Clone, Copy)]
+pub enum Job {
+    ModuleAssembly,
+    /// With its number among the module's definitions.
+    Function(GlobalId, u32),
+    Data,
+}
+
+impl Session<'_> {
+    pub fn locate(&self, error: &faro_ir::Error) -> Error {
+        Error::input(error, self.options.input_name.as_deref(), self.source)
+    }
+}
+
+pub fn compile(source: &[u8], options: &Options) -> Result<Output, Error> {
+    let mut inspector = Inspector::new(&options.inspect);
+    panic::catch_unwind(AssertUnwindSafe(|| compile_module(source, options, &mut inspector)))
+        .unwrap_or_else(|panic| Err(Error::internal("the module", inspector.pass(), &*panic)))
+}
+
+fn compile_module<'a>(source: &[u8], options: &'a Options, inspector: &mut Inspector<'a>) -> Result<Output, Error> {
+    let locate = |error: faro_ir::Error| Error::input(&error, options.input_name.as_deref(), source);
+    let mut warnings = Vec::new();
+    let machine = Machine::new(options, &mut warnings)?;
+    inspect::check_pass_names(&options.inspect)?;
+
+    inspector.start(inspect::READ);
+    let reader = Reader::new(source).map_err(locate)?;
+    let module = reader.module();
+    check_target(module, options).map_err(locate)?;
+
+    inspector.start(inspect::GLOBALS);
+    let is_position_independent = options.relocation_model == RelocationModel::Pic;
+    let &Options { function_sections, data_sections, .. } = options;
+    let globals = Globals::new(module, faro_module::Options { is_position_independent, function_sections, data_sections });
+    let linking = Linking::new(module, is_position_independent).map_err(locate)?;
+    let session = Session { source, options, machine, reader: &reader, globals: &globals, linking, format: format(options) };
+
+    let mut output = faro_mc::Output::new(globals.symbols(), session.format, &header(module, &session));
+    let jobs = jobs(module);
+    if options.inspect == Inspect::default() {
+        schedule::run(&session, &jobs, &mut output)?;
+    } else {
+        let mut worker = Worker::new(&session);
+        for &job in &jobs {
+            output.append(worker.run(job, inspector)?);
+        }
+    }
+
+    inspector.start(inspect::WRITE);
+    let image = output.finish().map_err(|error| locate(faro_ir::Error::unplaced(error.to_string())))?;
+    inspector.report_times();
+    Ok(Output { image, warnings })
+}
+
+fn check_target(module: &Module, options: &Options) -> faro_ir::Result<()> {
+    if let (None, Some((triple, position))) = (&options.triple, &module.triple) {
+        target::check_triple(triple).map_err(|message| faro_ir::Error::new(*position, message))?;
+    }
+    module.check_data_layout()?;
+    attributes::check_module_flags(module)
+}
+
+fn format(options: &Options) -> Format {
+    let syntax = match options.syntax {
+        Syntax::Att => faro_mc::Syntax::Att,
+        Syntax::Intel => faro_mc::Syntax::Intel,
+    };
+    match options.file_type {
+        FileType::Assembly => Format::Assembly { syntax, comments: !options.omit_comments },
+        FileType::Object => Format::Object,
+    }
+}
+
+fn header<'a>(module: &'a Module, session: &Session<'a>) -> Header<'a> {
+    let input_name = session.options.input_name.as_deref().unwrap_or_default();
+    Header {
+        source_name: module.source_filename.as_deref().unwrap_or(input_name.as_bytes()),
+        producer: PRODUCER,
+        branch_tracking: session.linking.tracks_branches,
+        shadow_stack: module.flag("cf-protection-return").and_then(|flag| flag.as_int()).is_some_and(|on| on != 0),
+        ..Header::default()
+    }
+}
+
+fn jobs(module: &Module) -> Vec<Job> {
+    let assembly = (!module.asm.is_empty()).then_some(Job::ModuleAssembly);
+    let functions = module.definitions().zip(0..).map(|(id, number)| Job::Function(id, number));
+    assembly.into_iter().chain(functions).chain([Job::Data]).collect()
+}
