@@ -38,14 +38,20 @@ impl<'a> Case<'a> {
         let (mut directives, mut function) = (Vec::new(), "");
         for (line, content) in (first_line..).zip(text.lines()) {
             if content.starts_with("define ") {
-                function = content.split('@').nth(1).and_then(|rest| rest.split('(').next()).unwrap_or("");
+                function =
+                    content.split('@').nth(1).and_then(|rest| rest.split('(').next()).unwrap_or("");
             }
-            let Some((keyword, text)) = content.split_once("; ").and_then(|(_, comment)| comment.split_once(':')) else {
+            let Some((keyword, text)) =
+                content.split_once("; ").and_then(|(_, comment)| comment.split_once(':'))
+            else {
                 continue;
             };
             if KEYWORDS.contains(&keyword) {
                 directives.push(Directive { keyword, text: text.trim(), line, function });
-            } else if content.starts_with(';') && keyword.len() > 2 && keyword.bytes().all(|b| b.is_ascii_uppercase()) {
+            } else if content.starts_with(';')
+                && keyword.len() > 2
+                && keyword.bytes().all(|b| b.is_ascii_uppercase())
+            {
                 return Err(format!("line {line}: `{keyword}` is not one of {KEYWORDS:?}").into());
             }
         }
@@ -64,7 +70,11 @@ impl<'a> Case<'a> {
     }
 
     /// Compiles the module followed by `appended`. Blank lines go first, so that places are the file's.
-    pub fn compile(&self, appended: &str, options: &faro::Options) -> Result<faro::Output, faro::Error> {
+    pub fn compile(
+        &self,
+        appended: &str,
+        options: &faro::Options,
+    ) -> Result<faro::Output, faro::Error> {
         let source = "\n".repeat(self.first_line - 1) + self.text + appended;
         faro::compile(source.as_bytes(), options)
     }
@@ -74,11 +84,16 @@ impl<'a> Case<'a> {
         let Some(expected) = self.all("ERROR").next() else { return Ok(false) };
         // A directive that ends a line of IR also says where the error is.
         let line = self.text.lines().nth(expected.line - self.first_line).unwrap_or("");
-        let is_placed = |error: &faro::Error| line.starts_with(';') || error.place().is_some_and(|place| place.line == expected.line);
+        let is_placed = |error: &faro::Error| {
+            line.starts_with(';') || error.place().is_some_and(|place| place.line == expected.line)
+        };
         for level in ["-O0", "-O2"] {
             match self.compile("", &self.options(&[level])?) {
                 Ok(_) => return Err(expected.fail(format!("it compiles at {level}"))),
-                Err(error) if error.kind() != faro::ErrorKind::Internal && error.message().contains(expected.text) && is_placed(&error) => {}
+                Err(error)
+                    if error.kind() != faro::ErrorKind::Internal
+                        && error.message().contains(expected.text)
+                        && is_placed(&error) => {}
                 Err(error) => return Err(expected.fail(error)),
             }
         }

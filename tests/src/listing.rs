@@ -10,7 +10,11 @@ struct Listing(Vec<String>);
 impl Listing {
     fn of(case: &Case) -> Result<Listing, Failed> {
         let text = String::from_utf8(case.compile("", &case.options(&[])?)?.to_vec())?;
-        Ok(Listing(text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()))
+        Ok(Listing(
+            text.lines()
+                .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+                .collect(),
+        ))
     }
 
     /// The instructions and block labels of a function, without comments.
@@ -30,7 +34,9 @@ fn without_function_numbers(line: &str) -> String {
     ["LBB", "LCPI", "LJTI", "Ltmp"].iter().fold(line.to_owned(), |line, stem| {
         let mut pieces = line.split(stem);
         let first = pieces.next().unwrap_or("").to_owned();
-        pieces.fold(first, |done, piece| done + stem + piece.trim_start_matches(|c: char| c.is_ascii_digit()))
+        pieces.fold(first, |done, piece| {
+            done + stem + piece.trim_start_matches(|c: char| c.is_ascii_digit())
+        })
     })
 }
 
@@ -66,10 +72,12 @@ pub fn check(case: &Case) -> Result<(), Failed> {
 
 fn side_by_side(expected: &[String], actual: &[String]) -> String {
     let row = |index: usize| {
-        let [left, right] = [expected, actual].map(|lines| lines.get(index).map_or("", String::as_str));
+        let [left, right] =
+            [expected, actual].map(|lines| lines.get(index).map_or("", String::as_str));
         format!("{left:48} {} {right}\n", if left == right { ' ' } else { '|' })
     };
-    format!("{:51}actual\n", "expected") + &(0..expected.len().max(actual.len())).map(row).collect::<String>()
+    format!("{:51}actual\n", "expected")
+        + &(0..expected.len().max(actual.len())).map(row).collect::<String>()
 }
 
 /// The module's text, with each function's `ASM` lines replaced by what faro gives now.

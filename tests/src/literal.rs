@@ -17,10 +17,13 @@ pub struct Scalar {
 pub fn scalars(scope: Scope, ty: Type, position: usize) -> Vec<Scalar> {
     let members: Vec<(Type, usize)> = match scope.kind(ty) {
         TypeKind::Void => Vec::new(),
-        TypeKind::Vector { element, lanes } => (0..lanes).map(|lane| (element, (lane * scope.bits(element)) as usize)).collect(),
-        TypeKind::Array { .. } | TypeKind::Struct { .. } => {
-            (0..).map_while(|index| scope.member(ty, index)).map(|(ty, offset)| (ty, 8 * offset as usize)).collect()
+        TypeKind::Vector { element, lanes } => {
+            (0..lanes).map(|lane| (element, (lane * scope.bits(element)) as usize)).collect()
         }
+        TypeKind::Array { .. } | TypeKind::Struct { .. } => (0..)
+            .map_while(|index| scope.member(ty, index))
+            .map(|(ty, offset)| (ty, 8 * offset as usize))
+            .collect(),
         kind => {
             let float = if let TypeKind::Float(float) = kind { Some(float) } else { None };
             return vec![Scalar { position, bits: scope.bits(ty) as usize, float }];
@@ -39,18 +42,38 @@ pub fn pair<'a>(scalars: &[Scalar], text: &'a str) -> Result<Vec<(Scalar, &'a st
 }
 
 pub fn numbers(text: &str) -> Vec<&str> {
-    text.split(|c: char| c.is_whitespace() || ",<>[]{}".contains(c)).filter(|word| !word.is_empty()).collect()
+    text.split(|c: char| c.is_whitespace() || ",<>[]{}".contains(c))
+        .filter(|word| !word.is_empty())
+        .collect()
 }
 
 macro_rules! in_format {
     ($kind:expr, $format:ident => $body:expr) => {
         match $kind {
-            FloatKind::Half => { type $format = ieee::Half; $body }
-            FloatKind::BFloat => { type $format = ieee::BFloat; $body }
-            FloatKind::Float => { type $format = ieee::Single; $body }
-            FloatKind::Double => { type $format = ieee::Double; $body }
-            FloatKind::X87 => { type $format = ieee::X87DoubleExtended; $body }
-            FloatKind::Quad => { type $format = ieee::Quad; $body }
+            FloatKind::Half => {
+                type $format = ieee::Half;
+                $body
+            }
+            FloatKind::BFloat => {
+                type $format = ieee::BFloat;
+                $body
+            }
+            FloatKind::Float => {
+                type $format = ieee::Single;
+                $body
+            }
+            FloatKind::Double => {
+                type $format = ieee::Double;
+                $body
+            }
+            FloatKind::X87 => {
+                type $format = ieee::X87DoubleExtended;
+                $body
+            }
+            FloatKind::Quad => {
+                type $format = ieee::Quad;
+                $body
+            }
         }
     };
 }
@@ -61,14 +84,17 @@ impl Scalar {
         let number = match (word, word.strip_prefix("0x"), self.float) {
             (_, Some(digits), _) => BigInt::parse_bytes(digits.as_bytes(), 16),
             ("nan", _, Some(kind)) => Some(in_format!(kind, F => F::NAN.to_bits()).into()),
-            (_, _, Some(kind)) => in_format!(kind, F => word.parse::<F>().ok().map(|x| x.to_bits().into())),
+            (_, _, Some(kind)) => {
+                in_format!(kind, F => word.parse::<F>().ok().map(|x| x.to_bits().into()))
+            }
             ("true", ..) => Some(1.into()),
             ("false" | "null", ..) => Some(0.into()),
             _ => word.parse().ok(),
         };
         let limit = BigInt::from(1) << self.bits;
         let number = number.filter(|number| *number < limit && -number * 2 <= limit);
-        Ok(number.ok_or_else(|| format!("`{word}` is no number of {} bits", self.bits))? & (limit - 1))
+        Ok(number.ok_or_else(|| format!("`{word}` is no number of {} bits", self.bits))?
+            & (limit - 1))
     }
 
     pub fn write(self, memory: &mut [u8], word: &str) -> Result<(), String> {
@@ -97,7 +123,9 @@ impl Scalar {
         let number = self.read(memory);
         match (self.float, u128::try_from(&number)) {
             (Some(kind), Ok(bits)) => in_format!(kind, F => F::from_bits(bits).to_string()),
-            _ if self.bits > 1 && number.bit(self.bits as u64 - 1) => (number - (BigInt::from(1) << self.bits)).to_string(),
+            _ if self.bits > 1 && number.bit(self.bits as u64 - 1) => {
+                (number - (BigInt::from(1) << self.bits)).to_string()
+            }
             _ => number.to_string(),
         }
     }

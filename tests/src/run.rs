@@ -46,7 +46,8 @@ struct Run<'a> {
 
 pub fn check(case: &Case, path: &Path) -> Result<(), Failed> {
     let reader = faro_reader::Reader::new(case.text.as_bytes())?;
-    let runs = case.all("RUN").map(|line| Run::plan(reader.module(), line).map_err(|e| line.fail(e)));
+    let runs =
+        case.all("RUN").map(|line| Run::plan(reader.module(), line).map_err(|e| line.fail(e)));
     let runs = runs.collect::<Result<Vec<_>, _>>()?;
     let driver = Some(path.with_extension("c")).filter(|driver| driver.exists());
     let has_main = reader.module().globals.iter().any(|global| *global.name == *b"main");
@@ -55,7 +56,8 @@ pub fn check(case: &Case, path: &Path) -> Result<(), Failed> {
     let folder = folder.path();
     let callers = callers(&runs);
     for (flags, file) in BUILDS {
-        let output = case.compile(&callers, &case.options(flags)?).map_err(|e| format!("{flags:?}: {e}"))?;
+        let output =
+            case.compile(&callers, &case.options(flags)?).map_err(|e| format!("{flags:?}: {e}"))?;
         output.write_to(fs::File::create(folder.join(file))?)?;
     }
     if runs.is_empty() && driver.is_none() && !has_main {
@@ -63,7 +65,10 @@ pub fn check(case: &Case, path: &Path) -> Result<(), Failed> {
     }
 
     fs::write(folder.join("runner.c"), include_str!("runner.c"))?;
-    fs::write(folder.join("before"), runs.iter().flat_map(|run| &run.memory).copied().collect::<Vec<u8>>())?;
+    fs::write(
+        folder.join("before"),
+        runs.iter().flat_map(|run| &run.memory).copied().collect::<Vec<u8>>(),
+    )?;
     let mut objects = vec!["runner.o"];
     execute(folder, "cc", ["-c", "runner.c"])?;
     if let Some(driver) = driver {
@@ -73,7 +78,14 @@ pub fn check(case: &Case, path: &Path) -> Result<(), Failed> {
     }
     let is_pic = case.options(&[])?.relocation_model == faro::RelocationModel::Pic;
     for (flags, file) in BUILDS {
-        let link = [file, if is_pic { "-pie" } else { "-no-pie" }, "-Wl,--fatal-warnings", "-lm", "-o", "test"];
+        let link = [
+            file,
+            if is_pic { "-pie" } else { "-no-pie" },
+            "-Wl,--fatal-warnings",
+            "-lm",
+            "-o",
+            "test",
+        ];
         execute(folder, "cc", objects.iter().chain(&link))?;
         let outcome = execute(folder, "timeout", [TIME_LIMIT, "./test"]);
         let after = fs::read(folder.join("after")).unwrap_or_default();
@@ -83,14 +95,20 @@ pub fn check(case: &Case, path: &Path) -> Result<(), Failed> {
                 Some(memory) => run.check(memory),
                 None => Err(format!("the call did not return: {outcome:?}")),
             };
-            checked.map_err(|message| run.directive.fail(format!("with {}, {message}", flags.join(" "))))?;
+            checked.map_err(|message| {
+                run.directive.fail(format!("with {}, {message}", flags.join(" ")))
+            })?;
         }
         outcome.map_err(|e| format!("with {}, {}", flags.join(" "), e.message().unwrap_or("")))?;
     }
     Ok(())
 }
 
-fn execute(folder: &Path, program: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<(), Failed> {
+fn execute(
+    folder: &Path,
+    program: &str,
+    arguments: impl IntoIterator<Item: AsRef<OsStr>>,
+) -> Result<(), Failed> {
     let mut command = Command::new(program);
     let output = command.args(arguments).current_dir(folder).output()?;
     if output.status.success() {
@@ -104,11 +122,16 @@ fn execute(folder: &Path, program: &str, arguments: impl IntoIterator<Item: AsRe
 fn callers(runs: &[Run]) -> String {
     let (mut text, mut table) = (String::new(), String::new());
     for (index, run) in runs.iter().enumerate() {
-        text += &format!("\ndefine internal void @faro.run.{index}(ptr %memory) {{\n{}ret void\n}}", run.body);
+        text += &format!(
+            "\ndefine internal void @faro.run.{index}(ptr %memory) {{\n{}ret void\n}}",
+            run.body
+        );
         table += &format!("{{ptr, i64}} {{ptr @faro.run.{index}, i64 {}}}, ", run.memory.len());
     }
     let len = runs.len() + 1;
-    text + &format!("\n@faro_test_runs = constant [{len} x {{ptr, i64}}] [{table}{{ptr, i64}} zeroinitializer]\n")
+    text + &format!(
+        "\n@faro_test_runs = constant [{len} x {{ptr, i64}}] [{table}{{ptr, i64}} zeroinitializer]\n"
+    )
 }
 
 /// Splits at the commas outside all brackets.
@@ -126,15 +149,18 @@ impl<'a> Run<'a> {
     fn plan(module: &Module, directive: Directive<'a>) -> Result<Run<'a>, String> {
         let (scope, name) = (module.scope(), directive.function);
         let function = module.globals.iter().find(|global| *global.name == *name.as_bytes());
-        let (function, header) = function.and_then(|f| Some((f, f.header()?))).ok_or("no function comes before it")?;
-        let (result, parameters, _) = scope.signature(function.value_type).ok_or("not a function")?;
+        let (function, header) =
+            function.and_then(|f| Some((f, f.header()?))).ok_or("no function comes before it")?;
+        let (result, parameters, _) =
+            scope.signature(function.value_type).ok_or("not a function")?;
         let (arguments, outcome) = directive.text.split_once("->").unwrap_or((directive.text, ""));
         let arguments = split_arguments(arguments);
         if arguments.len() != parameters.len() {
             return Err(format!("@{name} takes {} arguments", parameters.len()));
         }
 
-        let mut run = Run { directive, body: String::new(), memory: Vec::new(), expected: Vec::new() };
+        let mut run =
+            Run { directive, body: String::new(), memory: Vec::new(), expected: Vec::new() };
         let mut passed = Vec::new();
         for (index, (text, &ty)) in arguments.into_iter().zip(parameters).enumerate() {
             let (shown, place) = (scope.display(ty), format!("%place{index}"));
@@ -149,7 +175,8 @@ impl<'a> Run<'a> {
             }
         }
         let (signature, shown) = (scope.display(function.value_type), scope.display(result));
-        let call = format!("call {} {signature} @{name}({})\n", header.convention, passed.join(", "));
+        let call =
+            format!("call {} {signature} @{name}({})\n", header.convention, passed.join(", "));
         let position = run.reserve("%outcome", scope.size(result));
         run.body += &match result {
             Type::VOID => call,
@@ -162,12 +189,15 @@ impl<'a> Run<'a> {
     /// `i32[1, 2, 3]`, or `i32[1, 2, 3 => 1, 5, 3]` with what it must hold afterwards.
     fn plan_buffer(&mut self, module: &Module, place: &str, text: &'a str) -> Result<(), String> {
         let (element, contents) = text.split_once('[').ok_or("a buffer needs `[`")?;
-        let (_, ty) = ELEMENT_TYPES.into_iter().find(|row| row.0 == element).ok_or("unknown element type")?;
+        let (_, ty) =
+            ELEMENT_TYPES.into_iter().find(|row| row.0 == element).ok_or("unknown element type")?;
         let (before, after) = contents.split_once("=>").unwrap_or((contents, contents));
         let (scope, count) = (module.scope(), literal::numbers(before).len());
         let stride = scope.size(ty) as usize;
         let position = self.reserve(place, (count * stride) as u64);
-        let scalars: Vec<Scalar> = (0..count).flat_map(|i| literal::scalars(scope, ty, position + 8 * i * stride)).collect();
+        let scalars: Vec<Scalar> = (0..count)
+            .flat_map(|i| literal::scalars(scope, ty, position + 8 * i * stride))
+            .collect();
         self.fill(&scalars, before)?;
         self.expected.push(literal::pair(&scalars, after)?);
         Ok(())
@@ -182,14 +212,17 @@ impl<'a> Run<'a> {
     }
 
     fn fill(&mut self, scalars: &[Scalar], text: &str) -> Result<(), String> {
-        literal::pair(scalars, text)?.into_iter().try_for_each(|(scalar, word)| scalar.write(&mut self.memory, word))
+        literal::pair(scalars, text)?
+            .into_iter()
+            .try_for_each(|(scalar, word)| scalar.write(&mut self.memory, word))
     }
 
     fn check(&self, memory: &[u8]) -> Result<(), String> {
         for value in &self.expected {
             for (index, &(scalar, word)) in value.iter().enumerate() {
                 if !scalar.holds(memory, word)? {
-                    let got: Vec<String> = value.iter().map(|(scalar, _)| scalar.show(memory)).collect();
+                    let got: Vec<String> =
+                        value.iter().map(|(scalar, _)| scalar.show(memory)).collect();
                     return Err(format!("number {index} of [{}] is not {word}", got.join(", ")));
                 }
             }

@@ -9,8 +9,12 @@ use faro_x86 as x86;
 use crate::session::Session;
 use crate::{FramePointer, OptLevel, RelocationModel};
 
-const REFUSED: [Attr; 4] =
-    [Attr::ReturnThunkExtern, Attr::SafeStack, Attr::ShadowCallStack, Attr::SpeculativeLoadHardening];
+const REFUSED: [Attr; 4] = [
+    Attr::ReturnThunkExtern,
+    Attr::SafeStack,
+    Attr::ShadowCallStack,
+    Attr::SpeculativeLoadHardening,
+];
 
 /// The number of the small code model in the module flag.
 const SMALL_CODE_MODEL: i128 = 1;
@@ -33,7 +37,10 @@ pub fn check_module_flags(module: &Module) -> Result<()> {
         "only the small code model is supported"
     );
     for name in ["override-stack-alignment", "kcfi"] {
-        ensure!(number(name).is_none_or(|value| value == 0), "the module flag `{name}` is not supported");
+        ensure!(
+            number(name).is_none_or(|value| value == 0),
+            "the module flag `{name}` is not supported"
+        );
     }
     Ok(())
 }
@@ -52,7 +59,6 @@ pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
     };
     let mut code = x86::Options {
         is_position_independent: session.options.relocation_model == RelocationModel::Pic,
-        avoids_plt: session.linking.runtime_skips_plt,
         frame_pointer: match session.options.frame_pointer {
             FramePointer::None => x86::FramePointer::None,
             FramePointer::NonLeaf => x86::FramePointer::NonLeaf,
@@ -72,7 +78,11 @@ pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
     let mut entry = Entry { alignment, ..Entry::default() };
     for (key, value) in function.scope.string_attrs(attrs) {
         if apply(key, value, &mut code, &mut entry).is_none() {
-            bail!("the attribute \"{}\"=\"{}\" is not supported", key.escape_ascii(), value.escape_ascii());
+            bail!(
+                "the attribute \"{}\"=\"{}\" is not supported",
+                key.escape_ascii(),
+                value.escape_ascii()
+            );
         }
     }
     entry.patch_offset = match (entry.prefix_nops, code.entry_nops) {
@@ -89,7 +99,9 @@ fn apply(key: &[u8], value: &[u8], code: &mut x86::Options, entry: &mut Entry) -
     let patch_bytes = || number().filter(|&bytes| bytes <= MAX_PATCH_BYTES);
     match (key, value) {
         (b"frame-pointer", b"none") => code.frame_pointer = x86::FramePointer::None,
-        (b"frame-pointer", b"non-leaf-no-reserve" | b"non-leaf") => code.frame_pointer = x86::FramePointer::NonLeaf,
+        (b"frame-pointer", b"non-leaf-no-reserve" | b"non-leaf") => {
+            code.frame_pointer = x86::FramePointer::NonLeaf
+        }
         (b"frame-pointer", b"all" | b"reserved") => code.frame_pointer = x86::FramePointer::All,
         (b"probe-stack", _) => code.probes_stack = true,
         (b"stack-probe-size", _) => _ = number().filter(|&bytes| bytes >= PAGE_BYTES)?,

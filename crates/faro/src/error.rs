@@ -51,7 +51,8 @@ impl Error {
     }
 
     pub(crate) fn input(error: &faro_ir::Error, name: Option<&str>, source: &[u8]) -> Error {
-        let faro_ir::Diagnostic { line_and_column, message, excerpt, caret, .. } = error.locate("", source);
+        let faro_ir::Diagnostic { line_and_column, message, excerpt, caret, .. } =
+            error.locate("", source);
         Error(Box::new(Details {
             kind: ErrorKind::Input,
             message,

@@ -8,8 +8,15 @@ pub fn draw<'a>(dag: &'a Dag, target: &'a dyn Target, title: &'a str) -> impl Di
     fmt::from_fn(move |f| {
         let drawing = Drawing { dag, target, sweep: Sweep::new(dag) };
         writeln!(f, "digraph dag {{")?;
-        writeln!(f, "  graph [label={}, labelloc=t, compound=true, fontname=monospace];", quoted(title))?;
-        writeln!(f, "  node [shape=box, style=\"rounded,filled\", fontname=monospace, fontsize=11];")?;
+        writeln!(
+            f,
+            "  graph [label={}, labelloc=t, compound=true, fontname=monospace];",
+            quoted(title)
+        )?;
+        writeln!(
+            f,
+            "  node [shape=box, style=\"rounded,filled\", fontname=monospace, fontsize=11];"
+        )?;
         writeln!(f, "  edge [fontname=monospace, fontsize=9, arrowsize=0.7];")?;
         dag.cfg.order().iter().try_for_each(|&block| drawing.nodes(f, block))?;
         dag.cfg.order().iter().try_for_each(|&block| drawing.arrows(f, block))?;
@@ -34,7 +41,11 @@ impl Drawing<'_> {
     }
 
     fn nodes(&self, f: &mut fmt::Formatter, block: Block) -> fmt::Result {
-        writeln!(f, "  subgraph cluster_{0} {{\n    label=\"b{0}\"; labeljust=l; color=gray60;", block.0)?;
+        writeln!(
+            f,
+            "  subgraph cluster_{0} {{\n    label=\"b{0}\"; labeljust=l; color=gray60;",
+            block.0
+        )?;
         for value in self.drawn(block) {
             let colour = match self.dag.op(value) {
                 Op::Shuffle(_) => "#ffe9b3",
@@ -58,12 +69,26 @@ impl Drawing<'_> {
         for edge in dag.edges(block) {
             let is_forward = dag.cfg.position(edge.target) > dag.cfg.position(block);
             let first = self.drawn(edge.target).next().expect("a terminator");
-            let head = if edge.target == block { String::new() } else { format!(", lhead=cluster_{}", edge.target.0) };
+            let head = if edge.target == block {
+                String::new()
+            } else {
+                format!(", lhead=cluster_{}", edge.target.0)
+            };
             let from = dag.terminator(block).0;
-            writeln!(f, "  v{from} -> v{} [color=firebrick, penwidth=2, constraint={is_forward}{head}];", first.0)?;
-            for (&argument, &parameter) in dag.arguments(edge).iter().zip(dag.parameters(edge.target)) {
+            writeln!(
+                f,
+                "  v{from} -> v{} [color=firebrick, penwidth=2, constraint={is_forward}{head}];",
+                first.0
+            )?;
+            for (&argument, &parameter) in
+                dag.arguments(edge).iter().zip(dag.parameters(edge.target))
+            {
                 if self.is_drawn(argument) && self.is_drawn(parameter) {
-                    writeln!(f, "  v{} -> v{} [style=dashed, constraint={is_forward}];", argument.0, parameter.0)?;
+                    writeln!(
+                        f,
+                        "  v{} -> v{} [style=dashed, constraint={is_forward}];",
+                        argument.0, parameter.0
+                    )?;
                 }
             }
         }

@@ -20,11 +20,18 @@ const SELECT: &str = "select";
 pub fn check_pass_names(inspect: &Inspect) -> Result<(), Error> {
     let check = |name: &String, passes: Vec<&str>| match passes.contains(&name.as_str()) {
         true => Ok(()),
-        false => Err(Error::options(format!("`{}` is not one of the passes {}", name.escape_debug(), passes.join(", ")))),
+        false => Err(Error::options(format!(
+            "`{}` is not one of the passes {}",
+            name.escape_debug(),
+            passes.join(", ")
+        ))),
     };
     let passes = || [LOWER].into_iter().chain(faro_x86::pass_names());
     inspect.print_after.iter().try_for_each(|name| check(name, passes().collect()))?;
-    inspect.dump_dag.iter().try_for_each(|name| check(name, passes().take_while(|&pass| pass != SELECT).collect()))
+    inspect
+        .dump_dag
+        .iter()
+        .try_for_each(|name| check(name, passes().take_while(|&pass| pass != SELECT).collect()))
 }
 
 pub struct Inspector<'a> {
@@ -37,7 +44,12 @@ pub struct Inspector<'a> {
 
 impl<'a> Inspector<'a> {
     pub fn new(inspect: &'a Inspect) -> Inspector<'a> {
-        Inspector { inspect, pass: READ, since: inspect.time_passes.then(Instant::now), times: Vec::new() }
+        Inspector {
+            inspect,
+            pass: READ,
+            since: inspect.time_passes.then(Instant::now),
+            times: Vec::new(),
+        }
     }
 
     /// The pass that began last.
@@ -63,8 +75,10 @@ impl<'a> Inspector<'a> {
             let total: Duration = self.times.iter().map(|row| row.1).sum();
             let mut table = format!("{:>10} {:>7}  pass\n", "ms", "share");
             for &(pass, time) in self.times.iter().chain([&("total", total)]) {
-                let (milliseconds, share) = (1e3 * time.as_secs_f64(), 100.0 * time.div_duration_f64(total));
-                writeln!(table, "{milliseconds:10.2} {share:6.1}%  {pass}").expect("writing to memory");
+                let (milliseconds, share) =
+                    (1e3 * time.as_secs_f64(), 100.0 * time.div_duration_f64(total));
+                writeln!(table, "{milliseconds:10.2} {share:6.1}%  {pass}")
+                    .expect("writing to memory");
             }
             report(&table);
         }

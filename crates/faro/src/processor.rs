@@ -55,7 +55,12 @@ impl<'a> Features<'a> {
         let mut wanted = if processor == "generic" { "x86-64" } else { processor };
         let mut features = Vec::new();
         // A row comes after the one that it is like.
-        for mut words in PROCESSORS.lines().rev().filter(|row| !row.starts_with('#')).map(str::split_ascii_whitespace) {
+        for mut words in PROCESSORS
+            .lines()
+            .rev()
+            .filter(|row| !row.starts_with('#'))
+            .map(str::split_ascii_whitespace)
+        {
             if words.next() == Some(wanted) {
                 wanted = words.next()?;
                 features.extend(words);

@@ -40,7 +40,10 @@ impl Queue<'_, '_> {
 
 pub fn run<'a>(session: &Session<'a>, jobs: &[Job], output: &mut Output<'a>) -> Result<(), Error> {
     let size = |index: usize| match jobs[index] {
-        Job::Function(id, _) => session.reader.module().global(id).header().and_then(|f| f.body_size).unwrap_or(0) as usize,
+        Job::Function(id, _) => {
+            session.reader.module().global(id).header().and_then(|f| f.body_size).unwrap_or(0)
+                as usize
+        }
         Job::ModuleAssembly | Job::Data => 0,
     };
     let total: usize = (0..jobs.len()).map(size).sum();
@@ -57,10 +60,12 @@ pub fn run<'a>(session: &Session<'a>, jobs: &[Job], output: &mut Output<'a>) -> 
         order.sort_by_key(|&index| std::cmp::Reverse(size(index).max(large)));
     }
 
-    let queue = Mutex::new(Queue { output, results: jobs.iter().map(|_| None).collect(), appended: 0 });
+    let queue =
+        Mutex::new(Queue { output, results: jobs.iter().map(|_| None).collect(), appended: 0 });
     let (taken, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
     let work = || {
-        let (mut worker, mut inspector) = (Worker::new(session), Inspector::new(&session.options.inspect));
+        let (mut worker, mut inspector) =
+            (Worker::new(session), Inspector::new(&session.options.inspect));
         while let Some(&index) = order.get(taken.fetch_add(1, Relaxed)) {
             if index < first_failure.load(Relaxed) {
                 let result = worker.run(jobs[index], &mut inspector);
@@ -73,7 +78,8 @@ pub fn run<'a>(session: &Session<'a>, jobs: &[Job], output: &mut Output<'a>) -> 
     };
     thread::scope(|scope| {
         // If the system has no more threads to give, those that it gave do the work.
-        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+        let spawn =
+            |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
         (1..threads).map_while(spawn).for_each(drop);
         work();
     });

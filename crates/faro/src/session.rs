@@ -11,7 +11,9 @@ use faro_reader::Reader;
 use crate::inspect::{self, Inspector};
 use crate::target::{self, Machine};
 use crate::worker::Worker;
-use crate::{Error, FileType, Inspect, Options, Output, RelocationModel, Syntax, attributes, schedule};
+use crate::{
+    Error, FileType, Inspect, Options, Output, RelocationModel, Syntax, attributes, schedule,
+};
 
 const PRODUCER: &str = concat!("faro ", env!("CARGO_PKG_VERSION"));
 
@@ -47,8 +49,13 @@ pub fn compile(source: &[u8], options: &Options) -> Result<Output, Error> {
         .unwrap_or_else(|panic| Err(Error::internal("the module", inspector.pass(), &*panic)))
 }
 
-fn compile_module<'a>(source: &[u8], options: &'a Options, inspector: &mut Inspector<'a>) -> Result<Output, Error> {
-    let locate = |error: faro_ir::Error| Error::input(&error, options.input_name.as_deref(), source);
+fn compile_module<'a>(
+    source: &[u8],
+    options: &'a Options,
+    inspector: &mut Inspector<'a>,
+) -> Result<Output, Error> {
+    let locate =
+        |error: faro_ir::Error| Error::input(&error, options.input_name.as_deref(), source);
     let mut warnings = Vec::new();
     let machine = Machine::new(options, &mut warnings)?;
     inspect::check_pass_names(&options.inspect)?;
@@ -61,11 +68,23 @@ fn compile_module<'a>(source: &[u8], options: &'a Options, inspector: &mut Inspe
     inspector.start(inspect::GLOBALS);
     let is_position_independent = options.relocation_model == RelocationModel::Pic;
     let &Options { function_sections, data_sections, .. } = options;
-    let globals = Globals::new(module, faro_module::Options { is_position_independent, function_sections, data_sections });
+    let globals = Globals::new(
+        module,
+        faro_module::Options { is_position_independent, function_sections, data_sections },
+    );
     let linking = Linking::new(module, is_position_independent).map_err(locate)?;
-    let session = Session { source, options, machine, reader: &reader, globals: &globals, linking, format: format(options) };
+    let session = Session {
+        source,
+        options,
+        machine,
+        reader: &reader,
+        globals: &globals,
+        linking,
+        format: format(options),
+    };
 
-    let mut output = faro_mc::Output::new(globals.symbols(), session.format, &header(module, &session));
+    let mut output =
+        faro_mc::Output::new(globals.symbols(), session.format, &header(module, &session));
     let jobs = jobs(module);
     if options.inspect == Inspect::default() {
         schedule::run(&session, &jobs, &mut output)?;
@@ -77,7 +96,8 @@ fn compile_module<'a>(source: &[u8], options: &'a Options, inspector: &mut Inspe
     }
 
     inspector.start(inspect::WRITE);
-    let image = output.finish().map_err(|error| locate(faro_ir::Error::unplaced(error.to_string())))?;
+    let image =
+        output.finish().map_err(|error| locate(faro_ir::Error::unplaced(error.to_string())))?;
     inspector.report_times();
     Ok(Output { image, warnings })
 }
@@ -107,7 +127,10 @@ fn header<'a>(module: &'a Module, session: &Session<'a>) -> Header<'a> {
         source_name: module.source_filename.as_deref().unwrap_or(input_name.as_bytes()),
         producer: PRODUCER,
         branch_tracking: session.linking.tracks_branches,
-        shadow_stack: module.flag("cf-protection-return").and_then(|flag| flag.as_int()).is_some_and(|on| on != 0),
+        shadow_stack: module
+            .flag("cf-protection-return")
+            .and_then(|flag| flag.as_int())
+            .is_some_and(|on| on != 0),
         ..Header::default()
     }
 }

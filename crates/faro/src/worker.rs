@@ -46,7 +46,9 @@ impl<'s, 'a> Worker<'s, 'a> {
             Ok(Err(error)) => self.session.locate(&error),
             Err(panic) => {
                 let subject = match job {
-                    Job::Function(id, _) => format!("@{}", self.session.reader.module().global(id).name.escape_ascii()),
+                    Job::Function(id, _) => {
+                        format!("@{}", self.session.reader.module().global(id).name.escape_ascii())
+                    }
                     Job::ModuleAssembly | Job::Data => "the module".to_owned(),
                 };
                 Error::internal(&subject, inspector.pass(), &*panic)
@@ -65,12 +67,16 @@ impl<'s, 'a> Worker<'s, 'a> {
             Job::Function(id, number) => {
                 fragment.begin(number);
                 let global = module.global(id);
-                self.function(id, inspector).map_err(|error| error.or_at(global.position).in_function(&global.name))
+                self.function(id, inspector)
+                    .map_err(|error| error.or_at(global.position).in_function(&global.name))
             }
             Job::ModuleAssembly => {
                 inspector.start(inspect::GLOBALS);
                 fragment.begin(spare_number);
-                Err(faro_ir::Error::new(module.asm_position, "module assembly is not supported"))
+                faro_asm::assemble(fragment, &module.asm, faro_mc::Syntax::Att)
+                    .map_err(|error| faro_ir::Error::unplaced(error.to_string()))
+                    .and_then(|()| finish(fragment))
+                    .map_err(|error| error.or_at(module.asm_position))
             }
             Job::Data => {
                 inspector.start(inspect::GLOBALS);
@@ -96,11 +102,17 @@ fn finish(fragment: &mut Fragment) -> Result<Finished> {
 }
 
 impl<'a> Backend<'a> {
-    fn compile(&mut self, session: &Session<'a>, function: &Function, inspector: &mut Inspector) -> Result<()> {
+    fn compile(
+        &mut self,
+        session: &Session<'a>,
+        function: &Function,
+        inspector: &mut Inspector,
+    ) -> Result<()> {
         inspector.start(inspect::LOWER);
         let settings = attributes::settings(function, session)?;
         let scope = session.reader.module().scope();
-        let request = ["target-cpu", "tune-cpu", "target-features"].map(|key| scope.string_attr(function.header.attrs, key));
+        let request = ["target-cpu", "tune-cpu", "target-features"]
+            .map(|key| scope.string_attr(function.header.attrs, key));
         let subtarget = &*match self.subtargets.entry(request) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(session.machine.subtarget(request)?),
@@ -111,7 +123,14 @@ impl<'a> Backend<'a> {
             has_avx512: subtarget.has("avx512f"),
             notes_variables: false,
         };
-        faro_lower::lower(function, &session.linking, options, subtarget, &mut self.scratch, &mut self.dag)?;
+        faro_lower::lower(
+            function,
+            &session.linking,
+            options,
+            subtarget,
+            &mut self.scratch,
+            &mut self.dag,
+        )?;
 
         let mut watcher = inspector.watch(&function.symbol.name, subtarget);
         watcher.end(inspect::LOWER, State::Dag(&self.dag));

@@ -20,7 +20,12 @@ pub struct Entry {
 
 impl Globals<'_> {
     /// Writes all that comes before the function's first instruction.
-    pub fn begin_function(&self, f: &mut Fragment, function: &Function, entry: Entry) -> Result<()> {
+    pub fn begin_function(
+        &self,
+        f: &mut Fragment,
+        function: &Function,
+        entry: Entry,
+    ) -> Result<()> {
         let (global, symbol) = (function.symbol, Symbol::Global(function.id.0));
         for kind in [Attachment::KcfiType, Attachment::PcSections] {
             ensure!(function.own_attachment(kind).is_none(), "`!{}` is not supported", kind.keyword());
@@ -36,7 +41,9 @@ impl Globals<'_> {
         // `-fsanitize=function` reads a marker and a hash of the signature from before the callee.
         if let Some(node) = function.own_attachment(Attachment::FuncSanitize) {
             let node = self.module.node(node)?;
-            node.operands().filter_map(|word| word.as_int()).for_each(|word| f.integer(4, (word as u32).into()));
+            node.operands()
+                .filter_map(|word| word.as_int())
+                .for_each(|word| f.integer(4, (word as u32).into()));
         }
         f.define(symbol);
         function.header.prologue.map_or(Ok(()), |prologue| self.write_constant(f, prologue))

@@ -30,7 +30,9 @@ impl Globals<'_> {
             }
             (Constant::Data(bytes), TypeKind::Array { element, .. }) => {
                 match scope.size(element) as usize {
-                    unit @ 2.. if f.wants_comments() => bytes.chunks(unit).for_each(|n| write_number(f, n)),
+                    unit @ 2.. if f.wants_comments() => {
+                        bytes.chunks(unit).for_each(|n| write_number(f, n))
+                    }
                     _ => f.bytes(bytes),
                 }
                 size
@@ -38,11 +40,17 @@ impl Globals<'_> {
             (Constant::Aggregate(fields), TypeKind::Struct { .. }) => {
                 let offsets = scope.field_offsets(ty);
                 for (index, &field) in fields.iter().enumerate() {
-                    self.write_within(f, field, offsets.get(index + 1).unwrap_or(&size) - offsets[index])?;
+                    self.write_within(
+                        f,
+                        field,
+                        offsets.get(index + 1).unwrap_or(&size) - offsets[index],
+                    )?;
                 }
                 size
             }
-            (Constant::Aggregate(lanes), TypeKind::Vector { element, .. }) if !scope.bits(element).is_multiple_of(8) => {
+            (Constant::Aggregate(lanes), TypeKind::Vector { element, .. })
+                if !scope.bits(element).is_multiple_of(8) =>
+            {
                 f.bytes(&packed_lanes(scope, lanes, scope.bits(element) as usize)?);
                 size
             }
@@ -72,7 +80,9 @@ impl Globals<'_> {
         }
         ensure!(size.is_power_of_two(), "no relocation fills {size} bytes");
         match (result.plus, result.minus) {
-            (Some((symbol, _)), None) => f.address(size as u8, Reference::new(symbol, Reloc::None, result.number)),
+            (Some((symbol, _)), None) => {
+                f.address(size as u8, Reference::new(symbol, Reloc::None, result.number))
+            }
             (Some((symbol, reloc)), Some(minus)) => {
                 f.difference(size as u8, Reference::new(symbol, reloc, result.number), minus);
             }
@@ -86,7 +96,10 @@ impl Globals<'_> {
 fn write_number(f: &mut Fragment, mut bytes: &[u8]) {
     while let Some(log2) = bytes.len().checked_ilog2() {
         let (piece, rest) = bytes.split_at(1 << log2.min(3));
-        f.integer(piece.len() as u8, piece.iter().rev().fold(0, |n, &byte| n << 8 | u64::from(byte)));
+        f.integer(
+            piece.len() as u8,
+            piece.iter().rev().fold(0, |n, &byte| n << 8 | u64::from(byte)),
+        );
         bytes = rest;
     }
 }

@@ -66,12 +66,21 @@ impl<'m> Globals<'m> {
                 }
             }
             GlobalKind::Variable(_) => Ok(()),
-            GlobalKind::Alias(target) | GlobalKind::IFunc(target) => self.write_alias(f, id, *target),
+            GlobalKind::Alias(target) | GlobalKind::IFunc(target) => {
+                self.write_alias(f, id, *target)
+            }
         }
     }
 
-    fn write_variable(&self, f: &mut Fragment, id: GlobalId, variable: &Variable, value: Const) -> Result<()> {
-        let (global, scope, symbol) = (self.module.global(id), self.module.scope(), Symbol::Global(id.0));
+    fn write_variable(
+        &self,
+        f: &mut Fragment,
+        id: GlobalId,
+        variable: &Variable,
+        value: Const,
+    ) -> Result<()> {
+        let (global, scope, symbol) =
+            (self.module.global(id), self.module.scope(), Symbol::Global(id.0));
         ensure!(!variable.is_large, "`code_model \"large\"` is not supported");
         let (size, alignment) = (scope.size(global.value_type), self.alignment(global));
         if global.linkage == Linkage::Common && global.thread_local.is_none() {
@@ -138,9 +147,11 @@ fn attributes(module: &Module, global: &Global) -> Attributes {
         Linkage::External | Linkage::AvailableExternally | Linkage::Common | Linkage::Appending => {
             Binding::Global
         }
-        Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::Weak | Linkage::WeakOdr | Linkage::ExternWeak => {
-            Binding::Weak
-        }
+        Linkage::LinkOnce
+        | Linkage::LinkOnceOdr
+        | Linkage::Weak
+        | Linkage::WeakOdr
+        | Linkage::ExternWeak => Binding::Weak,
     };
     let visibility = match global.visibility {
         faro_ir::Visibility::Default => Visibility::Default,

@@ -62,7 +62,12 @@ impl Globals<'_> {
         self.evaluate_within(f, value, &mut 0)
     }
 
-    fn evaluate_within(&self, f: &mut Fragment, value: Const, steps: &mut u32) -> Result<Relocatable> {
+    fn evaluate_within(
+        &self,
+        f: &mut Fragment,
+        value: Const,
+        steps: &mut u32,
+    ) -> Result<Relocatable> {
         let scope = self.module.scope();
         let ty = scope.const_type(value);
         *steps += 1;
@@ -75,9 +80,12 @@ impl Globals<'_> {
         let result = match scope.constant(value) {
             Constant::Int(bits) | Constant::Float(bits) => Some((bits as i64).into()),
             Constant::Zero | Constant::Undef | Constant::Poison => Some(0.into()),
-            Constant::Global(global) => Some(Relocatable::at(Symbol::Global(global.0), Reloc::None)),
+            Constant::Global(global) => {
+                Some(Relocatable::at(Symbol::Global(global.0), Reloc::None))
+            }
             Constant::DsoLocalEquivalent(global) => {
-                let reloc = if self.module.global(global).dso_local { Reloc::None } else { Reloc::Plt };
+                let reloc =
+                    if self.module.global(global).dso_local { Reloc::None } else { Reloc::Plt };
                 Some(Relocatable::at(Symbol::Global(global.0), reloc))
             }
             Constant::BlockAddress { function, label } => {
@@ -87,15 +95,25 @@ impl Globals<'_> {
                 let inner = self.evaluate_within(f, operand, steps)?;
                 let spare = 64 - scope.bits(scope.const_type(operand));
                 match (op, inner.as_number()) {
-                    (CastOp::ZExt | CastOp::IntToPtr, Some(n)) => Some((((n << spare) as u64 >> spare) as i64).into()),
+                    (CastOp::ZExt | CastOp::IntToPtr, Some(n)) => {
+                        Some((((n << spare) as u64 >> spare) as i64).into())
+                    }
                     (CastOp::SExt, Some(n)) => Some((n << spare >> spare).into()),
                     (CastOp::IntToPtr, None) => (spare == 0).then_some(inner),
-                    (CastOp::Trunc | CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::Bitcast | CastOp::AddrSpaceCast, _) => Some(inner),
+                    (
+                        CastOp::Trunc
+                        | CastOp::PtrToInt
+                        | CastOp::PtrToAddr
+                        | CastOp::Bitcast
+                        | CastOp::AddrSpaceCast,
+                        _,
+                    ) => Some(inner),
                     _ => None,
                 }
             }
             Constant::Binary(op, left, right) => {
-                let (x, y) = (self.evaluate_within(f, left, steps)?, self.evaluate_within(f, right, steps)?);
+                let (x, y) =
+                    (self.evaluate_within(f, left, steps)?, self.evaluate_within(f, right, steps)?);
                 match (op, x.as_number().zip(y.as_number())) {
                     (BinaryOp::Add, _) => x.sum(y),
                     (BinaryOp::Sub, _) => x.sum(y.negated()),
@@ -111,9 +129,14 @@ impl Globals<'_> {
                 let base = self.evaluate_within(f, operands[0], steps)?;
                 self.offset_of(source, &operands[1..]).and_then(|offset| base.sum(offset.into()))
             }
-            Constant::WideInt(_) | Constant::Data(_) | Constant::Aggregate(_) | Constant::Metadata(_) => None,
+            Constant::WideInt(_)
+            | Constant::Data(_)
+            | Constant::Aggregate(_)
+            | Constant::Metadata(_) => None,
         };
-        let Some(result) = result else { bail!("no relocation can express this constant expression") };
+        let Some(result) = result else {
+            bail!("no relocation can express this constant expression")
+        };
         Ok(result)
     }
 

@@ -72,7 +72,12 @@ pub struct Sections<'m> {
 
 impl<'m> Sections<'m> {
     pub fn new(module: &'m Module<'m>, options: Options) -> Sections<'m> {
-        let mut sections = Sections { module, options, retained: special::used(module), named: FxHashMap::default() };
+        let mut sections = Sections {
+            module,
+            options,
+            retained: special::used(module),
+            named: FxHashMap::default(),
+        };
         for global in module.globals.iter().filter(|global| is_emitted(global)) {
             if let Some(name) = &global.section {
                 let needed = sections.content_of(global, 1).unmerged().section().flags;
@@ -109,7 +114,9 @@ impl<'m> Sections<'m> {
         let content = if stands_alone { content.unmerged() } else { content };
 
         let mut section = match self.named_section(global, content) {
-            Some(section) => Section { unique: (is_retained || partner.is_some()).then_some(id.0), ..section },
+            Some(section) => {
+                Section { unique: (is_retained || partner.is_some()).then_some(id.0), ..section }
+            }
             None => {
                 let is_split = match content {
                     Content::Code => self.options.function_sections,
@@ -118,7 +125,9 @@ impl<'m> Sections<'m> {
                 };
                 let name = (is_split || stands_alone).then(|| symbols.name(id.0));
                 match (temperature(global), name) {
-                    (Some(prefix), _) => Section::TEXT.suffixed([prefix, name.unwrap_or_default()].concat()),
+                    (Some(prefix), _) => {
+                        Section::TEXT.suffixed([prefix, name.unwrap_or_default()].concat())
+                    }
                     (None, Some(name)) => content.section().suffixed(name),
                     (None, None) => content.section(),
                 }
@@ -179,7 +188,9 @@ fn is_blank(scope: Scope, value: Const) -> bool {
     while let Some(value) = pending.pop() {
         match scope.constant(value) {
             Constant::Undef | Constant::Poison => {}
-            Constant::Aggregate(members) => pending.extend(members.iter().filter(|&&m| seen.insert(m))),
+            Constant::Aggregate(members) => {
+                pending.extend(members.iter().filter(|&&m| seen.insert(m)))
+            }
             _ if scope.is_zero(value) => {}
             _ => return false,
         }
@@ -201,7 +212,9 @@ fn addresses_in(module: &Module, value: Const) -> Addresses {
     let mut found = Addresses::None;
     while let Some(value) = pending.pop() {
         match scope.constant(value) {
-            Constant::Global(_) | Constant::DsoLocalEquivalent(_) | Constant::BlockAddress { .. } => {
+            Constant::Global(_)
+            | Constant::DsoLocalEquivalent(_)
+            | Constant::BlockAddress { .. } => {
                 return Addresses::Absolute;
             }
             Constant::Binary(faro_ir::BinaryOp::Sub, left, right)
@@ -209,7 +222,9 @@ fn addresses_in(module: &Module, value: Const) -> Addresses {
             {
                 found = Addresses::Relative;
             }
-            Constant::Aggregate(inner) | Constant::Gep { operands: inner, .. } if seen.insert(value) => {
+            Constant::Aggregate(inner) | Constant::Gep { operands: inner, .. }
+                if seen.insert(value) =>
+            {
                 pending.extend(inner);
             }
             Constant::Cast(_, operand) => pending.push(operand),
@@ -225,18 +240,23 @@ fn is_fixed_place(module: &Module, value: Const) -> bool {
     match module.scope().constant(value) {
         Constant::Global(global) => module.global(global).dso_local,
         Constant::DsoLocalEquivalent(_) | Constant::BlockAddress { .. } => true,
-        Constant::Cast(_, inner) | Constant::Gep { operands: &[inner, ..], .. } => is_fixed_place(module, inner),
+        Constant::Cast(_, inner) | Constant::Gep { operands: &[inner, ..], .. } => {
+            is_fixed_place(module, inner)
+        }
         _ => false,
     }
 }
 
 fn mergeable(scope: Scope, value: Const, alignment: u64) -> Content {
     let ty = scope.const_type(value);
-    if let (TypeKind::Array { element, .. }, Constant::Data(bytes)) = (scope.kind(ty), scope.constant(value))
+    if let (TypeKind::Array { element, .. }, Constant::Data(bytes)) =
+        (scope.kind(ty), scope.constant(value))
         && let TypeKind::Int(bits @ ..=32) = scope.kind(element)
     {
         let mut characters = bytes.chunks(bits as usize / 8);
-        if characters.any(|character| character.iter().all(|&byte| byte == 0)) && characters.len() == 0 {
+        if characters.any(|character| character.iter().all(|&byte| byte == 0))
+            && characters.len() == 0
+        {
             return Content::String(bits / 8, alignment);
         }
     }

@@ -50,7 +50,9 @@ impl Globals<'_> {
         let scope = self.module.scope();
         for &entry in members(scope, list) {
             let &[priority, function, ref key @ ..] = members(scope, entry) else { break };
-            let Some(priority) = scope.unsigned(priority) else { bail!("a priority must be a number") };
+            let Some(priority) = scope.unsigned(priority) else {
+                bail!("a priority must be a number")
+            };
             if scope.is_zero(function) {
                 break;
             }
@@ -58,7 +60,11 @@ impl Globals<'_> {
                 DEFAULT_PRIORITY.. => base.clone(),
                 _ => base.clone().suffixed(format!("{priority:05}")),
             };
-            match key.first().and_then(|&key| named_global(scope, key)).map(|id| self.module.global(id)) {
+            match key
+                .first()
+                .and_then(|&key| named_global(scope, key))
+                .map(|id| self.module.global(id))
+            {
                 // The module that defines it will construct it.
                 Some(key) if !is_emitted(key) => continue,
                 Some(key) => section = self.sections.grouped(section, key),

@@ -39,7 +39,11 @@ pub fn compile_error(program: &str, input: &str, fault: &faro::Error) {
 /// Writes to `path`, where `-` is standard output. A regular file is replaced in one step, so that
 /// a run that fails or is killed leaves the earlier one.
 pub fn write_output(path: &Path, output: &faro::Output) -> Result<(), String> {
-    let written = if path == Path::new("-") { output.write_to(io::stdout().lock()) } else { replace(path, output) };
+    let written = if path == Path::new("-") {
+        output.write_to(io::stdout().lock())
+    } else {
+        replace(path, output)
+    };
     written.map_err(|cause| format!("cannot write `{}`: {cause}", path.display()))
 }
 
@@ -49,7 +53,9 @@ fn replace(path: &Path, output: &faro::Output) -> io::Result<()> {
         return output.write_to(fs::File::create(path)?);
     }
     let folder = path.parent().unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().prefix(".faro").make_in(folder, |path| fs::File::create_new(path))?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".faro")
+        .make_in(folder, |path| fs::File::create_new(path))?;
     output.write_to(file.as_file_mut())?;
     file.persist(path)?;
     Ok(())

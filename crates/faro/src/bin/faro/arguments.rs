@@ -9,7 +9,12 @@ use clap::{ArgAction, CommandFactory, Parser, ValueEnum};
 
 /// Compiles LLVM IR (.ll or .bc) to x86-64-v3 assembly or an ELF object, as llc does.
 #[derive(Parser)]
-#[command(name = "faro", version, args_override_self = true, after_help = "One dash serves as well as two: -filetype=obj.")]
+#[command(
+    name = "faro",
+    version,
+    args_override_self = true,
+    after_help = "One dash serves as well as two: -filetype=obj."
+)]
 pub struct Arguments {
     /// The input [default: standard input]
     pub input: Option<PathBuf>,
@@ -23,7 +28,13 @@ pub struct Arguments {
     #[arg(short = 'j', value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// asm (the default), obj or null
-    #[arg(long, value_name = "TYPE", default_value = "asm", hide_possible_values = true, hide_default_value = true)]
+    #[arg(
+        long,
+        value_name = "TYPE",
+        default_value = "asm",
+        hide_possible_values = true,
+        hide_default_value = true
+    )]
     pub filetype: FileType,
     /// static (the default) or pic
     #[arg(long, value_name = "MODEL", hide_possible_values = true)]
@@ -115,12 +126,15 @@ impl Arguments {
     pub fn read(words: impl Iterator<Item = OsString>) -> Result<Arguments, clap::Error> {
         // As in llc, a switch may be given a value: `-function-sections=false`.
         let command = Arguments::command().mut_args(|flag| {
-            let is_switch = matches!(flag.get_action(), ArgAction::SetTrue) || flag.get_id() == "asm_verbose";
+            let is_switch =
+                matches!(flag.get_action(), ArgAction::SetTrue) || flag.get_id() == "asm_verbose";
             if !is_switch {
                 return flag;
             }
             let flag = flag.num_args(0..=1).require_equals(true).default_missing_value("true");
-            flag.value_name("BOOL").value_parser(BoolishValueParser::new()).hide_possible_values(true)
+            flag.value_name("BOOL")
+                .value_parser(BoolishValueParser::new())
+                .hide_possible_values(true)
         });
         let matches = command.try_get_matches_from(with_two_dashes(words))?;
         clap::FromArgMatches::from_arg_matches(&matches)
@@ -170,7 +184,12 @@ fn with_two_dashes(words: impl Iterator<Item = OsString>) -> impl Iterator<Item 
         let is_flag = !is_value && !are_all_values;
         is_value = is_flag && matches!(bytes, b"-o" | b"--o" | b"-mattr" | b"--mattr");
         are_all_values |= is_flag && bytes == b"--";
-        if !is_flag || !matches!(bytes, [b'-', b'a'..=b'z', b'a'..=b'z' | b'-', ..] | [b'-', b'x', b'8', ..]) {
+        if !is_flag
+            || !matches!(
+                bytes,
+                [b'-', b'a'..=b'z', b'a'..=b'z' | b'-', ..] | [b'-', b'x', b'8', ..]
+            )
+        {
             return word;
         }
         let mut long = OsString::from("-");

@@ -41,7 +41,8 @@ fn run(arguments: &Arguments) -> Result<bool, String> {
     };
     output.warnings().iter().for_each(|warning| common::warning(PROGRAM, warning));
     if arguments.filetype != FileType::Null {
-        let path = arguments.output.clone().unwrap_or_else(|| default_output(input, arguments.filetype));
+        let path =
+            arguments.output.clone().unwrap_or_else(|| default_output(input, arguments.filetype));
         common::write_output(&path, &output)?;
     }
     Ok(true)
@@ -60,7 +61,9 @@ fn default_output(input: Option<&Path>, filetype: FileType) -> PathBuf {
     let extension = if filetype == FileType::Obj { "o" } else { "s" };
     match input {
         None => PathBuf::from("-"),
-        Some(path) if path.extension().is_some_and(|own| own == "ll" || own == "bc") => path.with_extension(extension),
+        Some(path) if path.extension().is_some_and(|own| own == "ll" || own == "bc") => {
+            path.with_extension(extension)
+        }
         Some(path) => path.with_added_extension(extension),
     }
 }
