@@ -29,6 +29,7 @@ pub mod combine;
 mod constant;
 mod fold;
 mod graph;
+pub mod interpret;
 mod known;
 pub mod legalize;
 mod op;
@@ -40,6 +41,7 @@ mod switch;
 mod tables;
 mod target;
 mod ty;
+mod verify;
 
 pub use builder::{Builder, Exit, Expr, Rules, Values};
 pub use call::*;
