@@ -109,7 +109,8 @@ fn check_all(theme: Theme, usual: Range<u64>) {
         let (first, end) = text.split_once("..").expect("FARO_SEEDS is FIRST..END");
         first.parse().unwrap()..end.parse().unwrap()
     });
-    let judged = seeds.clone().filter(|&seed| check(&theme, seed, seeds.end - seeds.start == 1)).count();
+    let judged =
+        seeds.clone().filter(|&seed| check(&theme, seed, seeds.end - seeds.start == 1)).count();
     assert!(2 * judged + 10 > seeds.count(), "only {judged} graphs could be judged");
 }
 

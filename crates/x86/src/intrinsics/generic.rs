@@ -57,11 +57,14 @@ pub fn shift(b: &mut Builder, op: isa::Op, x: Value, count: Value) -> Value {
 /// A shuffle, if the control is a constant.
 pub fn permute(b: &mut Builder, op: isa::Op, x: Value, control: Value) -> Option<Value> {
     let (ty, control) = (b.ty(x), b.lanes_of(control)?);
-    let reach = if matches!(op, VPERMD | VPERMPS) { ty.lanes() } else { (128 / ty.bits()) as usize };
+    let reach =
+        if matches!(op, VPERMD | VPERMPS) { ty.lanes() } else { (128 / ty.bits()) as usize };
     Some(b.shuffle_by(&[x], ty.lanes(), |i| match control[i].bits() {
         None => Lane::Undef,
         Some(0x80..) if op == VPSHUFB => Lane::Zero,
-        Some(bits) => Lane::of(0, i - i % reach + (bits >> u32::from(op == VPERMILPD)) as usize % reach),
+        Some(bits) => {
+            Lane::of(0, i - i % reach + (bits >> u32::from(op == VPERMILPD)) as usize % reach)
+        }
     }))
 }
 

@@ -11,7 +11,13 @@ use faro_isa::{self as isa, Cond, Intrinsic, Lowering, Passed};
 /// The immediate of an AVX-512 operation that rounds as MXCSR says.
 const CURRENT_ROUNDING: u8 = 4;
 
-pub fn lower(subtarget: &Subtarget, b: &mut Builder, name: &str, arguments: &[Value], results: &[Type]) -> Option<Values> {
+pub fn lower(
+    subtarget: &Subtarget,
+    b: &mut Builder,
+    name: &str,
+    arguments: &[Value],
+    results: &[Type],
+) -> Option<Values> {
     let intrinsic = Intrinsic::named(name.strip_prefix("x86.")?)?;
     let Intrinsic { feature, .. } = intrinsic;
     let lowered = if feature.is_empty() || subtarget.has(feature) {
@@ -21,7 +27,10 @@ pub fn lower(subtarget: &Subtarget, b: &mut Builder, name: &str, arguments: &[Va
     };
     Some(lowered.unwrap_or_else(|reason| {
         let poison = b.refuse(Type::I64, format!("`llvm.{name}` {reason}"));
-        results.iter().map(|&ty| if ty == Type::I64 { poison } else { b.make(Op::Poison, ty, &[]) }).collect()
+        results
+            .iter()
+            .map(|&ty| if ty == Type::I64 { poison } else { b.make(Op::Poison, ty, &[]) })
+            .collect()
     }))
 }
 
@@ -46,7 +55,12 @@ struct Call {
 }
 
 impl Call {
-    fn new(b: &mut Builder, intrinsic: Intrinsic, arguments: &[Value], results: &[Type]) -> Result<Call, String> {
+    fn new(
+        b: &mut Builder,
+        intrinsic: Intrinsic,
+        arguments: &[Value],
+        results: &[Type],
+    ) -> Result<Call, String> {
         // Versions of LLVM differ in the lanes that they give some vectors.
         let agrees = |ty: Type, &passed: &Passed| match passed {
             Passed::Immediate => ty.is_word(),
@@ -65,14 +79,17 @@ impl Call {
         let mut call = Call { op, lowering, ty, sources: Values::new(), immediate: None };
         for (&argument, &passed) in arguments.iter().zip(intrinsic.operands) {
             if passed == Passed::Immediate {
-                call.immediate = Some(b.bits_of(argument).ok_or("needs a constant last operand")? as u8);
+                call.immediate =
+                    Some(b.bits_of(argument).ok_or("needs a constant last operand")? as u8);
             } else {
                 call.sources.push(b.bitcast(argument, type_of(passed)));
             }
         }
         match (lowering, call.immediate) {
             (Lowering::Rounded, Some(CURRENT_ROUNDING)) => call.immediate = None,
-            (Lowering::Rounded, _) => return Err("with a rounding mode of its own needs AVX-512".into()),
+            (Lowering::Rounded, _) => {
+                return Err("with a rounding mode of its own needs AVX-512".into());
+            }
             (Lowering::Gather, Some(scale)) if !matches!(scale, 1 | 2 | 4 | 8) => {
                 return Err("needs a scale of 1, 2, 4 or 8".into());
             }
@@ -99,7 +116,9 @@ impl Call {
     fn in_halves(&self, b: &mut Builder) -> Value {
         let halves = [0, 1].map(|which| {
             let half = |&x: &Value| match b.ty(x) {
-                ty if ty.total_bits() == 512 => b.subvector(x, which * ty.lanes() / 2, ty.lanes() / 2),
+                ty if ty.total_bits() == 512 => {
+                    b.subvector(x, which * ty.lanes() / 2, ty.lanes() / 2)
+                }
                 _ => x,
             };
             let sources = self.sources.iter().map(half).collect();
@@ -110,7 +129,8 @@ impl Call {
 
     fn value(&self, b: &mut Builder) -> Value {
         let machine = instruction(self.op, self.immediate);
-        let pure = |b: &mut Builder, sources: &[Value]| b.make(Op::Machine(machine), self.ty, sources);
+        let pure =
+            |b: &mut Builder, sources: &[Value]| b.make(Op::Machine(machine), self.ty, sources);
         match (self.lowering, &self.sources[..]) {
             (Lowering::LowLane, &[x]) => pure(b, &[x, x]),
             (Lowering::Generic | Lowering::Rounded, sources) => {
@@ -136,10 +156,16 @@ impl Call {
                 let is_set = b.compare_with(IntCond::Lt(Sign::Signed), signs, 0);
                 b.select(is_set, yes, no)
             }
-            (Lowering::Ternary, sources) => generic::by_truth_table(b, self.ty, sources, self.immediate.unwrap_or(0)),
+            (Lowering::Ternary, sources) => {
+                generic::by_truth_table(b, self.ty, sources, self.immediate.unwrap_or(0))
+            }
             (Lowering::Load, &[address]) => b.load(self.ty, address),
             (Lowering::Gather, &[others, base, indices, mask]) => {
-                let others = if b.is_unspecified(others) || b.is_all_ones(mask) { b.constant(self.ty, 0) } else { others };
+                let others = if b.is_unspecified(others) || b.is_all_ones(mask) {
+                    b.constant(self.ty, 0)
+                } else {
+                    others
+                };
                 b.make(Op::MachineEffect(machine), self.ty, &[base, indices, mask, others])
             }
             (Lowering::Effect, sources) => b.make(Op::MachineEffect(machine), self.ty, sources),

@@ -25,7 +25,8 @@ pub fn count_ones(b: &mut Builder, x: Value) -> Value {
         let narrow = b.ty(counts);
         if narrow != ty {
             let ones = b.constant(narrow, 1);
-            counts = b.machine(op, Type::int(2 * narrow.bits()).by(narrow.lanes() / 2), &[counts, ones]);
+            counts =
+                b.machine(op, Type::int(2 * narrow.bits()).by(narrow.lanes() / 2), &[counts, ones]);
         }
     }
     counts
@@ -36,10 +37,13 @@ pub fn leading_zeros(b: &mut Builder, x: Value) -> Value {
     match ty.bits() {
         8 | 16 => {
             // The count is the least of the nibbles', if one that is 0 counts as the whole lane.
-            let count = |n: u64, skipped| if n == 0 { ty.bits().into() } else { skipped - u64::from(n.ilog2()) };
+            let count = |n: u64, skipped| {
+                if n == 0 { ty.bits().into() } else { skipped - u64::from(n.ilog2()) }
+            };
             let (bytes, [_, high]) = (b.reinterpret(x, Type::I8), nibbles(b, x));
             // A byte with its top bit set looks up 0, which is its count.
-            let (low, high) = (look_up(b, bytes, |n| count(n, 7)), look_up(b, high, |n| count(n, 3)));
+            let (low, high) =
+                (look_up(b, bytes, |n| count(n, 7)), look_up(b, high, |n| count(n, 3)));
             let counts = b.binary(MIN, low, high);
             if ty.bits() == 8 { counts } else { least_of_bytes(b, counts, 0x0008) }
         }
@@ -73,7 +77,9 @@ pub fn trailing_zeros(b: &mut Builder, x: Value) -> Value {
     let ty = b.ty(x);
     match ty.bits() {
         8 | 16 => {
-            let count = |n: u64, skipped| if n == 0 { ty.bits() } else { skipped + n.trailing_zeros() }.into();
+            let count = |n: u64, skipped| {
+                if n == 0 { ty.bits() } else { skipped + n.trailing_zeros() }.into()
+            };
             let [low, high] = nibbles(b, x);
             let (low, high) = (look_up(b, low, |n| count(n, 0)), look_up(b, high, |n| count(n, 4)));
             let counts = b.binary(MIN, low, high);
@@ -128,7 +134,8 @@ pub fn swap_bytes(b: &mut Builder, x: Value) -> Value {
 pub fn reverse_bits(b: &mut Builder, x: Value) -> Value {
     let swapped = swap_bytes(b, x);
     let [low, high] = nibbles(b, swapped);
-    let (low, high) = (look_up(b, low, |n| n.reverse_bits() >> 56), look_up(b, high, |n| n.reverse_bits() >> 60));
+    let (low, high) =
+        (look_up(b, low, |n| n.reverse_bits() >> 56), look_up(b, high, |n| n.reverse_bits() >> 60));
     let both = b.binary(Op::Or, low, high);
     b.bitcast(both, b.ty(x))
 }

@@ -103,7 +103,8 @@ fn by_halves(b: &mut Builder, sign: Sign, x: Value, to: Type) -> Value {
     let (ty, half) = (b.ty(x), to.bits() / 2);
     let mantissa = if to.bits() == 32 { 23 } else { 52 };
     let (low_unit, high_unit) = (power_of_two(mantissa), power_of_two(mantissa + half));
-    let high_bias = high_unit + if sign == Sign::Signed { power_of_two(to.bits() - 1) } else { 0.0 };
+    let high_bias =
+        high_unit + if sign == Sign::Signed { power_of_two(to.bits() - 1) } else { 0.0 };
     let [low_bits, high_bits] = [low_unit, high_bias].map(|number| {
         let float = b.float_constant(to, number);
         b.bitcast(float, ty)
@@ -189,7 +190,8 @@ fn to_int_saturated(b: &mut Builder, sign: Sign, x: Value, to: Type) -> Value {
         x = b.bitcast(kept, from);
     }
     // What `vcvttps2dq` and `vcvttpd2dq` give out of range is the least number already.
-    let direct = native::conversion(Op::FloatToInt(sign), from, to).filter(|_| from.total_bits() <= 256);
+    let direct =
+        native::conversion(Op::FloatToInt(sign), from, to).filter(|_| from.total_bits() <= 256);
     if direct.is_none() {
         x = with_float(b, Op::FMax(Extremum::Second), x, if is_signed { -end } else { 0.0 });
     }

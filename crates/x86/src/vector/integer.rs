@@ -24,7 +24,11 @@ pub fn compare(b: &mut Builder, cond: IntCond, x: Value, y: Value) -> Value {
     }
     match cond {
         Le(Unsigned) | Ge(Unsigned) if ty.bits() < 64 => {
-            let bound = b.binary(if cond == Le(Unsigned) { Op::Min(Unsigned) } else { Op::Max(Unsigned) }, x, y);
+            let bound = b.binary(
+                if cond == Le(Unsigned) { Op::Min(Unsigned) } else { Op::Max(Unsigned) },
+                x,
+                y,
+            );
             holds(b, Eq, x, bound)
         }
         Lt(Unsigned) | Gt(Unsigned) if ty.bits() == 64 => {
@@ -52,7 +56,8 @@ fn with_other_strictness(b: &mut Builder, cond: IntCond, bound: Value) -> Option
     let least = if sign == Sign::Signed { ty.sign_bit() } else { 0 };
     let edge = if step < 0 { least } else { least ^ ty.ones() };
     let lanes = b.lanes_of(bound)?;
-    if lanes.iter().any(|&lane| lane == Scalar::Bits(edge) || (lane == Scalar::Undef && edge == 0)) {
+    if lanes.iter().any(|&lane| lane == Scalar::Bits(edge) || (lane == Scalar::Undef && edge == 0))
+    {
         return None;
     }
     let moved = b.constant_by(ty, |i| lanes[i].bits().unwrap_or(0).wrapping_add_signed(step));
@@ -149,7 +154,8 @@ pub fn multiply_high(b: &mut Builder, sign: Sign, x: Value, y: Value) -> Option<
                 let even = b.binary(Op::MulHigh(sign), x_even, y_even);
                 b.binary_with(LSHR, even, 8)
             } else {
-                let (x_even, y_even) = (b.binary_with(Op::And, x, 0xff), b.binary_with(Op::Shl, y, 8));
+                let (x_even, y_even) =
+                    (b.binary_with(Op::And, x, 0xff), b.binary_with(Op::Shl, y, 8));
                 b.binary(Op::MulHigh(sign), x_even, y_even)
             };
             let both = b.binary(Op::Or, even, odd);
@@ -162,7 +168,8 @@ pub fn multiply_high(b: &mut Builder, sign: Sign, x: Value, y: Value) -> Option<
                 let wide = b.machine(op, b.ty(sources[0]), &sources);
                 b.bitcast(wide, ty)
             };
-            let odd_lanes = [x, y].map(|side| b.shuffle_by(&[side], ty.lanes(), |i| Lane::of(0, i | 1)));
+            let odd_lanes =
+                [x, y].map(|side| b.shuffle_by(&[side], ty.lanes(), |i| Lane::of(0, i | 1)));
             let (even, odd) = (product(b, [x, y]), product(b, odd_lanes));
             b.shuffle_by(&[even, odd], ty.lanes(), |i| Lane::of(i % 2, i | 1))
         }
@@ -182,9 +189,11 @@ fn multiply_high_quadwords(b: &mut Builder, sign: Sign, x: Value, y: Value) -> V
     let lowest = b.machine(isa::VPMULUDQ, ty, &[x, y]);
     let carried = b.binary_with(LSHR, lowest, 32);
     let first = product_plus(b, x_high, y, carried);
-    let (first_low, first_high) = (b.binary_with(Op::And, first, 0xffff_ffff), b.binary_with(LSHR, first, 32));
+    let (first_low, first_high) =
+        (b.binary_with(Op::And, first, 0xffff_ffff), b.binary_with(LSHR, first, 32));
     let second = product_plus(b, x, y_high, first_low);
-    let (top, second_high) = (product_plus(b, x_high, y_high, first_high), b.binary_with(LSHR, second, 32));
+    let (top, second_high) =
+        (product_plus(b, x_high, y_high, first_high), b.binary_with(LSHR, second, 32));
     let unsigned = b.binary(Op::Add, top, second_high);
     if sign == Sign::Unsigned {
         return unsigned;

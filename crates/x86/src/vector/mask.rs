@@ -25,7 +25,9 @@ pub fn to_bits(b: &mut Builder, mask: Value, ty: Type) -> Option<Value> {
     let wide = b.convert(Sign::Signed, mask, b.ty(mask).of(Type::int(width)));
     let whole = if lanes <= 32 { Type::I32 } else { Type::int(lanes.max(64)) };
     let mut bits = b.constant(whole, 0);
-    for (piece, position) in split(b, wide, 256).into_iter().zip((0..).step_by(256 / width as usize)) {
+    for (piece, position) in
+        split(b, wide, 256).into_iter().zip((0..).step_by(256 / width as usize))
+    {
         let register = padded(b, piece);
         let moved = move_mask(b, register);
         let moved = b.convert(Sign::Unsigned, moved, whole);

@@ -44,7 +44,11 @@ pub fn access(b: &mut Builder, e: Expr, spread: Spread) -> Option<Value> {
 fn lanes_on(b: &mut Builder, mask: Value, ty: Type) -> Value {
     let wide = b.convert(Sign::Signed, mask, ty.as_int());
     let pick = |i| if i < ty.lanes() { Lane::of(0, i) } else { Lane::Zero };
-    if register_for(ty) == ty { wide } else { b.shuffle_by(&[wide], register_for(ty).lanes(), pick) }
+    if register_for(ty) == ty {
+        wide
+    } else {
+        b.shuffle_by(&[wide], register_for(ty).lanes(), pick)
+    }
 }
 
 fn move_for(ty: Type) -> isa::Op {
@@ -68,7 +72,11 @@ fn store(b: &mut Builder, address: Value, on: Value, data: Value) -> Value {
 }
 
 fn or_else(b: &mut Builder, mask: Value, loaded: Value, others: Value) -> Value {
-    if b.is_zero(others) || b.is_unspecified(others) { loaded } else { b.select(mask, loaded, others) }
+    if b.is_zero(others) || b.is_unspecified(others) {
+        loaded
+    } else {
+        b.select(mask, loaded, others)
+    }
 }
 
 /// Expands or compresses doublewords with a permutation that `pdep` or `pext` makes from the mask.
@@ -83,10 +91,12 @@ fn packed(b: &mut Builder, is_load: bool, address: Value, mask: Value, data: Val
     let in_memory = b.make(Op::Compare(IntCond::Gt(Sign::Signed)), words, &[counts, numbers]);
 
     let bits = b.convert(Sign::Unsigned, bits, Type::I64);
-    let [each_byte, identity] = [0x0101_0101_0101_0101, 0x0706_0504_0302_0100].map(|n| b.constant(Type::I64, n));
+    let [each_byte, identity] =
+        [0x0101_0101_0101_0101, 0x0706_0504_0302_0100].map(|n| b.constant(Type::I64, n));
     let flags = b.machine(isa::PDEP, Type::I64, &[bits, each_byte]);
     let chosen = b.binary_with(Op::Mul, flags, 0xff);
-    let order = b.machine(if is_load { isa::PDEP } else { isa::PEXT }, Type::I64, &[identity, chosen]);
+    let order =
+        b.machine(if is_load { isa::PDEP } else { isa::PEXT }, Type::I64, &[identity, chosen]);
     let order = b.bitcast(order, Type::I8.by(8));
     let order = b.subvector(order, 0, words.lanes());
     let order = b.convert(Sign::Unsigned, order, words);
@@ -109,7 +119,14 @@ fn packed(b: &mut Builder, is_load: bool, address: Value, mask: Value, data: Val
 }
 
 /// Loads from `base + scale * index` for the lanes that are on. Indices are signed, of 32 or 64 bits.
-pub fn gather(b: &mut Builder, base: Value, indices: Value, scale: u8, mask: Value, others: Value) -> Value {
+pub fn gather(
+    b: &mut Builder,
+    base: Value,
+    indices: Value,
+    scale: u8,
+    mask: Value,
+    others: Value,
+) -> Value {
     let (ty, index_bits) = (b.ty(others), b.ty(indices).bits());
     let op = match (index_bits, ty.element()) {
         (32, Type::I32) => isa::VPGATHERDD,
@@ -127,8 +144,10 @@ pub fn gather(b: &mut Builder, base: Value, indices: Value, scale: u8, mask: Val
     let piece = |start: usize| {
         let count = step.min(ty.lanes() - start);
         let [indices, mask, others] = [indices, mask, others].map(|x| b.subvector(x, start, count));
-        let sources = [base, padded(b, indices), lanes_on(b, mask, ty.by(count)), padded(b, others)];
-        let gathered = b.make(Op::MachineEffect(instruction(op, Some(scale))), b.ty(sources[3]), &sources);
+        let sources =
+            [base, padded(b, indices), lanes_on(b, mask, ty.by(count)), padded(b, others)];
+        let gathered =
+            b.make(Op::MachineEffect(instruction(op, Some(scale))), b.ty(sources[3]), &sources);
         b.subvector(gathered, 0, count)
     };
     let pieces: Values = (0..ty.lanes()).step_by(step).map(piece).collect();

@@ -20,7 +20,9 @@ use registers::is_packed;
 
 pub fn selects(_: &Subtarget, dag: &Dag, e: Expr) -> bool {
     match e.view() {
-        (Op::Extract(lane), &[x]) => lane == 0 || (dag.ty(x).total_bits() == 128 && (lane as usize) < dag.ty(x).lanes()),
+        (Op::Extract(lane), &[x]) => {
+            lane == 0 || (dag.ty(x).total_bits() == 128 && (lane as usize) < dag.ty(x).lanes())
+        }
         (Op::Select, &[condition, ..]) if !dag.ty(condition).is_vector() => true,
         (Op::MaskedLoad(_) | Op::MaskedStore(_), _) => false,
         (
@@ -30,7 +32,7 @@ pub fn selects(_: &Subtarget, dag: &Dag, e: Expr) -> bool {
             | Op::Bitcast
             | Op::Load
             | Op::Fma
-| Op::FNeg
+            | Op::FNeg
             | Op::Machine(_)
             | Op::MachineTest(..),
             _,
@@ -45,7 +47,9 @@ pub fn expand(_: &Subtarget, b: &mut Builder, e: Expr) -> Option<Value> {
     let is_mask = source.is_vector() && source.element() == Type::I1;
     match e.view() {
         (Op::MaskedLoad(spread) | Op::MaskedStore(spread), _) => masked::access(b, e, spread),
-        (Op::Bitcast, &[x]) if is_mask && e.ty.is_int() && !e.ty.is_vector() => mask::to_bits(b, x, e.ty),
+        (Op::Bitcast, &[x]) if is_mask && e.ty.is_int() && !e.ty.is_vector() => {
+            mask::to_bits(b, x, e.ty)
+        }
         (Op::Reduce(kind), &[x]) if is_mask => mask::reduce(b, kind, x),
         (Op::Reduce(kind), &[x]) => reduce::reduce(b, kind, x),
         _ if !is_packed(source) || !is_packed(e.ty) => None,
@@ -89,7 +93,9 @@ fn on_few_lanes(b: &mut Builder, e: Expr) -> Option<Value> {
     let (bits, lanes) = (e.ty.bits(), e.ty.lanes());
     let &[_, y] = e.operands else { return None };
     let (element, sign) = match e.op {
-        Op::Mul if bits == 8 && lanes <= 8 && b.splat_of(y).is_none() => (Type::I16, Sign::Unsigned),
+        Op::Mul if bits == 8 && lanes <= 8 && b.splat_of(y).is_none() => {
+            (Type::I16, Sign::Unsigned)
+        }
         Op::MulHigh(sign) if bits == 8 && lanes <= 8 => (Type::I16, sign),
         Op::MulHigh(sign) if bits == 32 && lanes == 2 => (Type::I64, sign),
         _ if b.splat_of(y).is_some() => return None,

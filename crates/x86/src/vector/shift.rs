@@ -142,12 +142,14 @@ fn words(b: &mut Builder, op: Op, x: Value, amount: Value) -> Value {
         if sign == Sign::Unsigned || (0..ty.lanes()).all(|i| count(i) != 1) {
             let factors = powers_of_two(b, amount, |n| 16 - n);
             let high = b.binary(Op::MulHigh(sign), x, factors);
-            return b.shuffle_by(&[high, x], ty.lanes(), |i| Lane::of(usize::from(count(i) == 0), i));
+            return b
+                .shuffle_by(&[high, x], ty.lanes(), |i| Lane::of(usize::from(count(i) == 0), i));
         }
     }
     // Each word is shifted in its doubleword, where the other word cannot get into it.
     let (pairs, amounts) = (b.reinterpret(x, Type::I32), b.reinterpret(amount, Type::I32));
-    let (even_amounts, odd_amounts) = (b.binary_with(Op::And, amounts, 0xffff), b.binary_with(LSHR, amounts, 16));
+    let (even_amounts, odd_amounts) =
+        (b.binary_with(Op::And, amounts, 0xffff), b.binary_with(LSHR, amounts, 16));
     let (even, odd) = match op {
         Op::Shl => (pairs, b.binary_with(Op::And, pairs, 0xffff_0000)),
         LSHR => (b.binary_with(Op::And, pairs, 0xffff), pairs),
@@ -174,7 +176,13 @@ fn quadwords_arithmetic(b: &mut Builder, x: Value, amount: Value) -> Value {
 }
 
 /// A funnel shift or rotate, where there is better than the generic two shifts.
-pub fn funnel(b: &mut Builder, is_left: bool, high: Value, low: Value, amount: Value) -> Option<Value> {
+pub fn funnel(
+    b: &mut Builder,
+    is_left: bool,
+    high: Value,
+    low: Value,
+    amount: Value,
+) -> Option<Value> {
     let ty = b.ty(high);
     let width = u64::from(ty.bits());
     if let Some(count) = b.splat_of(amount) {
@@ -201,7 +209,13 @@ pub fn funnel(b: &mut Builder, is_left: bool, high: Value, low: Value, amount: V
 }
 
 /// Joins each pair of bytes or words in a lane of twice the width, shifts that, and packs.
-fn funnel_in_pairs(b: &mut Builder, is_left: bool, high: Value, low: Value, amount: Value) -> Value {
+fn funnel_in_pairs(
+    b: &mut Builder,
+    is_left: bool,
+    high: Value,
+    low: Value,
+    amount: Value,
+) -> Value {
     let ty = b.ty(high);
     let (width, per_block) = (u64::from(ty.bits()), (128 / ty.bits()) as usize);
     let count = uniform(b, amount, 0);
@@ -226,7 +240,11 @@ fn funnel_in_pairs(b: &mut Builder, is_left: bool, high: Value, low: Value, amou
             let aligned = b.binary_with(Op::Shl, raised, u64::from(!is_left));
             return b.binary_with(LSHR, aligned, 8);
         };
-        if is_left { b.binary_with(LSHR, moved, width) } else { b.binary_with(Op::And, moved, ty.ones()) }
+        if is_left {
+            b.binary_with(LSHR, moved, width)
+        } else {
+            b.binary_with(Op::And, moved, ty.ones())
+        }
     });
     b.machine(if width == 8 { isa::VPACKUSWB } else { isa::VPACKUSDW }, ty, &shifted)
 }
