@@ -135,19 +135,25 @@ impl Network {
             }
         }
         let crosses = (0..2).any(|side| sides[side].iter().any(|&(_, _, half)| half != side));
-        if !crosses || sides[0].len() != sides[1].len() {
-            return None;
-        }
         sides.iter_mut().for_each(|side| side.sort());
+        let joints: Vec<Vec<_>> = match &sides {
+            _ if !crosses => return None,
+            [low, high] if high.is_empty() => low.iter().map(|&part| vec![part]).collect(),
+            [low, high] if low.len() == high.len() => {
+                low.iter().zip(high).map(|(&low, &high)| vec![low, high]).collect()
+            }
+            _ => return None,
+        };
 
         let mut next = self.with_fold("moved halves last");
         let mut frontier = Vec::new();
-        for (&(_, low, low_half), &(_, high, high_half)) in sides[0].iter().zip(&sides[1]) {
-            let parts = [(low, low_half), (high, high_half)];
-            let byte =
-                |at: usize| self.graph().map(parts[at / 16].0).0[16 * parts[at / 16].1 + at % 16];
+        for parts in joints {
+            let byte = |at: usize| match parts.get(at / 16) {
+                Some(&(_, node, half)) => self.graph().map(node).0[16 * half + at % 16],
+                None => Byte::FREE,
+            };
             let joint = next.rival.graph.push(Map::from_fn(byte));
-            for (side, (node, half)) in parts.into_iter().enumerate() {
+            for (side, (_, node, half)) in parts.into_iter().enumerate() {
                 let bytes = next.rival.graph.map_mut(node).0[16 * half..][..16].iter_mut();
                 for (at, byte) in bytes.enumerate().filter(|(_, byte)| **byte != Byte::FREE) {
                     *byte = Byte::of(joint, 16 * side + at);

@@ -20,13 +20,12 @@ use crate::{Byte, Cost, Graph, Map, Plan, Source, Step};
 use hashbrown::HashMap;
 use moves::{Input, Move};
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 use std::rc::Rc;
 use want::{FREE, Profile, SOURCE, Want, ZERO};
 
 /// How many moves are followed at each depth. Deeper than this, only one is.
-const BEAM: [usize; 3] = [5, 3, 2];
-/// A move is followed unless its estimate is this much above the best cost so far.
-const SLACK: u32 = 0;
+const BEAM: [usize; 3] = [6, 3, 2];
 /// From this depth on, a move must lower the rank of its want, so the search ends.
 const FREE_DEPTH: usize = 5;
 /// After this many wants, the search follows one move for each.
@@ -123,7 +122,7 @@ impl Search<'_> {
         let beam = BEAM.get(depth).copied().unwrap_or(1);
         for (estimate, next) in self.by_promise(&moves).into_iter().take(beam) {
             let bound = best.as_ref().map_or(u32::MAX, |best| best.plan.cost().total());
-            if best.is_some() && (self.steps_left == 0 || estimate >= bound + SLACK) {
+            if best.is_some() && (self.steps_left == 0 || estimate >= bound) {
                 break;
             }
             best = self.follow(next, depth, bound).or(best);
@@ -140,8 +139,19 @@ impl Search<'_> {
             Some(known) => known.plan.cost(),
             None => estimate::estimate(self.setting, want),
         };
-        let estimate =
-            |next: &Move| next.wants().map(operand).fold(Cost::NONE, Cost::beside).then(next.cost);
+        let estimate = |next: &Move| {
+            let costs: SmallVec<[(&Want, Cost); 2]> =
+                next.wants().map(|want| (want, operand(want))).collect();
+            let mut cost = costs.iter().fold(Cost::NONE, |all, &(_, cost)| all.beside(cost));
+            let menu = self.setting.menu;
+            if let [(first, a), (second, b)] = costs[..]
+                && a.work.min(b.work) >= menu.narrow.look_up.work
+                && first.moves_like(second)
+            {
+                cost.work -= menu.control.work;
+            }
+            cost.then(next.cost)
+        };
         let mut ranked: Vec<_> = moves.iter().map(|next| (estimate(next).total(), next)).collect();
         ranked.sort_by_key(|&(estimate, _)| estimate);
         ranked

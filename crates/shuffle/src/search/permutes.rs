@@ -3,6 +3,7 @@
 //! Such an instruction leaves the order of its operand open. Trying every order is too slow, so
 //! each [`Layout`] proposes the one that some cheap earlier instruction would give.
 
+use super::estimate::estimate;
 use super::menu::Offer;
 use super::moves::Moves;
 use super::want::*;
@@ -210,6 +211,13 @@ impl<'a> Moves<'a, '_> {
             else {
                 continue;
             };
+            // Finer work is better left to one `vpshufb`, unless it is just a blend or an unpack.
+            if reach == Reach::Half
+                && p.grain < size
+                && estimate(self.setting, &wants[0]).total() > offer.cost.total() + 100
+            {
+                continue;
+            }
             if offer.form.lanes == Lanes::LookUpDwords {
                 self.push(offer, 0, &wants[..1], Some(dword_control(&choices)));
             } else {

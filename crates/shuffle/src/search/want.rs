@@ -132,6 +132,12 @@ impl Want {
         (agree.to_bitmask() == u32::MAX).then(|| Want::of(a & b))
     }
 
+    /// Whether one control could make both, each from its own source.
+    pub fn moves_like(&self, other: &Want) -> bool {
+        let both = !self.places_of(FREE) & !other.places_of(FREE);
+        both & (self.differs(other, 31) | (self.data() ^ other.data())) == 0
+    }
+
     /// Asks for a byte at a place, unless another is wanted there.
     #[inline]
     pub fn put(&mut self, at: usize, byte: u8) -> Option<()> {

@@ -1,9 +1,9 @@
 //! Turns the steps of a plan into nodes.
 
 use super::gather::Origin;
-use crate::nodes::instruction;
+use crate::nodes::{instruction, op_of};
 use faro_dag::{Builder, Expr, Op, Type, Value, Values};
-use faro_isa::{LaneForm, Lanes, LastOperand};
+use faro_isa::{self as isa, LaneForm, Lanes, LastOperand};
 use faro_shuffle::{Solution, Step, StepId};
 
 /// A plan, and the nodes made for it so far.
@@ -136,6 +136,25 @@ impl Planned {
             }
         }
     }
+}
+
+/// Two halves that are joined only to be stored are stored one by one, which spares a crossing.
+pub fn store_in_halves(b: &mut Builder, store: Expr) -> Option<Value> {
+    let &[address, mut whole] = store.operands else { return None };
+    if let (Op::Bitcast, &[inner]) = b.view(whole) {
+        whole = inner;
+    }
+    let (Op::Machine(join), &[wide, high]) = b.view(whole) else { return None };
+    let (Op::Resize, &[low]) = b.view(wide) else { return None };
+    if !matches!(op_of(join), isa::VINSERTI128 | isa::VINSERTF128)
+        || low == high
+        || !store.flags.is_empty()
+    {
+        return None;
+    }
+    b.store(address, low);
+    let above = b.offset(address, 16);
+    Some(b.store(above, high))
 }
 
 fn constant(b: &mut Builder, bytes: &[u8]) -> Value {

@@ -36,7 +36,7 @@ pub fn run(unit: &mut Unit) {
         }
     }
     let new = vec![None; unit.dag.node_count()];
-    rebuild(unit.dag, unit.subtarget, &sweep, &mut Replacer { plans, roles, new });
+    rebuild(unit.dag, unit.subtarget, &sweep, &mut Replacer { sweep: &sweep, plans, roles, new });
 }
 
 fn plan(
@@ -62,18 +62,22 @@ fn plan(
     Ok(Planned::new(group.origins, solution, first.ty.element()))
 }
 
-struct Replacer {
+struct Replacer<'a> {
+    sweep: &'a Sweep,
     plans: Vec<Planned>,
     roles: Roles,
     /// What each old value has become.
     new: Vec<Option<Value>>,
 }
 
-impl Rewrite for Replacer {
+impl Rewrite for Replacer<'_> {
     const IS_LEGAL: bool = true;
 
-    fn node(&mut self, b: &mut Builder, _old: &Graph, value: Value, e: Expr) -> Value {
+    fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, e: Expr) -> Value {
         let new = match self.roles.get(&value) {
+            None if e.op == Op::Store && self.sweep.uses(old.operands(value)[1]) == 1 => {
+                build::store_in_halves(b, e).unwrap_or_else(|| b.build(e))
+            }
             None => b.build(e),
             Some(Role::Inner) => b.make(Op::Undef, e.ty, &[]),
             Some(&Role::Memory { group, source }) => {
