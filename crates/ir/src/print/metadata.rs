@@ -64,9 +64,10 @@ impl<'a> Speller<'a> {
             if let (Node::STRING, Some(text)) = (node.kind, node.operands().next()) {
                 return self.field("", text).fmt(f);
             }
-            // A named field that is zero or `null` says no more than one that is absent.
+            // A field that is zero or `null` says no more than an absent one, unless the default is 1.
             let is_needed = |(name, value): &&(&str, MdValue)| {
-                name.is_empty() || !matches!(value, MdValue::Null | MdValue::Int(0))
+                matches!(*name, "" | "isDefinition" | "splitDebugInlining")
+                    || !matches!(value, MdValue::Null | MdValue::Int(0))
             };
             let mut fields: Vec<_> = node.fields.iter().filter(is_needed).collect();
             fields.sort_by_key(|field| field.0);

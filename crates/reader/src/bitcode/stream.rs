@@ -185,7 +185,9 @@ impl<'a, 's> Stream<'a, 's> {
                     self.own.to_mut().push(abbreviation);
                 }
                 id => {
-                    return self.record(id as usize, operands).map(|code| Some(Entry::Record(code)));
+                    return self
+                        .record(id as usize, operands)
+                        .map(|code| Some(Entry::Record(code)));
                 }
             }
         }
