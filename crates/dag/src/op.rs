@@ -73,7 +73,8 @@ pub enum Op {
     /// `(condition, if true, if false)`. One `i1` may choose between whole vectors.
     Select,
     /// `(a0, b0, a1, b1, ..)`: adds or subtracts two integers given as `i64` limbs, least significant
-    /// first. A `Result` for each limb follows it.
+    /// first; an `i1` to carry in may come before them. A `Result` for each limb follows it, and one
+    /// for the `i1` that is carried out. A single limb may be an `i32`.
     CarryChain(Checked),
     /// `(a0, b0, a1, b1, ..)`: an `i1` about two such integers.
     TestLimbs(LimbTest),
@@ -139,6 +140,7 @@ pub enum Op {
     /// A volatile or atomic access: done once, in order, and whole if it fits a register.
     OrderedLoad,
     OrderedStore,
+    Atomic(Atomic),
     /// `(address, mask, lanes for where it is off)`
     MaskedLoad(Spread),
     /// `(address, mask, value)`
@@ -211,7 +213,7 @@ impl Op {
             }
             Store | OrderedLoad | OrderedStore | MaskedLoad(_) | MaskedStore(_) | Alloca(_)
             | StackSave | StackRestore | LifetimeStart(_) | LifetimeEnd(_) | KeepAlive
-            | MachineEffect(_) | Call(_) | Asm(_) => Kind::Effect,
+            | Atomic(_) | MachineEffect(_) | Call(_) | Asm(_) => Kind::Effect,
             Jump | Branch | JumpTable(_) | IndirectJump | Return(_) | TailCall(_) | Unreachable => {
                 Kind::Terminator
             }
@@ -456,6 +458,28 @@ impl Reduction {
             Reduction::FMax(kind) => Op::FMax(kind),
         }
     }
+}
+
+/// An operation on aligned memory that other threads see whole and in order.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Atomic {
+    /// `(address)`, of a 16-byte vector. A word needs only `OrderedLoad`.
+    Load,
+    /// `(address, value)`, likewise.
+    Store,
+    /// `(address, word)`: gives the old word.
+    Exchange,
+    Add,
+    /// `(address, word)`: gives nothing.
+    And,
+    Or,
+    Xor,
+    /// `(address, expected, new)`: gives the old integer. A legalised `i128` is two limbs in each
+    /// place, and comes as two `Result`s.
+    CompareExchange,
+    Fence,
+    /// It makes no code, but no access moves across it.
+    CompilerFence,
 }
 
 /// Where in memory the lanes of a masked access lie.

@@ -145,8 +145,10 @@ impl Dag {
             (Select, &[condition, yes, no]) => {
                 yes == ty && no == ty && (condition == Type::I1 || is_truth(condition, ty))
             }
-            (CarryChain(_) | TestLimbs(_), [_, _, ..]) => {
-                types.len().is_multiple_of(2) && types.iter().all(|&limb| limb == Type::I64)
+            (CarryChain(_), [Type::I1, limbs @ ..]) | (CarryChain(_) | TestLimbs(_), limbs) => {
+                limbs == [Type::I32; 2]
+                    || (limbs.len().is_multiple_of(2)
+                        && limbs.iter().all(|&limb| limb == Type::I64))
             }
             (FNeg | FAbs | Sqrt | Round(_) | Canonicalize, _) => ty.is_float() && are_own(1),
             (FAdd | FSub | FMul | FDiv | CopySign | FMin(_) | FMax(_), _) => {
@@ -208,6 +210,7 @@ impl Dag {
                 op => matches!(op.kind(), Kind::Effect | Kind::Pinned),
             },
             (Caught(_), [_]) => matches!(self.op(e.operands[0]), Call(_) | Asm(_)),
+            (Atomic(_), [] | [Type::I64, ..]) => true,
             (KeepAlive | Machine(_) | MachineTest(..) | MachineEffect(_) | Asm(_), _) => true,
             _ => false,
         }

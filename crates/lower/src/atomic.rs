@@ -1,25 +1,223 @@
 //! Atomic accesses and fences.
+//!
+//! All are done on integers. What x86 has no instruction for is a loop round a compare-and-exchange,
+//! and what is misaligned or over 16 bytes goes to libatomic.
 
-use faro_ir::{self as ir, Access, Ordering, Result, bail};
+use faro_dag::{Atomic, Builder, Exit, Extremum, IntCond, Op, Sign, Type, Value};
+use faro_ir::{self as ir, Access, Ordering, Result, RmwOp, ensure};
 
 use crate::Lowering;
+
+/// `__ATOMIC_SEQ_CST`, which serves for every ordering.
+const STRONGEST_ORDER: u64 = 5;
+
+/// What an atomic instruction accesses.
+#[derive(Clone, Copy)]
+struct Place {
+    address: Value,
+    /// The integer that fills it.
+    ty: Type,
+    is_lock_free: bool,
+}
 
 impl Lowering<'_> {
     /// Any atomic instruction.
     pub(crate) fn atomic(&mut self, inst: ir::Inst, i: &ir::Instruction) -> Result<()> {
-        let is_one_move = |ty: ir::Type, access: Access| {
-            self.f.scope.store_size(ty) <= access.align.bytes().min(8)
-        };
-        match i.op {
-            ir::Op::Load(access) if is_one_move(i.ty, access) => self.load(inst, i, true),
-            ir::Op::Store(access)
-                if is_one_move(self.f.type_of(i.operands[0]), access)
-                    && access.ordering != Some(Ordering::SeqCst) =>
-            {
-                self.store(i, true);
+        match (i.op, i.operands) {
+            (ir::Op::Load(access), &[pointer]) => {
+                let place = self.place(pointer, i.ty, access)?;
+                let bits = place.load(&mut self.b);
+                let ty = self.ty(i.ty);
+                let value = self.b.bitcast(bits, ty);
+                self.define(inst, &[value]);
             }
-            op => bail!("this atomic `{}` is not supported", op.keyword()),
+            (ir::Op::Store(access), &[value, pointer]) => {
+                let place = self.place(pointer, self.f.type_of(value), access)?;
+                let bits = self.bits(value, place);
+                place.store(&mut self.b, bits, access.ordering == Some(Ordering::SeqCst));
+            }
+            (ir::Op::CmpXchg { access, .. }, &[pointer, expected, new]) => {
+                let place = self.place(pointer, self.f.type_of(new), access)?;
+                let (expected, new) = (self.bits(expected, place), self.bits(new, place));
+                let old = place.compare_exchange(&mut self.b, expected, new);
+                let succeeded = self.b.compare(IntCond::Eq, old, expected);
+                self.define(inst, &[old, succeeded]);
+            }
+            (ir::Op::AtomicRmw(op, access), &[pointer, operand]) => {
+                let place = self.place(pointer, i.ty, access)?;
+                let is_used = self.definitions.use_count(self.f.body, inst) != 0;
+                let operand = self.value(operand);
+                let old = place.update(&mut self.b, op, operand, is_used);
+                self.define(inst, &[old]);
+            }
+            // The processor keeps every order but that of a store before a load.
+            (ir::Op::Fence { ordering: Ordering::SeqCst, single_thread: false }, _) => {
+                self.b.effect(Op::Atomic(Atomic::Fence), &[]);
+            }
+            _ => _ = self.b.effect(Op::Atomic(Atomic::CompilerFence), &[]),
         }
         Ok(())
     }
+
+    fn place(&mut self, pointer: ir::Value, ty: ir::Type, access: Access) -> Result<Place> {
+        let bits = self.ty(ty).total_bits();
+        ensure!(
+            bits >= 8 && bits.is_power_of_two() && bits <= Type::MAX_INT_BITS,
+            "an atomic access of {bits} bits is not supported"
+        );
+        let is_lock_free = u64::from(bits / 8) <= access.align.bytes().min(16);
+        Ok(Place { address: self.address(pointer), ty: Type::int(bits), is_lock_free })
+    }
+
+    fn bits(&mut self, value: ir::Value, place: Place) -> Value {
+        let value = self.value(value);
+        self.b.bitcast(value, place.ty)
+    }
+}
+
+impl Place {
+    fn is_word(self) -> bool {
+        self.is_lock_free && self.ty.is_word()
+    }
+
+    /// Calls libatomic with the size, the address, the address of a copy of each of `values`, and
+    /// so many orderings. Gives the address of the first copy.
+    fn call(self, b: &mut Builder, name: &'static str, values: &[Value], orders: usize) -> Value {
+        let mut arguments = vec![b.constant(Type::I64, self.ty.bytes().into()), self.address];
+        for &value in values {
+            let copy = b.temporary(self.ty.bytes().into(), 16);
+            b.store(copy, value);
+            arguments.push(copy);
+        }
+        arguments.extend(vec![b.constant(Type::I32, STRONGEST_ORDER); orders]);
+        b.call_runtime(name, Type::VOID, &arguments);
+        arguments[2]
+    }
+
+    fn load(self, b: &mut Builder) -> Value {
+        if self.is_word() {
+            b.make(Op::OrderedLoad, self.ty, &[self.address])
+        } else if self.is_lock_free {
+            let vector = b.make(Op::Atomic(Atomic::Load), Type::I64.by(2), &[self.address]);
+            b.bitcast(vector, self.ty)
+        } else {
+            let nothing = b.make(Op::Undef, self.ty, &[]);
+            let copy = self.call(b, "__atomic_load", &[nothing], 1);
+            b.load(self.ty, copy)
+        }
+    }
+
+    fn store(self, b: &mut Builder, value: Value, is_fenced: bool) {
+        if !self.is_lock_free {
+            self.call(b, "__atomic_store", &[value], 1);
+        } else if !self.ty.is_word() {
+            let vector = b.bitcast(value, Type::I64.by(2));
+            b.effect(Op::Atomic(Atomic::Store), &[self.address, vector]);
+            if is_fenced {
+                b.effect(Op::Atomic(Atomic::Fence), &[]);
+            }
+        } else if is_fenced {
+            b.make(Op::Atomic(Atomic::Exchange), self.ty, &[self.address, value]);
+        } else {
+            b.effect(Op::OrderedStore, &[self.address, value]);
+        }
+    }
+
+    /// Gives the old value.
+    fn compare_exchange(self, b: &mut Builder, expected: Value, new: Value) -> Value {
+        if self.is_lock_free {
+            return b.make(
+                Op::Atomic(Atomic::CompareExchange),
+                self.ty,
+                &[self.address, expected, new],
+            );
+        }
+        let copy = self.call(b, "__atomic_compare_exchange", &[expected, new], 2);
+        b.load(self.ty, copy)
+    }
+
+    /// Gives the old value, which is poison if it is not used.
+    fn update(self, b: &mut Builder, op: RmwOp, operand: Value, is_used: bool) -> Value {
+        let ty = b.ty(operand);
+        let kind = match op {
+            _ if !self.is_word() => None,
+            RmwOp::Xchg => Some(Atomic::Exchange),
+            RmwOp::Add | RmwOp::Sub => Some(Atomic::Add),
+            RmwOp::And if !is_used => Some(Atomic::And),
+            RmwOp::Or if !is_used => Some(Atomic::Or),
+            RmwOp::Xor if !is_used => Some(Atomic::Xor),
+            _ => None,
+        };
+        let Some(kind) = kind else { return self.update_in_loop(b, op, operand) };
+        let bits = if op == RmwOp::Sub { b.negate(operand) } else { b.bitcast(operand, self.ty) };
+        if !matches!(kind, Atomic::Exchange | Atomic::Add) {
+            b.effect(Op::Atomic(kind), &[self.address, bits]);
+            return b.make(Op::Poison, ty, &[]);
+        }
+        let old = b.make(Op::Atomic(kind), self.ty, &[self.address, bits]);
+        b.bitcast(old, ty)
+    }
+
+    fn update_in_loop(self, b: &mut Builder, op: RmwOp, operand: Value) -> Value {
+        let (retry, done) = (b.new_block(), b.new_block());
+        // A torn first guess only costs another round.
+        let guess = b.make(Op::OrderedLoad, self.ty, &[self.address]);
+        b.jump(retry, &[guess]);
+
+        b.begin(retry);
+        let guess = b.parameter(self.ty);
+        let current = b.bitcast(guess, b.ty(operand));
+        let new = updated(b, op, current, operand);
+        let new = b.bitcast(new, self.ty);
+        let old = self.compare_exchange(b, guess, new);
+        let succeeded = b.compare(IntCond::Eq, old, guess);
+        let again = Exit { target: retry, weight: 1, arguments: &[old] };
+        b.branch(succeeded, Exit { target: done, weight: 8, arguments: &[] }, again);
+        b.begin(done);
+        current
+    }
+}
+
+/// What `atomicrmw` stores in place of `old`.
+fn updated(b: &mut Builder, op: RmwOp, old: Value, x: Value) -> Value {
+    use Sign::{Signed, Unsigned};
+    let plain = match op {
+        RmwOp::Xchg => return x,
+        RmwOp::Add => Op::Add,
+        RmwOp::Sub => Op::Sub,
+        RmwOp::And => Op::And,
+        RmwOp::Or => Op::Or,
+        RmwOp::Xor => Op::Xor,
+        RmwOp::Max => Op::Max(Signed),
+        RmwOp::Min => Op::Min(Signed),
+        RmwOp::UMax => Op::Max(Unsigned),
+        RmwOp::UMin => Op::Min(Unsigned),
+        RmwOp::USubSat => Op::SubSat(Unsigned),
+        RmwOp::FAdd => Op::FAdd,
+        RmwOp::FSub => Op::FSub,
+        RmwOp::FMax => Op::FMax(Extremum::SkipNan),
+        RmwOp::FMin => Op::FMin(Extremum::SkipNan),
+        RmwOp::FMaximum => Op::FMax(Extremum::KeepNan),
+        RmwOp::FMinimum => Op::FMin(Extremum::KeepNan),
+        RmwOp::Nand => {
+            let both = b.binary(Op::And, old, x);
+            return b.not(both);
+        }
+        RmwOp::UIncWrap => {
+            let (next, zero) = (b.binary_with(Op::Add, old, 1), b.constant(b.ty(x), 0));
+            let wraps = b.compare(IntCond::Ge(Unsigned), old, x);
+            return b.select(wraps, zero, next);
+        }
+        // Below 0 the difference wraps to the greatest number, so `x` is chosen there too.
+        RmwOp::UDecWrap => {
+            let previous = b.binary_with(Op::Sub, old, 1);
+            return b.binary(Op::Min(Unsigned), previous, x);
+        }
+        RmwOp::USubCond => {
+            let (rest, fits) =
+                (b.binary(Op::Sub, old, x), b.compare(IntCond::Ge(Unsigned), old, x));
+            return b.select(fits, rest, old);
+        }
+    };
+    b.binary(plain, old, x)
 }

@@ -104,7 +104,7 @@ impl Definitions {
         self.spans[index] = start..self.parts.len() as u32;
     }
 
-    fn has_one_use(&mut self, body: &ir::Body, inst: ir::Inst) -> bool {
+    pub fn use_count(&mut self, body: &ir::Body, inst: ir::Inst) -> u32 {
         if self.uses.is_empty() {
             self.uses.resize(body.inst_count(), 0);
             for operand in &body.operands {
@@ -113,7 +113,7 @@ impl Definitions {
                 }
             }
         }
-        self.uses[inst.index()] == 1
+        self.uses[inst.index()]
     }
 }
 
@@ -197,7 +197,7 @@ impl Lowering<'_> {
         let span = definitions.span(operands[0]);
         if let ir::Value::Inst(source) = operands[0]
             && span.len() > LARGE_AGGREGATE
-            && definitions.has_one_use(self.f.body, source)
+            && definitions.use_count(self.f.body, source) == 1
         {
             definitions.spans[definitions.arguments + inst.index()] =
                 span.start as u32..span.end as u32;

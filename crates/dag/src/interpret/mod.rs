@@ -209,11 +209,19 @@ impl<'a> Interpreter<'a> {
                 activation.results = results.map(|&(r, ty)| held_in(&returned, r, ty)).collect();
                 Cells::new()
             }
-            Op::CarryChain(checked) => {
+            Op::CarryChain(checked) if source == Type::I64 && operands.len().is_multiple_of(2) => {
                 let (ty, joined) = lanes::join_limbs(&operands);
                 let sum = lanes::one(checked.op(), Flags::empty(), ty, ty, &joined)?;
                 let limbs = memory::regroup(&[sum], ty, Type::I64.by(operands.len() / 2));
                 activation.results = limbs.into_iter().map(|limb| vec![limb]).collect();
+                let test = Op::Overflows(checked, Sign::Unsigned);
+                activation.results.push(vec![lanes::one(
+                    test,
+                    Flags::empty(),
+                    ty,
+                    Type::I1,
+                    &joined,
+                )?]);
                 Cells::new()
             }
             Op::Freeze => operands[0].iter().map(|c| self.choose(c.clone(), e.ty, true)).collect(),

@@ -136,6 +136,7 @@ impl Emitter<'_, '_> {
             }
             Operand::Mem(bytes) => self.memory(&inst.address, bytes).into(),
             Operand::Spill(word, bytes) => in_frame(self.frame.spill(word), bytes),
+            Operand::X87(depth) => mc::Reg::st(depth).into(),
             Operand::Imm => inst.immediate.into(),
             Operand::Symbol => mc::Operand::Symbol(self.reference(&inst.address)),
         }

@@ -1,6 +1,7 @@
 //! The `llvm.x86.*` intrinsics. Each is a row of `isa/tables/intrinsics.txt`, which names one of the
 //! lowerings here. Where a generic node means the same it is used, so that the combiner sees through.
 
+mod carry;
 mod generic;
 
 use crate::Subtarget;
@@ -18,6 +19,9 @@ pub fn lower(
     arguments: &[Value],
     results: &[Type],
 ) -> Option<Values> {
+    if let Some(values) = carry::lower(b, name, arguments, results) {
+        return Some(values);
+    }
     let intrinsic = Intrinsic::named(name.strip_prefix("x86.")?)?;
     let Intrinsic { feature, .. } = intrinsic;
     let lowered = if feature.is_empty() || subtarget.has(feature) {

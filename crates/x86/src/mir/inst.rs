@@ -128,6 +128,8 @@ pub enum Operand {
     Mem(u8),
     /// So many bytes from a word of the spill area.
     Spill(u32, u8),
+    /// A register of the x87's stack, by its depth.
+    X87(u8),
     /// [`Inst::immediate`].
     Imm,
     /// [`Inst::address`], a symbol with no register, as an immediate or as a call's target.

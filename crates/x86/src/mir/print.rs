@@ -47,6 +47,7 @@ impl Function {
                 }
                 Operand::Mem(_) | Operand::Symbol => write!(f, "{}", inst.address)?,
                 Operand::Spill(word, bytes) => write!(f, "spill{word}:{}", 8 * u32::from(bytes))?,
+                Operand::X87(depth) => write!(f, "st{depth}")?,
                 Operand::Imm => write!(f, "{}", inst.immediate)?,
             }
         }

@@ -23,6 +23,21 @@ pub(crate) fn float_predicate(cond: FloatCond) -> u8 {
     [11, 0, 14, 13, 1, 2, 12, 7, 3, 8, 6, 5, 9, 10, 4, 15][usize::from(cond.bits())]
 }
 
+/// The one condition code for a float compare, if there is one.
+pub(super) fn float_condition(cond: FloatCond) -> Option<Condition> {
+    const SIMPLE: [(u8, Cond); 8] = [
+        (2, Cond::A),
+        (3, Cond::Ae),
+        (6, Cond::Ne),
+        (7, Cond::Np),
+        (8, Cond::P),
+        (9, Cond::E),
+        (12, Cond::B),
+        (13, Cond::Be),
+    ];
+    SIMPLE.iter().find(|row| row.0 == cond.bits()).map(|row| Condition::Simple(row.1))
+}
+
 impl Selector<'_> {
     /// Sets the flags so that the condition holds if the `i1` is true.
     pub(super) fn flags(&mut self, value: Value) -> Condition {
@@ -44,6 +59,7 @@ impl Selector<'_> {
                 (Op::Overflows(checked, sign), &[x, y]) => {
                     self.checked(value, checked, sign, x, y).1
                 }
+                (Op::TestLimbs(test), limbs) => return self.test_limbs(test, limbs),
                 (Op::MachineTest(machine, cond), sources) => {
                     self.instruction(op_of(machine), Type::VOID, sources, machine.immediate);
                     Cond::ALL[usize::from(cond)]
@@ -59,7 +75,10 @@ impl Selector<'_> {
 
     /// Whether the `i1` is one condition code after a compare.
     pub(super) fn is_simple_test(&self, value: Value) -> bool {
-        matches!(self.dag.op(value), Op::Compare(_) | Op::Overflows(..) | Op::MachineTest(..))
+        matches!(
+            self.dag.op(value),
+            Op::Compare(_) | Op::Overflows(..) | Op::TestLimbs(_) | Op::MachineTest(..)
+        )
     }
 
     pub(super) fn compare(&mut self, cond: IntCond, x: Value, y: Value) -> Cond {
@@ -178,27 +197,19 @@ impl Selector<'_> {
 
     /// `vucomis*` gives ZF, PF and CF all set for a NaN, CF for less and ZF for equal.
     fn compare_floats(&mut self, cond: FloatCond, flags: Flags, x: Value, y: Value) -> Condition {
-        const SIMPLE: [(u8, Cond); 8] = [
-            (2, Cond::A),
-            (3, Cond::Ae),
-            (6, Cond::Ne),
-            (7, Cond::Np),
-            (8, Cond::P),
-            (9, Cond::E),
-            (12, Cond::B),
-            (13, Cond::Be),
-        ];
-        let find = |cond: FloatCond| {
-            SIMPLE.iter().find(|row| row.0 == cond.bits()).map(|row| Condition::Simple(row.1))
+        let without_nans = || {
+            flags
+                .contains(Flags::NO_NAN)
+                .then(|| float_condition(cond ^ FloatCond::UNORDERED))
+                .flatten()
         };
-        let without_nans =
-            || flags.contains(Flags::NO_NAN).then(|| find(cond ^ FloatCond::UNORDERED)).flatten();
-        let (condition, sources) = match (find(cond).or_else(without_nans), find(cond.swap())) {
-            (Some(condition), _) => (condition, [x, y]),
-            (None, Some(condition)) => (condition, [y, x]),
-            _ if cond == FloatCond::EQUAL => (Condition::EqualAndOrdered, [x, y]),
-            _ => (Condition::UnequalOrUnordered, [x, y]),
-        };
+        let (condition, sources) =
+            match (float_condition(cond).or_else(without_nans), float_condition(cond.swap())) {
+                (Some(condition), _) => (condition, [x, y]),
+                (None, Some(condition)) => (condition, [y, x]),
+                _ if cond == FloatCond::EQUAL => (Condition::EqualAndOrdered, [x, y]),
+                _ => (Condition::UnequalOrUnordered, [x, y]),
+            };
         let op = if self.dag.ty(x) == Type::F32 { isa::VUCOMISS } else { isa::VUCOMISD };
         self.instruction(op, Type::VOID, &sources, None);
         condition
@@ -206,7 +217,12 @@ impl Selector<'_> {
 
     /// The `i1` in a register: in the low byte of `cleared` if that is given.
     pub(super) fn boolean(&mut self, value: Value, cleared: Option<Reg>) -> Reg {
-        let (first, parity) = match self.flags(value) {
+        let condition = self.flags(value);
+        self.materialize(condition, cleared)
+    }
+
+    pub(super) fn materialize(&mut self, condition: Condition, cleared: Option<Reg>) -> Reg {
+        let (first, parity) = match condition {
             Condition::Simple(cond) => (cond, None),
             Condition::EqualAndOrdered => (Cond::E, Some((Cond::Np, isa::AND))),
             Condition::UnequalOrUnordered => (Cond::Ne, Some((Cond::P, isa::OR))),

@@ -5,8 +5,10 @@
 //! registers. A pure node that nobody asked for makes no code.
 
 mod address;
+mod atomic;
 mod blocks;
 mod call;
+mod carry;
 mod constant;
 mod flags;
 mod float;
@@ -17,6 +19,7 @@ mod multiply;
 mod operand;
 mod redundancy;
 mod vector;
+mod x87;
 
 pub(crate) use redundancy::remove_redundancy;
 
@@ -122,7 +125,7 @@ impl<'a> Selector<'a> {
         let dag = self.dag;
         for value in dag.body(self.block).rev().skip(1) {
             let (op, promised) = (dag.op(value), self.regs[value.index()]);
-            if (promised == Reg::NONE && !op.is_root())
+            if (promised == Reg::NONE && !op.is_root() && !self.has_wanted_limbs(value))
                 || matches!(op, Op::Parameter | Op::Argument(_))
             {
                 continue;
@@ -175,6 +178,9 @@ impl<'a> Selector<'a> {
             (Op::Alloca(_) | Op::StackSave | Op::StackRestore, _) => Some(self.move_stack(e)),
             (Op::LifetimeStart(_) | Op::LifetimeEnd(_), _) => Some(Reg::NONE),
             (Op::KeepAlive, kept) => Some(self.keep_alive(kept)),
+            (Op::Atomic(kind), _) => Some(self.atomic(value, kind)),
+            (Op::CarryChain(checked), _) => Some(self.carry_chain(value, checked)),
+            (Op::MachineEffect(machine), _) if x87::is_x87(machine) => Some(self.x87(e, machine)),
             (Op::Machine(machine) | Op::MachineEffect(machine), _) => {
                 Some(self.machine(e, machine))
             }
@@ -189,9 +195,14 @@ impl<'a> Selector<'a> {
             {
                 self.vector(value)
             }
-            (Op::Compare(_) | Op::FCompare(_) | Op::Overflows(..) | Op::MachineTest(..), _) => {
-                Some(self.boolean(value, None))
-            }
+            (
+                Op::Compare(_)
+                | Op::FCompare(_)
+                | Op::Overflows(..)
+                | Op::TestLimbs(_)
+                | Op::MachineTest(..),
+                _,
+            ) => Some(self.boolean(value, None)),
             _ if e.ty.is_float() || e.operands.iter().any(|&x| dag.ty(x).is_float()) => {
                 self.float(e)
             }

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 pub(crate) fn remove_redundancy(unit: &mut Unit) {
     let function = &mut *unit.mir;
     let mut aliases = vec![Reg::NONE; function.virtual_count as usize];
+    super::carry::link_chains(function);
     drop_extensions(function, &mut aliases);
     drop_repeats(function, &unit.dag.cfg, &mut aliases);
     super::rename(function, &aliases);
@@ -269,15 +270,7 @@ fn drop_unused_constants(function: &mut mir::Function) {
     if !function.insts.iter().any(|inst| inst.opcode == Opcode::Deleted && inst.twin.is_some()) {
         return;
     }
-    let mut is_used = vec![false; function.virtual_count as usize];
-    function.reg_lists.iter().for_each(|reg| is_used[reg.index()] = true);
-    for inst in function.insts.iter().filter(|inst| inst.opcode != Opcode::Deleted) {
-        function.accesses(inst, |reg, _, role| {
-            if !reg.is_physical() && !role.is_def() {
-                is_used[reg.index()] = true;
-            }
-        });
-    }
+    let is_used = used_registers(function);
     for inst in &mut function.insts {
         if let (Opcode::Native(isa::MOV | isa::MOVABS), &[Operand::Reg(result, ..), Operand::Imm]) =
             (inst.opcode, inst.operands())
@@ -287,4 +280,18 @@ fn drop_unused_constants(function: &mut mir::Function) {
             inst.opcode = Opcode::Deleted;
         }
     }
+}
+
+/// For each virtual register, whether anything reads it.
+pub(super) fn used_registers(function: &mir::Function) -> Vec<bool> {
+    let mut is_used = vec![false; function.virtual_count as usize];
+    function.reg_lists.iter().for_each(|reg| is_used[reg.index()] = true);
+    for inst in function.insts.iter().filter(|inst| inst.opcode != Opcode::Deleted) {
+        function.accesses(inst, |reg, _, role| {
+            if !reg.is_physical() && !role.is_def() {
+                is_used[reg.index()] = true;
+            }
+        });
+    }
+    is_used
 }

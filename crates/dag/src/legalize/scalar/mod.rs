@@ -70,6 +70,11 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
             let parts: Values = values.iter().flat_map(|&value| parts(b, value)).collect();
             b.effect(e.op, &parts)
         }
+        (Op::Atomic(Atomic::CompareExchange), operands) => {
+            let limbs: Values = operands.iter().flat_map(|&operand| parts(b, operand)).collect();
+            let exchange = b.effect(e.op, &limbs);
+            from_fn(b, e.ty, |b, i| b.make(Op::Result(i as u32), part, &[exchange]))
+        }
         (Op::Load | Op::OrderedLoad, _) => memory::load(b, e),
         (Op::Store | Op::OrderedStore, _) => memory::store(b, e),
         (Op::Trunc, &[x]) => {
