@@ -51,8 +51,10 @@ fn variant(word: &str) -> String {
 
 fn types(row: &Row, list: &str, vector_bits: u32) -> String {
     let one = |word: &str| {
-        let (element, total) = word.strip_prefix('x').map_or((word, vector_bits), |rest| (rest, 128));
-        let vector = |kind, bits| format!("Passed::{kind} {{ bits: {bits}, lanes: {} }}", total / bits);
+        let (element, total) =
+            word.strip_prefix('x').map_or((word, vector_bits), |rest| (rest, 128));
+        let vector =
+            |kind, bits| format!("Passed::{kind} {{ bits: {bits}, lanes: {} }}", total / bits);
         match element {
             "b" => vector("Integers", 8),
             "w" => vector("Integers", 16),

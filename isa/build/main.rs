@@ -9,8 +9,11 @@ mod rows;
 use std::{env, fs, path::Path};
 
 /// Each output file, and what generates it.
-const GENERATORS: &[(&str, fn() -> String)] =
-    &[("ops.rs", ops::generate), ("lanes.rs", lanes::generate), ("intrinsics.rs", intrinsics::generate)];
+const GENERATORS: &[(&str, fn() -> String)] = &[
+    ("ops.rs", ops::generate),
+    ("lanes.rs", lanes::generate),
+    ("intrinsics.rs", intrinsics::generate),
+];
 
 fn main() {
     println!("cargo::rerun-if-changed=tables");

@@ -18,8 +18,14 @@ pub struct Intrinsic {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Passed {
     Integer(u8),
-    Integers { bits: u8, lanes: u8 },
-    Floats { bits: u8, lanes: u8 },
+    Integers {
+        bits: u8,
+        lanes: u8,
+    },
+    Floats {
+        bits: u8,
+        lanes: u8,
+    },
     /// A constant integer of any width, which comes last.
     Immediate,
 }

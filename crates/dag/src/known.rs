@@ -170,6 +170,13 @@ impl Dag {
             }
             (Op::Extract(_) | Op::ExtractAt, &[x, ..]) => of(x),
             (Op::Bitcast, &[x]) if self.ty(x).bits() == ty.bits() => of(x),
+            (Op::Bitcast, &[x]) => match self.op(x) {
+                Op::Shuffle(id) => zero_lanes(self.mask(id), self.ty(x), ty),
+                _ => unknown,
+            },
+            (Op::Parts, parts) if self.is_in_own_lanes(value) => {
+                parts.iter().fold(everything, |known, &x| known.common(of(x)))
+            }
             (Op::Shuffle(id), sources) if sources.len() <= 2 => {
                 let known = self.mask(id).iter().fold(everything, |known, lane| match lane {
                     Lane::Zero => known.common(KnownBits::exactly(0, ty)),
@@ -182,6 +189,13 @@ impl Dag {
             _ => unknown,
         };
         known.map(|bits| bits & ty.ones())
+    }
+
+    /// Whether a `Parts` node is a few registers with the same lanes as itself.
+    fn is_in_own_lanes(&self, parts: Value) -> bool {
+        let (ty, registers) = (self.ty(parts), self.operands(parts));
+        let first = self.ty(registers[0]);
+        registers.len() <= 8 && first.is_vector() && first.element() == ty.element()
     }
 
     pub fn sign_bits(&self, target: Context, value: Value, depth: u32) -> u32 {
@@ -211,6 +225,10 @@ impl Dag {
             (Op::Add | Op::Sub, &[x, y]) => of(x).min(of(y)) - 1,
             (Op::Mul, &[x, y]) => (of(x) + of(y)).saturating_sub(ty.bits() + 1),
             (Op::Extract(_), &[x]) => of(x),
+            (Op::Machine(_), _) => target.sign_bits(self, value, depth + 1),
+            (Op::Parts, parts) if self.is_in_own_lanes(value) => {
+                parts.iter().map(|&x| of(x)).min().unwrap_or(1)
+            }
             (Op::Bitcast, &[x]) if self.ty(x).bits() == ty.bits() => of(x),
             (Op::Bitcast, &[x])
                 if self.ty(x).bits().is_multiple_of(ty.bits()) && of(x) == self.ty(x).bits() =>
@@ -228,6 +246,19 @@ impl Dag {
             if ty.bits() <= 64 { self.known_bits(target, value, depth).sign_bits(ty) } else { 1 };
         by_structure.max(by_bits).min(ty.bits())
     }
+}
+
+/// What a shuffle's zero lanes say of the same bits as wider lanes: a legal zero extension.
+fn zero_lanes(mask: &[Lane], narrow: Type, wide: Type) -> KnownBits {
+    if !wide.bits().is_multiple_of(narrow.bits()) {
+        return KnownBits::default();
+    }
+    let ratio = (wide.bits() / narrow.bits()) as usize;
+    let is_zero =
+        |&place: &usize| mask[place..].iter().step_by(ratio).all(|&lane| lane == Lane::Zero);
+    let zeros =
+        (0..ratio).filter(is_zero).map(|place| narrow.ones() << (place as u32 * narrow.bits()));
+    KnownBits { zeros: zeros.sum(), ones: 0 }
 }
 
 impl KnownBits {

@@ -21,6 +21,16 @@ pub trait Target {
     /// What is known of every lane of a `Machine` node.
     fn known_bits(&self, dag: &Dag, value: Value, depth: u32) -> KnownBits;
 
+    /// How many of the top bits are equal in every lane of a `Machine` node.
+    fn sign_bits(&self, _dag: &Dag, _value: Value, _depth: u32) -> u32 {
+        1
+    }
+
+    /// A cheaper vector of the node's type, whose lanes add up to the same.
+    fn same_sum(&self, _b: &mut Builder, _e: Expr) -> Option<Value> {
+        None
+    }
+
     /// The name of a `Machine` code.
     fn instruction_name(&self, code: u16) -> &'static str;
 

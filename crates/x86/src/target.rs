@@ -28,6 +28,14 @@ impl Target for Subtarget {
         vector::known_bits(self, dag, value, depth)
     }
 
+    fn sign_bits(&self, dag: &Dag, value: Value, depth: u32) -> u32 {
+        vector::sign_bits(self, dag, value, depth)
+    }
+
+    fn same_sum(&self, b: &mut Builder, e: Expr) -> Option<Value> {
+        vector::same_sum(b, e)
+    }
+
     fn instruction_name(&self, code: u16) -> &'static str {
         faro_isa::Op::from_u16(code).name()
     }

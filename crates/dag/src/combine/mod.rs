@@ -1,12 +1,16 @@
 //! The combiner: one backward sweep, then one rebuild through rules that each simplify a node.
 
 mod demand;
+mod lanes;
 mod shuffle;
 mod splat;
+mod vector;
 
 use crate::*;
 use demand::DemandedBits;
+use lanes::DemandedLanes;
 use splat::Pins;
+pub use vector::Addresses;
 
 /// Rules that are nested deeper than this are not tried, so none can recurse without limit.
 const MAX_DEPTH: u32 = 12;
@@ -23,14 +27,18 @@ pub fn run_legal(dag: &mut Dag, target: Context) {
 
 struct Combiner<const IS_LEGAL: bool> {
     demanded: DemandedBits,
+    lanes: DemandedLanes,
     pins: Pins,
 }
 
 impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
     fn run(dag: &mut Dag, target: Context) {
         let sweep = Sweep::new(dag);
-        let mut combiner =
-            Self { demanded: DemandedBits::new(dag, &sweep), pins: Pins::new(dag, &sweep) };
+        let mut combiner = Self {
+            demanded: DemandedBits::new(dag, &sweep),
+            lanes: DemandedLanes::new(dag, &sweep),
+            pins: Pins::new(dag, &sweep),
+        };
         rebuild(dag, target, &sweep, &mut combiner);
     }
 }
@@ -41,6 +49,9 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
 
     fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, mut e: Expr) -> Value {
         self.pins.apply(b, value, &mut e);
+        if let Some(simpler) = self.lanes.simplify(b, value, &mut e) {
+            return simpler;
+        }
         if e.ty.is_int() && e.ty.bits() <= 64 && !e.operands.is_empty() {
             let demanded = self.demanded.of(old, value);
             if demanded != e.ty.ones() {
@@ -58,7 +69,9 @@ fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     if b.depth > MAX_DEPTH || e.operands.is_empty() {
         return None;
     }
-    shuffle::simplify(b, e).or_else(|| { b.target }.combine(b, e))
+    shuffle::simplify(b, e)
+        .or_else(|| vector::simplify(b, e))
+        .or_else(|| { b.target }.combine(b, e))
 }
 
 /// What the legaliser builds is not combined, so the two cannot undo each other.

@@ -61,7 +61,9 @@ impl Selector<'_> {
                 }
                 (Op::TestLimbs(test), limbs) => return self.test_limbs(test, limbs),
                 (Op::MachineTest(machine, cond), sources) => {
-                    self.instruction(op_of(machine), Type::VOID, sources, machine.immediate);
+                    if self.irregular(value, machine).is_none() {
+                        self.instruction(op_of(machine), Type::VOID, sources, machine.immediate);
+                    }
                     Cond::ALL[usize::from(cond)]
                 }
                 (Op::Trunc, &[x]) => self.test_bits(x, 1, true),

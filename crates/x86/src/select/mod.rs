@@ -13,6 +13,7 @@ mod constant;
 mod flags;
 mod float;
 mod integer;
+mod intrinsic;
 mod machine;
 mod memory;
 mod multiply;
@@ -21,6 +22,8 @@ mod redundancy;
 mod vector;
 mod x87;
 
+pub(crate) use flags::float_predicate;
+pub(crate) use float::rounding_control;
 pub(crate) use redundancy::remove_redundancy;
 
 use crate::mir::{self, Class, Inst, Opcode, Operand, Reg};
@@ -182,7 +185,7 @@ impl<'a> Selector<'a> {
             (Op::CarryChain(checked), _) => Some(self.carry_chain(value, checked)),
             (Op::MachineEffect(machine), _) if x87::is_x87(machine) => Some(self.x87(e, machine)),
             (Op::Machine(machine) | Op::MachineEffect(machine), _) => {
-                Some(self.machine(e, machine))
+                self.irregular(value, machine).or_else(|| Some(self.machine(e, machine)))
             }
             (Op::Bitcast | Op::Resize | Op::FromScalar, &[x]) => Some(self.transfer(e.ty, x)),
             (Op::Extract(lane), &[x]) => Some(self.extract(x, lane)),

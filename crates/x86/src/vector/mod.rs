@@ -2,6 +2,8 @@
 
 mod bits;
 mod convert;
+mod fuse;
+mod idiom;
 mod integer;
 mod mask;
 mod masked;
@@ -10,12 +12,14 @@ mod pack;
 mod reduce;
 mod registers;
 mod shift;
+mod signs;
 
 use crate::Subtarget;
 use crate::nodes::op_of;
 use faro_dag::legalize::is_legal_type;
 use faro_dag::{Builder, Dag, Expr, Kind, KnownBits, Op, Sign, Type, Value, low_bits};
 use faro_isa as isa;
+pub use idiom::same_sum;
 use registers::is_packed;
 
 pub fn selects(_: &Subtarget, dag: &Dag, e: Expr) -> bool {
@@ -109,8 +113,14 @@ fn on_few_lanes(b: &mut Builder, e: Expr) -> Option<Value> {
     Some(integer::widened(b, e, element, sign))
 }
 
-pub fn combine(_: &Subtarget, _: &mut Builder, _: Expr) -> Option<Value> {
-    None
+pub fn combine(_: &Subtarget, b: &mut Builder, e: Expr) -> Option<Value> {
+    match e.view() {
+        _ if !b.is_legal() => idiom::combine(b, e),
+        // A node that a rule has just built may not be legal yet.
+        _ if !is_legal_type(e.ty) || !e.operands.iter().all(|&x| is_legal_type(b.ty(x))) => None,
+        (Op::FDiv, &[x, y]) => fuse::over_root(b, e, x, y),
+        _ => signs::combine(b, e).or_else(|| fuse::combine(b, e)),
+    }
 }
 
 pub fn known_bits(subtarget: &Subtarget, dag: &Dag, value: Value, depth: u32) -> KnownBits {

@@ -1,6 +1,7 @@
 //! The generic vector operations that are one x86 instruction.
 
-use faro_dag::{Dag, Expr, Extremum, FloatCond, IntCond, Op, Rounding, Sign, Type, Value};
+use crate::select::{float_predicate, rounding_control};
+use faro_dag::{Dag, Expr, Extremum, IntCond, Op, Sign, Type, Value};
 use faro_isa::{self as isa, *};
 use smallvec::SmallVec;
 
@@ -71,11 +72,11 @@ pub fn instruction(dag: &Dag, e: Expr) -> Option<Native> {
         Op::FMin(Extremum::Second) => (32, &[VMINPS, VMINPD]),
         Op::FMax(Extremum::Second) => (32, &[VMAXPS, VMAXPD]),
         Op::Round(mode) => {
-            immediate = Some(rounding_immediate(mode)?);
+            immediate = Some(rounding_control(mode)?);
             (32, &[VROUNDPS, VROUNDPD])
         }
         Op::FCompare(cond) => {
-            immediate = Some(predicate(cond));
+            immediate = Some(float_predicate(cond));
             (32, &[VCMPPS, VCMPPD])
         }
         _ => return Some(Native { op: conversion(e.op, ty, e.ty)?, sources, immediate }),
@@ -133,22 +134,4 @@ pub fn conversion(op: Op, from: Type, to: Type) -> Option<isa::Op> {
         (Op::RoundToInt, Type::F64, Type::I32) => VCVTPD2DQ,
         _ => return None,
     })
-}
-
-pub fn rounding_immediate(mode: Rounding) -> Option<u8> {
-    Some(match mode {
-        Rounding::NearestEven => 8,
-        Rounding::Down => 9,
-        Rounding::Up => 10,
-        Rounding::TowardZero => 11,
-        Rounding::Current => 4,
-        Rounding::CurrentQuiet => 12,
-        Rounding::NearestAway => return None,
-    })
-}
-
-/// The immediate of `vcmpps`.
-pub fn predicate(cond: FloatCond) -> u8 {
-    const BY_OUTCOMES: [u8; 16] = [11, 0, 14, 13, 1, 2, 12, 7, 3, 8, 6, 5, 9, 10, 4, 15];
-    BY_OUTCOMES[usize::from(cond.bits())]
 }

@@ -95,6 +95,15 @@ fn change_width(b: &mut Builder, e: Expr, source: Value) -> Option<Value> {
         Op::Trunc | Op::Extend(Sign::Unsigned) if lanes > MOST_LANES_AT_ONCE => {
             Some(in_chunks(b, e, MOST_LANES_AT_ONCE))
         }
+        // Extending the padding too keeps the high bits of every lane known.
+        Op::Extend(Sign::Unsigned)
+            if e.ty.total_bits() < layout::REGISTER_BITS && !is_legal_type(e.ty) =>
+        {
+            let register = pieces(e.ty).next()?.register;
+            let padded = b.subvector(source, 0, register.lanes());
+            let extended = b.convert(Sign::Unsigned, padded, register);
+            Some(assemble(b, e.ty, &[extended]))
+        }
         Op::Trunc => {
             let (narrow, ratio) =
                 (b.reinterpret(source, e.ty.element()), from.bits() / e.ty.bits());
