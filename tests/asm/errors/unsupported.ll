@@ -1,0 +1,53 @@
+; What faro cannot compile is refused by name, at its place.
+target triple = "aarch64-unknown-linux-gnu" ; ERROR: aarch64
+; ---
+define ghccc void @convention() { ; ERROR: `ghccc`
+  ret void
+}
+; ---
+define void @intrinsic() {
+  call void @llvm.no.such.thing() ; ERROR: llvm.no.such.thing
+  ret void
+}
+; ---
+define void @bundle(ptr %f) {
+  call void %f() [ "deopt"(i32 1) ] ; ERROR: `deopt`
+  ret void
+}
+; ---
+define void @parameter(ptr swiftself %p) { ; ERROR: `swiftself`
+  ret void
+}
+; ---
+define void @collected() gc "shadow-stack" { ; ERROR: `gc`
+  ret void
+}
+; ---
+define void @wipes() "zero-call-used-regs"="all" { ; ERROR: zero-call-used-regs
+  ret void
+}
+; ---
+define void @hardened() speculative_load_hardening { ; ERROR: speculative_load_hardening
+  ret void
+}
+; ---
+define void @retpoline() "target-features"="+retpoline-indirect-calls" { ; ERROR: retpoline
+  ret void
+}
+; ---
+define void @kernel() "target-features"="-mmx,-sse,-x87" { ; ERROR: general-regs-only
+  ret void
+}
+; ---
+define void @visible(<16 x float> %v) "target-features"="+avx512f" { ; ERROR: zmm
+  ret void
+}
+; ---
+@a = global i32 0
+@mixed = global i64 xor (i64 ptrtoint (ptr @a to i64), i64 9) ; ERROR: no relocation
+; ---
+@list = appending global [1 x i32] [i32 1] ; ERROR: appending
+; ---
+; ERROR: small code model
+!llvm.module.flags = !{!0}
+!0 = !{i32 1, !"Code Model", i32 4}
