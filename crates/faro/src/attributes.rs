@@ -2,6 +2,7 @@
 //! faro does not implement. Lowering reads the ones that concern calls and the stack protector.
 
 use faro_dag::Goal;
+use faro_ir::metadata::Attachment;
 use faro_ir::{Attr, Function, Module, Result, bail, ensure};
 use faro_module::Entry;
 use faro_x86 as x86;
@@ -69,7 +70,7 @@ pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
         has_unwind_table: attrs.has(Attr::UwTable)
             || !attrs.has(Attr::NoUnwind)
             || function.header.personality.is_some()
-            || function.subprogram.is_some(),
+            || function.own_attachment(Attachment::Dbg).is_some(),
         marks_branch_targets: session.linking.tracks_branches,
         is_naked: attrs.has(Attr::Naked),
         ..x86::Options::default()

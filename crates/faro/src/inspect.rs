@@ -104,6 +104,16 @@ impl Observer for Watcher<'_, '_> {
         self.inspector.start(pass);
     }
 
+    fn wants_explanations(&self) -> bool {
+        self.is_shown && self.inspector.inspect.explain_shuffles
+    }
+
+    fn explain(&mut self, text: &str) {
+        if !text.is_empty() {
+            report(&format_args!("# @{}\n{text}", self.name.escape_ascii()));
+        }
+    }
+
     fn end(&mut self, pass: &'static str, state: State) {
         let inspect = self.inspector.inspect;
         if !self.is_shown {

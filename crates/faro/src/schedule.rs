@@ -38,7 +38,7 @@ impl Queue<'_, '_> {
     }
 }
 
-pub fn run<'a>(session: &Session<'a>, jobs: &[Job], output: &mut Output<'a>) -> Result<(), Error> {
+pub fn run(session: &Session, jobs: &[Job], output: &mut Output) -> Result<(), Error> {
     let size = |index: usize| match jobs[index] {
         Job::Function(id, _) => {
             session.reader.module().global(id).header().and_then(|f| f.body_size).unwrap_or(0)

@@ -18,11 +18,11 @@ use crate::{
 const PRODUCER: &str = concat!("faro ", env!("CARGO_PKG_VERSION"));
 
 /// What does not change once the top-level entities are read.
-pub struct Session<'a> {
+pub struct Session<'a, 'i> {
     pub source: &'a [u8],
     pub options: &'a Options,
     pub machine: Machine<'a>,
-    pub reader: &'a Reader<'a>,
+    pub reader: &'a Reader<'i>,
     pub globals: &'a Globals<'a>,
     pub linking: Linking,
     pub format: Format,
@@ -37,7 +37,7 @@ pub enum Job {
     Data,
 }
 
-impl Session<'_> {
+impl Session<'_, '_> {
     pub fn locate(&self, error: &faro_ir::Error) -> Error {
         Error::input(error, self.options.input_name.as_deref(), self.source)
     }
@@ -121,7 +121,7 @@ fn format(options: &Options) -> Format {
     }
 }
 
-fn header<'a>(module: &'a Module, session: &Session<'a>) -> Header<'a> {
+fn header<'a>(module: &'a Module, session: &Session<'a, '_>) -> Header<'a> {
     let input_name = session.options.input_name.as_deref().unwrap_or_default();
     Header {
         source_name: module.source_filename.as_deref().unwrap_or(input_name.as_bytes()),

@@ -14,8 +14,8 @@ use crate::session::{Job, Session};
 use crate::target::Request;
 use crate::{Error, attributes};
 
-pub struct Worker<'s, 'a> {
-    session: &'s Session<'a>,
+pub struct Worker<'a, 'i> {
+    session: &'a Session<'a, 'i>,
     buffers: faro_reader::Buffers,
     backend: Backend<'a>,
 }
@@ -28,8 +28,8 @@ struct Backend<'a> {
     fragment: Fragment<'a>,
 }
 
-impl<'s, 'a> Worker<'s, 'a> {
-    pub fn new(session: &'s Session<'a>) -> Self {
+impl<'a, 'i> Worker<'a, 'i> {
+    pub fn new(session: &'a Session<'a, 'i>) -> Self {
         let backend = Backend {
             subtargets: FxHashMap::default(),
             scratch: faro_lower::Scratch::default(),
@@ -104,7 +104,7 @@ fn finish(fragment: &mut Fragment) -> Result<Finished> {
 impl<'a> Backend<'a> {
     fn compile(
         &mut self,
-        session: &Session<'a>,
+        session: &Session<'a, '_>,
         function: &Function,
         inspector: &mut Inspector,
     ) -> Result<()> {

@@ -21,7 +21,7 @@ define { <4 x float>, <4 x float> } @call_struct({ <4 x float>, <4 x float> } %p
   ret { <4 x float>, <4 x float> } %r
 }
 ; RUN: {<1, 2, 3, 4>, <5, 6, 7, 8>} -> {<5, 6, 7, 8>, <1, 2, 3, 4>}
-; ASM:
+; ASM: jmp swapped
 
 define [2 x double] @phi_array(i1 %c, [2 x double] %a) {
 entry:

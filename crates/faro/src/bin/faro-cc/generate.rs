@@ -45,16 +45,23 @@ impl Generation {
         while let Some(word) = words.next() {
             match word.to_str().unwrap_or("") {
                 action @ ("-emit-obj" | "-S") => {
-                    options.file_type = if action == "-S" { FileType::Assembly } else { FileType::Object };
+                    options.file_type =
+                        if action == "-S" { FileType::Assembly } else { FileType::Object };
                     (generates, *word) = (true, "-emit-llvm-bc".into());
                 }
-                "-o" => output = words.next().map_or(output, |path| std::mem::replace(path, "-".into()).into()),
+                "-o" => {
+                    output = words
+                        .next()
+                        .map_or(output, |path| std::mem::replace(path, "-".into()).into())
+                }
                 "-mrelocation-model" => {
                     let is_pic = words.next().is_some_and(|model| model == "pic");
-                    options.relocation_model = if is_pic { RelocationModel::Pic } else { RelocationModel::Static };
+                    options.relocation_model =
+                        if is_pic { RelocationModel::Pic } else { RelocationModel::Static };
                 }
                 // What follows these is a name, whatever it looks like.
-                "-D" | "-U" | "-I" | "-include" | "-MT" | "-dependency-file" | "-main-file-name" => _ = words.next(),
+                "-D" | "-U" | "-I" | "-include" | "-MT" | "-dependency-file"
+                | "-main-file-name" => _ = words.next(),
                 "-O0" => options.opt_level = OptLevel::None,
                 level if level.starts_with("-O") => options.opt_level = OptLevel::Speed,
                 "-ffunction-sections" => options.function_sections = true,
@@ -62,7 +69,9 @@ impl Generation {
                 "-fno-verbose-asm" => options.omit_comments = true,
                 "-x86-asm-syntax=intel" => options.syntax = Syntax::Intel,
                 "-x86-asm-syntax=att" => options.syntax = Syntax::Att,
-                flag => refusal = refusal.or(REFUSED.iter().position(|row| flag.starts_with(row.0))),
+                flag => {
+                    refusal = refusal.or(REFUSED.iter().position(|row| flag.starts_with(row.0)))
+                }
             }
         }
         // Older clangs spell `-S -emit-llvm` with both words.

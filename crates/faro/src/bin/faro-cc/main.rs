@@ -19,11 +19,14 @@ use generate::Generation;
 use plan::Plan;
 
 /// The newest clang whose bitcode faro knows comes first.
-const CLANGS: [&str; 9] =
-    ["clang-22", "clang", "clang-21", "clang-20", "clang-19", "clang-18", "clang-17", "clang-16", "clang-15"];
+const CLANGS: [&str; 9] = [
+    "clang-22", "clang", "clang-21", "clang-20", "clang-19", "clang-18", "clang-17", "clang-16",
+    "clang-15",
+];
 
 /// Comes before the user's flags, which may override it.
-const DEFAULT_FLAGS: [&str; 3] = ["--start-no-unused-arguments", "-march=x86-64-v3", "--end-no-unused-arguments"];
+const DEFAULT_FLAGS: [&str; 3] =
+    ["--start-no-unused-arguments", "-march=x86-64-v3", "--end-no-unused-arguments"];
 
 fn main() -> ExitCode {
     let mut words = env::args_os();
@@ -40,12 +43,14 @@ fn main() -> ExitCode {
 fn build(program: &str, flags: &[OsString]) -> Result<ExitCode, String> {
     let clang = find_clang()?;
     // The plan names its intermediate files in here, where nobody else can take their place.
-    let folder = tempfile::tempdir().map_err(|cause| format!("cannot make a temporary folder: {cause}"))?;
+    let folder =
+        tempfile::tempdir().map_err(|cause| format!("cannot make a temporary folder: {cause}"))?;
     let mut planner = Command::new(&clang);
     planner.arg("-###").args(flags).env("TMPDIR", folder.path());
     let listing = run(planner.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()))?;
     let plan = Plan::parse(&listing.stderr);
-    let generations = plan.steps.iter().map(|step| Generation::of(step)).collect::<Result<Vec<_>, _>>()?;
+    let generations =
+        plan.steps.iter().map(|step| Generation::of(step)).collect::<Result<Vec<_>, _>>()?;
     if generations.iter().all(Option::is_none) || flags.iter().any(|flag| flag == "-###") {
         drop(folder);
         let mut command = Command::new(&clang);
@@ -59,15 +64,22 @@ fn build(program: &str, flags: &[OsString]) -> Result<ExitCode, String> {
     if !listing.status.success() {
         return Ok(ExitCode::FAILURE);
     }
-    for (step, generation) in plan.steps.iter().zip(generations) {
+    for (step, generation) in plan.steps.iter().zip(&generations) {
         let words = generation.as_ref().map_or(step, |generation| &generation.front_end);
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).stdin(Stdio::inherit()).stderr(Stdio::inherit());
-        let result = run(command.stdout(if generation.is_some() { Stdio::piped() } else { Stdio::inherit() }))?;
+        let result = run(command.stdout(if generation.is_some() {
+            Stdio::piped()
+        } else {
+            Stdio::inherit()
+        }))?;
         match (result.status.code(), generation) {
-            (None, _) => return Err(format!("`{}` ended with {}", words[0].display(), result.status)),
+            (None, _) => {
+                return Err(format!("`{}` ended with {}", words[0].display(), result.status));
+            }
             (Some(0), None) => {}
-            (Some(0), Some(generation)) => match faro::compile(&result.stdout, &generation.options) {
+            (Some(0), Some(generation)) => match faro::compile(&result.stdout, &generation.options)
+            {
                 Ok(output) => common::write_output(&generation.output, &output)?,
                 Err(error) => {
                     common::compile_error(program, &generation.input_name, &error);
@@ -94,9 +106,11 @@ fn find_clang() -> Result<PathBuf, String> {
     }
     // A link named `clang` may lead back to this program.
     let own = env::current_exe().ok();
-    let is_clang = |path: &Path| path.canonicalize().is_ok_and(|real| real.is_file() && Some(real) != own);
+    let is_clang =
+        |path: &Path| path.canonicalize().is_ok_and(|real| real.is_file() && Some(real) != own);
     let path = env::var_os("PATH").unwrap_or_default();
-    let mut places = CLANGS.iter().flat_map(|name| env::split_paths(&path).map(move |folder| folder.join(name)));
+    let mut places =
+        CLANGS.iter().flat_map(|name| env::split_paths(&path).map(move |folder| folder.join(name)));
     places.find(|place| is_clang(place)).ok_or_else(|| {
         "clang is not on the PATH. Install clang 22 (on Debian and Ubuntu, the package clang-22), \
          or set FARO_CLANG to its path"
