@@ -153,11 +153,12 @@ impl<'a> Builder<'a> {
         self.current().edges.end += 1;
     }
 
-    /// Exchanges the edges of the branch that is being built.
-    pub(crate) fn swap_edges(&mut self) {
-        let first = self.current().edges.start as usize;
-        self.dag.graph.edges.swap(first, first + 1);
-        self.cfg_changed = true;
+    /// Takes back the edges of the branch that is being built, with their arguments.
+    pub(crate) fn take_branch_edges(&mut self) -> [(Edge, Values); 2] {
+        self.current().edges.end -= 2;
+        let [no, yes] =
+            [(); 2].map(|()| self.dag.graph.edges.pop().expect("a branch has two edges"));
+        [yes, no].map(|edge| (edge.clone(), self.arguments(&edge).into()))
     }
 
     /// Ends the block with a jump along one of its edges, and drops the others.

@@ -33,6 +33,7 @@ pub mod interpret;
 mod known;
 pub mod legalize;
 mod op;
+pub mod place;
 mod print;
 mod rebuild;
 mod subvector;

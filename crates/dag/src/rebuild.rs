@@ -11,6 +11,11 @@ pub trait Rewrite {
     /// Whether the old graph is legal, and the new one must be.
     const IS_LEGAL: bool = false;
 
+    /// Appends the nodes that the new block is to have, in their new order.
+    fn order(&self, old: &Graph, block: Block, nodes: &mut Vec<Value>) {
+        nodes.extend(old.body(block));
+    }
+
     fn node(&mut self, b: &mut Builder, _old: &Graph, _value: Value, e: Expr) -> Value {
         b.build(e)
     }
@@ -41,6 +46,8 @@ struct Rebuilder<'a, R> {
     map: Vec<Value>,
     operands: Vec<Value>,
     edge_ranges: Vec<Range<usize>>,
+    /// The records of notes whose value has moved to a later place.
+    late_notes: rustc_hash::FxHashMap<Value, Vec<u32>>,
 }
 
 /// Replaces the graph by a copy of what `sweep` found live. Blocks keep their numbers.
@@ -57,16 +64,21 @@ pub fn rebuild<R: Rewrite>(dag: &mut Dag, target: Context, sweep: &Sweep, rewrit
         map,
         operands: Vec::new(),
         edge_ranges: Vec::new(),
+        late_notes: Default::default(),
     };
+    let mut nodes = Vec::new();
     for position in 0..rebuilder.b.cfg.order().len() {
-        rebuilder.block(rebuilder.b.cfg.order()[position]);
+        let block = rebuilder.b.cfg.order()[position];
+        nodes.clear();
+        rebuilder.rewrite.order(&old, block, &mut nodes);
+        rebuilder.block(block, &nodes);
     }
     rebuilder.b.finish();
     dag.spare = old;
 }
 
 impl<R: Rewrite> Rebuilder<'_, R> {
-    fn block(&mut self, block: Block) {
+    fn block(&mut self, block: Block, nodes: &[Value]) {
         let old = self.old;
         self.b.begin(block);
         self.b.scope = self.b.optimizes().then_some(block);
@@ -75,11 +87,12 @@ impl<R: Rewrite> Rebuilder<'_, R> {
         }
         let mut notes = old.notes(block).iter().peekable();
         let terminator = old.terminator(block);
-        for value in old.body(block) {
-            while let Some(note) = notes.next_if(|note| note.before <= value) {
+        for &value in nodes {
+            let node = old.node(value);
+            while let Some(note) = notes.next_if(|note| node.block == block && note.before <= value)
+            {
                 self.note(note);
             }
-            let node = old.node(value);
             if node.op.kind() == Kind::Constant || !self.sweep.is_live(old, value) {
                 continue;
             }
@@ -90,6 +103,11 @@ impl<R: Rewrite> Rebuilder<'_, R> {
                 self.node(value, (value == terminator).then_some(block))
             };
             self.count_uses(value);
+            if !self.late_notes.is_empty() && value != terminator {
+                for record in self.late_notes.remove(&value).unwrap_or_default() {
+                    self.b.note(record, Some(self.map[value.index()]));
+                }
+            }
         }
     }
 
@@ -162,7 +180,11 @@ impl<R: Rewrite> Rebuilder<'_, R> {
         let value = note.value.and_then(|value| match self.old.op(value) {
             Op::Parts => None,
             op if op.kind() == Kind::Constant => Some(self.b.append(self.old.expr(value))),
-            _ => Some(self.map[value.index()]).filter(|&new| new != UNMAPPED),
+            _ if self.map[value.index()] != UNMAPPED => Some(self.map[value.index()]),
+            _ => {
+                self.late_notes.entry(value).or_default().push(note.record);
+                None
+            }
         });
         self.b.note(note.record, value);
     }

@@ -2,7 +2,7 @@
 
 use crate::allocate::{self, Allocator};
 use crate::{Options, Subtarget, emit, late, mir, select, shuffles};
-use faro_dag::{Dag, Location, Refusal, combine, legalize};
+use faro_dag::{Dag, Location, Refusal, combine, legalize, place};
 use faro_mc::Fragment;
 use faro_shuffle::Planner;
 
@@ -46,6 +46,8 @@ const PASSES: &[Pass] = &[
     }),
     // After every pass that applies rules.
     required("shuffles", shuffles::run),
+    // After `shuffles`, which makes control vectors.
+    optimizing("place", |u| place::run(u.dag, u.subtarget)),
     required("select", select::run),
     optimizing("redundancy", select::remove_redundancy),
     required("allocate", allocate::run),

@@ -1,6 +1,7 @@
 //! Answers the DAG's questions about x86, by handing each to the module that knows.
 
 use crate::{Subtarget, convention, hints, intrinsics, scalar, vector};
+use faro_dag::place::ConstantUse;
 use faro_dag::{Builder, CallSite, Dag, Expr, KnownBits, Target, Type, Value, Values};
 
 fn involves_vectors(dag: &Dag, e: Expr) -> bool {
@@ -34,6 +35,15 @@ impl Target for Subtarget {
 
     fn same_sum(&self, b: &mut Builder, e: Expr) -> Option<Value> {
         vector::same_sum(b, e)
+    }
+
+    fn constant_use(&self, dag: &Dag, user: Value, position: usize) -> ConstantUse {
+        crate::select::constant_use(dag, user, position)
+    }
+
+    /// Not rsp, and one of each kind is left for temporaries.
+    fn registers(&self) -> [i32; 2] {
+        [14, 15]
     }
 
     fn instruction_name(&self, code: u16) -> &'static str {

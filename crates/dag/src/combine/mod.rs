@@ -1,7 +1,13 @@
 //! The combiner: one backward sweep, then one rebuild through rules that each simplify a node.
 
+mod arithmetic;
+mod branch;
+mod cast;
+mod compare;
 mod demand;
+mod float;
 mod lanes;
+mod select;
 mod shuffle;
 mod splat;
 mod vector;
@@ -72,6 +78,21 @@ fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     shuffle::simplify(b, e)
         .or_else(|| vector::simplify(b, e))
         .or_else(|| { b.target }.combine(b, e))
+        .or_else(|| algebra(b, e))
+}
+
+fn algebra(b: &mut Builder, e: Expr) -> Option<Value> {
+    match e.op {
+        Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr(_) => {
+            arithmetic::simplify(b, e)
+        }
+        Op::Trunc | Op::Extend(_) => cast::simplify(b, e),
+        Op::Compare(_) => compare::simplify(b, e),
+        Op::Select => select::simplify(b, e),
+        Op::Branch => branch::simplify(b, e),
+        Op::FNeg | Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => float::simplify(b, e),
+        _ => None,
+    }
 }
 
 /// What the legaliser builds is not combined, so the two cannot undo each other.

@@ -24,6 +24,7 @@ const PASSES: &[Pass] = &[
     Pass { name: "combine", run: combine::run, is_required: false, mode: Mode::Strict },
     Pass { name: "legalize", run: legalize_fully, is_required: true, mode: Mode::Hardware },
     Pass { name: "recombine", run: combine::run_legal, is_required: false, mode: Mode::Hardware },
+    Pass { name: "place", run: place::run, is_required: false, mode: Mode::Hardware },
 ];
 
 const INPUTS_PER_GRAPH: u64 = 4;

@@ -55,6 +55,14 @@ impl Target for Plain {
         KnownBits::default()
     }
 
+    fn constant_use(&self, _: &Dag, _: Value, _: usize) -> place::ConstantUse {
+        place::ConstantUse::Made
+    }
+
+    fn registers(&self) -> [i32; 2] {
+        [14, 15]
+    }
+
     fn instruction_name(&self, _: u16) -> &'static str {
         unreachable!("it has no instructions")
     }

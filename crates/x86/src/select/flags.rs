@@ -67,6 +67,10 @@ impl Selector<'_> {
                     Cond::ALL[usize::from(cond)]
                 }
                 (Op::Trunc, &[x]) => self.test_bits(x, 1, true),
+                // A compare of registers gives the same answer each time.
+                (Op::Freeze, &[x]) if self.is_simple_test(x) && self.is_absorbable(value) => {
+                    return self.flags_of_test(x);
+                }
                 (Op::And, &[x, y]) if self.is_absorbable(value) => {
                     self.test(x, y, Width::B8, Cond::Ne)
                 }

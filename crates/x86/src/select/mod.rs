@@ -10,6 +10,7 @@ mod blocks;
 mod call;
 mod carry;
 mod constant;
+mod cost;
 mod flags;
 mod float;
 mod integer;
@@ -22,6 +23,7 @@ mod redundancy;
 mod vector;
 mod x87;
 
+pub(crate) use cost::constant_use;
 pub(crate) use flags::float_predicate;
 pub(crate) use float::rounding_control;
 pub(crate) use redundancy::remove_redundancy;

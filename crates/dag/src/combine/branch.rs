@@ -1,0 +1,34 @@
+//! Branches on compound conditions.
+
+use super::select::junction;
+use crate::*;
+
+/// A branch on `p && q` or `p || q` becomes two, each fused with its compare.
+pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
+    let (Op::Branch, &[condition]) = e.view() else { return None };
+    let (is_and, first, second) = junction(b, condition)?;
+    let is_test = |test| {
+        matches!(b.op(test), Op::Compare(_) | Op::FCompare(_)) || junction(b, test).is_some()
+    };
+    if e.flags.contains(Flags::UNPREDICTABLE) || !(is_test(first) || is_test(second)) {
+        return None;
+    }
+    let [yes, no] = b.take_branch_edges();
+    let [yes, no] = [&yes, &no].map(|(edge, arguments)| Exit {
+        target: edge.target,
+        weight: edge.weight,
+        arguments,
+    });
+    // Each test is taken to settle half of the cases that one test can settle.
+    let (settled, open) = if is_and { (no, yes) } else { (yes, no) };
+    let settled = Exit { weight: settled.weight.div_ceil(2), ..settled };
+    let onward =
+        Exit { weight: open.weight.saturating_add(settled.weight), ..b.new_block().into() };
+    let test = |b: &mut Builder, condition, open| {
+        if is_and { b.branch(condition, open, settled) } else { b.branch(condition, settled, open) }
+    };
+    test(b, first, onward);
+    b.begin(onward.target);
+    test(b, second, open);
+    Some(b.terminator(b.block()))
+}

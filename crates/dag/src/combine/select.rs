@@ -1,0 +1,125 @@
+//! Selects: minima and maxima, choices between constants, and compound conditions.
+
+use crate::*;
+
+pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
+    let (Op::Select, &[condition, yes, no]) = e.view() else { return None };
+    if let Some(opposite) = b.not_of(condition).filter(|_| b.ty(condition).bits() == 1) {
+        return Some(b.build(Expr { operands: &[opposite, no, yes], ..e }));
+    }
+    min_max(b, e, condition, yes, no)
+        .or_else(|| between_constants(b, e.ty, condition, yes, no))
+        .or_else(|| compound_condition(b, e, condition, yes, no))
+}
+
+/// **Min and max** are one node, whether the source has an intrinsic or a select of a compare:
+///
+/// - `x > y ? x : y`, `x <= y ? y : x` and `smax(y, x)` are all `Max(x, y)`.
+/// - For floats, `x < y ? x : y` is `FMin(x, y)`, which like `minps` gives `y` for a NaN and for two
+///   zeros. `x <= y ? x : y` gives `x` for two zeros but `y` for a NaN, so it is a minimum only if
+///   the flags rule out one of the two.
+///
+/// A compare, a minimum and a maximum all put the older operand first. So where the target does
+/// `Max(x, y)` by a compare, it is the one that `x > y ? i : j` needs for the index, and the two
+/// share it.
+fn min_max(b: &mut Builder, e: Expr, condition: Value, yes: Value, no: Value) -> Option<Value> {
+    let (test, &[x, y]) = b.view(condition) else { return None };
+    let test = match (yes, no) {
+        _ if (x, y) == (yes, no) => test,
+        _ if (x, y) == (no, yes) => test.swapped()?,
+        _ => return None,
+    };
+    // After legalisation, this select is how the target does a minimum.
+    if b.is_legal() {
+        return None;
+    }
+    match test {
+        Op::Compare(IntCond::Lt(sign) | IntCond::Le(sign)) if e.ty.bits() > 1 => {
+            Some(b.binary(Op::Min(sign), yes, no))
+        }
+        Op::Compare(IntCond::Gt(sign) | IntCond::Ge(sign)) if e.ty.bits() > 1 => {
+            Some(b.binary(Op::Max(sign), yes, no))
+        }
+        Op::FCompare(cond) if matches!(e.ty.element(), Type::F32 | Type::F64) => {
+            let ignores_nans = b.flags(condition).contains(Flags::NO_NAN);
+            let mut free = if ignores_nans { FloatCond::UNORDERED } else { FloatCond::empty() };
+            free.set(FloatCond::EQUAL, e.flags.contains(Flags::NO_SIGNED_ZERO));
+            let rows = [
+                (FloatCond::LESS, Op::FMin(Extremum::Second)),
+                (FloatCond::GREATER, Op::FMax(Extremum::Second)),
+            ];
+            rows.into_iter().find_map(|(strict, op)| match cond | free {
+                found if found == strict | free => Some(b.binary(op, yes, no)),
+                found if found == strict.swap().invert() | free => Some(b.binary(op, no, yes)),
+                _ => None,
+            })
+        }
+        _ => None,
+    }
+}
+
+/// `c ? k + 2^n : k` => `(zext(c) << n) + k`, and the like, with no register for either constant.
+fn between_constants(
+    b: &mut Builder,
+    ty: Type,
+    condition: Value,
+    yes: Value,
+    no: Value,
+) -> Option<Value> {
+    if !ty.is_word() {
+        return None;
+    }
+    let (yes, no) = (b.bits_of(yes)?, b.bits_of(no)?);
+    if ty == Type::I1 {
+        return Some(if yes == 1 { condition } else { b.not(condition) });
+    }
+    let (rise, fall) = (yes.wrapping_sub(no) & ty.ones(), no.wrapping_sub(yes) & ty.ones());
+    let is_cheap = |step: u64, low| {
+        step.is_power_of_two() && (step <= 8 || low == 0) || matches!(step, 3 | 5 | 9)
+    };
+    let (bit, step, low) = match () {
+        _ if (yes, no) == (ty.ones(), 0) => return Some(b.convert(Sign::Signed, condition, ty)),
+        _ if is_cheap(rise, no) => (condition, rise, no),
+        _ if is_cheap(fall, yes) && matches!(b.op(condition), Op::Compare(_)) => {
+            (b.not(condition), fall, yes)
+        }
+        _ => return None,
+    };
+    let bit = b.convert(Sign::Unsigned, bit, ty);
+    let scaled = b.binary_with(Op::Mul, bit, step);
+    Some(b.binary_with(Op::Add, scaled, low))
+}
+
+/// `(is_and, first, second)`, if the `i1` joins two others. The second may be poison where the first decides.
+pub fn junction(b: &Builder, condition: Value) -> Option<(bool, Value, Value)> {
+    if b.ty(condition) != Type::I1 || !b.has_one_use(condition) {
+        return None;
+    }
+    match b.view(condition) {
+        (op @ (Op::And | Op::Or), &[first, second]) => Some((op == Op::And, first, second)),
+        (Op::Select, &[first, second, zero]) if b.bits_of(zero) == Some(0) => {
+            Some((true, first, second))
+        }
+        (Op::Select, &[first, one, second]) if b.bits_of(one) == Some(1) => {
+            Some((false, first, second))
+        }
+        _ => None,
+    }
+}
+
+/// `p && q ? x : y` => `p ? (q ? x : y) : y`: two conditional moves, and no boolean in a register.
+fn compound_condition(
+    b: &mut Builder,
+    e: Expr,
+    condition: Value,
+    yes: Value,
+    no: Value,
+) -> Option<Value> {
+    let (is_and, first, second) =
+        junction(b, condition).filter(|_| e.ty.is_word() && e.ty != Type::I1)?;
+    if ![first, second].iter().all(|&test| matches!(b.op(test), Op::Compare(_))) {
+        return None;
+    }
+    let inner = b.select(second, yes, no);
+    Some(if is_and { b.select(first, inner, no) } else { b.select(first, yes, inner) })
+}

@@ -1,0 +1,148 @@
+//! Chooses each node's block: out of the loops that do not change it, and down to where it is needed.
+
+use crate::*;
+
+/// How far up the dominator tree a common block of the users is sought.
+const MAX_CLIMB: usize = 32;
+const MAX_HOISTED_LEVELS: usize = 8;
+/// A move must make the node at least this much rarer.
+const GAIN: f32 = 0.9;
+const UNUSED: Block = Block(u32::MAX);
+
+/// For each live node, its block.
+pub fn homes(dag: &Dag, sweep: &Sweep) -> Vec<Block> {
+    let mut homes: Vec<Block> = dag.values().map(|value| dag.node(value).block).collect();
+    if dag.cfg.order().len() > 1 {
+        hoist(dag, sweep, &mut homes);
+        sink(dag, sweep, &mut homes);
+    }
+    homes
+}
+
+/// Whether the selector will fold the node into its users, so that moving it saves nothing.
+fn is_free(dag: &Dag, value: Value) -> bool {
+    match dag.view(value) {
+        (Op::Add, &[_, offset]) => dag.ty(value) == Type::I64 && dag.bits_of(offset).is_some(),
+        _ => dag.ty(value) == Type::I1,
+    }
+}
+
+fn hoist(dag: &Dag, sweep: &Sweep, homes: &mut [Block]) {
+    let cfg = &dag.cfg;
+    for &block in cfg.order().iter().filter(|&&block| cfg.loop_of(block).is_some()) {
+        for value in dag.body(block) {
+            if dag.op(value).kind() != Kind::Pure || sweep.uses(value) == 0 || is_free(dag, value) {
+                continue;
+            }
+            let loops =
+                std::iter::successors(cfg.loop_of(block), |&index| cfg.loops()[index].parent);
+            for l in loops.take(MAX_HOISTED_LEVELS).map(|index| &cfg.loops()[index]) {
+                let varies = |&operand: &Value| {
+                    dag.op(operand).kind() != Kind::Constant
+                        && cfg.is_in_loop(homes[operand.index()], l)
+                };
+                if dag.operands(value).iter().any(varies) {
+                    break;
+                }
+                let before = cfg.dominator(l.header);
+                if cfg.frequency(before) < GAIN * cfg.frequency(homes[value.index()])
+                    && !ends_with_effect(dag, before)
+                {
+                    homes[value.index()] = before;
+                }
+            }
+        }
+    }
+}
+
+pub fn ends_with_effect(dag: &Dag, block: Block) -> bool {
+    dag.op(dag.terminator(block)).kind() == Kind::Effect
+}
+
+/// Numbers the epochs so that one runs on into a block that has a single predecessor.
+/// Returns the epoch on entry to each block, and that of each load.
+fn epochs(dag: &Dag) -> (Vec<u32>, Vec<u32>) {
+    let (mut at_entry, mut at_exit) = (vec![0; dag.block_count()], vec![0; dag.block_count()]);
+    let (mut of_node, mut count) = (vec![0; dag.node_count()], 0);
+    let mut fresh = || {
+        count += 1;
+        count
+    };
+    for &block in dag.cfg.order() {
+        let mut epoch = match dag.cfg.predecessors(block) {
+            [(only, _)] => at_exit[only.index()],
+            _ => fresh(),
+        };
+        at_entry[block.index()] = epoch;
+        for value in dag.body(block) {
+            of_node[value.index()] = epoch;
+            if dag.op(value).starts_epoch() {
+                epoch = fresh();
+            }
+        }
+        at_exit[block.index()] = epoch;
+    }
+    (at_entry, of_node)
+}
+
+/// Whether the value is a load, or a view of one, that its only user could fold.
+fn is_lone_load(dag: &Dag, sweep: &Sweep, value: Value) -> bool {
+    let viewed = |&view: &Value| match dag.view(view) {
+        (Op::Bitcast | Op::Resize | Op::FromScalar, &[x]) => Some(x),
+        _ => None,
+    };
+    let mut views = std::iter::successors(Some(value), viewed)
+        .take(4)
+        .take_while(|&view| sweep.uses(view) == 1);
+    views.any(|view| dag.op(view) == Op::Load)
+}
+
+fn sink(dag: &Dag, sweep: &Sweep, homes: &mut [Block]) {
+    let cfg = &dag.cfg;
+    let (entry_epochs, node_epochs) = epochs(dag);
+    // For each node, the lowest block found that dominates all its users so far.
+    let mut needed_in = vec![UNUSED; dag.node_count()];
+    let note_use = |needed_in: &mut [Block], value: Value, user: Block| {
+        let common = &mut needed_in[value.index()];
+        if *common == UNUSED || *common == user {
+            *common = user;
+        } else if dag.op(value).kind() != Kind::Constant {
+            let mut above =
+                std::iter::successors(Some(*common), |&block| Some(cfg.dominator(block)))
+                    .take(MAX_CLIMB);
+            *common = above.find(|&block| cfg.dominates(block, user)).unwrap_or(Block::ENTRY);
+        }
+    };
+    for &block in cfg.order().iter().rev() {
+        for edge in dag.edges(block) {
+            for (&parameter, &argument) in
+                dag.parameters(edge.target).iter().zip(dag.arguments(edge))
+            {
+                if sweep.uses(parameter) != 0 {
+                    note_use(&mut needed_in, argument, block);
+                }
+            }
+        }
+        for value in dag.body(block).rev().filter(|&value| sweep.is_live(dag, value)) {
+            let (op, home, to) = (dag.op(value), homes[value.index()], needed_in[value.index()]);
+            if matches!(op.kind(), Kind::Pure | Kind::Guarded)
+                && to != home
+                && cfg.dominates(home, to)
+            {
+                let reads = op == Op::Load
+                    || dag.operands(value).iter().any(|&operand| is_lone_load(dag, sweep, operand));
+                let keeps_epoch = !reads || entry_epochs[to.index()] == node_epochs[value.index()];
+                let is_rarer = cfg.frequency(to) < GAIN * cfg.frequency(home);
+                if keeps_epoch
+                    && cfg.loop_of(to) == cfg.loop_of(home)
+                    && (is_rarer || dag.ty(value) == Type::I1)
+                {
+                    homes[value.index()] = to;
+                }
+            }
+            dag.operands(value)
+                .iter()
+                .for_each(|&operand| note_use(&mut needed_in, operand, homes[value.index()]));
+        }
+    }
+}

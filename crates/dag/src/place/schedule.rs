@@ -1,0 +1,146 @@
+//! The order of the nodes in each block.
+//!
+//! The source's order is kept, since the processor reorders anyway. But a node that frees no more
+//! registers than it takes waits until it is needed, which shortens lives and lets a loop's counter
+//! be stepped in place.
+
+use crate::graph::slice;
+use crate::*;
+use std::ops::Range;
+
+pub struct Schedule {
+    nodes: Vec<Value>,
+    ranges: Vec<Range<u32>>,
+}
+
+struct Scheduler<'a> {
+    dag: &'a Dag,
+    out: Vec<Value>,
+    is_waiting: Vec<bool>,
+    /// Whether a waiting node is a load, or waits with one.
+    reads: Vec<bool>,
+    stack: Vec<(Value, usize)>,
+}
+
+impl Schedule {
+    pub fn new(dag: &Dag, sweep: &Sweep, homes: &[Block]) -> Schedule {
+        let live = |&block: &Block| {
+            dag.body(block).filter(|&value| {
+                dag.op(value).kind() != Kind::Constant && sweep.is_live(dag, value)
+            })
+        };
+        let mut moved: Vec<Value> = Vec::new();
+        for block in dag.cfg.order() {
+            moved.extend(live(block).filter(|value| homes[value.index()] != *block));
+        }
+        moved.sort_by_key(|value| dag.cfg.position(homes[value.index()]));
+        let mut moved = moved.into_iter().peekable();
+
+        let out = Vec::with_capacity(dag.node_count());
+        let mut scheduler = Scheduler {
+            dag,
+            out,
+            is_waiting: vec![false; dag.node_count()],
+            reads: vec![false; dag.node_count()],
+            stack: Vec::new(),
+        };
+        let mut ranges = vec![0..0; dag.block_count()];
+        let (mut nodes, mut waiting) = (Vec::new(), Vec::new());
+        for block in dag.cfg.order() {
+            // Sunk nodes come before the block's own, and hoisted ones after.
+            let mut next_moved = |is_sunk: bool| {
+                let comes_from_above =
+                    |value| dag.cfg.position(dag.node(value).block) < dag.cfg.position(*block);
+                moved.next_if(|&value| {
+                    homes[value.index()] == *block && comes_from_above(value) == is_sunk
+                })
+            };
+            nodes.clear();
+            nodes.extend(std::iter::from_fn(|| next_moved(true)));
+            nodes.extend(live(block).filter(|value| homes[value.index()] == *block));
+            let terminator = nodes.pop().expect("a block has a terminator");
+            nodes.extend(std::iter::from_fn(|| next_moved(false)));
+
+            let start = scheduler.out.len() as u32;
+            scheduler.block(*block, &nodes, &mut waiting);
+            scheduler.out.push(terminator);
+            ranges[block.index()] = start..scheduler.out.len() as u32;
+        }
+        Schedule { nodes: scheduler.out, ranges }
+    }
+
+    pub fn of(&self, block: Block) -> &[Value] {
+        slice(&self.nodes, &self.ranges[block.index()])
+    }
+}
+
+impl Scheduler<'_> {
+    fn block(&mut self, block: Block, nodes: &[Value], loads: &mut Vec<Value>) {
+        let dag = self.dag;
+        loads.clear();
+        for &value in nodes {
+            let op = dag.op(value);
+            if self.can_wait(value) {
+                self.is_waiting[value.index()] = true;
+                // A load's user stays in its epoch too, so that the load can fold.
+                self.reads[value.index()] = op == Op::Load
+                    || dag.operands(value).iter().any(|operand| {
+                        self.is_waiting[operand.index()] && self.reads[operand.index()]
+                    });
+                loads.extend(self.reads[value.index()].then_some(value));
+                continue;
+            }
+            self.emit_operands(value);
+            if op.starts_epoch() {
+                loads.drain(..).for_each(|load| self.emit_waiting(load));
+            }
+            self.out.push(value);
+        }
+        // A step toward the next iteration comes after the other users of the old value.
+        let steps =
+            |value: Value| dag.ty(value) == Type::I1 || dag.with_constant(Op::Add, value).is_some();
+        if dag.cfg.loop_of(block).is_some() {
+            nodes
+                .iter()
+                .filter(|&&value| !steps(value))
+                .for_each(|&value| self.emit_waiting(value));
+        }
+        nodes.iter().for_each(|&value| self.emit_waiting(value));
+    }
+
+    fn can_wait(&self, value: Value) -> bool {
+        let dag = self.dag;
+        let variables =
+            dag.operands(value).iter().filter(|&&operand| dag.op(operand).kind() != Kind::Constant);
+        match dag.op(value) {
+            Op::Load => true,
+            op => op.kind() == Kind::Pure && (variables.count() <= 1 || dag.ty(value) == Type::I1),
+        }
+    }
+
+    fn emit_waiting(&mut self, value: Value) {
+        if std::mem::take(&mut self.is_waiting[value.index()]) {
+            self.emit_operands(value);
+            self.out.push(value);
+        }
+    }
+
+    /// Emits what the node needs that is still waiting, depth first.
+    fn emit_operands(&mut self, root: Value) {
+        let (mut value, mut position) = (root, 0);
+        loop {
+            if let Some(&operand) = self.dag.operands(value).get(position) {
+                position += 1;
+                if std::mem::take(&mut self.is_waiting[operand.index()]) {
+                    self.stack.push((value, position));
+                    (value, position) = (operand, 0);
+                }
+            } else if let Some(user) = self.stack.pop() {
+                self.out.push(value);
+                (value, position) = user;
+            } else {
+                return;
+            }
+        }
+    }
+}
