@@ -13,7 +13,8 @@ define i32 @bytes(ptr %p) {
   ret i32 %v
 }
 ; RUN: &i32[0, 1, 2, 3, 4, 5] -> 4
-; ASM:
+; ASM: movl 16(%rdi), %eax
+; ASM: retq
 
 define i32 @typed(ptr %p) {
   %at = getelementptr inbounds %record, ptr %p, i64 0, i32 1, i64 2
@@ -52,7 +53,8 @@ define i32 @indexed_bytes(ptr %p, i64 %i) {
   ret i32 %v
 }
 ; RUN: &i32[0, 1, 2, 3, 4, 5], 3 -> 5
-; ASM:
+; ASM: movl 8(%rdi,%rsi,4), %eax
+; ASM: retq
 
 define i32 @indexed_typed(ptr %p, i64 %i) {
   %at = getelementptr inbounds %record, ptr %p, i64 0, i32 1, i64 %i
@@ -67,7 +69,8 @@ define i32 @global_bytes() {
   ret i32 %v
 }
 ; RUN: -> 22
-; ASM:
+; ASM: movl records+40(%rip), %eax
+; ASM: retq
 
 define i32 @global_typed() {
   %v = load i32, ptr getelementptr ([3 x %record], ptr @records, i64 0, i64 1, i32 1, i64 2)
