@@ -3,6 +3,7 @@
 //! `FARO_SEEDS=FIRST..END` tries other seeds, and prints every graph if it names only one.
 
 mod generate;
+mod numbers;
 mod operations;
 mod target;
 

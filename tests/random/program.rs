@@ -1,0 +1,59 @@
+//! A generated program: functions that read and write cells of one buffer.
+
+use faro_dag::Type;
+use std::fmt::{self, Display};
+
+#[derive(Clone)]
+pub struct Program {
+    /// The entry is `void @caseSEED(ptr %m)`.
+    pub seed: u64,
+    pub lines: Vec<Line>,
+    /// The offset and the type of each cell. They leave no gaps, so a stray store is noticed.
+    pub cells: Vec<(u32, Type)>,
+    /// What the buffer holds before each run.
+    pub inputs: Vec<Vec<u8>>,
+}
+
+#[derive(Clone)]
+pub struct Line {
+    pub text: String,
+    pub role: Role,
+}
+
+/// What shrinking may do with a line.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Role {
+    /// It stays.
+    Structure,
+    /// It may go.
+    Effect,
+    /// It may go once nothing uses the name. With a type, it may become a load or a constant.
+    Defines(String, Option<Type>),
+}
+
+/// What every module of programs needs once.
+pub const PRELUDE: &str = "declare i32 @__gcc_personality_v0(...)\n";
+
+impl Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.lines.iter().try_for_each(|line| writeln!(f, "{}", line.text))
+    }
+}
+
+/// A type as IR spells it.
+pub fn spell(ty: Type) -> String {
+    let element = match ty.element() {
+        Type::F16 => "half".to_owned(),
+        Type::F32 => "float".to_owned(),
+        Type::F64 => "double".to_owned(),
+        Type::F80 => "x86_fp80".to_owned(),
+        Type::F128 => "fp128".to_owned(),
+        integer => integer.to_string(),
+    };
+    if ty.is_vector() { format!("<{} x {element}>", ty.lanes()) } else { element }
+}
+
+/// Whether any bytes are a value of the type, and it fills them.
+pub fn takes_any_bytes(ty: Type) -> bool {
+    ty.bits().is_multiple_of(8) && ty.element() != Type::F80
+}

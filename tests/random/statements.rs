@@ -1,0 +1,427 @@
+//! Random statements: stores, control flow and calls.
+
+use crate::generate::{Body, Generator, SCRATCH_BYTES, Value};
+use crate::program::{Role, spell, takes_any_bytes};
+use faro_dag::Type;
+
+const MAX_NESTING: u32 = 2;
+/// No loop runs more often.
+const MAX_ROUNDS: usize = 8;
+
+type Statement = fn(&mut Generator);
+
+/// With their weights.
+const SIMPLE: &[(u32, Statement)] = &[
+    (12, Generator::compute),
+    (4, Generator::scratch_store),
+    (2, Generator::update),
+    (1, Generator::masked_store),
+    (1, Generator::copy),
+    (1, Generator::through_frame),
+];
+const COMPOUND: &[(u32, Statement)] = &[
+    (4, Generator::branch),
+    (1, Generator::switch),
+    (4, Generator::repeat),
+    (3, Generator::call),
+    (1, Generator::pressure),
+];
+
+impl Generator {
+    pub fn statement(&mut self) {
+        let is_compound = self.body.nesting < MAX_NESTING && self.one_in(3);
+        let statement = self.weighted(if is_compound { COMPOUND } else { SIMPLE });
+        self.body.nesting += 1;
+        statement(self);
+        self.body.nesting -= 1;
+    }
+
+    fn statements(&mut self, most: u32) {
+        (0..self.rng.u32(..=most)).for_each(|_| self.statement());
+    }
+
+    fn output(&mut self, value: &Value) {
+        let address = self.cell(value.ty);
+        self.line(Role::Effect, format!("store {}, ptr {address}, align 1", value.typed()));
+    }
+
+    fn any_value(&mut self, depth: u32) -> Value {
+        let ty = self.any_type();
+        self.expression(ty, depth)
+    }
+
+    fn compute(&mut self) {
+        let depth = self.rng.u32(1..4);
+        let value = self.any_value(depth);
+        self.output(&value);
+    }
+
+    /// A place in the scratch bytes, often by a loop's counter.
+    pub fn scratch_address(&mut self, bytes: u32) -> Option<String> {
+        let stride = self.pick(&[1, 2, 4, 8, 12, 24, bytes.min(32)]);
+        let room = (SCRATCH_BYTES - MAX_ROUNDS as u32 * stride).checked_sub(bytes)?;
+        let (offset, counters) = (self.rng.u32(..=room.min(40)), self.body.counters.clone());
+        let base = self.temporary(format!("getelementptr inbounds i8, ptr %m, i64 {offset}"));
+        let mut index = match self.rng.u8(..4) {
+            0 => return Some(base),
+            1 | 2 if !counters.is_empty() => self.pick(&counters),
+            _ => {
+                let ty = self.pick(&[Type::I8, Type::I32, Type::I64]);
+                self.index(ty, MAX_ROUNDS)
+            }
+        };
+        if index.ty != Type::I64 && self.rng.bool() {
+            let extension = self.pick(&["zext", "sext", "zext nneg"]);
+            index = self.cast(extension, &index, Type::I64);
+        }
+        Some(self.temporary(format!(
+            "getelementptr inbounds [{stride} x i8], ptr {base}, {}",
+            index.typed()
+        )))
+    }
+
+    /// The suffix and the first operand of a masked access: one address, or a vector of them.
+    pub fn masked_place(&mut self, ty: Type) -> Option<(String, String)> {
+        if self.rng.bool() {
+            return Some((
+                "p0".into(),
+                format!("ptr align 1 {}", self.scratch_address(ty.bytes())?),
+            ));
+        }
+        let element = self.pick(&[Type::I32, Type::I64]);
+        let (indices, lanes) = (self.index(ty.of(element), 32), ty.lanes());
+        let addresses = self.temporary(format!(
+            "getelementptr {}, ptr %m, {}",
+            spell(ty.element()),
+            indices.typed()
+        ));
+        Some((format!("v{lanes}p0"), format!("<{lanes} x ptr> align 1 {addresses}")))
+    }
+
+    /// The scratch bytes stay clean, so they take only integers.
+    fn scratch_type(&mut self) -> Type {
+        let ty = self.any_type().as_int();
+        if takes_any_bytes(ty) { ty } else { Type::I32 }
+    }
+
+    fn scratch_store(&mut self) {
+        let ty = self.scratch_type();
+        let Some(address) = self.scratch_address(ty.bytes()) else { return };
+        let value = self.cleanly(|g| g.operand(ty, 2));
+        self.line(Role::Effect, format!("store {}, ptr {address}, align 1", value.typed()));
+    }
+
+    /// Loads, does something else, and stores back.
+    fn update(&mut self) {
+        let ty = self.scratch_type();
+        let Some(address) = self.scratch_address(ty.bytes()) else { return };
+        let old = self.define(ty, &[], format!("load {}, ptr {address}, align 1", spell(ty)));
+        if self.one_in(3) {
+            self.scratch_store();
+        }
+        let (op, x) =
+            (self.pick(&["add", "sub", "and", "or", "xor"]), self.cleanly(|g| g.operand(ty, 1)));
+        let new = self.define(ty, &[], format!("{op} {}, {x}", old.typed()));
+        self.line(Role::Effect, format!("store {}, ptr {address}, align 1", new.typed()));
+    }
+
+    fn masked_store(&mut self) {
+        let ty = self.scratch_type();
+        let is_plain = ty.is_vector() && matches!(ty.bits(), 8 | 16 | 32 | 64);
+        let Some((suffix, address)) = is_plain.then(|| self.masked_place(ty)).flatten() else {
+            return;
+        };
+        let (value, mask) = self.cleanly(|g| (g.operand(ty, 1), g.operand(ty.of(Type::I1), 1)));
+        let name = if suffix == "p0" { "store" } else { "scatter" };
+        let operands = format!("{}, {address}, {}", value.typed(), mask.typed());
+        self.line(Role::Effect, format!("call void @llvm.masked.{name}.{ty}.{suffix}({operands})"));
+    }
+
+    fn copy(&mut self) {
+        let bytes = self.rng.u32(1..=64);
+        let [Some(to), Some(from)] = [(); 2].map(|()| self.scratch_address(bytes)) else { return };
+        let (name, source) = match self.rng.bool() {
+            true => ("memmove.p0.p0", format!("ptr {from}")),
+            false => ("memset.p0", self.cleanly(|g| g.operand(Type::I8, 1)).typed()),
+        };
+        self.line(
+            Role::Effect,
+            format!("call void @llvm.{name}.i64(ptr {to}, {source}, i64 {bytes}, i1 false)"),
+        );
+    }
+
+    /// Keeps a value in a fixed or a dynamic slot for a while.
+    fn through_frame(&mut self) {
+        let (value, slot, align) =
+            (self.any_value(1), self.name("%slot"), self.pick(&[1, 8, 16, 64]));
+        self.line(
+            Role::Defines(slot.clone(), None),
+            format!("{slot} = alloca {}, align {align}", spell(value.ty)),
+        );
+        if !self.one_in(4) {
+            let alloca = self.body.lines.pop().expect("just written");
+            self.body.lines.insert(2, alloca);
+        }
+        self.line(Role::Effect, format!("store {}, ptr {slot}, align 1", value.typed()));
+        self.statement();
+        let back = self.define(
+            value.ty,
+            &[&value],
+            format!("load {}, ptr {slot}, align 1", spell(value.ty)),
+        );
+        self.output(&back);
+    }
+
+    /// Keeps more values alive across a statement than there are registers.
+    fn pressure(&mut self) {
+        let values: Vec<Value> = (0..self.rng.usize(6..24)).map(|_| self.any_value(1)).collect();
+        if self.rng.bool() {
+            self.call()
+        } else {
+            self.statement()
+        }
+        values.iter().for_each(|value| self.output(value));
+    }
+
+    fn condition(&mut self) -> Value {
+        let depth = self.rng.u32(1..4);
+        self.cleanly(|g| g.expression(Type::I1, depth))
+    }
+
+    /// Fills the blocks `arms`, and joins them. Any number of `direct` edges lead from the current
+    /// block straight to `join`; their values were made before its terminator, which `leave` writes.
+    fn fork(&mut self, arms: &[String], join: &str, direct: usize, leave: String) {
+        let types: Vec<Type> = (0..self.rng.usize(..4)).map(|_| self.any_type()).collect();
+        let mut incoming: Vec<(String, Vec<Value>)> = Vec::new();
+        let mut arrive = |g: &mut Self, edges: usize| {
+            let values: Vec<Value> = types.iter().map(|&ty| g.operand(ty, 1)).collect();
+            incoming.extend(vec![(g.body.block.clone(), values); edges]);
+        };
+        arrive(self, direct);
+        self.line(Role::Structure, leave);
+        for arm in arms {
+            let visible = self.body.values.len();
+            self.label(arm);
+            self.statements(if arms.len() > 2 { 0 } else { 2 });
+            arrive(self, 1);
+            self.line(Role::Structure, format!("br label %{join}"));
+            self.body.values.truncate(visible);
+        }
+        self.label(join);
+        let phi = |(i, &ty): (usize, &Type)| {
+            let pairs: Vec<String> = incoming
+                .iter()
+                .map(|(from, values)| format!("[ {}, %{from} ]", values[i]))
+                .collect();
+            let is_clean = incoming.iter().all(|(_, values)| values[i].is_clean);
+            let merged = Value { text: self.name("%phi"), ty, is_clean };
+            self.line(
+                Role::Defines(merged.text.clone(), None),
+                format!("{merged} = phi {} {}", spell(ty), pairs.join(", ")),
+            );
+            merged
+        };
+        let merged: Vec<Value> = types.iter().enumerate().map(phi).collect();
+        merged.iter().for_each(|value| self.output(value));
+        self.body.values.extend(merged);
+    }
+
+    fn branch(&mut self) {
+        let (condition, [yes, no, join]) =
+            (self.condition(), ["yes", "no", "join"].map(|name| self.name(name)));
+        let (other, arms) = if self.rng.bool() {
+            (&no, &[yes.clone(), no.clone()][..])
+        } else {
+            (&join, &[yes.clone()][..])
+        };
+        self.fork(
+            arms,
+            &join,
+            2 - arms.len(),
+            format!("br i1 {condition}, label %{yes}, label %{other}"),
+        );
+    }
+
+    fn switch(&mut self) {
+        let (ty, range) = (self.pick(&[Type::I8, Type::I32, Type::I64]), self.pick(&[8, 16, 64]));
+        let (chosen, join) = (self.index(ty, range), self.name("join"));
+        let arms: Vec<String> = (0..self.rng.usize(1..6)).map(|_| self.name("arm")).collect();
+        let (mut cases, mut direct) = (String::new(), 0);
+        for number in 0..range {
+            let target = match arms.get(number) {
+                Some(arm) => arm,
+                None if self.rng.usize(..range) < 8 => {
+                    arms.get(self.rng.usize(..=arms.len())).unwrap_or(&join)
+                }
+                None => continue,
+            };
+            direct += usize::from(*target == join);
+            cases += &format!(" {ty} {}, label %{target}", (number * 5 + 3) % range);
+        }
+        self.fork(
+            &arms,
+            &join,
+            direct + 1,
+            format!("switch {}, label %{join} [{cases} ]", chosen.typed()),
+        );
+    }
+
+    /// A loop with a counter and other carried values, which it may leave early.
+    fn repeat(&mut self) {
+        let [head, latch, done] = ["head", "latch", "done"].map(|name| self.name(name));
+        let ty = self.pick(&[Type::I32, Type::I64, Type::I64, Type::I8]);
+        let (rounds, last) =
+            (self.rng.usize(1..MAX_ROUNDS), self.rng.bool().then(|| self.index(ty, 4)));
+        let bound = match last {
+            Some(last) => self.define(ty, &[], format!("add nuw {}, 1", last.typed())),
+            None => self.splat(ty, rounds),
+        };
+        let counts_up = !self.one_in(4);
+        let mut initial = vec![if counts_up { self.splat(ty, 0) } else { bound.clone() }];
+        for _ in 0..self.rng.usize(..4) {
+            let ty = self.any_type();
+            initial.push(self.operand(ty, 1));
+        }
+        let before = self.body.block.clone();
+        self.line(Role::Structure, format!("br label %{head}"));
+        self.label(&head);
+        let carried: Vec<Value> =
+            initial.iter().map(|x| Value { text: self.name("%carried"), ..x.clone() }).collect();
+        self.body.values.extend(carried.iter().cloned());
+        self.body.counters.push(carried[0].clone());
+        self.statements(2);
+        let advance = |x: &Value| {
+            let wanted = std::mem::replace(&mut self.wants_clean, x.is_clean);
+            let mut next = self.expression(x.ty, 2);
+            if self.rng.bool() {
+                let op = if x.ty.is_float() { "fadd" } else { self.pick(&["add", "xor"]) };
+                next = self.define(x.ty, &[x, &next], format!("{op} {}, {next}", x.typed()));
+            }
+            self.wants_clean = wanted;
+            next
+        };
+        let mut next: Vec<Value> = carried[1..].iter().map(advance).collect();
+        let leave = match self.one_in(3) {
+            true => format!("br i1 {}, label %{done}, label %{latch}", self.condition()),
+            false => format!("br label %{latch}"),
+        };
+        self.line(Role::Structure, leave);
+        self.label(&latch);
+        let (step, end, predicates) = match counts_up {
+            true => (
+                self.pick(&["nuw nsw", "nsw", ""]).to_owned() + " ",
+                bound.text,
+                ["ne", "ult", "slt"],
+            ),
+            false => ("nsw ".into(), "0".into(), ["ne", "ugt", "sgt"]),
+        };
+        let by = if counts_up { 1 } else { -1 };
+        let count = self.temporary(format!("add {step}{}, {by}", carried[0].typed()));
+        let predicate = self.pick(&predicates);
+        let continues = self.temporary(format!("icmp {predicate} {ty} {count}, {end}"));
+        self.line(Role::Structure, format!("br i1 {continues}, label %{head}, label %{done}"));
+        next.insert(0, Value { text: count, ty, is_clean: true });
+
+        // The phis are written last, and moved up to the head.
+        for ((phi, start), next) in carried.iter().zip(&initial).zip(&next) {
+            let text = format!(
+                "{phi} = phi {} [ {start}, %{before} ], [ {next}, %{latch} ]",
+                spell(phi.ty)
+            );
+            self.line(Role::Defines(phi.text.clone(), None), text);
+        }
+        let label = format!("{head}:");
+        let head =
+            self.body.lines.iter().rposition(|line| line.text == label).expect("written above");
+        self.body.lines[head + 1..].rotate_right(carried.len());
+        self.body.counters.pop();
+        self.label(&done);
+        next[1..].iter().for_each(|value| self.output(value));
+    }
+
+    /// Writes a function with a random signature, and calls it.
+    fn call(&mut self) {
+        let count = self.pick(&[0, 1, 2, 4, 8, 13]);
+        let argument = |_| {
+            let ty = self.any_type();
+            self.operand(ty, 0)
+        };
+        let arguments: Vec<Value> = (0..count).map(argument).collect();
+        let extension = |x: &Value| match x.ty.is_word() && x.ty.bits() < 32 {
+            true => self.pick(&["", "zeroext ", "signext "]),
+            false => "",
+        };
+        let extensions: Vec<&str> = arguments.iter().map(extension).collect();
+        let list = |values: &[Value]| -> String {
+            values
+                .iter()
+                .zip(&extensions)
+                .map(|(x, how)| format!(", {} {how}{x}", spell(x.ty)))
+                .collect()
+        };
+        // The interpreter has no x87 stack to return a value on.
+        let mut types: Vec<Type> = (0..self.rng.usize(..5)).map(|_| self.any_type()).collect();
+        types.retain(|&ty| ty != Type::F80);
+        let result =
+            format!("{{ {} }}", types.iter().map(|&ty| spell(ty)).collect::<Vec<_>>().join(", "));
+        let conventions =
+            ["", "", "", "fastcc ", "coldcc ", "preserve_mostcc ", "preserve_nonecc ", "win64cc "];
+        let convention = self.pick(&conventions);
+        let prefix = format!("@case{}.", self.program.seed);
+        let mut callee = format!("{convention}{result} {}", self.name(&prefix));
+
+        let parameters: Vec<Value> =
+            arguments.iter().map(|x| Value { text: self.name("%p"), ..x.clone() }).collect();
+        let inner =
+            Body { values: parameters.clone(), nesting: self.body.nesting, ..Body::default() };
+        let outer = std::mem::replace(&mut self.body, inner);
+        self.begin_function(format!("define internal {callee}(ptr %m{})", list(&parameters)));
+        self.statements(1);
+        parameters.iter().for_each(|parameter| self.output(parameter));
+        let fields: Vec<Value> = types.iter().map(|&ty| self.operand(ty, 1)).collect();
+        let whole = fields.iter().enumerate().fold("poison".to_owned(), |whole, (i, field)| {
+            self.temporary(format!("insertvalue {result} {whole}, {}, {i}", field.typed()))
+        });
+        self.end_function(format!("{result} {whole}"));
+        // Now and then through a function that only makes a tail call.
+        if self.one_in(3) {
+            let relay = format!("{convention}{result} {}", self.name(&prefix));
+            let mut passed = parameters.clone();
+            for i in 1..passed.len() {
+                if passed[i].ty == passed[0].ty && passed[i].is_clean == passed[0].is_clean {
+                    passed.swap(0, i);
+                }
+            }
+            self.begin_function(format!("define internal {relay}(ptr %m{})", list(&parameters)));
+            let returned = self.temporary(format!("tail call {callee}(ptr %m{})", list(&passed)));
+            self.end_function(format!("{result} {returned}"));
+            callee = relay;
+        }
+        self.body = outer;
+
+        let (returned, call) = (self.name("%r"), format!("{callee}(ptr %m{})", list(&arguments)));
+        if self.one_in(4) {
+            self.invoke(format!("{returned} = invoke {call}"));
+        } else {
+            self.line(Role::Structure, format!("{returned} = call {call}"));
+        }
+        for (i, field) in fields.iter().enumerate() {
+            let value =
+                self.define(field.ty, &[field], format!("extractvalue {result} {returned}, {i}"));
+            self.output(&value);
+        }
+    }
+
+    /// Nothing throws, but the values that the pad uses must be kept where it would find them.
+    fn invoke(&mut self, call: String) {
+        let ([normal, pad], visible) =
+            (["normal", "pad"].map(|name| self.name(name)), self.body.values.len());
+        self.line(Role::Structure, format!("{call} to label %{normal} unwind label %{pad}"));
+        self.label(&pad);
+        let exception = self.temporary("landingpad { ptr, i32 } cleanup".into());
+        self.compute();
+        self.line(Role::Structure, format!("resume {{ ptr, i32 }} {exception}"));
+        self.body.values.truncate(visible);
+        self.label(&normal);
+    }
+}
