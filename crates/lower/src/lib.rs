@@ -30,7 +30,7 @@ use rustc_hash::FxHashMap;
 pub use linking::Linking;
 
 /// What the driver decides for one function.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     pub goal: Goal,
     /// Whether the function's own features include FMA, so that `llvm.fmuladd` rounds once.
