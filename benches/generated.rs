@@ -19,7 +19,8 @@ type Kernel = unsafe extern "C" fn(out: *mut u8, input: *const u8, bytes: usize)
 
 fn by_faro(object: &Path) -> bool {
     let mut options = faro::Options::default();
-    (options.file_type, options.relocation_model) = (faro::FileType::Object, faro::RelocationModel::Pic);
+    (options.file_type, options.relocation_model) =
+        (faro::FileType::Object, faro::RelocationModel::Pic);
     let output = faro::compile(&fs::read(SOURCE).unwrap(), &options).unwrap();
     fs::write(object, output.to_vec()).unwrap();
     true
@@ -33,7 +34,16 @@ fn by_llc(object: &Path) -> bool {
 
 fn load(object: &Path) -> Library {
     let library = object.with_extension("so");
-    assert!(Command::new("cc").arg("-shared").arg(object).arg("-o").arg(&library).status().unwrap().success());
+    assert!(
+        Command::new("cc")
+            .arg("-shared")
+            .arg(object)
+            .arg("-o")
+            .arg(&library)
+            .status()
+            .unwrap()
+            .success()
+    );
     // SAFETY: the library has no constructors.
     unsafe { Library::new(library) }.unwrap()
 }
@@ -47,7 +57,8 @@ fn generated(c: &mut Criterion) {
             builds.push((name, load(&object)));
         }
     }
-    let input: Vec<u8> = (0..BYTES as u32).map(|i| (i.wrapping_mul(0x9e37_79b9) >> 24) as u8).collect();
+    let input: Vec<u8> =
+        (0..BYTES as u32).map(|i| (i.wrapping_mul(0x9e37_79b9) >> 24) as u8).collect();
     for kernel in KERNELS {
         let mut group = c.benchmark_group(kernel);
         group.throughput(Throughput::Bytes(BYTES as u64));
@@ -55,7 +66,9 @@ fn generated(c: &mut Criterion) {
         for (name, library) in &builds {
             // SAFETY: every kernel has this signature, and touches `BYTES` bytes of each buffer.
             let function = unsafe { library.get::<Kernel>(kernel) }.unwrap();
-            let run = |out: &mut [u8; BYTES]| unsafe { function(out.as_mut_ptr(), input.as_ptr(), BYTES) };
+            let run = |out: &mut [u8; BYTES]| unsafe {
+                function(out.as_mut_ptr(), input.as_ptr(), BYTES)
+            };
             let mut out = [0; BYTES];
             let result = (run(&mut out), out);
             assert!(*expected.get_or_insert(result) == result, "the builds of {kernel} disagree");

@@ -36,19 +36,32 @@ impl Observer for Stopwatch {
 /// The time that `pass` takes in `rounds` compilations of every function.
 fn time_pass(reader: &Reader, pass: &'static str, rounds: u64) -> Duration {
     let module = reader.module();
-    let options = faro_module::Options { is_position_independent: true, function_sections: false, data_sections: false };
+    let options = faro_module::Options {
+        is_position_independent: true,
+        function_sections: false,
+        data_sections: false,
+    };
     let (globals, linking) = (Globals::new(module, options), Linking::new(module, true).unwrap());
-    let subtarget = Subtarget::new(["avx", "avx2", "fma"].map(String::from).into(), "x86-64-v3".into());
-    let lowering = faro_lower::Options { goal: Goal::Speed, fuses_multiply_add: true, ..Default::default() };
-    let code = faro_x86::Options { is_position_independent: true, has_unwind_table: true, ..Default::default() };
+    let subtarget =
+        Subtarget::new(["avx", "avx2", "fma"].map(String::from).into(), "x86-64-v3".into());
+    let lowering =
+        faro_lower::Options { goal: Goal::Speed, fuses_multiply_add: true, ..Default::default() };
+    let code = faro_x86::Options {
+        is_position_independent: true,
+        has_unwind_table: true,
+        ..Default::default()
+    };
 
-    let (mut buffers, mut scratch, mut dag) = (Buffers::default(), faro_lower::Scratch::default(), Dag::default());
-    let (mut compiler, mut fragment) = (Compiler::default(), Fragment::new(globals.symbols(), Format::Object));
+    let (mut buffers, mut scratch, mut dag) =
+        (Buffers::default(), faro_lower::Scratch::default(), Dag::default());
+    let (mut compiler, mut fragment) =
+        (Compiler::default(), Fragment::new(globals.symbols(), Format::Object));
     let mut stopwatch = Stopwatch { pass, began: Instant::now(), total: Duration::ZERO };
     for id in (0..rounds).flat_map(|_| module.definitions()) {
         let function = reader.function(id, &mut buffers).unwrap();
         stopwatch.begin(LOWER);
-        faro_lower::lower(&function, &linking, lowering, &subtarget, &mut scratch, &mut dag).unwrap();
+        faro_lower::lower(&function, &linking, lowering, &subtarget, &mut scratch, &mut dag)
+            .unwrap();
         stopwatch.end(LOWER, State::Dag(&dag));
         fragment.begin(id.0);
         compiler.compile(&mut dag, &subtarget, &code, &mut fragment, &mut stopwatch).unwrap();
@@ -73,7 +86,8 @@ fn stages(c: &mut Criterion) {
     for pass in [LOWER].into_iter().chain(faro_x86::pass_names()) {
         // A pass that never runs on this input has no time to measure.
         if !time_pass(&reader, pass, 1).is_zero() {
-            group.bench_function(pass, |b| b.iter_custom(|rounds| time_pass(&reader, pass, rounds)));
+            group
+                .bench_function(pass, |b| b.iter_custom(|rounds| time_pass(&reader, pass, rounds)));
         }
     }
     group.finish();

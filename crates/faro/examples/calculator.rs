@@ -6,7 +6,9 @@ use std::fmt::Write;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [expression, object] = &arguments[..] else { return Err("usage: calculator EXPRESSION OBJECT".into()) };
+    let [expression, object] = &arguments[..] else {
+        return Err("usage: calculator EXPRESSION OBJECT".into());
+    };
 
     let mut ir = String::from(
         "@format = private constant [5 x i8] c\"%ld\\0A\\00\"\n\

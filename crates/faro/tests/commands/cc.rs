@@ -2,7 +2,8 @@
 
 use crate::shell;
 
-const SUM: (&str, &str) = ("sum.c", "int sum(const int *p, int n) { int s = 0; while (n--) s += *p++; return s; }");
+const SUM: (&str, &str) =
+    ("sum.c", "int sum(const int *p, int n) { int s = 0; while (n--) s += *p++; return s; }");
 const MAIN: (&str, &str) = (
     "main.c",
     "#include <stdio.h>
@@ -46,7 +47,10 @@ fn builds_cpp() {
                       try { throw std::runtime_error(std::string(3, 'x')); }
                       catch (const std::exception &e) { std::cout << e.what(); }
                   }";
-    shell(&[("throw.cpp", source)], "for level in -O0 -O2; do faro-c++ $level throw.cpp; test $(./a.out) = xxx; done");
+    shell(
+        &[("throw.cpp", source)],
+        "for level in -O0 -O2; do faro-c++ $level throw.cpp; test $(./a.out) = xxx; done",
+    );
 }
 
 #[test]

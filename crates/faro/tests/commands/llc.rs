@@ -95,7 +95,10 @@ fn a_link_or_pipe_stays_one() {
 #[test]
 fn reports_go_to_standard_error() {
     shell(
-        &[("two.ll", "define void @\"a\\22\\5C\"() { ret void } define i32 @b(i32 %x) { ret i32 %x }")],
+        &[(
+            "two.ll",
+            "define void @\"a\\22\\5C\"() { ret void } define i32 @b(i32 %x) { ret i32 %x }",
+        )],
         r#"faro two.ll -o plain.s
            faro two.ll -print-after-all -time-passes 2>report; cmp two.s plain.s
            grep '@b after lower' report; grep '@b after allocate' report; grep '%  select' report
@@ -109,7 +112,9 @@ fn reports_go_to_standard_error() {
 fn many_functions() -> String {
     let function = |index: usize| {
         let steps = if index == 700 { 3000 } else { 2 };
-        let body: String = (0..steps).map(|i| format!("%v{} = fmul double %v{i}, {}.5\n", i + 1, index % 9)).collect();
+        let body: String = (0..steps)
+            .map(|i| format!("%v{} = fmul double %v{i}, {}.5\n", i + 1, index % 9))
+            .collect();
         format!("define double @f{index}(double %v0) {{\n{body}ret double %v{steps}\n}}\n")
     };
     (0..800).map(function).collect()

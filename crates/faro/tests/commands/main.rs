@@ -30,6 +30,12 @@ fn shell(files: &[(&str, &str)], script: &str) {
     let path = env::var_os("PATH").unwrap();
     let path = env::join_paths([binaries].into_iter().chain(env::split_paths(&path))).unwrap();
     let mut bash = Command::new("bash");
-    let output = bash.arg("-c").arg([PRELUDE, script].concat()).env("PATH", path).current_dir(&folder).output().unwrap();
+    let output = bash
+        .arg("-c")
+        .arg([PRELUDE, script].concat())
+        .env("PATH", path)
+        .current_dir(&folder)
+        .output()
+        .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
