@@ -50,34 +50,39 @@ impl Dag {
         text
     }
 
-    /// Every live node, block by block. Constants are spelt out where they are used.
-    pub fn print(&self, target: Context) -> String {
-        let list = |values: &[Value]| {
-            let operand = |&value: &Value| match self.op(value).kind() {
-                Kind::Constant => format!("{} {}", self.ty(value), self.describe(target, value)),
-                _ => value.to_string(),
-            };
-            values.iter().map(operand).collect::<Vec<_>>().join(", ")
+    /// Constants are spelt out where they are used.
+    fn list(&self, target: Context, values: &[Value]) -> String {
+        let operand = |&value: &Value| match self.op(value).kind() {
+            Kind::Constant => format!("{} {}", self.ty(value), self.describe(target, value)),
+            _ => value.to_string(),
         };
+        values.iter().map(operand).collect::<Vec<_>>().join(", ")
+    }
+
+    /// A node on one line, with its type and operands.
+    pub fn statement(&self, target: Context, value: Value) -> String {
+        let (what, operands) =
+            (self.describe(target, value), self.list(target, self.operands(value)));
+        format!("{value}: {} = {what} {operands}", self.ty(value)).trim_end().to_owned()
+    }
+
+    /// Every live node, block by block.
+    pub fn print(&self, target: Context) -> String {
         let sweep = Sweep::new(self);
         let mut text = String::new();
         for &block in self.cfg.order() {
             let _ = writeln!(text, "{block}:");
             for value in self.body(block) {
-                let (op, ty) = (self.op(value), self.ty(value));
+                let op = self.op(value);
                 if op == Op::Parameter
                     || (op.kind() != Kind::Constant && sweep.is_live(self, value))
                 {
-                    let line = format!(
-                        "  {value}: {ty} = {} {}",
-                        self.describe(target, value),
-                        list(self.operands(value))
-                    );
-                    let _ = writeln!(text, "{}", line.trim_end());
+                    let _ = writeln!(text, "  {}", self.statement(target, value));
                 }
             }
             for edge in self.edges(block) {
-                let _ = writeln!(text, "    -> {}({})", edge.target, list(self.arguments(edge)));
+                let arguments = self.list(target, self.arguments(edge));
+                let _ = writeln!(text, "    -> {}({arguments})", edge.target);
             }
         }
         text

@@ -53,7 +53,7 @@ impl Drawing<'_> {
                 op if op.kind() == Kind::Pinned => "#dcebd5",
                 _ => "#e3ecf7",
             };
-            let label = quoted(&self.dag.describe(self.target, value));
+            let label = quoted(&self.dag.statement(self.target, value));
             writeln!(f, "    v{} [label={label}, fillcolor=\"{colour}\"];", value.0)?;
         }
         writeln!(f, "  }}")
