@@ -114,9 +114,3 @@ pub enum Clause {
     Catch(u32),
     Filter(Vec<u32>),
 }
-
-/// A statement of inline assembly.
-#[derive(Clone, Debug, Default)]
-pub struct InlineAsm {
-    pub template: Vec<u8>,
-}

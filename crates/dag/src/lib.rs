@@ -22,6 +22,7 @@
 //! - **Constants** belong to no block: the selector makes them where they are used.
 //! - **Locations** and debug notes never count as uses, so they cannot change the code.
 
+mod asm;
 mod builder;
 mod call;
 mod cfg;
@@ -44,6 +45,7 @@ mod target;
 mod ty;
 mod verify;
 
+pub use asm::*;
 pub use builder::{Builder, Exit, Expr, Rules, Values};
 pub use call::*;
 pub use cfg::{Cfg, Loop};

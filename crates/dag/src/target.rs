@@ -1,7 +1,7 @@
 //! What the DAG asks of the machine.
 
 use crate::place::ConstantUse;
-use crate::{Builder, CallSite, Dag, Expr, KnownBits, Type, Value, Values};
+use crate::{AsmSite, Builder, CallSite, Dag, Expr, KnownBits, Type, Value, Values};
 
 /// What every pass is given beside the DAG.
 pub type Context<'a> = &'a dyn Target;
@@ -55,6 +55,17 @@ pub trait Target {
 
     /// The next argument from the `va_list` at an address.
     fn next_variadic(&self, b: &mut Builder, list: Value, ty: Type) -> Value;
+
+    /// Makes a statement of inline assembly, or says why it cannot. `leave` is called with the number
+    /// of each exit and the outputs there, and must end that block; with no exits, once, in this one.
+    fn inline_asm(
+        &self,
+        _b: &mut Builder,
+        _site: &AsmSite,
+        _leave: &mut dyn FnMut(&mut Builder, usize, &[Value]),
+    ) -> Result<(), String> {
+        Err("this target has no assembler".into())
+    }
 
     /// A call of `llvm.NAME`, or `None` if the target has no such intrinsic.
     fn intrinsic(

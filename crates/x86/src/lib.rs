@@ -8,6 +8,7 @@ mod convention;
 mod emit;
 mod frame;
 mod hints;
+mod inline_asm;
 mod intrinsics;
 mod late;
 mod mir;

@@ -1,8 +1,8 @@
 //! Answers the DAG's questions about x86, by handing each to the module that knows.
 
-use crate::{Subtarget, convention, hints, intrinsics, scalar, vector};
 use faro_dag::place::ConstantUse;
-use faro_dag::{Builder, CallSite, Dag, Expr, KnownBits, Target, Type, Value, Values};
+use crate::{Subtarget, convention, hints, inline_asm, intrinsics, scalar, vector};
+use faro_dag::{AsmSite, Builder, CallSite, Dag, Expr, KnownBits, Target, Type, Value, Values};
 
 fn involves_vectors(dag: &Dag, e: Expr) -> bool {
     e.ty.is_vector() || e.operands.iter().any(|&operand| dag.ty(operand).is_vector())
@@ -68,6 +68,15 @@ impl Target for Subtarget {
 
     fn next_variadic(&self, b: &mut Builder, list: Value, ty: Type) -> Value {
         convention::next_variadic(self, b, list, ty)
+    }
+
+    fn inline_asm(
+        &self,
+        b: &mut Builder,
+        site: &AsmSite,
+        leave: &mut dyn FnMut(&mut Builder, usize, &[Value]),
+    ) -> Result<(), String> {
+        inline_asm::lower(b, site, leave)
     }
 
     fn intrinsic(

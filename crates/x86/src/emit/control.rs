@@ -167,6 +167,10 @@ impl Emitter<'_, '_> {
                 self.call(terminator, id, Some(Label::block(target(1))));
                 self.go_to(target(0));
             }
+            Opcode::Asm(id) => {
+                self.inline_asm(terminator, id, function.edges(block));
+                self.go_to(target(0));
+            }
             Opcode::Return => self.exit(|emitter| emitter.out.op(isa::RET, &[])),
             Opcode::TailCall => self.exit(|emitter| emitter.transfer(isa::JMP, terminator)),
             // Every function, and every landing pad, needs an address inside the function.

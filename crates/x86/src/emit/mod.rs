@@ -1,6 +1,7 @@
 //! Writes allocated machine IR to the output stream, and expands its pseudo-instructions.
 
 mod control;
+mod inline_asm;
 mod prologue;
 
 use crate::frame::{self, Frame};
@@ -25,6 +26,8 @@ pub(crate) struct Emitter<'a, 'f> {
     /// How many calls that return twice have been written.
     spill_copies: u64,
     location: Location,
+    assembler: faro_asm::Assembler,
+    refusal: Option<faro_dag::Refusal>,
 }
 
 pub(crate) fn run(unit: &mut Unit, out: &mut Fragment, observer: &mut dyn Observer) {
@@ -49,8 +52,11 @@ pub(crate) fn run(unit: &mut Unit, out: &mut Fragment, observer: &mut dyn Observ
         following: None,
         spill_copies: 0,
         location,
+        assembler: Default::default(),
+        refusal: None,
     };
     emitter.function(&exceptions);
+    unit.dag.refusal = emitter.refusal;
 }
 
 impl Emitter<'_, '_> {
@@ -67,6 +73,7 @@ impl Emitter<'_, '_> {
             self.begin_block(number, targets[number as usize]);
             self.block(number as usize);
         }
+        self.end_inline_asm();
         self.define_lost_labels();
         self.jump_tables();
         if self.options.has_unwind_table {
@@ -193,6 +200,7 @@ impl Emitter<'_, '_> {
                 self.grow_frame(inst.operands()[0].reg().expect("a tied size"), 1 << alignment)
             }
             Opcode::Call(id) => self.call(inst, id, None),
+            Opcode::Asm(id) => self.inline_asm(inst, id, &[]),
             other => unreachable!("{other:?} inside a block"),
         }
     }

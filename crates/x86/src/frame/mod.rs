@@ -42,13 +42,14 @@ pub(crate) struct Needs {
 
 impl Needs {
     pub fn of(unit: &Unit) -> Needs {
-        let (mut has_calls, mut takes_frame_address, mut alignment) = (false, false, STACK_ALIGN);
+        let (mut has_calls, mut alignment) = (false, STACK_ALIGN);
         for inst in &unit.mir.insts {
-            // Assembly may push or call.
-            has_calls |=
-                matches!(inst.opcode, Opcode::Call(_) | Opcode::TlsCall(_) | Opcode::Asm(_));
-            takes_frame_address |= inst.address.anchor == Anchor::Frame(FramePlace::FramePointer);
+            has_calls |= match inst.opcode {
+                Opcode::Asm(id) => unit.dag.tables.asms[id.index()].uses_stack || inst.clobbers & (Reg::RBP.bit() | Reg::RBX.bit()) != 0,
+                opcode => matches!(opcode, Opcode::Call(_) | Opcode::TlsCall(_)),
+            };
         }
+        let takes_frame_address = unit.mir.anchors().any(|anchor| anchor == Anchor::Frame(FramePlace::FramePointer));
         for call in &unit.dag.tables.calls {
             alignment = alignment.max(call.stack_align.into());
         }
@@ -106,7 +107,9 @@ impl Frame {
                 outgoing_bytes = outgoing_bytes.max(dag.call(id).stack_bytes.into());
                 spill_copies += u64::from(dag.call(id).returns_twice);
             }
-            if let Anchor::Frame(FramePlace::Slot(slot)) = inst.address.anchor {
+        }
+        for anchor in function.anchors() {
+            if let Anchor::Frame(FramePlace::Slot(slot)) = anchor {
                 is_used[slot.index()] = true;
             }
         }

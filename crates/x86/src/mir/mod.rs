@@ -23,6 +23,8 @@ pub struct Function {
     pub reg_lists: Vec<Reg>,
     /// The operands of instructions that their text does not show.
     pub implicit: Vec<Implicit>,
+    /// The operands of the templates of inline assembly. A statement's start at its immediate.
+    pub shown: Vec<Shown>,
     pub pool: Vec<PoolEntry>,
     pub virtual_count: u32,
     /// The size of the spill area, in words of 8 bytes.
@@ -55,6 +57,15 @@ pub struct Edge {
     pub arguments: Range<u32>,
 }
 
+/// An operand of inline assembly. Registers are positions among the instruction's hidden operands.
+#[derive(Clone, Copy, Debug)]
+pub enum Shown {
+    Register(u32, faro_isa::Width),
+    /// With its base and its index.
+    Memory(Address, [Option<u32>; 2]),
+    Other(faro_dag::AsmOperand),
+}
+
 /// The bytes of a constant in memory.
 pub type PoolEntry = smallvec::SmallVec<[u8; 32]>;
 
@@ -70,6 +81,7 @@ impl Function {
         self.edges.clear();
         self.reg_lists.clear();
         self.implicit.clear();
+        self.shown.clear();
         self.pool.clear();
         self.virtual_count = 0;
         self.spill_words = 0;
@@ -107,6 +119,15 @@ impl Function {
 
     pub fn implicit(&self, inst: &Inst) -> &[Implicit] {
         &self.implicit[indices(&inst.implicit())]
+    }
+
+    /// What every address is relative to.
+    pub fn anchors(&self) -> impl Iterator<Item = Anchor> {
+        let in_asm = self.shown.iter().filter_map(|shown| match shown {
+            Shown::Memory(address, _) => Some(address.anchor),
+            _ => None,
+        });
+        self.insts.iter().map(|inst| inst.address.anchor).chain(in_asm)
     }
 
     /// Each register of an instruction, hidden or not, in the order of [`Inst::visit`].

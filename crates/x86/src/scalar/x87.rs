@@ -9,7 +9,7 @@ use faro_dag::{Builder, Expr, FloatCond, Op, Sign, Type, Value};
 use faro_isa as isa;
 
 /// An instruction with a memory operand. The immediate is the operand's size.
-fn access(b: &mut Builder, op: isa::Op, ty: Type, address: Value) {
+pub fn access(b: &mut Builder, op: isa::Op, ty: Type, address: Value) {
     b.effect(Op::MachineEffect(instruction(op, Some(ty.bytes() as u8))), &[address]);
 }
 

@@ -13,6 +13,7 @@ mod constant;
 mod cost;
 mod flags;
 mod float;
+mod inline_asm;
 mod integer;
 mod intrinsic;
 mod machine;
@@ -174,6 +175,7 @@ impl<'a> Selector<'a> {
         let made = match e.view() {
             (Op::Freeze | Op::Opaque, &[x]) => Some(self.reg(x)),
             (Op::Result(_) | Op::Caught(_), _) => Some(self.result(value)),
+            (Op::Asm(id), _) => Some(self.inline_asm(value, id)),
             (Op::Call(id), _) => Some(self.call(value, id)),
             (Op::Load | Op::OrderedLoad, &[address]) => Some(self.load(e.ty, address)),
             (Op::Store | Op::OrderedStore, &[address, stored]) => {

@@ -1,0 +1,172 @@
+//! What x86's constraint codes mean, and which of an operand's codes is best.
+
+use crate::mir::{GPRS, Reg, VECTORS};
+use faro_dag::{AsmOperand, Constrained, Dag, Direction, Op, Type};
+use faro_isa::Cond;
+use faro_mc::RegKind;
+use std::cmp::Reverse;
+
+/// Past this many general registers, an operand that may be memory is.
+const REGISTER_BUDGET: usize = 10;
+
+/// Where an operand goes.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Place {
+    /// One of this set. A wider integer takes more general registers, of which only the first is shown.
+    Register(u32),
+    /// rax, then rdx.
+    Pair,
+    /// So far from the top of the x87 stack, or anywhere in it.
+    FloatStack(Option<u8>),
+    StackPointer,
+    Memory,
+    /// The value is itself the address.
+    Address,
+    Constant(AsmOperand),
+    Flag(Cond),
+    /// Wherever this output goes.
+    Tied(usize),
+    Label,
+}
+
+/// The bit of a register that the allocator knows, by LLVM's name for any part of it.
+pub(super) fn register_bit(name: &str) -> Option<u32> {
+    let reg = faro_mc::Reg::from_name(name.replace("zmm", "ymm").as_bytes())?;
+    let first = if reg.is_vector() { Some(Reg::XMM0) } else { reg.is_gpr().then_some(Reg::RAX) };
+    Some(first?.bit() << reg.number)
+}
+
+/// The codes of one alternative: letters, `^` and two letters, numbers, and names in braces.
+fn codes(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let length = match rest.chars().next()? {
+            '{' => rest.find('}').map_or(rest.len(), |end| end + 1),
+            '^' => 3,
+            '0'..='9' => rest.bytes().take_while(u8::is_ascii_digit).count(),
+            other => other.len_utf8(),
+        };
+        let code;
+        (code, rest) = rest.split_at_checked(length)?;
+        Some(code)
+    })
+}
+
+/// The place for each operand, from the alternative that suits them best.
+pub(super) fn choose(dag: &Dag, operands: &[Constrained]) -> Result<Vec<Place>, String> {
+    let count = operands.iter().map(|operand| operand.codes.split('|').count()).max().unwrap_or(1);
+    let tried = (0..count).map(|alternative| choose_in(dag, operands, alternative));
+    let best = tried.min_by_key(|result| Reverse(result.as_ref().ok().map(|(score, _)| *score)));
+    best.expect("there is an alternative").map(|(_, places)| places)
+}
+
+fn choose_in<'a>(dag: &Dag, operands: &[Constrained<'a>], alternative: usize) -> Result<(u32, Vec<Place>), String> {
+    // An operand with fewer alternatives repeats its last.
+    let text = |operand: &Constrained<'a>| operand.codes.split('|').take(alternative + 1).last().unwrap_or_default();
+    let (mut total, mut places, mut gprs) = (0, Vec::with_capacity(operands.len()), 0);
+    for (index, operand) in operands.iter().enumerate() {
+        let is_tied_to = || operands.iter().any(|other| text(other).parse() == Ok(index));
+        let prefers_memory = gprs >= REGISTER_BUDGET || (operand.is_indirect && !is_tied_to());
+        let score = |place: &Place| match *place {
+            // These may not fit the instruction, or need a relocation that the linker refuses.
+            Place::Constant(AsmOperand::Symbol(..)) => 1,
+            Place::Constant(AsmOperand::Number(number)) if i32::try_from(number).is_err() => 1,
+            Place::Constant(_) => 6,
+            Place::Memory if prefers_memory => 5,
+            Place::Memory => 2,
+            Place::Register(set) if (set & GPRS != 0) != operand.ty.is_word() => 3,
+            _ => 4,
+        };
+        let written = text(operand);
+        let expanded = codes(written).flat_map(|code| match code {
+            "g" => codes("imr"),
+            "X" => codes("imrx"),
+            _ => codes(code),
+        });
+        let best = expanded.filter_map(|code| place(dag, operand, code)).min_by_key(|place| Reverse(score(place)));
+        let best = best.filter(|place| !matches!(*place, Place::Tied(output) if output >= index || operands[output].direction == Direction::In));
+        let Some(best) = best else {
+            return Err(format!("operand {index}, of type {}, does not meet the constraint `{written}`", operand.ty));
+        };
+        gprs += usize::from(matches!(best, Place::Register(set) if set & GPRS != 0));
+        total += score(&best);
+        places.push(best);
+    }
+    Ok((total, places))
+}
+
+pub(super) fn fits(ty: Type, set: u32) -> bool {
+    match ty.total_bits() {
+        0 => false,
+        _ if ty == Type::F80 => false,
+        bits if set & VECTORS != 0 => bits <= 64 || bits == 128 || bits == 256,
+        bits => bits <= 64 || (bits <= 256 && set.count_ones() > 4),
+    }
+}
+
+/// The place that `code` gives `operand`, if it suits it.
+fn place(dag: &Dag, operand: &Constrained, code: &str) -> Option<Place> {
+    let (ty, is_input) = (operand.ty, operand.direction == Direction::In);
+    let register = |set: u32| fits(ty, set).then_some(Place::Register(set));
+    let float_stack = |position| [Type::F32, Type::F64, Type::F80].contains(&ty).then_some(Place::FloatStack(position));
+    let constant = operand.value.filter(|_| is_input && !operand.is_indirect);
+    let number = constant.filter(|_| ty.is_word()).and_then(|value| if ty == Type::I1 { dag.bits_of(value).map(|bit| bit as i64) } else { dag.signed_of(value) });
+    let signed = |low: i64, high: i64| number.filter(|number| (low..=high).contains(number)).map(|number| Place::Constant(AsmOperand::Number(number)));
+    let unsigned = |accepts: &dyn Fn(u64) -> bool| {
+        number.map(|number| number as u64 & ty.ones()).filter(|&bits| accepts(bits)).map(|bits| Place::Constant(AsmOperand::Number(bits as i64)))
+    };
+    let symbol = || {
+        let (base, offset) = dag.base_and_offset(constant.filter(|_| ty == Type::I64)?);
+        match dag.op(base) {
+            Op::Symbol(id, own) => Some(Place::Constant(AsmOperand::Symbol(id, offset.wrapping_add(own.into())))),
+            Op::ThreadLocal(id) => Some(Place::Constant(AsmOperand::Symbol(id, offset))),
+            _ => None,
+        }
+    };
+    match code {
+        _ if operand.direction == Direction::Label => Some(Place::Label),
+        "r" | "q" | "l" => register(GPRS & !Reg::RSP.bit()),
+        "R" => register(0xff & !Reg::RSP.bit()),
+        "Q" => register(0xf),
+        "a" => register(Reg::RAX.bit()),
+        "b" => register(Reg::RBX.bit()),
+        "c" => register(Reg::RCX.bit()),
+        "d" => register(Reg::RDX.bit()),
+        "S" => register(Reg::RSI.bit()),
+        "D" => register(Reg::RDI.bit()),
+        "A" if ty == Type::I128 => Some(Place::Pair),
+        "A" => register(Reg::RAX.bit()),
+        "x" | "v" | "^Yi" | "^Yt" | "^Y2" => register(VECTORS),
+        "^Yz" => register(Reg::XMM0.bit()),
+        "f" => float_stack(None),
+        "t" | "{st}" => float_stack(Some(0)),
+        "u" => float_stack(Some(1)),
+        "m" | "o" | "V" => Some(Place::Memory),
+        "p" => constant.filter(|_| ty == Type::I64).map(|_| Place::Address),
+        "i" => signed(i64::MIN, i64::MAX).or_else(symbol),
+        "n" => signed(i64::MIN, i64::MAX),
+        "s" | "^Ws" => symbol(),
+        "e" => signed(i32::MIN.into(), i32::MAX.into()),
+        "K" => signed(-128, 127),
+        "I" => unsigned(&|bits| bits < 32),
+        "J" => unsigned(&|bits| bits < 64),
+        "L" => unsigned(&|bits| [0xff, 0xffff, 0xffff_ffff].contains(&bits)),
+        "M" => unsigned(&|bits| bits < 4),
+        "N" => unsigned(&|bits| bits < 256),
+        "O" => unsigned(&|bits| bits < 128),
+        "Z" => unsigned(&|bits| bits < 1 << 32),
+        _ => {
+            let Some(name) = code.strip_prefix('{').and_then(|code| code.strip_suffix('}')) else {
+                return code.parse().ok().filter(|_| is_input).map(Place::Tied);
+            };
+            if let Some(condition) = name.strip_prefix("@cc") {
+                return Cond::from_name(condition).filter(|_| !is_input && ty.is_word()).map(Place::Flag);
+            }
+            match faro_mc::Reg::from_name(name.as_bytes()).map(|reg| (reg.kind, reg.number)) {
+                Some((RegKind::St, position)) => float_stack(Some(position)),
+                Some((RegKind::HighByte, _)) => None,
+                _ if register_bit(name)? == Reg::RSP.bit() => (ty == Type::I64).then_some(Place::StackPointer),
+                _ => register(register_bit(name)?),
+            }
+        }
+    }
+}
