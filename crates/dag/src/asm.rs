@@ -67,7 +67,11 @@ pub enum AsmInput {
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum AsmOutput {
-    Register { ty: Type, allowed: u64, is_early: bool },
+    Register {
+        ty: Type,
+        allowed: u64,
+        is_early: bool,
+    },
     /// An `i1` from this condition code.
     Flag(u8),
 }

@@ -11,21 +11,36 @@ type Operands<'a> = SmallVec<[Constrained<'a>; 8]>;
 
 impl<'a> Lowering<'a> {
     /// A `call`, `invoke` or `callbr` of assembly. The last two end the block.
-    pub(crate) fn inline_asm(&mut self, inst: ir::Inst, i: &ir::Instruction, call: &ir::Call, asm: ir::InlineAsm) -> Result<()> {
+    pub(crate) fn inline_asm(
+        &mut self,
+        inst: ir::Inst,
+        i: &ir::Instruction,
+        call: &ir::Call,
+        asm: ir::InlineAsm,
+    ) -> Result<()> {
         let scope = self.f.scope;
         let is_invoke = matches!(i.op, ir::Op::Invoke(_));
-        ensure!(!(is_invoke && asm.can_unwind), "inline assembly that unwinds to a landing pad is not supported");
+        ensure!(
+            !(is_invoke && asm.can_unwind),
+            "inline assembly that unwinds to a landing pad is not supported"
+        );
         let Ok(constraints) = str::from_utf8(scope.bytes(asm.constraints)) else {
             bail!("the constraints of inline assembly must be text");
         };
         let constraints = constraints.split(',').filter(|constraint| !constraint.is_empty());
         let clobbers = constraints.clone().filter_map(|constraint| constraint.strip_prefix('~'));
-        let clobbers: SmallVec<[_; 8]> = clobbers.map(|name| name.trim_matches(['{', '}'])).collect();
-        let operands = self.constrain(i, call, constraints.filter(|constraint| !constraint.starts_with('~')))?;
+        let clobbers: SmallVec<[_; 8]> =
+            clobbers.map(|name| name.trim_matches(['{', '}'])).collect();
+        let operands =
+            self.constrain(i, call, constraints.filter(|constraint| !constraint.starts_with('~')))?;
 
         let targets = if matches!(i.op, ir::Op::CallBr(_)) { i.blocks } else { &[] };
-        let labels = operands.iter().filter(|operand| operand.direction == Direction::Label).count();
-        ensure!(labels == targets.len().saturating_sub(1), "inline assembly needs a `!i` constraint for each label");
+        let labels =
+            operands.iter().filter(|operand| operand.direction == Direction::Label).count();
+        ensure!(
+            labels == targets.len().saturating_sub(1),
+            "inline assembly needs a `!i` constraint for each label"
+        );
         let exits: SmallVec<[Block; 4]> = targets.iter().map(|_| self.b.new_block()).collect();
         let site = AsmSite {
             template: scope.bytes(asm.text),
@@ -41,17 +56,18 @@ impl<'a> Lowering<'a> {
         let join = (!exits.is_empty() && !types.is_empty()).then(|| self.b.new_block());
         let mut onward: SmallVec<[Block; 4]> = SmallVec::new();
         let mut results = Values::new();
-        let outcome = { self.b.target }.inline_asm(&mut self.b, &site, &mut |b, exit, values| match join {
-            Some(join) => {
-                let number = b.constant(Type::I32, exit as u64);
-                b.jump(join, &[values, &[number]].concat());
-            }
-            None if exits.is_empty() => results = values.into(),
-            None => {
-                onward.push(b.new_block());
-                b.jump(onward[exit], &[]);
-            }
-        });
+        let outcome =
+            { self.b.target }.inline_asm(&mut self.b, &site, &mut |b, exit, values| match join {
+                Some(join) => {
+                    let number = b.constant(Type::I32, exit as u64);
+                    b.jump(join, &[values, &[number]].concat());
+                }
+                None if exits.is_empty() => results = values.into(),
+                None => {
+                    onward.push(b.new_block());
+                    b.jump(onward[exit], &[]);
+                }
+            });
         if let Err(message) = outcome {
             bail!("inline assembly: {message}");
         }
@@ -76,7 +92,8 @@ impl<'a> Lowering<'a> {
         let number = self.b.parameter(Type::I32);
         let ways: SmallVec<[Block; 4]> = (0..count).map(|_| self.b.new_block()).collect();
         for (index, &way) in ways[..count - 1].iter().enumerate() {
-            let (is_taken, next) = (self.b.compare_with(IntCond::Eq, number, index as u64), self.b.new_block());
+            let (is_taken, next) =
+                (self.b.compare_with(IntCond::Eq, number, index as u64), self.b.new_block());
             self.b.branch(is_taken, Exit::from(way), Exit::from(next));
             self.b.begin(next);
         }
@@ -85,7 +102,12 @@ impl<'a> Lowering<'a> {
     }
 
     /// Gives each constraint the next argument, or the type of the next result.
-    fn constrain<'c>(&mut self, i: &ir::Instruction, call: &ir::Call, constraints: impl Iterator<Item = &'c str>) -> Result<Operands<'c>> {
+    fn constrain<'c>(
+        &mut self,
+        i: &ir::Instruction,
+        call: &ir::Call,
+        constraints: impl Iterator<Item = &'c str>,
+    ) -> Result<Operands<'c>> {
         let scope = self.f.scope;
         let mut results = part_types(scope, i.ty).into_iter();
         let mut arguments = i.operands.iter().zip(self.f.body.argument_attrs(call));
@@ -99,25 +121,45 @@ impl<'a> Lowering<'a> {
                 (true, false) => Direction::Out,
                 (false, _) => Direction::In,
             };
-            let mut operand = Constrained { direction, codes, ty: Type::VOID, value: None, is_indirect: has('*') };
+            let mut operand = Constrained {
+                direction,
+                codes,
+                ty: Type::VOID,
+                value: None,
+                is_indirect: has('*'),
+            };
             if operand.is_indirect || direction == Direction::In {
-                let Some((&argument, attrs)) = arguments.next() else { bail!("the constraint `{constraint}` has no argument") };
+                let Some((&argument, attrs)) = arguments.next() else {
+                    bail!("the constraint `{constraint}` has no argument")
+                };
                 let ty = self.f.type_of(argument);
-                ensure!(part_count(scope, ty) == 1, "inline assembly cannot take `{}` by value", scope.display(ty));
+                ensure!(
+                    part_count(scope, ty) == 1,
+                    "inline assembly cannot take `{}` by value",
+                    scope.display(ty)
+                );
                 let value = self.value(argument);
                 operand.value = Some(value);
                 operand.ty = self.b.ty(value);
                 if operand.is_indirect {
-                    ensure!(operand.ty == Type::I64, "the constraint `{constraint}` needs a pointer");
+                    ensure!(
+                        operand.ty == Type::I64,
+                        "the constraint `{constraint}` needs a pointer"
+                    );
                     operand.ty = attrs.ty.map_or(Type::VOID, |ty| self.ty(ty));
                 }
             } else if direction != Direction::Label {
-                let Some(ty) = results.next() else { bail!("the constraint `{constraint}` has no result") };
+                let Some(ty) = results.next() else {
+                    bail!("the constraint `{constraint}` has no result")
+                };
                 operand.ty = ty;
             }
             operands.push(operand);
         }
-        ensure!(arguments.next().is_none() && results.next().is_none(), "inline assembly has more operands than constraints");
+        ensure!(
+            arguments.next().is_none() && results.next().is_none(),
+            "inline assembly has more operands than constraints"
+        );
         Ok(operands)
     }
 }

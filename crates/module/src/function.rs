@@ -28,7 +28,11 @@ impl Globals<'_> {
     ) -> Result<()> {
         let (global, symbol) = (function.symbol, Symbol::Global(function.id.0));
         for kind in [Attachment::KcfiType, Attachment::PcSections] {
-            ensure!(function.own_attachment(kind).is_none(), "`!{}` is not supported", kind.keyword());
+            ensure!(
+                function.own_attachment(kind).is_none(),
+                "`!{}` is not supported",
+                kind.keyword()
+            );
         }
         f.section(&self.sections.choose(&self.symbols, function.id, Content::Code));
         f.align(global.align.map_or(1, |align| align.bytes()).max(entry.alignment));

@@ -71,6 +71,11 @@ fn physical(preg: PReg) -> Reg {
 
 pub(crate) fn run(unit: &mut Unit) {
     let needs = Needs::of(unit);
+    if let Some((location, message)) =
+        crate::inline_asm::clash_with_frame(unit.mir, needs.reserved())
+    {
+        return unit.refuse(location, message);
+    }
     let optimizes = unit.dag.optimizes();
     let Allocator { context, lists, rewritten } = &mut *unit.allocator;
     let vector_width = lists.fill(unit.mir, optimizes);

@@ -1,7 +1,7 @@
 //! Answers the DAG's questions about x86, by handing each to the module that knows.
 
-use faro_dag::place::ConstantUse;
 use crate::{Subtarget, convention, hints, inline_asm, intrinsics, scalar, vector};
+use faro_dag::place::ConstantUse;
 use faro_dag::{AsmSite, Builder, CallSite, Dag, Expr, KnownBits, Target, Type, Value, Values};
 
 fn involves_vectors(dag: &Dag, e: Expr) -> bool {

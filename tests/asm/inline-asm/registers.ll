@@ -122,3 +122,16 @@ define double @x87_stack(double %x, double %y) {
 ; RUN: 9.0, 2.0 -> 15.0
 ; RUN: 9.0, 2.0 -> 15.0
 ; RUN: 16.0, 3.0 -> 36.0
+
+; The frame would otherwise keep its base in rbx.
+define i32 @rbx_in_a_realigned_dynamic_frame(i64 %n) {
+  %aligned = alloca i32, align 64
+  %dynamic = alloca i32, i64 %n
+  store volatile i32 5, ptr %aligned
+  store volatile i32 6, ptr %dynamic
+  %b = call i32 asm sideeffect "mov $$7, %ebx", "={bx}"()
+  %a = load volatile i32, ptr %aligned
+  %r = add i32 %a, %b
+  ret i32 %r
+}
+; RUN: 3 -> 12

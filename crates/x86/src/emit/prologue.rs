@@ -62,8 +62,8 @@ impl Emitter<'_, '_> {
             self.out.op(isa::AND, &[RSP, (-(alignment as i64)).into()]);
         }
         self.lower_stack(depth);
-        if needs.has_base_pointer() {
-            self.out.op(isa::MOV, &[mc::Reg::RBX.into(), RSP]);
+        if let Some(base) = needs.base_pointer {
+            self.out.op(isa::MOV, &[base.at(Width::B64).into(), RSP]);
         }
         self.move_saved_vectors(true);
     }

@@ -8,7 +8,7 @@
 //! guard, buffers, other slots
 //! saved vector registers, copies of the spill area
 //! spill area
-//! outgoing arguments        <- rsp, and rbx if the frame is both realigned and dynamic
+//! outgoing arguments        <- rsp, and the base pointer if the frame is both realigned and dynamic
 //! ```
 
 mod sharing;
@@ -37,6 +37,8 @@ pub(crate) struct Needs {
     /// The alignment that the prologue must establish.
     pub realignment: Option<u64>,
     pub is_dynamic: bool,
+    /// Points at the bottom of a frame that is both realigned and dynamic.
+    pub base_pointer: Option<Reg>,
     has_calls: bool,
 }
 
@@ -45,11 +47,15 @@ impl Needs {
         let (mut has_calls, mut alignment) = (false, STACK_ALIGN);
         for inst in &unit.mir.insts {
             has_calls |= match inst.opcode {
-                Opcode::Asm(id) => unit.dag.tables.asms[id.index()].uses_stack || inst.clobbers & (Reg::RBP.bit() | Reg::RBX.bit()) != 0,
+                Opcode::Asm(id) => {
+                    unit.dag.tables.asms[id.index()].uses_stack
+                        || inst.clobbers & Reg::RBP.bit() != 0
+                }
                 opcode => matches!(opcode, Opcode::Call(_) | Opcode::TlsCall(_)),
             };
         }
-        let takes_frame_address = unit.mir.anchors().any(|anchor| anchor == Anchor::Frame(FramePlace::FramePointer));
+        let takes_frame_address =
+            unit.mir.anchors().any(|anchor| anchor == Anchor::Frame(FramePlace::FramePointer));
         for call in &unit.dag.tables.calls {
             alignment = alignment.max(call.stack_align.into());
         }
@@ -66,19 +72,22 @@ impl Needs {
         let is_dynamic = unit.mir.has_dynamic_stack;
         let has_frame_pointer =
             is_asked || takes_frame_address || is_dynamic || realignment.is_some();
-        Needs { has_frame_pointer, realignment, is_dynamic, has_calls }
-    }
-
-    pub fn has_base_pointer(&self) -> bool {
-        self.is_dynamic && self.realignment.is_some()
+        let base_pointer = (is_dynamic && realignment.is_some()).then(|| base_pointer(unit.mir));
+        Needs { has_frame_pointer, realignment, is_dynamic, base_pointer, has_calls }
     }
 
     pub fn reserved(&self) -> u32 {
         let when = |holds: bool, reg: Reg| if holds { reg.bit() } else { 0 };
         Reg::RSP.bit()
             | when(self.has_frame_pointer, Reg::RBP)
-            | when(self.has_base_pointer(), Reg::RBX)
+            | self.base_pointer.map_or(0, Reg::bit)
     }
+}
+
+/// A callee-saved register that no instruction asks for by name, or else rbx.
+fn base_pointer(function: &mir::Function) -> Reg {
+    let named = function.insts.iter().fold(0, |set, inst| set | function.named_registers(inst));
+    mir::members((Reg::RBX.bit() | mir::R12_TO_R15) & !named).next().unwrap_or(Reg::RBX)
 }
 
 /// Offsets are from the bottom of the frame.
@@ -161,7 +170,7 @@ impl Frame {
         let from_top = offset as i64 - self.size as i64;
         let from_frame_pointer = from_top - self.pushed_bytes();
         if self.needs.realignment.is_some() {
-            (if self.needs.is_dynamic { Reg::RBX } else { Reg::RSP }, offset as i64)
+            (self.needs.base_pointer.unwrap_or(Reg::RSP), offset as i64)
         } else if self.needs.is_dynamic
             || (self.needs.has_frame_pointer && (from_frame_pointer >= -128 || offset >= 128))
         {

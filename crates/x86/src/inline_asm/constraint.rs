@@ -59,9 +59,15 @@ pub(super) fn choose(dag: &Dag, operands: &[Constrained]) -> Result<Vec<Place>, 
     best.expect("there is an alternative").map(|(_, places)| places)
 }
 
-fn choose_in<'a>(dag: &Dag, operands: &[Constrained<'a>], alternative: usize) -> Result<(u32, Vec<Place>), String> {
+fn choose_in<'a>(
+    dag: &Dag,
+    operands: &[Constrained<'a>],
+    alternative: usize,
+) -> Result<(u32, Vec<Place>), String> {
     // An operand with fewer alternatives repeats its last.
-    let text = |operand: &Constrained<'a>| operand.codes.split('|').take(alternative + 1).last().unwrap_or_default();
+    let text = |operand: &Constrained<'a>| {
+        operand.codes.split('|').take(alternative + 1).last().unwrap_or_default()
+    };
     let (mut total, mut places, mut gprs) = (0, Vec::with_capacity(operands.len()), 0);
     for (index, operand) in operands.iter().enumerate() {
         let is_tied_to = || operands.iter().any(|other| text(other).parse() == Ok(index));
@@ -82,10 +88,15 @@ fn choose_in<'a>(dag: &Dag, operands: &[Constrained<'a>], alternative: usize) ->
             "X" => codes("imrx"),
             _ => codes(code),
         });
-        let best = expanded.filter_map(|code| place(dag, operand, code)).min_by_key(|place| Reverse(score(place)));
+        let best = expanded
+            .filter_map(|code| place(dag, operand, code))
+            .min_by_key(|place| Reverse(score(place)));
         let best = best.filter(|place| !matches!(*place, Place::Tied(output) if output >= index || operands[output].direction == Direction::In));
         let Some(best) = best else {
-            return Err(format!("operand {index}, of type {}, does not meet the constraint `{written}`", operand.ty));
+            return Err(format!(
+                "operand {index}, of type {}, does not meet the constraint `{written}`",
+                operand.ty
+            ));
         };
         gprs += usize::from(matches!(best, Place::Register(set) if set & GPRS != 0));
         total += score(&best);
@@ -107,17 +118,30 @@ pub(super) fn fits(ty: Type, set: u32) -> bool {
 fn place(dag: &Dag, operand: &Constrained, code: &str) -> Option<Place> {
     let (ty, is_input) = (operand.ty, operand.direction == Direction::In);
     let register = |set: u32| fits(ty, set).then_some(Place::Register(set));
-    let float_stack = |position| [Type::F32, Type::F64, Type::F80].contains(&ty).then_some(Place::FloatStack(position));
+    let float_stack = |position| {
+        [Type::F32, Type::F64, Type::F80].contains(&ty).then_some(Place::FloatStack(position))
+    };
     let constant = operand.value.filter(|_| is_input && !operand.is_indirect);
-    let number = constant.filter(|_| ty.is_word()).and_then(|value| if ty == Type::I1 { dag.bits_of(value).map(|bit| bit as i64) } else { dag.signed_of(value) });
-    let signed = |low: i64, high: i64| number.filter(|number| (low..=high).contains(number)).map(|number| Place::Constant(AsmOperand::Number(number)));
+    let number = constant.filter(|_| ty.is_word()).and_then(|value| {
+        if ty == Type::I1 { dag.bits_of(value).map(|bit| bit as i64) } else { dag.signed_of(value) }
+    });
+    let signed = |low: i64, high: i64| {
+        number
+            .filter(|number| (low..=high).contains(number))
+            .map(|number| Place::Constant(AsmOperand::Number(number)))
+    };
     let unsigned = |accepts: &dyn Fn(u64) -> bool| {
-        number.map(|number| number as u64 & ty.ones()).filter(|&bits| accepts(bits)).map(|bits| Place::Constant(AsmOperand::Number(bits as i64)))
+        number
+            .map(|number| number as u64 & ty.ones())
+            .filter(|&bits| accepts(bits))
+            .map(|bits| Place::Constant(AsmOperand::Number(bits as i64)))
     };
     let symbol = || {
         let (base, offset) = dag.base_and_offset(constant.filter(|_| ty == Type::I64)?);
         match dag.op(base) {
-            Op::Symbol(id, own) => Some(Place::Constant(AsmOperand::Symbol(id, offset.wrapping_add(own.into())))),
+            Op::Symbol(id, own) => {
+                Some(Place::Constant(AsmOperand::Symbol(id, offset.wrapping_add(own.into()))))
+            }
             Op::ThreadLocal(id) => Some(Place::Constant(AsmOperand::Symbol(id, offset))),
             _ => None,
         }
@@ -159,12 +183,16 @@ fn place(dag: &Dag, operand: &Constrained, code: &str) -> Option<Place> {
                 return code.parse().ok().filter(|_| is_input).map(Place::Tied);
             };
             if let Some(condition) = name.strip_prefix("@cc") {
-                return Cond::from_name(condition).filter(|_| !is_input && ty.is_word()).map(Place::Flag);
+                return Cond::from_name(condition)
+                    .filter(|_| !is_input && ty.is_word())
+                    .map(Place::Flag);
             }
             match faro_mc::Reg::from_name(name.as_bytes()).map(|reg| (reg.kind, reg.number)) {
                 Some((RegKind::St, position)) => float_stack(Some(position)),
                 Some((RegKind::HighByte, _)) => None,
-                _ if register_bit(name)? == Reg::RSP.bit() => (ty == Type::I64).then_some(Place::StackPointer),
+                _ if register_bit(name)? == Reg::RSP.bit() => {
+                    (ty == Type::I64).then_some(Place::StackPointer)
+                }
                 _ => register(register_bit(name)?),
             }
         }

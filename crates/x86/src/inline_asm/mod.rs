@@ -4,12 +4,12 @@
 
 mod constraint;
 
-use crate::mir::{GPRS, Reg};
+use crate::mir::{self, GPRS, Opcode, Reg};
 use crate::scalar::x87;
 use constraint::Place;
 use faro_dag::{
-    AsmId, AsmInput, AsmOperand, AsmOutput, AsmSite, Builder, Constrained, Direction, InlineAsm, Op, Sign, Type, Value,
-    Values, legalize,
+    AsmId, AsmInput, AsmOperand, AsmOutput, AsmSite, Builder, Constrained, Direction, InlineAsm,
+    Location, Op, Sign, Type, Value, Values, legalize,
 };
 use faro_isa as isa;
 use smallvec::SmallVec;
@@ -43,7 +43,11 @@ struct Draft {
     labels: usize,
 }
 
-pub(crate) fn lower(b: &mut Builder, site: &AsmSite, leave: &mut dyn FnMut(&mut Builder, usize, &[Value])) -> Result<(), String> {
+pub(crate) fn lower(
+    b: &mut Builder,
+    site: &AsmSite,
+    leave: &mut dyn FnMut(&mut Builder, usize, &[Value]),
+) -> Result<(), String> {
     if site.operands.len() > MAX_OPERANDS {
         return Err(format!("there are more than {MAX_OPERANDS} operands"));
     }
@@ -52,7 +56,9 @@ pub(crate) fn lower(b: &mut Builder, site: &AsmSite, leave: &mut dyn FnMut(&mut 
     for (index, (operand, &place)) in site.operands.iter().zip(&places).enumerate() {
         let (shown, source) = match operand.direction {
             Direction::In | Direction::Label => (draft.input(b, index, operand, place)?, None),
-            Direction::Out | Direction::EarlyOut => draft.output(b, operand, place).map(|(shown, source)| (shown, Some(source)))?,
+            Direction::Out | Direction::EarlyOut => {
+                draft.output(b, operand, place).map(|(shown, source)| (shown, Some(source)))?
+            }
         };
         draft.asm.shown.push(shown);
         draft.sources.push(source);
@@ -64,13 +70,19 @@ pub(crate) fn lower(b: &mut Builder, site: &AsmSite, leave: &mut dyn FnMut(&mut 
     }
 
     // C has no way to say that a statement pushes or calls, yet people write both.
-    let mentions = |word: &[u8]| site.template.windows(word.len()).any(|text| text.eq_ignore_ascii_case(word));
-    let clobbers = site.clobbers.iter().filter_map(|name| constraint::register_bit(name)).fold(0, |set, bit| set | bit);
+    let mentions =
+        |word: &[u8]| site.template.windows(word.len()).any(|text| text.eq_ignore_ascii_case(word));
+    let clobbers = site
+        .clobbers
+        .iter()
+        .filter_map(|name| constraint::register_bit(name))
+        .fold(0, |set, bit| set | bit);
     let outputs = draft.asm.outputs.clone();
     b.dag.tables.asms.push(InlineAsm {
         template: site.template.to_vec(),
         is_intel: site.is_intel,
-        uses_stack: site.aligns_stack || [b"push".as_slice(), b"call", b"rsp"].into_iter().any(mentions),
+        uses_stack: site.aligns_stack
+            || [b"push".as_slice(), b"call", b"rsp"].into_iter().any(mentions),
         clobbers: (clobbers & !Reg::RSP.bit()).into(),
         ..std::mem::take(&mut draft.asm)
     });
@@ -91,6 +103,32 @@ pub(crate) fn lower(b: &mut Builder, site: &AsmSite, leave: &mut dyn FnMut(&mut 
         leave(b, exit, &values);
     }
     Ok(())
+}
+
+/// The first statement that needs one of the registers that the frame has `reserved`. A mere clobber of
+/// the frame pointer is no clash, as it is saved around the statement, unless that may jump away.
+pub(crate) fn clash_with_frame(
+    function: &mir::Function,
+    reserved: u32,
+) -> Option<(Location, String)> {
+    if reserved == Reg::RSP.bit() {
+        return None;
+    }
+    let statements =
+        (0..function.blocks.len()).flat_map(|block| function.body(block).iter().rev().enumerate());
+    statements.filter(|(_, inst)| matches!(inst.opcode, Opcode::Asm(_))).find_map(
+        |(from_end, inst)| {
+            let saved = if from_end == 0 { 0 } else { inst.clobbers & Reg::RBP.bit() };
+            let name = mir::members(function.named_registers(inst) & reserved & !saved)
+                .next()?
+                .at(isa::Width::B64)
+                .name();
+            Some((
+                inst.location,
+                format!("inline assembly needs {name}, which this function's frame uses"),
+            ))
+        },
+    )
 }
 
 /// The legal type that holds `ty`, or each 64 bits of it, in a register of `set`.
@@ -118,7 +156,9 @@ fn reinterpret(b: &mut Builder, value: Value, ty: Type) -> Value {
 /// The set for each register that an operand takes.
 fn register_sets(ty: Type, place: Place) -> SmallVec<[u32; 4]> {
     match place {
-        Place::Register(set) if set & GPRS != 0 => SmallVec::from_elem(set, ty.total_bits().div_ceil(64) as usize),
+        Place::Register(set) if set & GPRS != 0 => {
+            SmallVec::from_elem(set, ty.total_bits().div_ceil(64) as usize)
+        }
         Place::Register(set) => SmallVec::from_elem(set, 1),
         _ => SmallVec::from_slice(&[Reg::RAX.bit(), Reg::RDX.bit()]),
     }
@@ -136,7 +176,12 @@ impl Draft {
         AsmOperand::Input(self.operands.len() - 1)
     }
 
-    fn output(&mut self, b: &mut Builder, operand: &Constrained, place: Place) -> Result<(AsmOperand, Source), String> {
+    fn output(
+        &mut self,
+        b: &mut Builder,
+        operand: &Constrained,
+        place: Place,
+    ) -> Result<(AsmOperand, Source), String> {
         let first = self.asm.outputs.len();
         match place {
             Place::Memory => {
@@ -144,23 +189,32 @@ impl Draft {
                 return Ok((self.operand(address, AsmInput::Address), Source::Memory(address)));
             }
             Place::FloatStack(position) => {
-                let position = position.map_or_else(|| self.floats_out.iter().flatten().count(), usize::from);
+                let position =
+                    position.map_or_else(|| self.floats_out.iter().flatten().count(), usize::from);
                 let free = self.floats_out.get_mut(position).filter(|ty| ty.is_none());
                 *free.ok_or("two outputs are in one register")? = Some(operand.ty);
                 return Ok((AsmOperand::FloatStack(position as u8), Source::FloatStack(position)));
             }
             Place::StackPointer => return Ok((AsmOperand::StackPointer, Source::StackPointer)),
             Place::Flag(condition) => self.asm.outputs.push(AsmOutput::Flag(condition as u8)),
-            _ => self.asm.outputs.extend(register_sets(operand.ty, place).into_iter().map(|set| AsmOutput::Register {
-                ty: held_as(operand.ty, set),
-                allowed: set.into(),
-                is_early: operand.direction == Direction::EarlyOut,
+            _ => self.asm.outputs.extend(register_sets(operand.ty, place).into_iter().map(|set| {
+                AsmOutput::Register {
+                    ty: held_as(operand.ty, set),
+                    allowed: set.into(),
+                    is_early: operand.direction == Direction::EarlyOut,
+                }
             })),
         }
         Ok((AsmOperand::Output(first), Source::Results(first..self.asm.outputs.len())))
     }
 
-    fn input(&mut self, b: &mut Builder, index: usize, operand: &Constrained, place: Place) -> Result<AsmOperand, String> {
+    fn input(
+        &mut self,
+        b: &mut Builder,
+        index: usize,
+        operand: &Constrained,
+        place: Place,
+    ) -> Result<AsmOperand, String> {
         let Some(given) = operand.value.filter(|_| place != Place::Label) else {
             self.labels += 1;
             return Ok(AsmOperand::Edge(self.labels));
@@ -168,8 +222,12 @@ impl Draft {
         let value = match place {
             Place::Constant(constant) => return Ok(constant),
             Place::StackPointer => return Ok(AsmOperand::StackPointer),
-            Place::Address | Place::Memory if operand.is_indirect || place == Place::Address => return Ok(self.operand(given, AsmInput::Address)),
-            _ if operand.ty == Type::VOID => return Err(format!("operand {index} has no type that can be copied")),
+            Place::Address | Place::Memory if operand.is_indirect || place == Place::Address => {
+                return Ok(self.operand(given, AsmInput::Address));
+            }
+            _ if operand.ty == Type::VOID => {
+                return Err(format!("operand {index} has no type that can be copied"));
+            }
             _ if operand.is_indirect => b.load(operand.ty, given),
             _ => given,
         };
@@ -187,24 +245,42 @@ impl Draft {
             Place::Tied(output) => self.tied_input(b, output, value),
             _ => {
                 let sets = register_sets(operand.ty, place);
-                Ok(self.in_registers(b, value, sets.into_iter().map(|set| (set, AsmInput::Register(set.into())))))
+                Ok(self.in_registers(
+                    b,
+                    value,
+                    sets.into_iter().map(|set| (set, AsmInput::Register(set.into()))),
+                ))
             }
         }
     }
 
-    fn tied_input(&mut self, b: &mut Builder, output: usize, value: Value) -> Result<AsmOperand, String> {
+    fn tied_input(
+        &mut self,
+        b: &mut Builder,
+        output: usize,
+        value: Value,
+    ) -> Result<AsmOperand, String> {
         let unfit = || format!("an input does not fit where output {output} is");
         match self.sources[output].clone().ok_or_else(unfit)? {
             Source::Memory(address) => _ = b.store(address, value),
-            Source::FloatStack(position) if [Type::F32, Type::F64, Type::F80].contains(&b.ty(value)) => return self.float_input(position, value),
+            Source::FloatStack(position)
+                if [Type::F32, Type::F64, Type::F80].contains(&b.ty(value)) =>
+            {
+                return self.float_input(position, value);
+            }
             Source::FloatStack(_) => return Err(unfit()),
             Source::StackPointer => {}
             Source::Results(results) => {
                 let tie = |result| match self.asm.outputs[result] {
-                    AsmOutput::Register { allowed, .. } if !self.asm.inputs.contains(&AsmInput::Tied(result)) => Some((allowed as u32, AsmInput::Tied(result))),
+                    AsmOutput::Register { allowed, .. }
+                        if !self.asm.inputs.contains(&AsmInput::Tied(result)) =>
+                    {
+                        Some((allowed as u32, AsmInput::Tied(result)))
+                    }
                     _ => None,
                 };
-                let ties: SmallVec<[_; 4]> = results.map(tie).collect::<Option<_>>().ok_or_else(unfit)?;
+                let ties: SmallVec<[_; 4]> =
+                    results.map(tie).collect::<Option<_>>().ok_or_else(unfit)?;
                 let set = if ties[0].0 & GPRS != 0 { GPRS } else { ties[0].0 };
                 if !constraint::fits(b.ty(value), set) {
                     return Err(unfit());
@@ -216,7 +292,12 @@ impl Draft {
     }
 
     /// Passes `value` in each of `registers`, low bits first.
-    fn in_registers(&mut self, b: &mut Builder, value: Value, registers: impl ExactSizeIterator<Item = (u32, AsmInput)>) -> AsmOperand {
+    fn in_registers(
+        &mut self,
+        b: &mut Builder,
+        value: Value,
+        registers: impl ExactSizeIterator<Item = (u32, AsmInput)>,
+    ) -> AsmOperand {
         let (first, count) = (self.operands.len(), registers.len());
         for (limb, (set, how)) in registers.enumerate() {
             let mut part = value;
@@ -243,19 +324,30 @@ impl Draft {
         for (position, (index, value)) in (fixed..).zip(std::mem::take(&mut self.loose_floats)) {
             self.asm.shown[index] = self.float_input(position, value)?;
         }
-        if !self.floats_in.is_sorted_by_key(Option::is_none) || !self.floats_out.is_sorted_by_key(Option::is_none) {
+        if !self.floats_in.is_sorted_by_key(Option::is_none)
+            || !self.floats_out.is_sorted_by_key(Option::is_none)
+        {
             return Err("x87 operands must be at the top of the stack, without gaps".into());
         }
         self.floats_in.iter().rev().flatten().for_each(|&value| x87::push(b, value));
         let is_clobbered = |position: usize| {
-            clobbers.iter().any(|&name| name == faro_mc::Reg::st(position as u8).name() || (name, position) == ("st", 0))
+            clobbers.iter().any(|&name| {
+                name == faro_mc::Reg::st(position as u8).name() || (name, position) == ("st", 0)
+            })
         };
-        let popped = (0..fixed).filter(|&position| self.floats_out[position].is_some() || is_clobbered(position));
+        let popped = (0..fixed)
+            .filter(|&position| self.floats_out[position].is_some() || is_clobbered(position));
         Ok(self.floats_in.iter().flatten().count() - popped.count())
     }
 
     /// Stores the indirect outputs, and returns the others.
-    fn receive(&self, b: &mut Builder, operands: &[Constrained], results: &[Value], floats_left: usize) -> Values {
+    fn receive(
+        &self,
+        b: &mut Builder,
+        operands: &[Constrained],
+        results: &[Value],
+        floats_left: usize,
+    ) -> Values {
         let floats: Values = self.floats_out.iter().flatten().map(|&ty| x87::pop(b, ty)).collect();
         for _ in 0..floats_left {
             let address = temporary(b, Type::F80);

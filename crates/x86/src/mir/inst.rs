@@ -23,6 +23,7 @@ pub const PHYSICAL: usize = 32;
 /// Sets of physical registers.
 pub const GPRS: u32 = 0xffff;
 pub const VECTORS: u32 = !GPRS;
+pub const R12_TO_R15: u32 = 0xf000;
 
 impl Reg {
     pub const RAX: Reg = Reg(0);

@@ -121,6 +121,13 @@ impl Function {
         &self.implicit[indices(&inst.implicit())]
     }
 
+    /// The registers that an instruction's hidden operands must be in, and those that assembly clobbers.
+    pub fn named_registers(&self, inst: &Inst) -> u32 {
+        let clobbers = if matches!(inst.opcode, Opcode::Asm(_)) { inst.clobbers } else { 0 };
+        let fixed = self.implicit(inst).iter().filter(|hidden| hidden.fixed != Reg::NONE);
+        fixed.fold(clobbers, |set, hidden| set | hidden.fixed.bit())
+    }
+
     /// What every address is relative to.
     pub fn anchors(&self) -> impl Iterator<Item = Anchor> {
         let in_asm = self.shown.iter().filter_map(|shown| match shown {
