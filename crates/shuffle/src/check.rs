@@ -38,7 +38,7 @@ pub(crate) fn check(wanted: &Graph, plan: &Plan, results: &[StepId]) -> Result<(
 /// A byte of a source, or the zero that it is known to be.
 fn known(sources: &[Source], value: usize, index: usize) -> Byte {
     match sources[value] {
-        Source::Register { zeros } if zeros >> index & 1 != 0 => Byte::ZERO,
+        Source::Register { zeros, .. } if zeros >> index & 1 != 0 => Byte::ZERO,
         _ => Byte::of(value, index),
     }
 }
@@ -55,8 +55,7 @@ pub(crate) fn evaluate(sources: &[Source], plan: &Plan) -> Vec<Map> {
             Step::Undefined | Step::Control(_) => Map::FREE,
             Step::Zero => Map([Byte::ZERO; 32]),
             Step::Source(source) => match sources[usize::from(source)] {
-                Source::Register { .. } => window(source, 0, 32),
-                Source::Gpr { bytes } => window(source, 0, bytes),
+                Source::Register { bytes, .. } | Source::Gpr { bytes } => window(source, 0, bytes),
                 Source::Memory { .. } => Map::FREE,
             },
             Step::Memory { source, offset, bytes } => match sources[usize::from(source)] {

@@ -5,8 +5,8 @@ use crate::{Byte, Map};
 /// A value that the shuffles read but do not make.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Source {
-    /// A vector register, with a bit set for each byte that is known to be zero.
-    Register { zeros: u32 },
+    /// The low bytes of a vector register, with a bit set for each that is known to be zero.
+    Register { bytes: u8, zeros: u32 },
     /// This many bytes, a power of two. Any of them may be loaded, and no others.
     Memory { bytes: u8 },
     /// A general register.
@@ -14,7 +14,7 @@ pub enum Source {
 }
 
 impl Source {
-    pub const REGISTER: Source = Source::Register { zeros: 0 };
+    pub const REGISTER: Source = Source::Register { bytes: 32, zeros: 0 };
 }
 
 /// Values are numbered: first the sources, then the nodes.
@@ -25,6 +25,9 @@ pub struct Graph {
     pub nodes: Vec<Map>,
     /// The nodes that something other than a shuffle uses.
     pub outputs: Vec<usize>,
+    /// Nodes, in order, and how many of their bytes must look the same to every reader even if they
+    /// are free.
+    pub frozen: Vec<(usize, usize)>,
 }
 
 impl Graph {

@@ -1,9 +1,9 @@
 //! Weighs rival graphs against each other, and remembers what each search found.
 
-use crate::check::{Mismatch, check};
+use crate::check::{Mismatch, check, evaluate};
 use crate::plan::{Binding, Part};
 use crate::search::{MAX_SOURCES, Menu, Problem};
-use crate::{Cost, Graph, Map, Plan, StepId, chains, network, split};
+use crate::{Byte, Cost, Graph, Map, Plan, StepId, chains, network, split};
 use faro_isa::Cpu;
 use hashbrown::HashMap;
 use rustc_hash::FxBuildHasher;
@@ -59,9 +59,11 @@ impl Planner {
         assert!(request.sources.len() <= Graph::LIMIT && request.nodes.len() <= Graph::LIMIT);
         let tuned = self.tuned.entry(tuning).or_insert_with(|| Tuned::new(tuning));
         let mut written = request.clone();
+        request.frozen.iter().for_each(|&(node, bytes)| tuned.pin(&mut written, node, bytes));
+        let wanted = written.flattened();
         written.free_unread_bytes();
         let solution = tuned.best(written);
-        check(&request.flattened(), &solution.plan, &solution.results)?;
+        check(&wanted, &solution.plan, &solution.results)?;
         Ok(solution)
     }
 }
@@ -76,6 +78,23 @@ pub(crate) struct Tuned {
 impl Tuned {
     fn new(tuning: Tuning) -> Tuned {
         Tuned { menu: Menu::new(tuning), is_quick: tuning.is_quick, known: HashMap::default() }
+    }
+
+    /// Defines the free bytes of a node as whatever its own best plan leaves there.
+    fn pin(&mut self, graph: &mut Graph, node: usize, bytes: usize) {
+        let mut alone = Graph { outputs: vec![node], ..graph.flattened() };
+        let mut map = *alone.map(node);
+        if !map.0[..bytes].contains(&Byte::FREE) {
+            return;
+        }
+        let (plan, results) = self.realize(&mut alone);
+        let held = evaluate(&graph.sources, &plan)[usize::from(results[0])];
+        for (byte, held) in
+            map.0[..bytes].iter_mut().zip(held.0).filter(|(byte, _)| **byte == Byte::FREE)
+        {
+            *byte = if held == Byte::FREE { Byte::ZERO } else { held };
+        }
+        graph.set(node, map);
     }
 
     /// The request as written is always a rival, so no rearrangement makes it dearer.

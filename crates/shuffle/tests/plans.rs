@@ -64,7 +64,8 @@ fn a_transpose_shares_its_stages() {
 #[test]
 fn known_zeros_need_no_clearing() {
     let even_bytes: Vec<i32> = (0..16).map(|lane| 2 * lane).collect();
-    let graph = outputs(vec![Source::Register { zeros: 0xaaaa }; 2], [map(1, 16, &even_bytes)]);
+    let graph =
+        outputs(vec![Source::Register { bytes: 16, zeros: 0xaaaa }; 2], [map(1, 16, &even_bytes)]);
     assert_eq!(mnemonics(&graph, Tuning::default()), ["vpackuswb"]);
 }
 
@@ -73,8 +74,9 @@ fn random_source(rng: &mut Rng) -> (Source, usize) {
     match rng.u8(0..8) {
         0 => (Source::Gpr { bytes: scalar }, scalar.into()),
         1 | 2 => (Source::Memory { bytes: any }, any.into()),
-        3 => (Source::Register { zeros: rng.u32(..) }, 32),
-        _ => (Source::REGISTER, 16 << rng.u8(0..2)),
+        3 => (Source::Register { bytes: 32, zeros: rng.u32(..) }, 32),
+        4 | 5 => (Source::Register { bytes: 16, zeros: 0 }, 16),
+        _ => (Source::REGISTER, 32),
     }
 }
 
@@ -104,6 +106,7 @@ fn random_graph(rng: &mut Rng) -> (Graph, Tuning) {
     for left in (0..rng.usize(1..=3)).rev() {
         let node = graph.push(random_map(rng, &sizes));
         sizes.push(32);
+        graph.frozen.extend((rng.u8(0..8) == 0).then_some((node, 32)));
         if left == 0 || rng.bool() {
             graph.outputs.push(node);
         }

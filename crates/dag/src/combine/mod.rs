@@ -54,7 +54,7 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
     const IS_LEGAL: bool = IS_LEGAL;
 
     fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, mut e: Expr) -> Value {
-        self.pins.apply(b, value, &mut e);
+        self.pins.apply(b, old, value, &mut e);
         if let Some(simpler) = self.lanes.simplify(b, value, &mut e) {
             return simpler;
         }

@@ -93,18 +93,27 @@ impl Pins {
         Pins { wanted }
     }
 
-    /// Defines the wanted lanes of `e`, which is the old node `value` being rebuilt.
+    fn lanes_of(&self, splat: Value) -> &[(Value, usize)] {
+        let rest = &self.wanted[self.wanted.partition_point(|&(other, _)| other < splat)..];
+        &rest[..rest.partition_point(|&(other, _)| other == splat)]
+    }
+
+    /// Defines the wanted lanes of `e`, which is the old node `value` being rebuilt. A lane that it
+    /// takes from another's pinned lane stays poison, or each pin could call for one more.
     #[inline]
-    pub fn apply(&self, b: &mut Builder, value: Value, e: &mut Expr) {
-        let Op::Shuffle(id) = e.op else { return };
-        let first = self.wanted.partition_point(|&(splat, _)| splat < value);
-        let mut pins =
-            self.wanted[first..].iter().take_while(|&&(splat, _)| splat == value).peekable();
-        if pins.peek().is_some() {
-            let mut mask = resolved(b, e.operands, id);
-            let Some(lane) = lanes::splat_lane(&mask) else { return };
-            pins.for_each(|&(_, at)| mask[at] = lane);
-            e.op = Op::Shuffle(MaskId(b.dag.tables.masks.intern(&mask)));
+    pub fn apply(&self, b: &mut Builder, old: &Graph, value: Value, e: &mut Expr) {
+        let (Op::Shuffle(id), false) = (e.op, self.wanted.is_empty()) else { return };
+        let mut mask = lanes::substitute(&resolved(b, e.operands, id), |source, index| {
+            let input = old.operands(value)[source];
+            if self.lanes_of(input).contains(&(input, index)) {
+                Lane::Poison
+            } else {
+                Lane::of(source, index)
+            }
+        });
+        if let Some(lane) = lanes::splat_lane(&mask) {
+            self.lanes_of(value).iter().for_each(|&(_, at)| mask[at] = lane);
         }
+        e.op = Op::Shuffle(MaskId(b.dag.tables.masks.intern(&mask)));
     }
 }

@@ -5,6 +5,7 @@
 mod generate;
 mod numbers;
 mod operations;
+mod splats;
 mod target;
 
 use faro_dag::interpret::{Interpreter, Memory, Mode, Stop, word};

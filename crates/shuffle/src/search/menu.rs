@@ -174,5 +174,9 @@ fn cost_of(form: &LaneForm, tuning: Tuning) -> Cost {
         // A model may count a load and a merge as one operation, but they take two ports.
         cost.work += if merges && form.timing(tuning.cpu).uops == 1 { 100 } else { 0 };
     }
+    // Only the general register takes that long to arrive, and a chain of insertions does not wait for it.
+    if form.last == LastOperand::Gpr && form.lanes.operand_count() > 1 {
+        cost.latency = 100;
+    }
     cost.then(Cost::work(if form.is_float == tuning.is_float { 0 } else { OTHER_DOMAIN }))
 }

@@ -88,7 +88,7 @@ impl Setting<'_> {
             None if zero == 0 => return Some((Step::Undefined, Cost::NONE)),
             None => return Some((Step::Zero, self.menu.zero)),
         };
-        let Source::Register { zeros } = self.source_of(first) else { return None };
+        let Source::Register { zeros, .. } = self.source_of(first) else { return None };
         let is_held =
             zero & !zeros == 0 && data & want.differs(&Want::run(first & SOURCE, 32), !0) == 0;
         is_held.then_some((Step::Source((first / 32).into()), Cost::NONE))

@@ -111,7 +111,10 @@ impl Planned {
             }
             Step::Source(source) => match self.origins[usize::from(source)] {
                 Origin::Value(old) => {
-                    new[old.index()].expect("a source comes before the outputs that read it")
+                    let value =
+                        new[old.index()].expect("a source comes before the outputs that read it");
+                    // Each use of undef may differ, but a plan takes its sources to be steady.
+                    if b.is_unspecified(value) { b.constant(b.ty(value), 0) } else { value }
                 }
                 Origin::Constant(known) => {
                     constant(b, &known.map(|byte| byte.unwrap_or(0))[..bytes])

@@ -119,6 +119,8 @@ impl Gatherer<'_> {
         let maps: Vec<_> =
             members.iter().map(|&member| self.map_of(member, members, &mut origins)).collect();
 
+        // Two loads of one place need not agree, and the readers of a freeze must.
+        let may_reload = members.iter().all(|&member| dag.op(member) != Op::Freeze);
         let mut request = Graph::default();
         for (source, origin) in origins.iter().enumerate() {
             let Origin::Value(value) = *origin else {
@@ -129,13 +131,13 @@ impl Gatherer<'_> {
                 (dag.ty(value), dag.node(value).block == dag.node(members[0]).block);
             let bytes = ty.bytes() as u8;
             request.sources.push(
-                if dag.op(value) == Op::Load && is_local && private.contains(&value) {
+                if dag.op(value) == Op::Load && may_reload && is_local && private.contains(&value) {
                     self.roles.insert(value, Role::Memory { group, source });
                     Source::Memory { bytes }
                 } else if ty.is_word() {
                     Source::Gpr { bytes }
                 } else {
-                    Source::Register { zeros: cleared_bytes(dag, value) }
+                    Source::Register { bytes, zeros: cleared_bytes(dag, value) }
                 },
             );
         }
@@ -146,6 +148,9 @@ impl Gatherer<'_> {
                 value.checked_sub(Graph::LIMIT).map_or(value, |node| origins.len() + node)
             };
             let node = request.push(map.substitute(|value, index| Byte::of(number(value), index)));
+            if dag.op(member) == Op::Freeze {
+                request.frozen.push((node, dag.ty(member).bytes() as usize));
+            }
             if private.contains(&member) {
                 self.roles.insert(member, Role::Inner);
             } else {

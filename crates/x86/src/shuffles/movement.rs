@@ -4,12 +4,13 @@ use faro_dag::{Dag, Kind, Lane, Op, Scalar, Sign, Value};
 use faro_shuffle::{Byte, Map};
 
 /// The operands that a node moves bytes of, if that is all it does: it is a shuffle, a shift by
-/// whole bytes, or an `and` that keeps or clears whole bytes.
+/// whole bytes, an `and` that keeps or clears whole bytes, or the freeze of a shuffle.
 pub fn moved_operands(dag: &Dag, value: Value) -> Option<&[Value]> {
     let ty = dag.ty(value);
     let moves_bytes = match dag.view(value) {
         (Op::Shuffle(_), sources) => return Some(sources),
         _ if !ty.is_vector() => false,
+        (Op::Freeze, &[frozen]) => matches!(dag.op(frozen), Op::Shuffle(_)),
         (Op::Shl | Op::Shr(Sign::Unsigned), &[_, count]) => dag
             .bits_of(count)
             .is_some_and(|count| count.is_multiple_of(8) && count < ty.bits().into()),
@@ -37,6 +38,7 @@ pub fn map(dag: &Dag, value: Value, mut byte: impl FnMut(usize, usize, usize) ->
         Op::Shl if at % size >= count() => byte(at, 0, at - count()),
         Op::Shr(_) if at % size + count() < size => byte(at, 0, at + count()),
         Op::And if constant_byte(dag, operands[1], at) != Some(0) => byte(at, 0, at),
+        Op::Freeze => byte(at, 0, at),
         _ => Byte::ZERO,
     })
 }

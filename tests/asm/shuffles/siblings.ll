@@ -1,0 +1,46 @@
+; Shuffles of the same sources share their stages.
+
+define void @transpose(<4 x i32> %a, <4 x i32> %b, <4 x i32> %c, <4 x i32> %d, ptr %out) {
+  %ab = shufflevector <4 x i32> %a, <4 x i32> %b, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %cd = shufflevector <4 x i32> %c, <4 x i32> %d, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %r = shufflevector <8 x i32> %ab, <8 x i32> %cd, <16 x i32> <i32 0, i32 4, i32 8, i32 12, i32 1, i32 5, i32 9, i32 13, i32 2, i32 6, i32 10, i32 14, i32 3, i32 7, i32 11, i32 15>
+  store <16 x i32> %r, ptr %out
+  ret void
+}
+; RUN: <0, 1, 2, 3>, <4, 5, 6, 7>, <8, 9, 10, 11>, <12, 13, 14, 15>, &i32[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 => 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15]
+; ASM: vmovdqa .LCPI_0(%rip), %ymm14
+; ASM: vpermd %ymm0, %ymm14, %ymm15
+; ASM: vpermd %ymm1, %ymm14, %ymm13
+; ASM: vpblendd $170, %ymm13, %ymm15, %ymm12
+; ASM: vpermd %ymm2, %ymm14, %ymm13
+; ASM: vpermd %ymm3, %ymm14, %ymm11
+; ASM: vpblendd $170, %ymm11, %ymm13, %ymm10
+; ASM: vpunpcklqdq %ymm10, %ymm12, %ymm11
+; ASM: vpunpckhqdq %ymm10, %ymm12, %ymm10
+; ASM: vmovdqu %ymm11, (%rdi)
+; ASM: vmovdqu %ymm10, 32(%rdi)
+; ASM: vzeroupper
+; ASM: retq
+
+define <4 x double> @stride_three(ptr %p) {
+  %all = load <12 x double>, ptr %p
+  %x = shufflevector <12 x double> %all, <12 x double> poison, <4 x i32> <i32 0, i32 3, i32 6, i32 9>
+  %y = shufflevector <12 x double> %all, <12 x double> poison, <4 x i32> <i32 1, i32 4, i32 7, i32 10>
+  %z = shufflevector <12 x double> %all, <12 x double> poison, <4 x i32> <i32 2, i32 5, i32 8, i32 11>
+  %xy = fmul <4 x double> %x, %y
+  %r = fsub <4 x double> %xy, %z
+  ret <4 x double> %r
+}
+; RUN: &double[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 11.0] -> <-2.0, 7.0, 34.0, 79.0>
+; ASM: vmovups (%rdi), %xmm12
+; ASM: vinsertf128 $1, 48(%rdi), %ymm12, %ymm12
+; ASM: vmovups 16(%rdi), %xmm13
+; ASM: vinsertf128 $1, 64(%rdi), %ymm13, %ymm13
+; ASM: vblendpd $10, %ymm13, %ymm12, %ymm14
+; ASM: vmovups 32(%rdi), %xmm15
+; ASM: vinsertf128 $1, 80(%rdi), %ymm15, %ymm15
+; ASM: vshufpd $5, %ymm15, %ymm12, %ymm11
+; ASM: vblendpd $10, %ymm15, %ymm13, %ymm12
+; ASM: vmulpd %ymm11, %ymm14, %ymm11
+; ASM: vsubpd %ymm12, %ymm11, %ymm0
+; ASM: retq
