@@ -135,3 +135,11 @@ define i32 @rbx_in_a_realigned_dynamic_frame(i64 %n) {
   ret i32 %r
 }
 ; RUN: 3 -> 12
+
+define i64 @many_ties(i64 %x, i64 %y) {
+  %p = call { i64, i64, i64, i64, i64, i64, i64 } asm "add $1,$0; add $2,$0; add $3,$0; add $4,$0; add $5,$0; add $6,$0; add $14,$0; add $15,$0; add $16,$0",
+    "=r,=r,=r,=r,=r,=r,=r,0,1,2,3,4,5,6,r,r,r"(i64 1, i64 2, i64 3, i64 4, i64 5, i64 6, i64 7, i64 8, i64 %x, i64 %y)
+  %r = extractvalue { i64, i64, i64, i64, i64, i64, i64 } %p, 0
+  ret i64 %r
+}
+; RUN: 100, 1000 -> 1136

@@ -185,8 +185,10 @@ fn pin(seats: &mut Seats, clobbers: u32, may_jump: bool) -> Result<(), &'static 
             return Err("two operands are in one register");
         }
     }
+    // With several ties, the allocator keeps their inputs alive beside their outputs.
+    let room = |seat: &Seat| 1 + u32::from(seat.is_tied());
     let is_crowded = [ANY_GPR, VECTORS].into_iter().any(|class| {
-        let wanted = seats.iter().filter(|seat| seat.class() == class).count() as u32
+        let wanted = seats.iter().filter(|seat| seat.class() == class).map(room).sum::<u32>()
             + (clobbers & class).count_ones();
         // One to spare, for the allocator's own moves.
         wanted >= (class & !LAST_RESORT).count_ones()
