@@ -12,6 +12,7 @@ use crate::{Error, Inspect, graphviz};
 pub const READ: &str = "read";
 pub const GLOBALS: &str = "globals";
 pub const LOWER: &str = "lower";
+pub const DEBUG: &str = "debug-info";
 pub const WRITE: &str = "write";
 
 /// The first pass that leaves machine instructions in place of a DAG.

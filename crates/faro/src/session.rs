@@ -4,7 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use faro_ir::{GlobalId, Module};
 use faro_lower::Linking;
-use faro_mc::{Format, Header};
+use faro_mc::{Format, Fragment, Header};
 use faro_module::Globals;
 use faro_reader::Reader;
 
@@ -24,6 +24,7 @@ pub struct Session<'a, 'i> {
     pub machine: Machine<'a>,
     pub reader: &'a Reader<'i>,
     pub globals: &'a Globals<'a>,
+    pub debug: Option<&'a faro_dwarf::Unit<'a>>,
     pub linking: Linking,
     pub format: Format,
 }
@@ -38,6 +39,27 @@ pub enum Job {
 }
 
 impl Session<'_, '_> {
+    /// Appends what `write` makes, if the module has debug information. `part` tells such fragments apart.
+    fn write_debug(
+        &self,
+        output: &mut faro_mc::Output,
+        part: u32,
+        write: impl FnOnce(
+            &faro_dwarf::Unit,
+            &mut Fragment,
+            &mut faro_mc::Output,
+        ) -> faro_ir::Result<()>,
+    ) -> Result<(), Error> {
+        let Some(unit) = self.debug else { return Ok(()) };
+        let mut fragment = Fragment::new(self.globals.symbols(), self.format);
+        // Functions, module assembly and data have the numbers below these.
+        fragment.begin(self.reader.module().globals.len() as u32 + 2 + part);
+        let finished =
+            write(unit, &mut fragment, output).and_then(|()| crate::worker::finish(&mut fragment));
+        output.append(finished.map_err(|error| self.locate(&error))?);
+        Ok(())
+    }
+
     pub fn locate(&self, error: &faro_ir::Error) -> Error {
         Error::input(error, self.options.input_name.as_deref(), self.source)
     }
@@ -73,18 +95,24 @@ fn compile_module<'a>(
         faro_module::Options { is_position_independent, function_sections, data_sections },
     );
     let linking = Linking::new(module, is_position_independent).map_err(locate)?;
+    let debug = faro_dwarf::Unit::new(module).map_err(locate)?;
     let session = Session {
         source,
         options,
         machine,
         reader: &reader,
         globals: &globals,
+        debug: debug.as_ref(),
         linking,
         format: format(options),
     };
 
     let mut output =
         faro_mc::Output::new(globals.symbols(), session.format, &header(module, &session));
+    session.write_debug(&mut output, 0, |unit, fragment, output| {
+        unit.begin(fragment, output);
+        Ok(())
+    })?;
     let jobs = jobs(module);
     if options.inspect == Inspect::default() {
         schedule::run(&session, &jobs, &mut output)?;
@@ -94,6 +122,11 @@ fn compile_module<'a>(
             output.append(worker.run(job, inspector)?);
         }
     }
+
+    inspector.start(inspect::DEBUG);
+    session.write_debug(&mut output, 1, |unit, fragment, output| {
+        unit.write(fragment, output, faro_module::is_emitted)
+    })?;
 
     inspector.start(inspect::WRITE);
     let image =

@@ -4,8 +4,9 @@ use std::collections::hash_map::Entry;
 use std::panic::{self, AssertUnwindSafe};
 
 use faro_dag::Dag;
+use faro_dwarf::Recorder;
 use faro_ir::{Function, GlobalId, Result};
-use faro_mc::{Finished, Fragment};
+use faro_mc::{Describer, Finished, Fragment};
 use faro_x86::{Compiler, Observer, State, Subtarget};
 use rustc_hash::FxHashMap;
 
@@ -23,6 +24,7 @@ pub struct Worker<'a, 'i> {
 struct Backend<'a> {
     subtargets: FxHashMap<Request<'a>, Subtarget>,
     scratch: faro_lower::Scratch,
+    debug_scratch: faro_dwarf::Scratch,
     dag: Dag,
     compiler: Compiler,
     fragment: Fragment<'a>,
@@ -33,6 +35,7 @@ impl<'a, 'i> Worker<'a, 'i> {
         let backend = Backend {
             subtargets: FxHashMap::default(),
             scratch: faro_lower::Scratch::default(),
+            debug_scratch: faro_dwarf::Scratch::default(),
             dag: Dag::default(),
             compiler: Compiler::default(),
             fragment: Fragment::new(session.globals.symbols(), session.format),
@@ -97,7 +100,7 @@ impl<'a, 'i> Worker<'a, 'i> {
     }
 }
 
-fn finish(fragment: &mut Fragment) -> Result<Finished> {
+pub fn finish(fragment: &mut Fragment) -> Result<Finished> {
     fragment.finish().map_err(|error| faro_ir::Error::unplaced(error.to_string()))
 }
 
@@ -121,7 +124,7 @@ impl<'a> Backend<'a> {
             goal: settings.goal,
             fuses_multiply_add: subtarget.has("fma"),
             has_avx512: subtarget.has("avx512f"),
-            notes_variables: false,
+            notes_variables: session.debug.is_some(),
         };
         faro_lower::lower(
             function,
@@ -135,9 +138,24 @@ impl<'a> Backend<'a> {
         let mut watcher = inspector.watch(&function.symbol.name, subtarget);
         watcher.end(inspect::LOWER, State::Dag(&self.dag));
         session.globals.begin_function(&mut self.fragment, function, settings.entry)?;
+        let mut recorder = match session.debug {
+            Some(unit) => {
+                Recorder::begin(unit, function, &mut self.debug_scratch, &mut self.fragment)?
+            }
+            None => None,
+        };
+        let describer = recorder.as_mut().map(|recorder| recorder as &mut dyn Describer);
         self.compiler
-            .compile(&mut self.dag, subtarget, &settings.code, &mut self.fragment, &mut watcher)
+            .compile(
+                &mut self.dag,
+                subtarget,
+                &settings.code,
+                &mut self.fragment,
+                &mut watcher,
+                describer,
+            )
             .map_err(|refusal| faro_lower::explain(function, refusal))?;
+        recorder.map_or(Ok(()), |recorder| recorder.finish(&mut self.fragment))?;
         session.globals.end_function(&mut self.fragment, function, settings.entry);
         Ok(())
     }

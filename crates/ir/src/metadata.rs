@@ -171,7 +171,7 @@ pub enum DebugLoc {
 }
 
 keywords! {
-    /// What a debug record says. `#dbg_assign` is read as `#dbg_value`.
+    /// What a debug record says. `#dbg_assign` declares its address if it has one, or else gives its value.
     RecordKind {
         Value = "dbg_value",
         Declare = "dbg_declare",

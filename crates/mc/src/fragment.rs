@@ -54,6 +54,8 @@ pub(crate) struct Shared {
     pub constants: Strings,
     /// The globals that unwind tables reach through a pointer.
     pub pointers: Vec<u32>,
+    /// The files of its locations, which the module numbers in order of appearance.
+    pub files: Vec<crate::SourceFile>,
 }
 
 /// A printed or encoded fragment, ready for [`crate::Output::append`].
@@ -100,6 +102,7 @@ impl<'a> Fragment<'a> {
         self.names.take();
         self.constants.take();
         self.shared.pointers.clear();
+        self.shared.files.clear();
         match &mut self.sink {
             Sink::Text(printer) => printer.clear(),
             Sink::Object(assembler) => assembler.clear(),
@@ -177,6 +180,11 @@ impl Fragment<'_> {
     /// and the function's own defines it.
     pub fn block_address(&mut self, function: u32, block: u32) -> Symbol {
         self.numbered("block", function, block)
+    }
+
+    /// The symbol `number` of the debug information in the fragment `owner`. Any may refer to it.
+    pub fn debug_symbol(&mut self, owner: u32, number: u32) -> Symbol {
+        self.numbered("debug", owner, number)
     }
 
     /// Read-only `bytes`, stored once in the module and aligned to their size rounded up to a power of two.
@@ -344,6 +352,12 @@ impl Fragment<'_> {
         let mut bytes = Vec::new();
         object::write_nops(&mut bytes, count as usize);
         self.bytes(&bytes);
+    }
+
+    /// This fragment's number for a file, to use in locations.
+    pub fn source_file(&mut self, file: crate::SourceFile) -> u32 {
+        self.shared.files.push(file);
+        self.shared.files.len() as u32 - 1
     }
 
     /// The source of the instructions that follow.

@@ -90,7 +90,7 @@ pub struct Alignment {
 /// A row of the line table.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Location {
-    /// An index into [`crate::SourceFiles::files`], plus one.
+    /// From [`crate::Fragment::source_file`].
     pub file: u32,
     pub line: u32,
     pub column: u32,

@@ -9,6 +9,7 @@
 
 mod cfi;
 mod data;
+mod describe;
 mod error;
 mod exception;
 mod fragment;
@@ -23,6 +24,7 @@ mod symbol;
 mod text;
 
 pub use cfi::Cfi;
+pub use describe::{Claim, Describer, Place};
 pub use error::Error;
 pub use exception::{Action, ExceptionTable, Landing};
 pub use fragment::{Finished, Fragment};

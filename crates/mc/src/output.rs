@@ -43,7 +43,7 @@ pub struct SourceFiles {
     pub files: Vec<SourceFile>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SourceFile {
     pub directory: Vec<u8>,
     pub name: Vec<u8>,
@@ -66,7 +66,8 @@ pub struct Output<'a> {
     format: Format,
     header: Header<'a>,
     body: Body<'a>,
-    has_line_table: bool,
+    line_table: Option<SourceFiles>,
+    file_numbers: hashbrown::HashMap<SourceFile, u32, rustc_hash::FxBuildHasher>,
     constants: Interner,
     /// For each constant that a fragment named: its size, its index in `constants`, the fragment, and its number there.
     constant_names: Vec<(usize, u32, u32, u32)>,
@@ -100,7 +101,8 @@ impl<'a> Output<'a> {
             format,
             header: *header,
             body,
-            has_line_table: false,
+            line_table: None,
+            file_numbers: Default::default(),
             constants: Interner::default(),
             constant_names: Vec::new(),
             pointers: Vec::new(),
@@ -109,12 +111,27 @@ impl<'a> Output<'a> {
     }
 
     /// Asks for a line table. Call it before appending a fragment that has locations.
-    pub fn source_files(&mut self, files: &SourceFiles) {
-        self.has_line_table = true;
-        match &mut self.body {
-            Body::Text(listing) => listing.source_files(files),
-            Body::Object(module) => module.source_files(files),
+    pub fn begin_line_table(&mut self, version: u16, main_file: &SourceFile) {
+        self.line_table = Some(SourceFiles { version, files: Vec::new() });
+        if let (Body::Text(listing), 5..) = (&mut self.body, version) {
+            listing.source_file(0, main_file, version);
         }
+        self.source_file(main_file);
+    }
+
+    /// The number of a file in the line table, which gains it if it is new; 0 if there is no table.
+    pub fn source_file(&mut self, file: &SourceFile) -> u32 {
+        let Some(table) = &mut self.line_table else { return 0 };
+        if let Some(&number) = self.file_numbers.get(file) {
+            return number;
+        }
+        table.files.push(file.clone());
+        let number = table.files.len() as u32;
+        self.file_numbers.insert(file.clone(), number);
+        if let Body::Text(listing) = &mut self.body {
+            listing.source_file(number, file, table.version);
+        }
+        number
     }
 
     /// Adds the next fragment. An error, such as a symbol defined twice, waits for [`Output::finish`].
@@ -128,10 +145,12 @@ impl<'a> Output<'a> {
             ));
         }
         self.pointers.extend(fragment.shared.pointers);
+        let files: Vec<u32> =
+            fragment.shared.files.iter().map(|file| self.source_file(file)).collect();
         match (&mut self.body, fragment.content) {
-            (Body::Text(listing), Content::Text(printed)) => listing.append(printed),
+            (Body::Text(listing), Content::Text(printed)) => listing.append(printed, &files),
             (Body::Object(module), Content::Object(assembled)) => {
-                if let Err(error) = module.append(assembled) {
+                if let Err(error) = module.append(assembled, &files) {
                     self.error.get_or_insert(error);
                 }
             }
@@ -149,7 +168,9 @@ impl<'a> Output<'a> {
         match (self.error, self.body) {
             (Some(error), _) => Err(error),
             (None, Body::Text(listing)) => listing.finish(),
-            (None, Body::Object(module)) => module.finish(self.header.source_name),
+            (None, Body::Object(module)) => {
+                module.finish(self.header.source_name, self.line_table.as_ref())
+            }
         }
     }
 
@@ -221,7 +242,7 @@ impl<'a> Output<'a> {
             if header.executable_stack { SectionFlags::EXECUTE } else { SectionFlags::NONE };
         f.section(&Section::fixed(".note.GNU-stack", SectionKind::Progbits, stack));
 
-        if self.has_line_table {
+        if self.line_table.is_some() {
             let start = f.named(SourceFiles::TABLE_START);
             f.section(&SourceFiles::SECTION);
             f.define(start);

@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 pub struct Label(u32);
 
 /// What follows `.L` in the name of each kind of label, and of the other names that faro makes.
-const LABEL_STEMS: [&str; 5] = ["BB", "JTI", "tmp", "CPI", "block"];
+const LABEL_STEMS: [&str; 6] = ["BB", "JTI", "tmp", "CPI", "block", "debug"];
 
 impl Label {
     /// The label of the function's block `number`.

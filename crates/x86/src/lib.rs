@@ -20,6 +20,7 @@ mod select;
 mod shuffles;
 mod subtarget;
 mod target;
+mod variables;
 mod vector;
 
 pub use options::{FramePointer, Options};

@@ -1,9 +1,10 @@
 //! The table of passes, and the loop that runs it.
 
 use crate::allocate::{self, Allocator};
+use crate::variables::{self, Variables};
 use crate::{Options, Subtarget, emit, late, mir, select, shuffles};
 use faro_dag::{Dag, Location, Refusal, combine, legalize, place};
-use faro_mc::Fragment;
+use faro_mc::{Claim, Describer, Fragment};
 use faro_shuffle::Planner;
 
 /// One function on its way through the passes.
@@ -14,6 +15,9 @@ pub(crate) struct Unit<'a> {
     pub planner: &'a mut Planner,
     pub subtarget: &'a Subtarget,
     pub options: &'a Options,
+    /// What the debug records say, if they are wanted.
+    pub claims: Vec<Claim>,
+    pub variables: Variables,
     /// Whether legalisation had anything to do.
     pub was_legalized: bool,
     /// How each shuffle was planned, if the observer wants to know.
@@ -50,6 +54,8 @@ const PASSES: &[Pass] = &[
     optimizing("place", |u| place::run(u.dag, u.subtarget)),
     required("select", select::run),
     optimizing("redundancy", select::remove_redundancy),
+    // No instruction may get a new result from here until allocation.
+    required("record-values", variables::record),
     required("allocate", allocate::run),
     optimizing("reloads", late::remove_reloads),
     // After every pass that adds or drops a copy.
@@ -57,6 +63,7 @@ const PASSES: &[Pass] = &[
     optimizing("shorten", late::shorten),
     // After `widths`, since a wide copy dirties the upper halves too.
     required("vzeroupper", late::clear_upper_halves),
+    required("follow-variables", variables::follow),
     // After allocation, which shows what edge blocks are empty.
     required("layout", late::lay_out),
 ];
@@ -74,7 +81,7 @@ pub enum State<'a> {
     Machine(&'a dyn std::fmt::Display),
 }
 
-/// Lets the driver time and print passes, and describe the code to a debugger.
+/// Lets the driver time and print passes.
 pub trait Observer {
     fn begin(&mut self, _pass: &'static str) {}
 
@@ -86,9 +93,6 @@ pub trait Observer {
 
     /// How the function's shuffles were planned, as lines of text.
     fn explain(&mut self, _text: &str) {}
-
-    /// The instructions that follow come from this place.
-    fn locate(&mut self, _fragment: &mut Fragment, _location: Location) {}
 }
 
 /// Compiles functions one after another, reusing its memory.
@@ -109,6 +113,7 @@ impl Compiler {
         options: &Options,
         fragment: &mut Fragment,
         observer: &mut dyn Observer,
+        describer: Option<&mut dyn Describer>,
     ) -> Result<(), Refusal> {
         self.mir.clear();
         let Compiler { mir, allocator, planner } = self;
@@ -120,6 +125,8 @@ impl Compiler {
             planner,
             subtarget,
             options,
+            claims: describer.as_ref().map_or(Vec::new(), |describer| describer.claims().to_vec()),
+            variables: Variables::default(),
             was_legalized: false,
             explanations,
         };
@@ -141,7 +148,7 @@ impl Compiler {
             observer.explain(text);
         }
         observer.begin(EMIT);
-        emit::run(&mut unit, fragment, observer);
+        emit::run(&mut unit, fragment, describer);
         observer.end(EMIT, State::Machine(unit.mir));
         unit.refusal()
     }

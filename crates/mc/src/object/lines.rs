@@ -28,6 +28,8 @@ mod opcode {
 pub(super) struct Program {
     bytes: Vec<u8>,
     pub fixups: Vec<Fixup>,
+    /// Where the module's number for a file goes, and the fragment's number for it.
+    file_gaps: Vec<(usize, u32)>,
 }
 
 impl Assembler {
@@ -47,9 +49,18 @@ impl Assembler {
                 reloc: Reloc::None,
             });
             out.extend([0; 8]);
-            let mut last =
-                Location { file: 1, line: 1, column: 0, is_statement: true, ends_prologue: false };
+            let mut last = Location {
+                file: u32::MAX,
+                line: 1,
+                column: 0,
+                is_statement: true,
+                ends_prologue: false,
+            };
             for &(spot, location) in rows {
+                if location.file != last.file {
+                    out.push(opcode::SET_FILE);
+                    program.file_gaps.push((out.len(), location.file));
+                }
                 row(out, &last, &location, self.offset(spot) - address);
                 (last, address) = (location, self.offset(spot));
             }
@@ -66,9 +77,6 @@ fn with_operand(out: &mut Vec<u8>, opcode: u8, operand: u64) {
 }
 
 fn row(out: &mut Vec<u8>, last: &Location, next: &Location, mut bytes: u64) {
-    if next.file != last.file {
-        with_operand(out, opcode::SET_FILE, next.file.into());
-    }
     if next.column != last.column {
         with_operand(out, opcode::SET_COLUMN, next.column.into());
     }
@@ -140,15 +148,21 @@ impl Program {
         bytes.extend(if is_v5 { [8, 0].as_slice() } else { &[] });
         bytes.extend((fields.len() as u32).to_le_bytes());
         bytes.extend(fields);
-        Program { bytes, fixups: Vec::new() }
+        Program { bytes, ..Program::default() }
     }
 
-    pub fn append(&mut self, other: Program) {
-        let start = self.bytes.len() as u64;
-        self.fixups.extend(
-            other.fixups.iter().map(|fixup| Fixup { offset: start + fixup.offset, ..*fixup }),
-        );
-        self.bytes.extend(other.bytes);
+    /// `files` has the module's number for each file of `other`.
+    pub fn append(&mut self, other: Program, files: &[u32]) {
+        let (mut fixups, mut copied) = (other.fixups.into_iter().peekable(), 0);
+        let gaps = other.file_gaps.iter().map(|&(at, file)| (at, Some(files[file as usize])));
+        for (at, file) in gaps.chain([(other.bytes.len(), None)]) {
+            let shift = (self.bytes.len() - copied) as u64;
+            while let Some(fixup) = fixups.next_if(|fixup| fixup.offset < at as u64) {
+                self.fixups.push(Fixup { offset: fixup.offset + shift, ..fixup });
+            }
+            self.bytes.extend(&other.bytes[std::mem::replace(&mut copied, at)..at]);
+            file.into_iter().for_each(|file| leb::unsigned(&mut self.bytes, file.into()));
+        }
     }
 
     pub fn into_piece(mut self) -> Piece {

@@ -69,7 +69,7 @@ pub(crate) struct Module<'a> {
     /// Each `.symver`: a symbol and its versioned name.
     pub(super) versions: Vec<(u32, u32)>,
     frames: FrameTable,
-    lines: Option<lines::Program>,
+    lines: lines::Program,
     /// The index in `entries` of each name of the fragment being appended.
     named: Vec<u32>,
     /// The section and offset of each of its pieces.
@@ -95,16 +95,12 @@ impl<'a> Module<'a> {
             section_indices: HashTable::new(),
             versions: Vec::new(),
             frames: FrameTable::default(),
-            lines: None,
+            lines: lines::Program::default(),
             named: Vec::new(),
             placed: Vec::new(),
         };
         module.section(&Section::TEXT);
         module
-    }
-
-    pub fn source_files(&mut self, files: &SourceFiles) {
-        self.lines = Some(lines::Program::header(files));
     }
 
     pub(super) fn name(&self, index: u32) -> &[u8] {
@@ -131,7 +127,8 @@ impl<'a> Module<'a> {
         find_or_add(&mut self.sections, &mut self.section_indices, section)
     }
 
-    pub fn append(&mut self, mut fragment: Assembled) -> Result<(), Error> {
+    /// `files` has the module's number for each of the fragment's files.
+    pub fn append(&mut self, mut fragment: Assembled, files: &[u32]) -> Result<(), Error> {
         self.named.clear();
         for name in fragment.names.iter() {
             let index = self.entry(name);
@@ -166,9 +163,7 @@ impl<'a> Module<'a> {
             .fixups
             .iter_mut()
             .try_for_each(|fixup| fixup.value.rebase(|base| self.moved(base)))?;
-        if let Some(lines) = &mut self.lines {
-            lines.append(fragment.lines);
-        }
+        self.lines.append(fragment.lines, files);
         Ok(())
     }
 
@@ -284,8 +279,14 @@ impl<'a> Module<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self, source_name: &[u8]) -> Result<Image, Error> {
-        if let Some(lines) = self.lines.take() {
+    pub fn finish(
+        mut self,
+        source_name: &[u8],
+        files: Option<&SourceFiles>,
+    ) -> Result<Image, Error> {
+        if let Some(files) = files {
+            let mut lines = lines::Program::header(files);
+            lines.append(std::mem::take(&mut self.lines), &[]);
             let table = lines.into_piece();
             let (section, start) = self.place(&table.section, 0, table.data)?;
             let moved = table

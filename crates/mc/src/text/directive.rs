@@ -258,13 +258,9 @@ impl Line<'_> {
         self.put(sigil).put(reg.resized(faro_isa::Width::B64).name())
     }
 
+    /// What follows the number of the file.
     fn location(&mut self, location: Location) {
-        self.put("\t.loc\t")
-            .number(location.file)
-            .put(" ")
-            .number(location.line)
-            .put(" ")
-            .number(location.column);
+        self.put(" ").number(location.line).put(" ").number(location.column);
         self.put(if location.ends_prologue { " prologue_end" } else { "" });
         self.put(" is_stmt ").number(u8::from(location.is_statement)).end();
     }

@@ -10,7 +10,7 @@ use std::io::Write;
 use crate::data::Data;
 use crate::item::{Item, Scope};
 use crate::{
-    Binding, Error, Image, Operand, Reference, SourceFiles, Symbol, Symbols, Syntax, Visibility,
+    Binding, Error, Image, Operand, Reference, SourceFile, Symbol, Symbols, Syntax, Visibility,
 };
 
 const COMMENT_COLUMN: usize = 40;
@@ -21,6 +21,7 @@ pub(crate) struct Printer {
     comments: bool,
     in_code: bool,
     text: Vec<u8>,
+    file_gaps: Vec<(usize, u32)>,
     uses: Vec<(u32, Use)>,
 }
 
@@ -33,26 +34,44 @@ enum Use {
 
 pub(crate) struct Printed {
     text: Vec<u8>,
+    /// Where the module's number for a file goes, and the fragment's number for it.
+    file_gaps: Vec<(usize, u32)>,
     uses: Vec<(u32, Use)>,
 }
 
 impl Printer {
     pub fn new(syntax: Syntax, comments: bool) -> Self {
-        Printer { syntax, comments, in_code: true, text: Vec::new(), uses: Vec::new() }
+        Printer {
+            syntax,
+            comments,
+            in_code: true,
+            text: Vec::new(),
+            file_gaps: Vec::new(),
+            uses: Vec::new(),
+        }
     }
 
     pub fn clear(&mut self) {
         self.text.clear();
+        self.file_gaps.clear();
         self.uses.clear();
     }
 
     pub fn finish(&mut self) -> Printed {
-        Printed { text: self.text.clone(), uses: std::mem::take(&mut self.uses) }
+        Printed {
+            text: self.text.clone(),
+            file_gaps: std::mem::take(&mut self.file_gaps),
+            uses: std::mem::take(&mut self.uses),
+        }
     }
 
     pub fn emit(&mut self, item: Item, scope: Scope) -> Result<(), Error> {
         if let Item::Section(section) = item {
             self.in_code = section.flags.contains(crate::SectionFlags::EXECUTE);
+        }
+        if let Item::Location(location) = item {
+            self.text.extend(b"\t.loc\t");
+            self.file_gaps.push((self.text.len(), location.file));
         }
         let start = self.text.len();
         if self.print(item, scope, self.syntax)? {
@@ -227,26 +246,32 @@ impl<'a> Listing<'a> {
         Listing { symbols, chunks: vec![text.into()], uses: Vec::new() }
     }
 
-    pub fn source_files(&mut self, files: &SourceFiles) {
-        let mut text = Vec::new();
-        let root = files.files.first().filter(|_| files.version >= 5).map(|file| (0, file));
-        for (number, file) in root.into_iter().chain((1..).zip(&files.files)) {
-            write!(text, "\t.file\t{number} ").expect("writing to memory");
-            if files.version >= 5 {
-                name::write_string(&mut text, &file.directory);
-                text.push(b' ');
-                name::write_string(&mut text, &file.name);
-            } else if file.name.starts_with(b"/") || file.directory.is_empty() {
-                name::write_string(&mut text, &file.name);
-            } else {
-                name::write_string(&mut text, &[&*file.directory, b"/", &file.name].concat());
-            }
-            text.push(b'\n');
+    pub fn source_file(&mut self, number: u32, file: &SourceFile, version: u16) {
+        let mut text = format!("\t.file\t{number} ").into_bytes();
+        if version >= 5 {
+            name::write_string(&mut text, &file.directory);
+            text.push(b' ');
+            name::write_string(&mut text, &file.name);
+        } else if file.name.starts_with(b"/") || file.directory.is_empty() {
+            name::write_string(&mut text, &file.name);
+        } else {
+            name::write_string(&mut text, &[&*file.directory, b"/", &file.name].concat());
         }
+        text.push(b'\n');
         self.chunks.push(text.into());
     }
 
-    pub fn append(&mut self, printed: Printed) {
+    /// `files` has the module's number for each of the fragment's files.
+    pub fn append(&mut self, mut printed: Printed, files: &[u32]) {
+        if !printed.file_gaps.is_empty() {
+            let (mut text, mut copied) = (Vec::new(), 0);
+            for &(at, file) in &printed.file_gaps {
+                text.extend(&printed.text[std::mem::replace(&mut copied, at)..at]);
+                write!(text, "{}", files[file as usize]).expect("writing to memory");
+            }
+            text.extend(&printed.text[copied..]);
+            printed.text = text;
+        }
         self.chunks.push(printed.text.into());
         self.uses.extend(printed.uses);
     }

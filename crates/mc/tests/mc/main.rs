@@ -40,10 +40,7 @@ fn each_way(
         let file =
             |name: &str| faro_mc::SourceFile { directory: b"/src".into(), name: name.into() };
         if command.contains("decodedline") {
-            output.source_files(&faro_mc::SourceFiles {
-                version: 5,
-                files: vec![file("a.c"), file("b.h")],
-            });
+            output.begin_line_table(5, &file("a.c"));
         }
         for number in 0..count {
             fragment.begin(number);

@@ -187,8 +187,10 @@ fn unwind_and_line_tables_agree_with_gnu_as() {
     let write = |f: &mut Fragment, _| {
         function(f, 0, None, |f, _| {
             for (step, line) in [(1, 7), (20, 8), (70, 3), (300, 900), (70_000, 1)] {
+                let name = ["a.c", "b.h"][line as usize % 2].into();
+                let file = f.source_file(faro_mc::SourceFile { directory: b"/src".into(), name });
                 f.location(Location {
-                    file: 1 + line % 2,
+                    file,
                     line,
                     column: step,
                     is_statement: line != 3,

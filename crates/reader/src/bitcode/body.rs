@@ -10,7 +10,7 @@ use super::metadata::{ARGUMENT_LIST, File, Item, VALUE};
 use super::module::check_labels;
 use super::stream::{Entry, Extent, Fields, damaged, entry};
 use super::{Bitcode, Tables, block};
-use crate::calls::{Arguments, Declared};
+use crate::calls::{Arguments, Declared, keep_address_of_assignment};
 use crate::{Buffers, FORWARD, Reader};
 
 pub const DECLARE_BLOCKS: u64 = 1;
@@ -255,6 +255,7 @@ impl BodyReader<'_, '_> {
 
     /// `[location, variable, expression, values]`, after the instruction that it comes before.
     fn debug_record(&mut self, code: u64, mut fields: Fields) -> Result<()> {
+        const ASSIGNMENT: u64 = 63;
         const PLAIN_VALUE: u64 = 64;
         let kind = match code {
             62 => RecordKind::Declare,
@@ -273,14 +274,14 @@ impl BodyReader<'_, '_> {
         }
         let before = Inst(self.body.inst_count().saturating_sub(1) as u32);
         let operands = first..self.body.debug_operands.len() as u32;
-        self.body.debug_records.push(DebugRecord {
-            kind,
-            before,
-            variable,
-            expression,
-            location,
-            operands,
-        });
+        let mut record = DebugRecord { kind, before, variable, expression, location, operands };
+        if let (ASSIGNMENT, &[_id, _expression, address]) = (code, fields.0) {
+            self.record_operands(address, false)?;
+            if self.body.debug_operands.len() > record.operands.end as usize {
+                keep_address_of_assignment(&mut record, self.body);
+            }
+        }
+        self.body.debug_records.push(record);
         Ok(())
     }
 

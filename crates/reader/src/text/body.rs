@@ -9,7 +9,7 @@ use faro_ir::{Block, Body, Error, Flags, GlobalId, Inst, Interner, Position, Res
 use super::cursor::{Cursor, Ident};
 use super::locals::{ForwardUse, Locals, Meaning};
 use super::{BodyExtent, Parser, Text};
-use crate::calls::{Arguments, Declared, record_kind};
+use crate::calls::{Arguments, Declared, keep_address_of_assignment, record_kind};
 use crate::{Buffers, FORWARD, Reader};
 
 impl<'s> Text<'s> {
@@ -229,14 +229,14 @@ impl<'s> BodyParser<'_, 's> {
             return Err(self.expected("a kind of debug record"));
         };
         let mut record = self.record_arguments(kind)?;
-        // The location is last, after the four arguments that only `#dbg_assign` has.
+        // The location is last, after an id, an address and its expression in `#dbg_assign`.
         let mut location = None;
         while self.next_item(b')', false)? {
-            location = if self.peek() == b'!' {
-                Some(self.node()?)
-            } else {
-                self.skip_typed_value().map(|()| None)?
-            };
+            location = (self.peek() == b'!').then(|| self.node()).transpose()?;
+            if location.is_none() {
+                self.record_operand()?;
+                keep_address_of_assignment(&mut record, self.body);
+            }
         }
         record.location = DebugLoc::Node(
             location.ok_or_else(|| Error::unplaced("a debug record needs a location"))?,

@@ -128,11 +128,14 @@ impl Emitter<'_, '_> {
         let function = self.function;
         let (terminator, body) =
             function.body(block).split_last().expect("a block has a terminator");
+        self.describe_block(block);
         for inst in body {
-            self.locate(inst);
+            self.describe(inst, false, inst.opcode != Opcode::Nothing);
             self.instruction(inst);
         }
-        self.locate(terminator);
+        let falls_through = terminator.opcode == Opcode::Jump
+            && self.following == function.edges(block).first().map(|edge| edge.target);
+        self.describe(terminator, true, !falls_through);
         let target = |edge: usize| function.edges(block)[edge].target;
         match terminator.opcode {
             Opcode::Jump

@@ -2,12 +2,13 @@
 
 mod control;
 mod inline_asm;
+mod describe;
 mod prologue;
 
+use crate::Options;
 use crate::frame::{self, Frame};
 use crate::mir::{self, Address, Anchor, Class, Inst, Opcode, Operand, Reg};
 use crate::pipeline::Unit;
-use crate::{Observer, Options};
 use faro_dag::{Dag, Location, Reach, Segment, Sign, SymbolId, SymbolName, TlsModel};
 use faro_isa::{self as isa, Width};
 use faro_mc::{self as mc, Action, ExceptionTable, Fragment, Label, Mem, Reference, Reloc};
@@ -17,7 +18,7 @@ pub(crate) struct Emitter<'a, 'f> {
     function: &'a mir::Function,
     options: &'a Options,
     out: &'a mut Fragment<'f>,
-    observer: &'a mut dyn Observer,
+    description: Option<describe::Description<'a>>,
     frame: Frame,
     /// By the index of the landing pad.
     actions: Vec<Action>,
@@ -25,12 +26,11 @@ pub(crate) struct Emitter<'a, 'f> {
     following: Option<u32>,
     /// How many calls that return twice have been written.
     spill_copies: u64,
-    location: Location,
     assembler: faro_asm::Assembler,
     refusal: Option<faro_dag::Refusal>,
 }
 
-pub(crate) fn run(unit: &mut Unit, out: &mut Fragment, observer: &mut dyn Observer) {
+pub(crate) fn run(unit: &mut Unit, out: &mut Fragment, describer: Option<&mut dyn mc::Describer>) {
     let frame = Frame::new(unit);
     if frame.is_too_large() {
         return unit.refuse(
@@ -40,18 +40,18 @@ pub(crate) fn run(unit: &mut Unit, out: &mut Fragment, observer: &mut dyn Observ
     }
     let (exceptions, actions) = control::exception_table(unit.dag);
     let (dag, function, options) = (&*unit.dag, &*unit.mir, unit.options);
-    let location = Location::NONE;
+    let description =
+        describer.map(|describer| describe::Description::new(unit, &frame, describer));
     let mut emitter = Emitter {
         dag,
         function,
         options,
         out,
-        observer,
+        description,
         frame,
         actions,
         following: None,
         spill_copies: 0,
-        location,
         assembler: Default::default(),
         refusal: None,
     };
@@ -78,13 +78,6 @@ impl Emitter<'_, '_> {
         self.jump_tables();
         if self.options.has_unwind_table {
             self.out.end_frame(exceptions);
-        }
-    }
-
-    fn locate(&mut self, inst: &Inst) {
-        if inst.location != self.location && inst.location != Location::NONE {
-            self.location = inst.location;
-            self.observer.locate(self.out, inst.location);
         }
     }
 

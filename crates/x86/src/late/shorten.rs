@@ -28,7 +28,7 @@ pub(crate) fn shorten(unit: &mut Unit) {
                 .and_then(|copy| absorb_copy(copy, inst))
                 .or_else(|| shorter(inst, live))
             {
-                shorter.location = inst.location;
+                (shorter.location, shorter.origin) = (inst.location, inst.origin);
                 *inst = shorter;
             }
             live.any = (live.any && !writes_flags) || read != Flags::NONE;

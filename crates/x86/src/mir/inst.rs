@@ -276,6 +276,8 @@ pub struct Inst {
     /// The physical registers that it changes, beside its results.
     pub clobbers: u32,
     pub location: Location,
+    /// For `variables`: the node that it was selected for, and later the number of its record.
+    pub origin: u32,
 }
 
 impl Inst {
@@ -292,6 +294,7 @@ impl Inst {
             implicit: (0, 0),
             clobbers: 0,
             location: Location::NONE,
+            origin: 0,
         };
         operands.iter().for_each(|&operand| inst.push(operand));
         inst

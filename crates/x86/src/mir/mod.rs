@@ -26,6 +26,8 @@ pub struct Function {
     /// The operands of the templates of inline assembly. A statement's start at its immediate.
     pub shown: Vec<Shown>,
     pub pool: Vec<PoolEntry>,
+    /// Sorted by block, and then in order.
+    pub notes: Vec<Note>,
     pub virtual_count: u32,
     /// The size of the spill area, in words of 8 bytes.
     pub spill_words: u32,
@@ -66,6 +68,25 @@ pub enum Shown {
     Other(faro_dag::AsmOperand),
 }
 
+/// A debug record, which takes effect before the code of a node of the DAG. It never counts as a use.
+#[derive(Clone, Copy, Debug)]
+pub struct Note {
+    pub block: u32,
+    pub before: u32,
+    pub record: u32,
+    pub value: Held,
+}
+
+/// The value of a note.
+#[derive(Clone, Copy, Debug)]
+pub enum Held {
+    Gone,
+    Reg(Reg),
+    Integer(u64),
+    /// An address at an offset from a place in the frame.
+    Frame(faro_dag::FramePlace, i64),
+}
+
 /// The bytes of a constant in memory.
 pub type PoolEntry = smallvec::SmallVec<[u8; 32]>;
 
@@ -83,6 +104,7 @@ impl Function {
         self.implicit.clear();
         self.shown.clear();
         self.pool.clear();
+        self.notes.clear();
         self.virtual_count = 0;
         self.spill_words = 0;
         self.has_dynamic_stack = false;

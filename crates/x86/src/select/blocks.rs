@@ -243,7 +243,7 @@ impl Selector<'_> {
                 )),
             }
         }
-        self.location = Location::NONE;
+        (self.location, self.node) = (Location::NONE, 0);
         self.push(Inst::new(Opcode::Nothing, &[]));
         self.with_implicit(&arguments);
         self.end_sequence();

@@ -19,6 +19,7 @@ mod intrinsic;
 mod machine;
 mod memory;
 mod multiply;
+mod notes;
 mod operand;
 mod redundancy;
 mod vector;
@@ -56,6 +57,8 @@ pub(crate) struct Selector<'a> {
     /// The first node whose load could still be folded into the one being selected.
     epoch: u32,
     location: Location,
+    /// The node being selected.
+    node: u32,
     /// Where the current node's instructions start.
     sequence: usize,
     refusal: Option<Refusal>,
@@ -76,11 +79,13 @@ pub(crate) fn run(unit: &mut Unit) {
         block: Block::ENTRY,
         epoch: 0,
         location: Location::NONE,
+        node: 0,
         sequence: 0,
         refusal: None,
     };
     s.find_partners();
     s.select_blocks();
+    s.translate_notes();
     let Selector { aliases, refusal, .. } = s;
     rename(unit.mir, &aliases);
     unit.dag.refusal = refusal;
@@ -107,6 +112,11 @@ fn rename(function: &mut mir::Function, aliases: &[Reg]) {
     };
     function.insts.iter_mut().for_each(|inst| inst.visit(|reg, _, _| resolve(reg)));
     function.implicit.iter_mut().for_each(|hidden| resolve(&mut hidden.reg));
+    for note in &mut function.notes {
+        if let mir::Held::Reg(reg) = &mut note.value {
+            resolve(reg);
+        }
+    }
     function.reg_lists.iter_mut().for_each(resolve);
 }
 
@@ -146,7 +156,7 @@ impl<'a> Selector<'a> {
     }
 
     fn move_to(&mut self, value: Value) {
-        self.location = self.dag.node(value).location;
+        (self.location, self.node) = (self.dag.node(value).location, value.0);
         if value.0 < self.epoch {
             let first = self.dag.body(self.block).next().expect("a block has a terminator").0;
             let barrier =

@@ -106,7 +106,7 @@ impl Selector<'_> {
 
     #[inline]
     pub(super) fn push(&mut self, mut inst: Inst) -> &mut Inst {
-        inst.location = self.location;
+        (inst.location, inst.origin) = (self.location, self.node);
         self.mir.insts.push(inst);
         self.last()
     }
