@@ -12,8 +12,6 @@ struct Demand {
     lanes: u64,
     /// Whether its users only take scalars out of it.
     is_only_extracted: bool,
-    /// Whether nothing but the sum of its lanes is ever seen.
-    is_only_summed: bool,
 }
 
 /// Empty for a function without vectors.
@@ -24,13 +22,11 @@ impl DemandedLanes {
         if !dag.values().any(|value| dag.ty(value).is_vector()) {
             return DemandedLanes(Vec::new());
         }
-        let unused = Demand { lanes: 0, is_only_extracted: true, is_only_summed: true };
+        let unused = Demand { lanes: 0, is_only_extracted: true };
         let mut demands = vec![unused; dag.node_count()];
-        let mut seen_apart = Vec::new();
         for &block in dag.cfg.order().iter().rev() {
             for &argument in dag.edges(block).iter().flat_map(|edge| dag.arguments(edge)) {
-                demands[argument.index()] =
-                    Demand { lanes: ALL, is_only_extracted: false, ..unused };
+                demands[argument.index()] = Demand { lanes: ALL, is_only_extracted: false };
             }
             for value in dag.body(block).rev().filter(|&value| sweep.is_live(dag, value)) {
                 let (e, wanted) = (dag.expr(value), demands[value.index()].lanes);
@@ -39,20 +35,7 @@ impl DemandedLanes {
                         let demand = &mut demands[operand.index()];
                         demand.lanes |= of_operand(dag, e, position, wanted);
                         demand.is_only_extracted &= matches!(e.op, Op::Extract(_));
-                        if !matches!(e.op, Op::Add | Op::Reduce(Reduction::Add)) {
-                            seen_apart.push(operand);
-                        }
                     }
-                }
-            }
-        }
-        // Sums go round loops, so this takes a worklist.
-        while let Some(value) = seen_apart.pop() {
-            if std::mem::take(&mut demands[value.index()].is_only_summed) {
-                match dag.view(value) {
-                    (Op::Add, terms) => seen_apart.extend(terms),
-                    (Op::Parameter, _) => seen_apart.extend(dag.incoming(value).map(|(_, x)| x)),
-                    _ => {}
                 }
             }
         }
@@ -61,20 +44,11 @@ impl DemandedLanes {
 
     /// A value that serves all the users of the old node `value`, which is being rebuilt as `e`.
     #[inline]
-    pub fn simplify(&self, b: &mut Builder, value: Value, e: &mut Expr) -> Option<Value> {
+    pub fn simplify(&self, b: &mut Builder, value: Value, e: Expr) -> Option<Value> {
         if !e.ty.is_vector() || e.operands.is_empty() {
             return None;
         }
         let demand = self.0[value.index()];
-        if demand.is_only_summed && !b.is_legal() {
-            if let Some(terms) = { b.target }.same_sum(b, *e) {
-                return Some(terms);
-            }
-            // Regrouped terms may overflow a lane.
-            if e.op == Op::Add {
-                e.flags -= Flags::POISON;
-            }
-        }
         if e.ty.lanes() > 64 || (b.is_legal() && e.op == Op::Load) {
             return None;
         }
@@ -85,7 +59,7 @@ impl DemandedLanes {
             }
             _ if wanted == low_bits(e.ty.lanes() as u32) => None,
             (Op::Shuffle(id), sources) => with_free_lanes(b, sources, id, wanted),
-            _ => in_low_half(b, *e, wanted),
+            _ => in_low_half(b, e, wanted),
         }
     }
 }

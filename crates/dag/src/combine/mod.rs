@@ -10,12 +10,14 @@ mod lanes;
 mod select;
 mod shuffle;
 mod splat;
+mod sums;
 mod vector;
 
 use crate::*;
 use demand::DemandedBits;
 use lanes::DemandedLanes;
 use splat::Pins;
+use sums::Sums;
 pub use vector::Addresses;
 
 /// Rules that are nested deeper than this are not tried, so none can recurse without limit.
@@ -35,6 +37,7 @@ struct Combiner<const IS_LEGAL: bool> {
     demanded: DemandedBits,
     lanes: DemandedLanes,
     pins: Pins,
+    sums: Sums,
 }
 
 impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
@@ -44,6 +47,7 @@ impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
             demanded: DemandedBits::new(dag, &sweep),
             lanes: DemandedLanes::new(dag, &sweep),
             pins: Pins::new(dag, &sweep),
+            sums: if IS_LEGAL { Sums::default() } else { Sums::new(dag, &sweep) },
         };
         rebuild(dag, target, &sweep, &mut combiner);
     }
@@ -55,7 +59,9 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
 
     fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, mut e: Expr) -> Value {
         self.pins.apply(b, old, value, &mut e);
-        if let Some(simpler) = self.lanes.simplify(b, value, &mut e) {
+        if let Some(simpler) =
+            self.sums.simplify(b, value, &mut e).or_else(|| self.lanes.simplify(b, value, e))
+        {
             return simpler;
         }
         if e.ty.is_int() && e.ty.bits() <= 64 && !e.operands.is_empty() {

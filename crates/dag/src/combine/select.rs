@@ -43,7 +43,11 @@ fn min_max(b: &mut Builder, e: Expr, condition: Value, yes: Value, no: Value) ->
         Op::FCompare(cond) if matches!(e.ty.element(), Type::F32 | Type::F64) => {
             let ignores_nans = b.flags(condition).contains(Flags::NO_NAN);
             let mut free = if ignores_nans { FloatCond::UNORDERED } else { FloatCond::empty() };
-            free.set(FloatCond::EQUAL, e.flags.contains(Flags::NO_SIGNED_ZERO));
+            let is_nonzero =
+                |side| b.bits_of(side).is_some_and(|bits| bits & !e.ty.sign_bit() != 0);
+            let ignores_zeros =
+                e.flags.contains(Flags::NO_SIGNED_ZERO) || is_nonzero(x) || is_nonzero(y);
+            free.set(FloatCond::EQUAL, ignores_zeros);
             let rows = [
                 (FloatCond::LESS, Op::FMin(Extremum::Second)),
                 (FloatCond::GREATER, Op::FMax(Extremum::Second)),

@@ -2,9 +2,6 @@
 
 use crate::*;
 
-/// The widest vector that one instruction makes.
-const REGISTER_BITS: u32 = 256;
-
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     match e.view() {
         (Op::Extract(lane), &[x]) => extraction(b, x, lane as usize),
@@ -22,7 +19,9 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
         _ if !e.ty.is_vector() => None,
         (Op::Select, &[mask, yes, no]) => constant_blend(b, mask, yes, no),
         (Op::Add | Op::Sub, &[x, y]) => count_with_mask(b, e.op, x, y),
-        (Op::Extend(_) | Op::FloatExtend | Op::IntToFloat(_), &[x]) => widening_load(b, e, x),
+        (Op::IntToFloat(sign), &[x]) if b.op(x) == Op::FloatToInt(sign) => round_trip(b, e.ty, x),
+
+        (Op::Min(sign) | Op::Max(sign), &[x, y]) => extreme_with_edge(b, e.op, sign, x, y),
         _ => None,
     }
 }
@@ -54,10 +53,10 @@ fn extraction(b: &mut Builder, x: Value, lane: usize) -> Option<Value> {
             Lane::Undef => b.make(Op::Undef, element, &[]),
             Lane::Poison => b.make(Op::Poison, element, &[]),
         }),
-        (Op::Bitcast, &[inner]) => {
-            let (Op::FromScalar, &[scalar]) = b.view(inner) else { return None };
-            (lane == 0 && b.ty(scalar) == element).then_some(scalar)
-        }
+        (Op::Bitcast, &[inner]) => match b.view(inner) {
+            (Op::FromScalar, &[scalar]) => (lane == 0 && b.ty(scalar) == element).then_some(scalar),
+            _ => extraction_of_run(b, inner, element, lane),
+        },
         // Lane 0 of a float vector is a scalar already.
         (Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::Sqrt | Op::Fma, operands)
             if lane == 0 && b.has_one_use(x) =>
@@ -68,6 +67,23 @@ fn extraction(b: &mut Builder, x: Value, lane: usize) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+/// A lane that is several of a shuffle's, which lay side by side in its source too.
+fn extraction_of_run(b: &mut Builder, shuffle: Value, element: Type, lane: usize) -> Option<Value> {
+    let (Op::Shuffle(id), sources) = b.view(shuffle) else { return None };
+    let bits = b.ty(shuffle).bits();
+    let ratio = element.bits().is_multiple_of(bits).then_some((element.bits() / bits) as usize)?;
+    let run = &b.mask(id)[lane * ratio..][..ratio];
+    let Lane::From { source, index } = run[0] else { return None };
+    let (source, index) = (usize::from(source), usize::from(index));
+    let is_run = run.iter().enumerate().all(|(i, &next)| next == Lane::of(source, index + i));
+    let source = sources[source];
+    let is_aligned = index.is_multiple_of(ratio) && b.ty(source).lanes().is_multiple_of(ratio);
+    (is_run && is_aligned && index as u32 * bits < 128).then(|| {
+        let view = b.reinterpret(source, element);
+        b.extract(view, index / ratio)
+    })
 }
 
 /// An index out of range gives poison, so any lane will do, but it must be one of them.
@@ -168,25 +184,24 @@ fn count_with_mask(b: &mut Builder, op: Op, x: Value, y: Value) -> Option<Value>
     Some(b.binary(if op == Op::Add { Op::Sub } else { Op::Add }, x, lanes))
 }
 
-/// A load that widens to several registers is one load for each, which the conversion can fold.
-fn widening_load(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
-    let (from, step) = (b.ty(x), (REGISTER_BITS / e.ty.bits()) as usize);
-    if step < 4
-        || e.ty.lanes() <= step
-        || e.ty.bits() <= from.bits()
-        || !e.ty.lanes().is_multiple_of(step)
-    {
+/// A float that goes through bytes or words may as well stay in the `i32` that it is converted to.
+fn round_trip(b: &mut Builder, ty: Type, narrow: Value) -> Option<Value> {
+    if !(2..32).contains(&b.ty(narrow).bits()) || !b.has_one_use(narrow) {
         return None;
     }
-    // The pieces would hide the extension from a rule for its user, so the legaliser takes them.
-    let address = sole_load(b, x)?;
-    let piece = |start: usize| {
-        let address = b.offset(address, start as i64 * i64::from(from.bits() / 8));
-        b.load(from.by(step), address)
-    };
-    let pieces: Values = (0..e.ty.lanes()).step_by(step).map(piece).collect();
-    let whole = b.concatenate(&pieces);
-    Some(b.build(Expr { operands: &[whole], ..e }))
+    let whole = b.make(Op::FloatToInt(Sign::Signed), ty.of(Type::I32), &[b.operands(narrow)[0]]);
+    Some(b.make(Op::IntToFloat(Sign::Signed), ty, &[whole]))
+}
+
+/// A minimum or a maximum with the least or the greatest number.
+fn extreme_with_edge(b: &Builder, op: Op, sign: Sign, x: Value, y: Value) -> Option<Value> {
+    let ty = b.ty(x);
+    let rank = b.bits_of(y)? ^ if sign == Sign::Signed { ty.sign_bit() } else { 0 };
+    (rank == 0 || rank == ty.ones()).then_some(if (rank == 0) == (op == Op::Min(sign)) {
+        y
+    } else {
+        x
+    })
 }
 
 /// The addresses of a gather or a scatter, as `base + scale * index`.

@@ -1,6 +1,7 @@
 //! Generic nodes that mean the same as an intrinsic, for all operands or for constant ones.
 
 use crate::nodes::MachineNodes;
+use crate::vector::shift_count;
 use faro_dag::{Builder, Extremum, Lane, Op, Sign, Type, Value};
 use faro_isa::{self as isa, *};
 
@@ -42,16 +43,12 @@ fn shift_by(b: &mut Builder, op: Op, x: Value, count: u64) -> Value {
 }
 
 pub fn shift(b: &mut Builder, op: isa::Op, x: Value, count: Value) -> Value {
-    let counts = if b.ty(count).is_vector() {
-        b.reinterpret(count, Type::I64)
-    } else {
-        let count = b.convert(Sign::Unsigned, count, Type::I64);
-        b.make(Op::FromScalar, Type::I64.by(2), &[count])
-    };
-    match b.lane_of(counts, 0).zip(shift_of(op)) {
-        Some((count, shift)) => shift_by(b, shift, x, count.bits().unwrap_or(0)),
-        None => b.machine(op, b.ty(x), &[x, counts]),
+    let count = if b.ty(count).is_vector() { b.reinterpret(count, Type::I64) } else { count };
+    if let Some((count, shift)) = b.lane_of(count, 0).zip(shift_of(op)) {
+        return shift_by(b, shift, x, count.bits().unwrap_or(0));
     }
+    let count = if b.ty(count).is_vector() { count } else { shift_count(b, count) };
+    b.machine(op, b.ty(x), &[x, count])
 }
 
 /// A shuffle, if the control is a constant.

@@ -54,7 +54,12 @@ impl Selector<'_> {
                 | VGATHERQPS | VGATHERQPD,
                 &[base, indices, mask, others],
             ) => {
+                let (base, displacement) = match self.dag.base_and_offset(base) {
+                    (inner, offset) if i32::try_from(offset).is_ok() => (inner, offset as i32),
+                    _ => (base, 0),
+                };
                 let address = Address {
+                    displacement,
                     base: if self.dag.is_zero(base) { Reg::NONE } else { self.reg(base) },
                     index: self.reg(indices),
                     index_width: width_of(self.dag.ty(indices)),

@@ -111,7 +111,7 @@ fn by_halves(b: &mut Builder, sign: Sign, x: Value, to: Type) -> Value {
     });
     let low = alternate(b, Type::int(half).by(2 * ty.lanes()), x, low_bits);
     let high = b.binary_with(LSHR, x, half.into());
-    let high = b.binary(Op::Xor, high, high_bits);
+    let high = b.binary(if sign == Sign::Signed { Op::Xor } else { Op::Or }, high, high_bits);
     let (low, high) = (b.bitcast(low, to), b.bitcast(high, to));
     let high = with_float(b, Op::FSub, high, high_bias + low_unit);
     b.binary(Op::FAdd, high, low)

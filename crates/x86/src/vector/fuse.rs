@@ -43,6 +43,7 @@ pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
             alternating(b, e.ty, &faro_lanes::Mask::from(b.mask(id)), [first, second])
         }
         (Op::Add | Op::Sub | Op::FAdd | Op::FSub, &[x, y]) => horizontal(b, e, x, y),
+        (Op::Extend(Sign::Signed), &[x]) => extension_in_place(b, e.ty, x),
         (Op::Mul, &[x, y]) if e.ty.bits() == 32 => product_of_words(b, x, y),
         (Op::Machine(machine), &[x, y]) if matches!(op_of(machine), VPMULUDQ | VPMULDQ) => {
             let unmasked = |x| {
@@ -137,6 +138,32 @@ fn horizontal(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Value> {
     Some(b.shuffle(&[sums], &order))
 }
 
+/// The sign extension of every second lane is two shifts, with no lanes to gather and spread again.
+fn extension_in_place(b: &mut Builder, ty: Type, gathered: Value) -> Option<Value> {
+    let (source, first) = origin(b, gathered, 0)
+        .filter(|&(source, first)| first < 2 && b.ty(source).total_bits() == 256)?;
+    if ty.bits() == 64
+        || !(1..ty.lanes()).all(|i| origin(b, gathered, i) == Some((source, 2 * i + first)))
+    {
+        return None;
+    }
+    let (pairs, half) = (b.bitcast(source, ty), u64::from(ty.bits() / 2));
+    let raised = b.binary_with(Op::Shl, pairs, if first == 0 { half } else { 0 });
+    Some(b.binary_with(ASHR, raised, half))
+}
+
+/// The vector and the lane that a lane comes from, through a shuffle or two.
+fn origin(b: &Builder, vector: Value, lane: usize) -> Option<(Value, usize)> {
+    let step = |(vector, lane): (Value, usize)| match b.view(vector) {
+        (Op::Shuffle(id), sources) => match b.mask(id)[lane] {
+            Lane::From { source, index } => Some((sources[usize::from(source)], index.into())),
+            _ => None,
+        },
+        _ => None,
+    };
+    step((vector, lane)).map(|nearer| step(nearer).unwrap_or(nearer))
+}
+
 /// `vpmaddwd` takes half the time of `vpmulld`. It gives the product of two signed words if the
 /// other word of one factor is 0.
 fn product_of_words(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
@@ -144,18 +171,30 @@ fn product_of_words(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
     if b.sign_bits(y) <= 16 || b.sign_bits(x) <= 16 {
         return None;
     }
+    // The value that has the factor in its low word, whatever its high word holds.
+    let unextended = |b: &Builder, x| {
+        let raised = b.with_constant(ASHR, x).filter(|&(_, count)| count == 16);
+        raised
+            .and_then(|(x, _)| b.with_constant(Op::Shl, x))
+            .filter(|&(_, count)| count == 16)
+            .map(|(x, _)| x)
+    };
     let low_word = |b: &mut Builder, x| match b.view(x) {
         _ if b.max_value(x) <= 0xffff => Some(x),
         _ if b.lane_of(x, 0).is_some() => Some(b.binary_with(Op::And, x, 0xffff)),
         (Op::Extend(Sign::Signed), &[words]) if b.has_one_use(x) => {
             Some(b.convert(Sign::Unsigned, words, ty))
         }
-        (ASHR, &[whole, count]) if b.has_one_use(x) && b.bits_of(count) == Some(16) => {
-            Some(b.binary(LSHR, whole, count))
-        }
+        (ASHR, &[whole, count]) if b.bits_of(count) == Some(16) => Some(match unextended(b, x) {
+            Some(pairs) => b.binary_with(Op::And, pairs, 0xffff),
+            None => b.binary(LSHR, whole, count),
+        }),
         _ => None,
     };
-    let (x, y) = if b.max_value(x) <= 0xffff { (y, x) } else { (x, y) };
-    let sources = low_word(b, y).map(|y| [x, y]).or_else(|| Some([low_word(b, x)?, y]))?;
-    Some(b.machine(VPMADDWD, ty, &sources))
+    let is_first_better =
+        b.max_value(x) <= 0xffff || (unextended(b, y).is_some() && unextended(b, x).is_none());
+    let (x, y) = if is_first_better { (y, x) } else { (x, y) };
+    let (other, clean) = low_word(b, y).map(|y| (x, y)).or_else(|| Some((y, low_word(b, x)?)))?;
+    let other = unextended(b, other).unwrap_or(other);
+    Some(b.machine(VPMADDWD, ty, &[other, clean]))
 }

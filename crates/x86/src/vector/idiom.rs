@@ -1,7 +1,7 @@
 //! The idioms in which vectorised loops spell x86's integer instructions. They are matched before
 //! legalisation, while their extensions are still whole, on vectors of any length.
 
-use super::integer::constant_fits;
+use super::narrow::*;
 use super::registers::*;
 use super::{masked, pack};
 use faro_dag::combine::Addresses;
@@ -12,10 +12,10 @@ pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
     match e.view() {
         _ if !is_packed(e.ty) => None,
         (Op::Trunc, &[x]) if is_packed(b.ty(x)) => saturating_pack(b, x, e.ty)
-            .or_else(|| average(b, x, e.ty))
             .or_else(|| rounded_product(b, x, e.ty))
             .or_else(|| high_product(b, x, e.ty))
             .or_else(|| narrow_distance(b, x, e.ty))
+            .or_else(|| narrow_throughout(b, x, e.ty))
             .or_else(|| lossless_truncation(b, e, x)),
         (Op::Add, &[x, y]) if e.ty.bits() == 32 => pairs_of_words(b, x, y),
         (Op::Add | Op::AddSat(Sign::Signed), &[x, y]) if e.ty.bits() == 16 => {
@@ -27,50 +27,6 @@ pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
         }
         _ => None,
     }
-}
-
-/// Whether `x` is a constant or an extension, and every lane is in the range of `bits` and `sign`.
-fn is_narrow(b: &Builder, x: Value, sign: Sign, bits: u32) -> bool {
-    match b.view(x) {
-        (Op::Extend(own), &[inner]) => {
-            let is_nonnegative = b.flags(x).contains(Flags::NONNEGATIVE);
-            match b.ty(inner).bits() {
-                width if width == bits => own == sign || is_nonnegative,
-                width => width >= 8 && width < bits && (own == sign || own == Sign::Unsigned),
-            }
-        }
-        _ => constant_fits(b, x, sign, bits),
-    }
-}
-
-/// A value that [`is_narrow`], in lanes of `element`.
-fn narrowed(b: &mut Builder, x: Value, element: Type) -> Value {
-    let ty = b.ty(x).of(element);
-    match b.view(x) {
-        (Op::Extend(sign), &[inner]) => b.convert(sign, inner, ty),
-        _ => b.convert(Sign::Unsigned, x, ty),
-    }
-}
-
-/// The sign with which both values are narrow.
-fn common_sign(b: &Builder, [x, y]: [Value; 2], bits: u32) -> Option<Sign> {
-    [Sign::Unsigned, Sign::Signed]
-        .into_iter()
-        .find(|&sign| is_narrow(b, x, sign, bits) && is_narrow(b, y, sign, bits))
-}
-
-fn operands_of(b: &Builder, op: Op, x: Value) -> Option<[Value; 2]> {
-    b.operands(x).try_into().ok().filter(|_| b.op(x) == op)
-}
-
-/// `x`, if the value is `x >> count` of either kind.
-fn shifted_right(b: &Builder, value: Value, count: u64) -> Option<Value> {
-    let (x, found) = b.with_constant(LSHR, value).or(b.with_constant(ASHR, value))?;
-    (found == count).then_some(x)
-}
-
-fn plus(b: &Builder, value: Value, constant: u64) -> Option<Value> {
-    b.with_constant(Op::Add, value).filter(|&(_, found)| found == constant).map(|(x, _)| x)
 }
 
 /// `trunc (clamp x)`, where the clamp is to the narrow type's range, is what a pack does.
@@ -105,49 +61,28 @@ fn saturating_pack(b: &mut Builder, clamped: Value, ty: Type) -> Option<Value> {
     {
         return Some(sums);
     }
+    let is_words = ty.bits() == 8 && bits == 32 && fits(b, x, Signed, 16) && can_narrow(b, x, 16);
+    let x = if is_words { narrowed(b, x, Type::I16) } else { x };
     Some(pack::saturate(b, x, ty, range))
 }
 
 /// Known bits are hard to see once a vector is split, so a truncation keeps what they say.
 fn lossless_truncation(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
-    let fits = match () {
+    let promise = match () {
         _ if e.ty.bits() > 16 || e.flags.intersects(Flags::NSW | Flags::NUW) => return None,
-        _ if b.max_value(x) <= e.ty.ones() => Flags::NUW,
-        _ if b.sign_bits(x) > b.ty(x).bits() - e.ty.bits() => Flags::NSW,
+        _ if fits(b, x, Sign::Unsigned, e.ty.bits()) => Flags::NUW,
+        _ if fits(b, x, Sign::Signed, e.ty.bits()) => Flags::NSW,
         _ => return None,
     };
-    Some(b.build(e.with_flags(fits)))
+    Some(b.build(e.with_flags(promise)))
 }
 
-/// `trunc ((x + y + 1) >> 1)`, and the same without the 1.
-fn average(b: &mut Builder, half: Value, ty: Type) -> Option<Value> {
-    let sum = shifted_right(b, half, 1)?;
-    let [x, y] = operands_of(b, Op::Add, plus(b, sum, 1).unwrap_or(sum))?;
-    let (terms, rounds_up) = match (plus(b, sum, 1), plus(b, x, 1), plus(b, y, 1)) {
-        (Some(_), ..) => ([x, y], true),
-        (_, Some(x), _) => ([x, y], true),
-        (_, _, Some(y)) => ([x, y], true),
-        _ => ([x, y], false),
-    };
-    let sign = common_sign(b, terms, ty.bits())?;
-    let [x, y] = terms.map(|term| narrowed(b, term, ty.element()));
-    if rounds_up && ty.bits() <= 16 && (sign == Sign::Unsigned || ty.bits() == 8) {
-        let bias = if sign == Sign::Signed { ty.sign_bit() } else { 0 };
-        let [x, y] = [x, y].map(|term| b.binary_with(Op::Xor, term, bias));
-        let mean = per_register(
-            b,
-            if ty.bits() == 8 { isa::VPAVGB } else { isa::VPAVGW },
-            ty.element(),
-            x,
-            y,
-        );
-        return Some(b.binary_with(Op::Xor, mean, bias));
-    }
-    // x + y is 2 * (x & y) + (x ^ y), and also 2 * (x | y) - (x ^ y).
-    let differing = b.binary(Op::Xor, x, y);
-    let half = b.binary_with(Op::Shr(sign), differing, 1);
-    let base = b.binary(if rounds_up { Op::Or } else { Op::And }, x, y);
-    Some(b.binary(if rounds_up { Op::Sub } else { Op::Add }, base, half))
+/// A truncated computation on narrow values stays narrow, if need be in words.
+fn narrow_throughout(b: &mut Builder, x: Value, ty: Type) -> Option<Value> {
+    let mut widths = [ty.bits(), 2 * ty.bits()].into_iter().filter(|&bits| bits < b.ty(x).bits());
+    let bits = widths.find(|&bits| can_narrow(b, x, bits))?;
+    let narrow = narrowed(b, x, Type::int(bits));
+    Some(b.convert(Sign::Unsigned, narrow, ty))
 }
 
 /// `trunc ((x * y + 0x4000) >> 15)` of words is `vpmulhrsw`.
@@ -288,7 +223,7 @@ fn pairs_of_bytes(b: &mut Builder, x: Value, y: Value, may_saturate: bool) -> Op
 /// `vpmuludq` and `vpmuldq` extend the low half of each lane themselves.
 fn product_of_low_halves(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
     let unextended = |sign, x| match sign {
-        _ if constant_fits(b, x, sign, 32) => Some(x),
+        _ if b.lane_of(x, 0).is_some() && is_narrow(b, x, sign, 32) => Some(x),
         Sign::Unsigned => {
             b.with_constant(Op::And, x).filter(|&(_, mask)| mask == low_bits(32)).map(|(x, _)| x)
         }
@@ -329,6 +264,7 @@ pub fn same_sum(b: &mut Builder, e: Expr) -> Option<Value> {
     if !is_packed(ty) || ty.bits() < 16 || !lanes.is_multiple_of(8) {
         return None;
     }
+    let is_word = |x| fits(b, x, Signed, 16) && has_narrow_operands(b, x, 16);
     let sums = match e.view() {
         (Op::Abs, &[difference]) => {
             let sides = operands_of(b, Op::Sub, difference)?;
@@ -360,8 +296,8 @@ pub fn same_sum(b: &mut Builder, e: Expr) -> Option<Value> {
             let ones = b.constant(b.ty(words), 1);
             per_register(b, isa::VPMADDWD, Type::I32, words, ones)
         }
-        (Op::Mul, &[x, y]) if ty.bits() == 32 => {
-            let [x, y] = [as_words(b, x)?, as_words(b, y)?];
+        (Op::Mul, &[x, y]) if ty.bits() == 32 && is_word(x) && is_word(y) => {
+            let [x, y] = [x, y].map(|factor| narrowed(b, factor, Type::I16));
             per_register(b, isa::VPMADDWD, Type::I32, x, y)
         }
         _ => return None,
@@ -378,15 +314,4 @@ pub fn same_sum(b: &mut Builder, e: Expr) -> Option<Value> {
 
 fn distances(b: &mut Builder, x: Value, y: Value) -> Value {
     per_register(b, isa::VPSADBW, Type::I64, x, y)
-}
-
-/// A narrow value, or a sum or difference of bytes, in signed words.
-fn as_words(b: &mut Builder, x: Value) -> Option<Value> {
-    if is_narrow(b, x, Sign::Signed, 16) {
-        return Some(narrowed(b, x, Type::I16));
-    }
-    let (op @ (Op::Add | Op::Sub), &[x, y]) = b.view(x) else { return None };
-    common_sign(b, [x, y], 8)?;
-    let [x, y] = [x, y].map(|side| narrowed(b, side, Type::I16));
-    Some(b.binary(op, x, y))
 }

@@ -1,8 +1,8 @@
-//! Integer compares, multiplies and divides that AVX2 lacks.
+//! The integer compares and multiplies that AVX2 lacks.
 
 use super::registers::*;
 use crate::nodes::MachineNodes;
-use faro_dag::{Builder, Expr, IntCond, Lane, Op, Scalar, Sign, Type, Value, sign_extend};
+use faro_dag::{Builder, Checked, Expr, Flags, IntCond, Lane, Op, Scalar, Sign, Type, Value};
 use faro_isa as isa;
 
 /// x86 has only `==` and signed `>`. An inverted result costs nothing once a blend, an `andn` or a
@@ -16,6 +16,14 @@ pub fn compare(b: &mut Builder, cond: IntCond, x: Value, y: Value) -> Value {
         Lt(Unsigned) | Gt(Unsigned) => ty.bits() < 64,
         _ => false,
     };
+    match cond {
+        Lt(Unsigned) | Ge(Unsigned) if b.is_zero(y) => {
+            return b.signed_constant(ty, -i64::from(cond == Ge(Unsigned)));
+        }
+        Le(Unsigned) if b.is_zero(y) => return holds(b, Eq, x, y),
+        Gt(Unsigned) if b.is_zero(y) && ty.bits() == 64 => return holds(b, Ne, x, y),
+        _ => {}
+    }
     if cond.sign() == Some(Unsigned) && b.is_nonnegative(y) && b.is_nonnegative(x) {
         return holds(b, cond.with_sign(Signed), x, y);
     }
@@ -205,22 +213,44 @@ fn multiply_high_quadwords(b: &mut Builder, sign: Sign, x: Value, y: Value) -> V
     })
 }
 
-/// A float divide is exact enough while the operands have fewer bits than its mantissa: a quotient
-/// that is not whole lies further from the next integer than any rounding moves it.
-pub fn divide(b: &mut Builder, e: Expr, sign: Sign) -> Option<Value> {
-    let &[x, y] = e.operands else { return None };
-    if e.ty.bits() > 32 || b.lane_of(y, 0).is_some() {
-        return None;
-    }
-    let floats = e.ty.of(if e.ty.bits() < 32 { Type::F32 } else { Type::F64 });
-    let [dividend, divisor] = [x, y].map(|side| b.make(Op::IntToFloat(sign), floats, &[side]));
-    let ratio = b.binary(Op::FDiv, dividend, divisor);
-    let quotient = b.make(Op::FloatToInt(sign), e.ty, &[ratio]);
-    if e.op == Op::Div(sign) {
-        return Some(quotient);
-    }
-    let multiple = b.binary(Op::Mul, quotient, y);
-    Some(b.binary(Op::Sub, x, multiple))
+/// -1, 0 or 1, from the two compares that need no inversion.
+pub fn three_way(b: &mut Builder, sign: Sign, x: Value, y: Value, to: Type) -> Value {
+    let ty = b.ty(x);
+    let order = if sign == Sign::Unsigned && b.is_zero(y) && ty.bits() < 64 {
+        b.binary_with(Op::Min(sign), x, 1)
+    } else {
+        let conds = match sign {
+            Sign::Unsigned if ty.bits() < 64 => [IntCond::Le(sign), IntCond::Ge(sign)],
+            _ => [IntCond::Lt(sign), IntCond::Gt(sign)],
+        };
+        let [less, greater] = conds.map(|cond| b.make(Op::Compare(cond), ty, &[x, y]));
+        b.binary(Op::Sub, less, greater)
+    };
+    let op = if to.bits() < ty.bits() { Op::Trunc } else { Op::Extend(Sign::Signed) };
+    b.build(Expr::new(op, to, &[order]).with_flags(Flags::NSW))
+}
+
+/// Where there is a saturating instruction, a sum overflows if that gives another result.
+pub fn overflows(
+    b: &mut Builder,
+    checked: Checked,
+    sign: Sign,
+    x: Value,
+    y: Value,
+) -> Option<Value> {
+    let saturating = match checked {
+        Checked::Add if b.ty(x).bits() <= 16 => Op::AddSat(sign),
+        Checked::Sub if b.ty(x).bits() <= 16 => Op::SubSat(sign),
+        _ => return None,
+    };
+    let (wrapped, clamped) = (b.binary(checked.op(), x, y), b.binary(saturating, x, y));
+    Some(b.compare(IntCond::Ne, wrapped, clamped))
+}
+
+/// Of quadwords. The blend reads the signs itself.
+pub fn absolute(b: &mut Builder, x: Value) -> Value {
+    let negated = b.negate(x);
+    b.machine(isa::VBLENDVPD, b.ty(x), &[x, negated, x])
 }
 
 /// An operation on a short vector, done on lanes of `element` and cut back.
@@ -235,17 +265,4 @@ pub fn widened(b: &mut Builder, e: Expr, element: Type, sign: Sign) -> Value {
         op => b.binary(op, x, y),
     };
     b.convert(sign, wide, e.ty)
-}
-
-/// Whether every lane of a constant is in the range of a signed number of `bits` bits.
-pub fn constant_fits(b: &Builder, value: Value, sign: Sign, bits: u32) -> bool {
-    let width = b.ty(value).bits();
-    let fits = |lane: &Scalar| {
-        let number = lane.bits().unwrap_or(0);
-        match sign {
-            Sign::Signed => sign_extend(number, bits) == sign_extend(number, width),
-            Sign::Unsigned => number >> bits == 0,
-        }
-    };
-    b.lanes_of(value).is_some_and(|lanes| lanes.iter().all(fits))
 }

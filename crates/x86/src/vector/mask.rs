@@ -52,12 +52,12 @@ pub fn reduce(b: &mut Builder, kind: Reduction, mask: Value) -> Option<Value> {
     let needs_all = (kind == Reduction::And) != is_inverted;
     let holds = |cond: Cond| if is_inverted { cond.invert() } else { cond };
 
-    let compared_with_zero = |&register: &Value| match b.view(register) {
-        (Op::Compare(IntCond::Eq), &[x, zero]) if needs_all && b.is_zero(zero) => Some(x),
-        _ => None,
+    let sides = |&register: &Value| {
+        operands_of(b, Op::Compare(IntCond::Eq), register).filter(|_| needs_all)
     };
-    if let Some(tested) = registers.iter().map(compared_with_zero).collect::<Option<Values>>() {
-        let any = tested.into_iter().reduce(|x, y| b.binary(Op::Or, x, y))?;
+    if let Some(compared) = registers.iter().map(sides).collect::<Option<Vec<_>>>() {
+        let differences: Values = compared.iter().map(|&[x, y]| b.binary(Op::Xor, x, y)).collect();
+        let any = differences.into_iter().reduce(|x, y| b.binary(Op::Or, x, y))?;
         return Some(b.machine_test(isa::VPTEST, holds(Cond::E), &[any, any]));
     }
     let op = if needs_all { Op::And } else { Op::Or };

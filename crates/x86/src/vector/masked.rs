@@ -7,7 +7,7 @@
 use super::mask::move_mask;
 use super::registers::*;
 use crate::nodes::{MachineNodes, instruction};
-use faro_dag::{Builder, Expr, IntCond, Lane, Op, Sign, Spread, Type, Value, Values};
+use faro_dag::{Builder, Expr, IntCond, Lane, Op, Scalar, Sign, Spread, Type, Value, Values};
 use faro_isa as isa;
 
 pub fn access(b: &mut Builder, e: Expr, spread: Spread) -> Option<Value> {
@@ -18,7 +18,10 @@ pub fn access(b: &mut Builder, e: Expr, spread: Spread) -> Option<Value> {
     }
     // Where the lanes are known, plain accesses are quicker unless they are scattered about.
     let is_plain = b.lanes_of(mask).is_some_and(|lanes| {
-        spread != Spread::InPlace || lanes.is_sorted_by_key(|lane| lane.bits() != Some(1))
+        let is_off = |lane: &Scalar| lane.bits() != Some(1);
+        let count = lanes.iter().filter(|lane| !is_off(lane)).count();
+        spread != Spread::InPlace
+            || (lanes.is_sorted_by_key(is_off) && (!is_load || count.count_ones() < 3))
     });
     match spread {
         _ if is_plain => None,

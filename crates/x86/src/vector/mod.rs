@@ -2,11 +2,13 @@
 
 mod bits;
 mod convert;
+mod divide;
 mod fuse;
 mod idiom;
 mod integer;
 mod mask;
 mod masked;
+mod narrow;
 pub mod native;
 mod pack;
 mod reduce;
@@ -21,6 +23,7 @@ use faro_dag::{Builder, Dag, Expr, Kind, KnownBits, Op, Sign, Type, Value, low_b
 use faro_isa as isa;
 pub use idiom::same_sum;
 use registers::is_packed;
+pub use registers::shift_count;
 
 pub fn selects(_: &Subtarget, dag: &Dag, e: Expr) -> bool {
     match e.view() {
@@ -56,6 +59,9 @@ pub fn expand(_: &Subtarget, b: &mut Builder, e: Expr) -> Option<Value> {
         }
         (Op::Reduce(kind), &[x]) if is_mask => mask::reduce(b, kind, x),
         (Op::Reduce(kind), &[x]) => reduce::reduce(b, kind, x),
+        (Op::Overflows(checked, sign), &[x, y]) if is_packed(source) => {
+            integer::overflows(b, checked, sign, x, y)
+        }
         _ if !is_packed(source) || !is_packed(e.ty) => None,
         (Op::Trunc, &[x]) => pack::truncate(b, x, e.ty, e.flags),
         (
@@ -68,7 +74,8 @@ pub fn expand(_: &Subtarget, b: &mut Builder, e: Expr) -> Option<Value> {
             | Op::RoundToInt,
             &[x],
         ) => convert::convert(b, e, x),
-        (Op::Div(sign) | Op::Rem(sign), _) => integer::divide(b, e, sign),
+        (Op::Div(sign) | Op::Rem(sign), _) => divide::divide(b, e, sign),
+        (Op::ThreeWay(sign), &[x, y]) => Some(integer::three_way(b, sign, x, y, e.ty)),
         _ if is_legal_type(e.ty) && is_legal_type(source) => in_one_register(b, e),
         _ => on_few_lanes(b, e),
     }
@@ -83,6 +90,7 @@ fn in_one_register(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::FunnelLeft | Op::FunnelRight, &[high, low, amount]) => {
             shift::funnel(b, e.op == Op::FunnelLeft, high, low, amount)?
         }
+        (Op::Abs, &[x]) => integer::absolute(b, x),
         (Op::CountOnes, &[x]) => bits::count_ones(b, x),
         (Op::LeadingZeros, &[x]) => bits::leading_zeros(b, x),
         (Op::TrailingZeros, &[x]) => bits::trailing_zeros(b, x),
@@ -95,7 +103,10 @@ fn in_one_register(b: &mut Builder, e: Expr) -> Option<Value> {
 /// A vector that leaves room in its register can use the instructions for wider lanes.
 fn on_few_lanes(b: &mut Builder, e: Expr) -> Option<Value> {
     let (bits, lanes) = (e.ty.bits(), e.ty.lanes());
-    let &[_, y] = e.operands else { return None };
+    if let (Op::FunnelLeft | Op::FunnelRight, &[high, low, amount]) = e.view() {
+        return shift::short_funnel(b, e.op == Op::FunnelLeft, high, low, amount);
+    }
+    let &[x, y] = e.operands else { return None };
     let (element, sign) = match e.op {
         Op::Mul if bits == 8 && lanes <= 8 && b.splat_of(y).is_none() => {
             (Type::I16, Sign::Unsigned)
@@ -103,6 +114,12 @@ fn on_few_lanes(b: &mut Builder, e: Expr) -> Option<Value> {
         Op::MulHigh(sign) if bits == 8 && lanes <= 8 => (Type::I16, sign),
         Op::MulHigh(sign) if bits == 32 && lanes == 2 => (Type::I64, sign),
         _ if b.splat_of(y).is_some() => return None,
+        Op::Shl if bits == 8 && lanes <= 8 && b.lane_of(y, 0).is_some() => {
+            (Type::I16, Sign::Unsigned)
+        }
+        Op::Shr(sign) if bits == 8 && lanes <= 8 && b.lane_of(y, 0).is_some() => {
+            return Some(shift::short_bytes_right(b, sign, x, y));
+        }
         Op::Shl if bits == 8 && lanes <= 4 => (Type::I32, Sign::Unsigned),
         Op::Shr(sign) if bits == 8 && lanes <= 8 => (Type::I32, sign),
         Op::Shl | Op::Shr(_) if bits == 16 && lanes <= 4 && b.lane_of(y, 0).is_none() => {
@@ -119,6 +136,9 @@ pub fn combine(_: &Subtarget, b: &mut Builder, e: Expr) -> Option<Value> {
         // A node that a rule has just built may not be legal yet.
         _ if !is_legal_type(e.ty) || !e.operands.iter().all(|&x| is_legal_type(b.ty(x))) => None,
         (Op::FDiv, &[x, y]) => fuse::over_root(b, e, x, y),
+        (Op::Shl | Op::Shr(_), &[x, amount]) if b.splat_of(amount).is_none() => {
+            shift::without_broadcast(b, e.op, x, amount)
+        }
         _ => signs::combine(b, e).or_else(|| fuse::combine(b, e)),
     }
 }

@@ -54,6 +54,14 @@ pub fn instruction(dag: &Dag, e: Expr) -> Option<Native> {
             None => (32, lanewise_shifts(e.op)),
         },
         Op::Compare(IntCond::Eq) => (8, &[VPCMPEQB, VPCMPEQW, VPCMPEQD, VPCMPEQQ]),
+        // A shift needs no register of zeros.
+        Op::Compare(IntCond::Lt(Signed))
+            if dag.is_zero(sources[1]) && matches!(ty.bits(), 16 | 32) =>
+        {
+            sources.pop();
+            immediate = Some(ty.bits() as u8 - 1);
+            (16, &[VPSRAW, VPSRAD])
+        }
         Op::Compare(cond @ (IntCond::Gt(Signed) | IntCond::Lt(Signed))) => {
             if cond == IntCond::Lt(Signed) {
                 sources.reverse();

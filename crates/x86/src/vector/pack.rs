@@ -21,7 +21,7 @@ pub fn truncate(b: &mut Builder, x: Value, ty: Type, flags: Flags) -> Option<Val
     if flags.contains(Flags::NUW) || registers.iter().all(|&x| b.max_value(x) <= ty.ones()) {
         return Some(saturate(b, x, ty, Sign::Unsigned));
     }
-    (registers.len() > 1).then(|| {
+    (registers.len() > 2).then(|| {
         let x = if from.bits() == 64 { b.convert(Sign::Unsigned, x, ty.of(Type::I32)) } else { x };
         let low = b.binary_with(Op::And, x, ty.ones());
         saturate(b, low, ty, Sign::Unsigned)

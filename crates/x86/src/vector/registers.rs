@@ -68,3 +68,17 @@ pub fn uncast(dag: &Dag, value: Value) -> Value {
         _ => value,
     }
 }
+
+/// The two operands, if the value is `op` of them.
+pub fn operands_of(dag: &Dag, op: Op, value: Value) -> Option<[Value; 2]> {
+    dag.operands(value).try_into().ok().filter(|_| dag.op(value) == op)
+}
+
+/// A register with a shift count in its low 64 bits.
+pub fn shift_count(b: &mut Builder, count: Value) -> Value {
+    if b.ty(count) == Type::I64 {
+        return b.make(Op::FromScalar, Type::I64.by(2), &[count]);
+    }
+    let count = b.convert(Sign::Unsigned, count, Type::I32);
+    b.machine(isa::VMOVD, Type::I64.by(2), &[count])
+}

@@ -4,7 +4,7 @@
 use super::native;
 use super::registers::*;
 use crate::nodes::MachineNodes;
-use faro_dag::{Builder, IntCond, Lane, Op, Sign, Type, Value};
+use faro_dag::{Builder, IntCond, Lane, Op, Sign, Type, Value, sign_extend};
 use faro_isa as isa;
 
 pub fn shift(b: &mut Builder, op: Op, x: Value, amount: Value) -> Value {
@@ -56,10 +56,18 @@ fn by_scalar(b: &mut Builder, op: Op, x: Value, count: Value) -> Value {
     if let Some(count) = b.bits_of(count) {
         return b.binary_with(op, x, count);
     }
-    let count = b.convert(Sign::Unsigned, count, Type::I64);
-    let count = b.make(Op::FromScalar, Type::I64.by(2), &[count]);
+    let count = shift_count(b, count);
     let instruction = native::uniform_shift(op, b.ty(x)).expect("x86 has this shift");
     b.machine(instruction, b.ty(x), &[x, count])
+}
+
+/// A shift by a scalar needs no broadcast. In a loop that is hoisted, and the other form is quicker.
+pub fn without_broadcast(b: &mut Builder, op: Op, x: Value, amount: Value) -> Option<Value> {
+    let is_splat =
+        matches!(b.view(amount), (Op::Shuffle(_), &[source]) if b.op(source) == Op::FromScalar);
+    native::uniform_shift(op, b.ty(x)).filter(|_| is_splat && b.node(amount).block == b.block())?;
+    let count = uniform(b, amount, 0)?;
+    Some(by_scalar(b, op, x, count))
 }
 
 /// Makes a logical shift arithmetic, given where it moved the sign bit.
@@ -89,7 +97,31 @@ fn bytes(b: &mut Builder, op: Op, x: Value, amount: Value) -> Value {
         let sign_bit = shifted_byte(b, 0x8000);
         return extend_from(b, clean, sign_bit);
     }
+    if let Some(bits) = b.splat_of(x) {
+        return look_up(b, amount, |n| match op {
+            Op::Shl => bits << n,
+            LSHR => bits >> n,
+            _ => (sign_extend(bits, 8) >> n) as u64,
+        });
+    }
     match op {
+        Op::Shr(sign) if b.lane_of(amount, 0).is_some() => {
+            let [x, amount] = [x, amount].map(|side| b.reinterpret(side, Type::I16));
+            let raised = b.binary_with(Op::Shl, x, 8);
+            let even = if op == LSHR {
+                b.binary_with(Op::And, x, 0xff)
+            } else {
+                b.binary_with(op, raised, 8)
+            };
+            let (odd, even_amounts) =
+                (b.binary_with(Op::Shr(sign), x, 8), b.binary_with(Op::And, amount, 0xff));
+            let odd_amounts = b.binary_with(LSHR, amount, 8);
+            let (even, odd) =
+                (into_high_half(b, even, even_amounts), into_high_half(b, odd, odd_amounts));
+            let (even, odd) = (b.binary_with(LSHR, even, 8), b.binary_with(Op::And, odd, 0xff00));
+            let both = b.binary(Op::Or, even, odd);
+            b.bitcast(both, ty)
+        }
         Op::Shl => {
             let factors = powers_of_two(b, amount, |n| n);
             b.binary(Op::Mul, x, factors)
@@ -115,6 +147,57 @@ fn bytes(b: &mut Builder, op: Op, x: Value, amount: Value) -> Value {
             b.binary(Op::Xor, shifted, signs)
         }
     }
+}
+
+/// Puts each lane's shift right by at most half its width in its high half, by shifting left.
+fn into_high_half(b: &mut Builder, x: Value, amounts: Value) -> Value {
+    let half = b.constant(b.ty(x), (b.ty(x).bits() / 2).into());
+    let rest = b.binary(Op::Sub, half, amounts);
+    b.binary(Op::Shl, x, rest)
+}
+
+fn high_halves(b: &mut Builder, wide: Value, ty: Type) -> Value {
+    let halves = b.reinterpret(wide, ty.element());
+    b.shuffle_by(&[halves], ty.lanes(), |i| Lane::of(0, 2 * i + 1))
+}
+
+/// At most 8 bytes, by constants.
+pub fn short_bytes_right(b: &mut Builder, sign: Sign, x: Value, amount: Value) -> Value {
+    let ty = b.ty(x);
+    let [x, amount] = [x, amount].map(|side| b.convert(sign, side, ty.of(Type::I16)));
+    let raised = into_high_half(b, x, amount);
+    high_halves(b, raised, ty)
+}
+
+/// Bytes or words so few that their pairs fit one register.
+pub fn short_funnel(
+    b: &mut Builder,
+    is_left: bool,
+    high: Value,
+    low: Value,
+    amount: Value,
+) -> Option<Value> {
+    let ty = b.ty(high);
+    if ty.bits() > 16 || ty.total_bits() > 64 || b.splat_of(amount).is_some() {
+        return None;
+    }
+    let pairs = b.shuffle_by(&[low, high], 2 * ty.lanes(), |i| Lane::of(i % 2, i / 2));
+    let pairs = b.reinterpret(pairs, Type::int(2 * ty.bits()));
+    let amount = b.binary_with(Op::And, amount, (ty.bits() - 1).into());
+    let amount = match uniform(b, amount, 0).filter(|_| is_left) {
+        Some(count) => {
+            let count = b.convert(Sign::Unsigned, count, b.ty(pairs).element());
+            b.splat(count, ty.lanes())
+        }
+        None => b.convert(Sign::Unsigned, amount, b.ty(pairs)),
+    };
+    if !is_left && b.lane_of(amount, 0).is_none() {
+        let lowered = b.binary(LSHR, pairs, amount);
+        return Some(b.convert(Sign::Unsigned, lowered, ty));
+    }
+    let raised =
+        if is_left { b.binary(Op::Shl, pairs, amount) } else { into_high_half(b, pairs, amount) };
+    Some(high_halves(b, raised, ty))
 }
 
 /// For each amount `n` below the lane's width, 2 to the power `exponent(n)`. Only bytes may vary.
@@ -196,6 +279,14 @@ pub fn funnel(
         return Some(b.bitcast(rotated, ty));
     }
     let amount = b.binary_with(Op::And, amount, width - 1);
+    // Two multiplies shift words by constants.
+    if let Some(counts) = b.lanes_of(amount).filter(|_| width == 16 && (is_left || high == low)) {
+        let left = |count: u64| if is_left { count } else { count.wrapping_neg() % width };
+        let factors = b.constant_by(ty, |i| 1 << left(counts[i].bits().unwrap_or(0)));
+        let (kept, entering) =
+            (b.binary(Op::Mul, high, factors), b.binary(Op::MulHigh(Sign::Unsigned), low, factors));
+        return Some(b.binary(Op::Or, kept, entering));
+    }
     if width < 32 {
         return Some(funnel_in_pairs(b, is_left, high, low, amount));
     }
@@ -230,6 +321,10 @@ fn funnel_in_pairs(
         let (pairs, op) = (unpack(b, &[low, high]), if is_left { Op::Shl } else { LSHR });
         let moved = if let Some(count) = count {
             by_scalar(b, op, pairs, count)
+        } else if !is_left && b.lane_of(amount, 0).is_some() {
+            let amounts = unpack(b, &[amount]);
+            let raised = into_high_half(b, pairs, amounts);
+            return b.binary_with(LSHR, raised, width);
         } else if width == 16 {
             let amounts = unpack(b, &[amount]);
             b.binary(op, pairs, amounts)

@@ -15,6 +15,11 @@ pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::Compare(IntCond::Lt(Sign::Signed)), &[x, zero]) if b.is_zero(zero) => {
             is_mask(b, x).then_some(x)
         }
+        (LSHR, &[mask, count]) if b.bits_of(count) == Some((e.ty.bits() - 1).into()) => {
+            let signs = signs_of(b, mask, 0)?;
+            Some(b.binary(LSHR, signs, count))
+        }
+        (Op::And | Op::Or | Op::Xor, &[x, y]) => logic_of_signs(b, e.op, x, y),
         (
             Op::Machine(machine) | Op::MachineTest(machine, _) | Op::MachineEffect(machine),
             sources,
@@ -46,6 +51,17 @@ pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
 
 fn is_mask(b: &Builder, x: Value) -> bool {
     b.sign_bits(x) == b.ty(x).bits()
+}
+
+/// `(x < 0) & (y < 0)` => `(x & y) < 0`
+fn logic_of_signs(b: &mut Builder, op: Op, x: Value, y: Value) -> Option<Value> {
+    const IS_BELOW: Op = Op::Compare(IntCond::Lt(Sign::Signed));
+    let tested = |mask| {
+        operands_of(b, IS_BELOW, mask).filter(|&[_, zero]| b.is_zero(zero) && b.has_one_use(mask))
+    };
+    let ([x, zero], [y, _]) = (tested(x)?, tested(y)?);
+    let joined = b.binary(op, x, y);
+    Some(b.binary(IS_BELOW, joined, zero))
 }
 
 /// `vptest` has its own `and`.
@@ -83,6 +99,9 @@ fn as_logic(b: &mut Builder, mask: Value, yes: Value, no: Value) -> Option<Value
         b.binary(op, mask, x)
     };
     for (chosen, other, is_inverted) in [(yes, no, false), (no, yes, true)] {
+        if b.is_zero(other) && b.splat_of(chosen) == Some(1) && !is_inverted && ty.bits() > 8 {
+            return Some(b.binary_with(LSHR, mask, (ty.bits() - 1).into()));
+        }
         if b.is_zero(other) {
             return Some(masked(b, Op::And, is_inverted, chosen));
         }
@@ -107,19 +126,24 @@ fn as_logic(b: &mut Builder, mask: Value, yes: Value, no: Value) -> Option<Value
 fn signs_of(b: &mut Builder, mask: Value, depth: u32) -> Option<Value> {
     let ty = b.ty(mask);
     let is_own = b.has_one_use(mask) && depth < MAX_DEPTH;
+    if let Some(signs) = b.not_of(mask).and_then(|inverse| inverse_signs_of(b, inverse)) {
+        return Some(signs);
+    }
     match b.view(mask) {
         (Op::Compare(IntCond::Lt(Sign::Signed)), &[x, zero]) if b.is_zero(zero) => Some(x),
         (Op::Compare(IntCond::Gt(Sign::Signed)), &[zero, x]) if b.is_zero(zero) => Some(x),
         (Op::Shr(Sign::Signed), &[x, _]) => Some(x),
-        _ if !is_own => None,
         (Op::Compare(IntCond::Eq), &[x, y]) => {
-            if let Some((x, least)) = unsigned_bound(b, Op::Max(Sign::Unsigned), x, y) {
+            if let Some((x, least)) =
+                unsigned_bound(b, Op::Max(Sign::Unsigned), x, y).filter(|_| is_own)
+            {
                 return Some(at_least(b, x, least));
             }
             let (x, bit) =
                 b.with_constant(Op::And, x).filter(|&(_, bit)| b.bits_of(y) == Some(bit))?;
             raise_bit(b, x, bit)
         }
+        _ if !is_own => None,
         (Op::And | Op::Or | Op::Xor | Op::Extend(Sign::Signed), _) => through(b, mask, depth),
         (Op::Shuffle(id), _) if !b.mask(id).iter().all(|&lane| lane == Lane::Zero) => {
             through(b, mask, depth)

@@ -103,12 +103,16 @@ fn bitwise(b: &mut Builder, op: Op, x: Value, y: Value) -> Value {
 /// Each kind of minimum or maximum, from the one that gives its second operand when in doubt.
 fn extreme(b: &mut Builder, e: Expr, kind: Extremum, x: Value, y: Value) -> Value {
     let format = FloatFormat::of(e.ty);
-    let magnitude = |b: &Builder, value| Some(u128::from(b.bits_of(value)?) & !format.sign_bit());
-    let is_number = |b: &Builder, value| {
-        e.flags.contains(Flags::NO_NAN)
-            || magnitude(b, value).is_some_and(|m| m <= format.infinity())
+    let magnitudes_are = |b: &Builder, value, test: &dyn Fn(u128) -> bool| {
+        let passes = |lane: &Scalar| {
+            lane.bits().is_some_and(|bits| test(u128::from(bits) & !format.sign_bit()))
+        };
+        b.lanes_of(value).is_some_and(|lanes| lanes.iter().all(passes))
     };
-    let is_nonzero = |value| magnitude(b, value).is_some_and(|m| m != 0);
+    let is_number = |b: &Builder, value| {
+        e.flags.contains(Flags::NO_NAN) || magnitudes_are(b, value, &|m| m <= format.infinity())
+    };
+    let is_nonzero = |value| magnitudes_are(b, value, &|m| m != 0);
     let orders_zeros = kind != Extremum::SkipNan
         && !(e.flags.contains(Flags::NO_SIGNED_ZERO) || is_nonzero(x) || is_nonzero(y));
     let if_nan = |b: &mut Builder, tested, yes, no| {

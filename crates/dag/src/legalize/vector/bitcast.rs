@@ -31,8 +31,9 @@ pub fn bitcast(b: &mut Builder, x: Value, ty: Type) -> Option<Value> {
             out_of_registers(b, x, ty)
         }
         _ if from != integer && ty != integer => {
+            // The builder would fold the two steps back into one.
             let bits = b.bitcast(x, integer);
-            b.bitcast(bits, ty)
+            if ty.is_vector() { bitcast(b, bits, ty)? } else { b.bitcast(bits, ty) }
         }
         (false, _) if Layout::of(ty) == Layout::Mask => join(b, ty, &[x]),
         (false, _) => {

@@ -91,9 +91,13 @@ fn is_conversion(op: Op) -> bool {
 /// A node whose operands and result do not lie in the same lanes.
 fn change_width(b: &mut Builder, e: Expr, source: Value) -> Option<Value> {
     let (from, lanes) = (b.ty(source), e.ty.lanes());
+    let step = layout::lanes_per_register(if from.bits() > e.ty.bits() { from } else { e.ty });
     match e.op {
         Op::Trunc | Op::Extend(Sign::Unsigned) if lanes > MOST_LANES_AT_ONCE => {
             Some(in_chunks(b, e, MOST_LANES_AT_ONCE))
+        }
+        Op::Extend(Sign::Unsigned) if lanes > step && address_of(b, source, 0, step).is_some() => {
+            Some(in_chunks(b, e, step))
         }
         // Extending the padding too keeps the high bits of every lane known.
         Op::Extend(Sign::Unsigned)
@@ -117,8 +121,6 @@ fn change_width(b: &mut Builder, e: Expr, source: Value) -> Option<Value> {
             Some(b.bitcast(spaced, e.ty))
         }
         _ => {
-            let step =
-                layout::lanes_per_register(if from.bits() > e.ty.bits() { from } else { e.ty });
             if lanes > step && e.operands.len() == 1 {
                 Some(in_chunks(b, e, step))
             } else {
@@ -131,7 +133,7 @@ fn change_width(b: &mut Builder, e: Expr, source: Value) -> Option<Value> {
 fn in_chunks(b: &mut Builder, e: Expr, step: usize) -> Value {
     let chunk = |start: usize| {
         let count = step.min(e.ty.lanes() - start);
-        let operands: Values = e.operands.iter().map(|&x| b.subvector(x, start, count)).collect();
+        let operands: Values = e.operands.iter().map(|&x| chunk_of(b, x, start, count)).collect();
         b.build(Expr { ty: e.ty.by(count), operands: &operands, ..e })
     };
     let chunks: Values = (0..e.ty.lanes()).step_by(step).map(chunk).collect();
@@ -144,7 +146,7 @@ fn scalarize(b: &mut Builder, e: Expr) -> Value {
         let mut operands: Values = e
             .operands
             .iter()
-            .map(|&x| if b.ty(x).is_vector() { b.extract(x, i) } else { x })
+            .map(|&x| if b.ty(x).is_vector() { scalar_of(b, x, i) } else { x })
             .collect();
         if e.op == Op::Select {
             operands[0] = b.convert(Sign::Unsigned, operands[0], Type::I1);
@@ -157,4 +159,36 @@ fn scalarize(b: &mut Builder, e: Expr) -> Value {
     };
     let scalars: Values = (0..e.ty.lanes()).map(lane).collect();
     b.make(Op::Build, e.ty, &scalars)
+}
+
+/// Where lane `start` and the `count - 1` after it lie in memory, if the vector was loaded only for
+/// the node being built. A narrower load then saves taking it apart, and can fold into its user.
+fn address_of(b: &mut Builder, vector: Value, start: usize, count: usize) -> Option<Value> {
+    let ty = b.ty(vector);
+    if Layout::of(ty) != Layout::Registers || !b.optimizes() || !b.has_one_use(vector) {
+        return None;
+    }
+    let (full, lane_bytes) = (layout::lanes_per_register(ty), ty.element().bytes() as usize);
+    let mut holder = *parts(b, vector).get(start / full)?;
+    while let (Op::Bitcast | Op::FromScalar, &[inner]) = b.view(holder) {
+        holder = inner;
+    }
+    let (Op::Load, &[address]) = b.view(holder) else { return None };
+    let is_inside = (start % full + count) * lane_bytes <= b.ty(holder).bytes() as usize;
+    (is_inside && b.is_in_epoch(holder))
+        .then(|| b.offset(address, (start % full * lane_bytes) as i64))
+}
+
+fn scalar_of(b: &mut Builder, vector: Value, lane: usize) -> Value {
+    match address_of(b, vector, lane, 1) {
+        Some(address) => b.load(b.ty(vector).element(), address),
+        None => b.extract(vector, lane),
+    }
+}
+
+fn chunk_of(b: &mut Builder, vector: Value, start: usize, count: usize) -> Value {
+    match address_of(b, vector, start, count) {
+        Some(address) => b.load(b.ty(vector).by(count), address),
+        None => b.subvector(vector, start, count),
+    }
 }

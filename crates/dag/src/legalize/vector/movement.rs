@@ -57,7 +57,16 @@ fn shuffle_register(b: &mut Builder, ty: Type, sources: &[Values], lanes: &[Lane
     let stays = mask.iter().enumerate().all(|(i, &lane)| lane.is_free() || lane == Lane::of(0, i));
     match *read {
         [] => read.push(b.constant(ty, 0)),
-        [only] if stays && b.ty(only) == ty => return only,
+        [only] if stays && b.ty(only) == ty => {
+            // What was joined only to be cut apart again is not joined.
+            let (Op::Shuffle(inner), joined @ [_, _, ..]) = b.view(only) else { return only };
+            if !mask.contains(&Lane::Undef) {
+                return only;
+            }
+            let lanes = faro_lanes::compose(&mask, b.mask(inner));
+            let joined: SmallVec<[Values; 2]> = joined.iter().map(|&x| [x][..].into()).collect();
+            return shuffle_register(b, ty, &joined, &lanes);
+        }
         _ => {}
     }
     b.shuffle(&read, &mask)
@@ -69,8 +78,9 @@ pub fn build(b: &mut Builder, ty: Type, scalars: &[Value]) -> Value {
         Layout::Mask => {
             let element = Type::int(mask::default_width(ty));
             let wide: Values =
-                scalars.iter().map(|&x| b.convert(Sign::Signed, x, element)).collect();
-            let lanes = b.make(Op::Build, ty.of(element), &wide);
+                scalars.iter().map(|&x| b.convert(Sign::Unsigned, x, element)).collect();
+            let bits = b.make(Op::Build, ty.of(element), &wide);
+            let lanes = b.negate(bits);
             mask::from_lanes(b, lanes)
         }
         Layout::Registers => {
