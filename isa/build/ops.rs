@@ -30,7 +30,7 @@ pub fn generate() -> String {
     let mut spellings = BTreeSet::new();
     for (index, (name, forms)) in mnemonics.iter().enumerate() {
         constants += &format!("pub const {}: Op = Op({index});\n", name.to_uppercase());
-        let flags = forms.iter().map(Form::flags);
+        let flags = forms.iter().filter(|form| !form.has("own-flags")).map(Form::flags);
         let (read, written) = flags.fold((0, 0), |all, one| (all.0 | one.0, all.1 | one.1));
         ops.push(format!(
             "OpRow {{ name: {}, forms: ({}, {}), commutes: {}, read: Flags({read}), written: Flags({written}) }}",

@@ -55,6 +55,7 @@ fn binary(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Value> {
     let (constant, ones) = (b.splat_of(y)?, e.ty.ones());
     match (e.op, constant) {
         (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::Shr(_), 0) => Some(x),
+        (Op::AddSat(_) | Op::SubSat(_), 0) => Some(x),
         (Op::Mul | Op::Div(Sign::Unsigned), 1) => Some(x),
         (Op::And | Op::Mul | Op::MulHigh(_) | Op::Overflows(..), 0) => Some(b.constant(e.ty, 0)),
         (Op::And, _) if constant == ones => Some(x),

@@ -73,11 +73,11 @@ pub enum Op {
     /// `(condition, if true, if false)`. One `i1` may choose between whole vectors.
     Select,
     /// `(a0, b0, a1, b1, ..)`: adds or subtracts two integers given as `i64` limbs, least significant
-    /// first; an `i1` to carry in may come before them. A `Result` for each limb follows it, and one
-    /// for the `i1` that is carried out. A single limb may be an `i32`.
+    /// first; an `i1` to carry in may come before them. A `Result` for each limb comes after it,
+    /// then one each for the `i1`s of unsigned and signed overflow. A single limb may be an `i32`.
     CarryChain(Checked),
-    /// `(a0, b0, a1, b1, ..)`: an `i1` about two such integers.
-    TestLimbs(LimbTest),
+    /// `(a0, b0, a1, b1, ..)`: an `i1` from comparing two such integers, by `Lt` or `Ge`.
+    CompareLimbs(IntCond),
 
     // Floats.
     FAdd,
@@ -305,13 +305,6 @@ impl Checked {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub enum LimbTest {
-    Less(Sign),
-    /// Of a sum or a difference.
-    Overflows(Checked, Sign),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum IntCond {
     Eq,
     Ne,
@@ -474,8 +467,8 @@ pub enum Atomic {
     And,
     Or,
     Xor,
-    /// `(address, expected, new)`: gives the old integer. A legalised `i128` is two limbs in each
-    /// place, and comes as two `Result`s.
+    /// `(address, expected, new)`: gives the old integer, and whether it was replaced as `Result(0)`.
+    /// A legalised `i128` is two limbs in each place, and comes as `Result`s 1 and 2.
     CompareExchange,
     Fence,
     /// It makes no code, but no access moves across it.

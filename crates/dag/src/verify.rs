@@ -145,7 +145,7 @@ impl Dag {
             (Select, &[condition, yes, no]) => {
                 yes == ty && no == ty && (condition == Type::I1 || is_truth(condition, ty))
             }
-            (CarryChain(_), [Type::I1, limbs @ ..]) | (CarryChain(_) | TestLimbs(_), limbs) => {
+            (CarryChain(_), [Type::I1, limbs @ ..]) | (CarryChain(_) | CompareLimbs(_), limbs) => {
                 limbs == [Type::I32; 2]
                     || (limbs.len().is_multiple_of(2)
                         && limbs.iter().all(|&limb| limb == Type::I64))

@@ -39,9 +39,8 @@ impl Lowering<'_> {
             (ir::Op::CmpXchg { access, .. }, &[pointer, expected, new]) => {
                 let place = self.place(pointer, self.f.type_of(new), access)?;
                 let (expected, new) = (self.bits(expected, place), self.bits(new, place));
-                let old = place.compare_exchange(&mut self.b, expected, new);
-                let succeeded = self.b.compare(IntCond::Eq, old, expected);
-                self.define(inst, &[old, succeeded]);
+                let results = place.compare_exchange(&mut self.b, expected, new);
+                self.define(inst, &results);
             }
             (ir::Op::AtomicRmw(op, access), &[pointer, operand]) => {
                 let place = self.place(pointer, i.ty, access)?;
@@ -123,17 +122,19 @@ impl Place {
         }
     }
 
-    /// Gives the old value.
-    fn compare_exchange(self, b: &mut Builder, expected: Value, new: Value) -> Value {
+    /// Gives the old value, and whether it was replaced.
+    fn compare_exchange(self, b: &mut Builder, expected: Value, new: Value) -> [Value; 2] {
         if self.is_lock_free {
-            return b.make(
+            let old = b.make(
                 Op::Atomic(Atomic::CompareExchange),
                 self.ty,
                 &[self.address, expected, new],
             );
+            return [old, b.make(Op::Result(0), Type::I1, &[old])];
         }
         let copy = self.call(b, "__atomic_compare_exchange", &[expected, new], 2);
-        b.load(self.ty, copy)
+        let old = b.load(self.ty, copy);
+        [old, b.compare(IntCond::Eq, old, expected)]
     }
 
     /// Gives the old value, which is poison if it is not used.
@@ -169,12 +170,11 @@ impl Place {
         let current = b.bitcast(guess, b.ty(operand));
         let new = updated(b, op, current, operand);
         let new = b.bitcast(new, self.ty);
-        let old = self.compare_exchange(b, guess, new);
-        let succeeded = b.compare(IntCond::Eq, old, guess);
+        let [old, succeeded] = self.compare_exchange(b, guess, new);
         let again = Exit { target: retry, weight: 1, arguments: &[old] };
         b.branch(succeeded, Exit { target: done, weight: 8, arguments: &[] }, again);
         b.begin(done);
-        current
+        b.bitcast(old, b.ty(operand))
     }
 }
 

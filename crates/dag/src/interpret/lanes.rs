@@ -52,13 +52,9 @@ pub(super) fn node(dag: &Dag, e: Expr, operands: &[Cells]) -> Step<Cells> {
             };
             (0..count).map(lane).collect()
         }
-        Op::TestLimbs(test) => {
-            let op = match test {
-                LimbTest::Less(sign) => Op::Compare(IntCond::Lt(sign)),
-                LimbTest::Overflows(checked, sign) => Op::Overflows(checked, sign),
-            };
+        Op::CompareLimbs(cond) => {
             let (ty, joined) = join_limbs(operands);
-            vec![one(op, e.flags, ty, e.ty, &joined)?]
+            vec![one(Op::Compare(cond), e.flags, ty, e.ty, &joined)?]
         }
         op if matches!(op.kind(), Kind::Effect | Kind::Pinned) => return Err(no_model(op)),
         op @ (Op::Machine(_) | Op::MachineTest(..)) => return Err(no_model(op)),

@@ -12,6 +12,7 @@ mod memory;
 use crate::*;
 pub use memory::Memory;
 use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
 
 /// One lane of a value.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -71,8 +72,8 @@ struct Activation<'a> {
     slots: Vec<u64>,
     incoming: u64,
     outgoing: u64,
-    /// Those of the latest node that has several.
-    results: Vec<Cells>,
+    /// By the node that has them.
+    results: FxHashMap<Value, Vec<Cells>>,
 }
 
 impl<'a> Interpreter<'a> {
@@ -106,7 +107,7 @@ impl<'a> Interpreter<'a> {
                 .collect(),
             incoming,
             outgoing: self.memory.allocate(stack_bytes.into(), 64),
-            results: Vec::new(),
+            results: FxHashMap::default(),
         };
         let (sweep, mut block) = (Sweep::new(dag), Block::ENTRY);
         loop {
@@ -202,26 +203,25 @@ impl<'a> Interpreter<'a> {
         let source = e.operands.last().map_or(e.ty, |&last| dag.ty(last));
         Ok(match e.op {
             Op::Argument(register) => held_in(activation.arguments, register, e.ty),
-            Op::Result(index) => activation.results[index as usize].clone(),
+            Op::Result(index) => activation.results[&e.operands[0]][index as usize].clone(),
             Op::Call(id) => {
                 let returned = self.call_out(dag, e, id, operands, activation.outgoing)?;
                 let results = dag.call(id).results.iter();
-                activation.results = results.map(|&(r, ty)| held_in(&returned, r, ty)).collect();
+                activation
+                    .results
+                    .insert(value, results.map(|&(r, ty)| held_in(&returned, r, ty)).collect());
                 Cells::new()
             }
             Op::CarryChain(checked) if source == Type::I64 && operands.len().is_multiple_of(2) => {
                 let (ty, joined) = lanes::join_limbs(&operands);
                 let sum = lanes::one(checked.op(), Flags::empty(), ty, ty, &joined)?;
                 let limbs = memory::regroup(&[sum], ty, Type::I64.by(operands.len() / 2));
-                activation.results = limbs.into_iter().map(|limb| vec![limb]).collect();
-                let test = Op::Overflows(checked, Sign::Unsigned);
-                activation.results.push(vec![lanes::one(
-                    test,
-                    Flags::empty(),
-                    ty,
-                    Type::I1,
-                    &joined,
-                )?]);
+                let mut results: Vec<Cells> = limbs.into_iter().map(|limb| vec![limb]).collect();
+                for sign in [Sign::Unsigned, Sign::Signed] {
+                    let test = Op::Overflows(checked, sign);
+                    results.push(vec![lanes::one(test, Flags::empty(), ty, Type::I1, &joined)?]);
+                }
+                activation.results.insert(value, results);
                 Cells::new()
             }
             Op::Freeze => operands[0].iter().map(|c| self.choose(c.clone(), e.ty, true)).collect(),

@@ -103,11 +103,9 @@ pub fn leave(subtarget: &Subtarget, b: &mut Builder, results: &[Value]) {
             call.arguments.push(register);
             operands.push(pieces[i]);
         }
-        for (piece, &value) in assignment.pieces.iter().zip(&pieces).rev() {
-            if piece.place == Place::X87 {
-                x87::push(b, value);
-            }
-        }
+        let on_x87 =
+            assignment.pieces.iter().zip(pieces).filter(|(piece, _)| piece.place == Place::X87);
+        x87::push(b, &on_x87.map(|(_, value)| value).rev().collect::<Values>());
     } else if let Some(base) = address {
         for (i, &value) in results.iter().enumerate() {
             let offset = result_offset(&b.function.signature.results[i]);

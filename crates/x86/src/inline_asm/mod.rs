@@ -329,7 +329,7 @@ impl Draft {
         {
             return Err("x87 operands must be at the top of the stack, without gaps".into());
         }
-        self.floats_in.iter().rev().flatten().for_each(|&value| x87::push(b, value));
+        x87::push(b, &self.floats_in.iter().rev().flatten().copied().collect::<Vec<_>>());
         let is_clobbered = |position: usize| {
             clobbers.iter().any(|&name| {
                 name == faro_mc::Reg::st(position as u8).name() || (name, position) == ("st", 0)

@@ -2,7 +2,7 @@
 
 use crate::nodes::MachineNodes;
 use faro_dag::legalize::expand::power_of_two;
-use faro_dag::{Builder, Expr, Flags, Lane, Op, Sign, Type, Value};
+use faro_dag::{Builder, Expr, Flags, Op, Sign, Type, Value};
 use faro_isa as isa;
 
 /// The immediate of `vcvtps2ph` for the current rounding mode.
@@ -48,7 +48,7 @@ fn from_unsigned(b: &mut Builder, x: Value) -> Value {
     let word = b.make(Op::FromScalar, Type::I64.by(2), &[x]);
     let halves = b.reinterpret(word, Type::I32);
     let tops = b.constant_by(Type::I32.by(4), |i| TOPS[i % 2]);
-    let biased = b.shuffle_by(&[halves, tops], 4, |i| Lane::of(i % 2, i / 2));
+    let biased = b.machine(isa::VPUNPCKLDQ, Type::I32.by(4), &[halves, tops]);
     let biased = b.reinterpret(biased, Type::F64);
     let powers = b.constant_by(Type::F64.by(2), |i| TOPS[i] << 32);
     let exact = b.binary(Op::FSub, biased, powers);

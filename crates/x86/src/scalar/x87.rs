@@ -7,19 +7,20 @@ use crate::nodes::instruction;
 use faro_dag::legalize::{expand::power_of_two, parts};
 use faro_dag::{Builder, Expr, FloatCond, Op, Sign, Type, Value};
 use faro_isa as isa;
+use smallvec::SmallVec;
 
 /// An instruction with a memory operand. The immediate is the operand's size.
 pub fn access(b: &mut Builder, op: isa::Op, ty: Type, address: Value) {
     b.effect(Op::MachineEffect(instruction(op, Some(ty.bytes() as u8))), &[address]);
 }
 
-/// Where the value can be read: where it was just loaded from, or else a new copy.
-fn in_memory(b: &mut Builder, value: Value) -> Value {
+/// Where the value was loaded from, if it is still there.
+fn loaded_from(b: &Builder, value: Value) -> Option<Value> {
     let source = |part: Value| match b.view(part) {
         (Op::Load, &[address]) if b.is_in_epoch(part) => Some(address),
         _ => None,
     };
-    let found = match parts(b, value)[..] {
+    match parts(b, value)[..] {
         [whole] => source(whole),
         [low, high] => source(low).filter(|&start| {
             let (base, offset) = b.base_and_offset(start);
@@ -29,12 +30,7 @@ fn in_memory(b: &mut Builder, value: Value) -> Value {
                     .is_some_and(|next| b.base_and_offset(next) == (base, offset.wrapping_add(8)))
         }),
         _ => None,
-    };
-    found.unwrap_or_else(|| {
-        let address = temporary(b, b.ty(value));
-        b.store(address, value);
-        address
-    })
+    }
 }
 
 fn temporary(b: &mut Builder, ty: Type) -> Value {
@@ -42,10 +38,20 @@ fn temporary(b: &mut Builder, ty: Type) -> Value {
     b.temporary(bytes, bytes)
 }
 
-/// Pushes a float, or a signed integer of 16, 32 or 64 bits.
-pub fn push(b: &mut Builder, value: Value) {
-    let (ty, address) = (b.ty(value), in_memory(b, value));
-    access(b, if ty.is_float() { isa::FLD } else { isa::FILD }, ty, address);
+/// Pushes floats, or signed integers of 16, 32 or 64 bits, in order.
+pub fn push(b: &mut Builder, values: &[Value]) {
+    // Any store or push would hide where the others came from.
+    let sources: SmallVec<[Option<Value>; 2]> =
+        values.iter().map(|&value| loaded_from(b, value)).collect();
+    for (&value, source) in values.iter().zip(sources) {
+        let ty = b.ty(value);
+        let address = source.unwrap_or_else(|| {
+            let copy = temporary(b, ty);
+            b.store(copy, value);
+            copy
+        });
+        access(b, if ty.is_float() { isa::FLD } else { isa::FILD }, ty, address);
+    }
 }
 
 /// Pops a float, or a signed integer rounded toward zero.
@@ -73,7 +79,7 @@ pub(super) fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
             None
         }
         (Op::RoundToInt, Type::I32 | Type::I64) => {
-            push(b, x);
+            push(b, &[x]);
             return Some(pop_by(b, isa::FISTP, e.ty));
         }
         (Op::IntToFloat(Sign::Unsigned), Type::I64) => return Some(from_unsigned(b, x)),
@@ -82,7 +88,7 @@ pub(super) fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
         }
         _ => return None,
     };
-    e.operands.iter().for_each(|&operand| push(b, operand));
+    push(b, e.operands);
     if let Some(op) = arithmetic {
         b.effect(Op::MachineEffect(instruction(op, None)), &[]);
     }
@@ -94,8 +100,7 @@ fn from_unsigned(b: &mut Builder, x: Value) -> Value {
     let is_large = b.compare_with(faro_dag::IntCond::Lt(Sign::Signed), x, 0);
     let (wrap, zero) = (power_of_two(b, Type::F32, 64), b.constant(Type::F32, 0));
     let missing = b.select(is_large, wrap, zero);
-    push(b, x);
-    push(b, missing);
+    push(b, &[x, missing]);
     b.effect(Op::MachineEffect(instruction(isa::FADDP, None)), &[]);
     pop(b, Type::F80)
 }
@@ -107,7 +112,6 @@ fn compare(b: &mut Builder, cond: FloatCond, x: Value, y: Value) -> Value {
     {
         return compare(b, cond.swap(), y, x);
     }
-    push(b, y);
-    push(b, x);
+    push(b, &[y, x]);
     b.make(Op::MachineEffect(instruction(isa::FUCOMIP, Some(cond.bits()))), Type::I1, &[])
 }

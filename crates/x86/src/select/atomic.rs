@@ -34,6 +34,7 @@ impl Selector<'_> {
                     Implicit::use_in(expected, width, Reg::RAX),
                     Implicit::def_in(old, width, Reg::RAX),
                 ]);
+                self.save_condition(value, 0, isa::Cond::E);
                 old
             }
             (Atomic::CompareExchange, _) => self.compare_exchange_pair(value, address, sources),
@@ -73,12 +74,13 @@ impl Selector<'_> {
         let mut hidden: smallvec::SmallVec<[Implicit; 6]> = (limbs.iter().zip(HOMES))
             .map(|(&limb, home)| Implicit::use_in(self.reg(limb), Width::B64, home))
             .collect();
-        for (index, &home) in (0..).zip(&HOMES[..2]) {
+        for (index, &home) in (1..).zip(&HOMES[..2]) {
             let old = self.result_reg(value, index, Class::Gpr);
             hidden.push(Implicit::def_in(old, Width::B64, home));
         }
         self.locked(isa::CMPXCHG16B, &[Arg::Mem(place, 16)]);
         self.with_implicit(&hidden);
+        self.save_condition(value, 0, isa::Cond::E);
         Reg::NONE
     }
 }

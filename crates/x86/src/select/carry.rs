@@ -2,8 +2,7 @@
 //! the next, so every operand is made ready before the first instruction.
 
 use super::*;
-use crate::mir::{Condition, indices};
-use faro_dag::{Checked, LimbTest, Sign};
+use faro_dag::{Checked, IntCond};
 use faro_isa::{self as isa, Cond};
 use smallvec::SmallVec;
 
@@ -47,7 +46,7 @@ impl Selector<'_> {
     #[inline]
     pub(super) fn has_wanted_limbs(&self, value: Value) -> bool {
         matches!(self.dag.op(value), Op::CarryChain(_))
-            && (0..=self.dag.operands(value).len() as u32 / 2)
+            && (0..=self.dag.operands(value).len() as u32 / 2 + 1)
                 .any(|index| self.results.contains_key(&(value, index)))
     }
 
@@ -59,51 +58,20 @@ impl Selector<'_> {
                 self.alias(promised, made);
             }
         }
-        if let Some(promised) = self.results.remove(&(value, limbs.len() as u32)) {
-            let carry = self.define_gpr(Cond::B.set(), Width::B8, &[]);
-            self.alias(promised, carry);
-        }
+        self.save_condition(value, limbs.len() as u32, Cond::B);
+        self.save_condition(value, limbs.len() as u32 + 1, Cond::O);
         Reg::NONE
     }
 
-    pub(super) fn test_limbs(&mut self, test: LimbTest, operands: &[Value]) -> Condition {
-        let (checked, cond) = match test {
-            LimbTest::Less(Sign::Signed) => (Checked::Sub, Cond::L),
-            LimbTest::Less(Sign::Unsigned) => (Checked::Sub, Cond::B),
-            LimbTest::Overflows(checked, Sign::Signed) => (checked, Cond::O),
-            LimbTest::Overflows(checked, Sign::Unsigned) => (checked, Cond::B),
-        };
-        self.chain(checked, operands, if checked == Checked::Add { isa::ADD } else { isa::CMP });
-        Condition::Simple(cond)
+    /// Defines an `i1` result of the instruction just emitted from its flags, if it is wanted.
+    pub(super) fn save_condition(&mut self, value: Value, result: u32, cond: Cond) {
+        if let Some(promised) = self.results.remove(&(value, result)) {
+            self.emit(cond.set(), &[Arg::Operand(Operand::def(promised, Width::B8))]);
+        }
     }
-}
 
-/// Links two chains through the flags, if nothing between them writes any: `setb r; bt r, 0` goes.
-pub(super) fn link_chains(function: &mut mir::Function) {
-    let mut savers = Vec::new();
-    for block in &function.blocks {
-        let mut saved = None;
-        for index in indices(&block.insts) {
-            let inst = &mut function.insts[index];
-            match (inst.opcode, inst.operands(), saved) {
-                (Opcode::Native(op), &[Operand::Reg(reg, ..)], _) if op == Cond::B.set() => {
-                    saved = Some((index, reg));
-                }
-                (Opcode::Native(isa::BT), &[Operand::Reg(reg, ..), Operand::Imm], Some(saver))
-                    if reg == saver.1 && inst.immediate == 0 =>
-                {
-                    inst.opcode = Opcode::Deleted;
-                    savers.push(saver);
-                }
-                _ if inst.writes_flags() => saved = None,
-                _ => {}
-            }
-        }
-    }
-    if !savers.is_empty() {
-        let is_used = super::redundancy::used_registers(function);
-        for (index, _) in savers.into_iter().filter(|(_, reg)| !is_used[reg.index()]) {
-            function.insts[index].opcode = Opcode::Deleted;
-        }
+    pub(super) fn compare_limbs(&mut self, cond: IntCond, operands: &[Value]) -> Cond {
+        self.chain(Checked::Sub, operands, isa::CMP);
+        flags::code(cond)
     }
 }

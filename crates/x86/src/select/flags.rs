@@ -6,7 +6,7 @@ use crate::nodes::op_of;
 use faro_dag::{Flags, FloatCond, IntCond, Sign};
 use faro_isa::{self as isa, Cond};
 
-fn code(cond: IntCond) -> Cond {
+pub(super) fn code(cond: IntCond) -> Cond {
     let pick = |sign, signed, unsigned| if sign == Sign::Signed { signed } else { unsigned };
     match cond {
         IntCond::Eq => Cond::E,
@@ -59,7 +59,7 @@ impl Selector<'_> {
                 (Op::Overflows(checked, sign), &[x, y]) => {
                     self.checked(value, checked, sign, x, y).1
                 }
-                (Op::TestLimbs(test), limbs) => return self.test_limbs(test, limbs),
+                (Op::CompareLimbs(cond), limbs) => self.compare_limbs(cond, limbs),
                 (Op::MachineTest(machine, cond), sources) => {
                     if self.irregular(value, machine).is_none() {
                         self.instruction(op_of(machine), Type::VOID, sources, machine.immediate);
@@ -83,7 +83,7 @@ impl Selector<'_> {
     pub(super) fn is_simple_test(&self, value: Value) -> bool {
         matches!(
             self.dag.op(value),
-            Op::Compare(_) | Op::Overflows(..) | Op::TestLimbs(_) | Op::MachineTest(..)
+            Op::Compare(_) | Op::Overflows(..) | Op::CompareLimbs(_) | Op::MachineTest(..)
         )
     }
 

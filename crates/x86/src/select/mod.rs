@@ -22,6 +22,7 @@ mod multiply;
 mod notes;
 mod operand;
 mod redundancy;
+mod saved_flags;
 mod vector;
 mod x87;
 
@@ -216,7 +217,7 @@ impl<'a> Selector<'a> {
                 Op::Compare(_)
                 | Op::FCompare(_)
                 | Op::Overflows(..)
-                | Op::TestLimbs(_)
+                | Op::CompareLimbs(_)
                 | Op::MachineTest(..),
                 _,
             ) => Some(self.boolean(value, None)),

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 pub(crate) fn remove_redundancy(unit: &mut Unit) {
     let function = &mut *unit.mir;
     let mut aliases = vec![Reg::NONE; function.virtual_count as usize];
-    super::carry::link_chains(function);
+    super::saved_flags::reuse(function);
     drop_extensions(function, &mut aliases);
     drop_repeats(function, &unit.dag.cfg, &mut aliases);
     super::rename(function, &aliases);

@@ -22,6 +22,10 @@ pub(super) fn by_constant(b: &mut Builder, e: Expr) -> Option<Value> {
     let divisors: PerLane<i128> =
         lanes.iter().map(|lane| number(defined(lane).unwrap_or(first))).collect();
     let is_uniform = divisors.iter().all(|&divisor| divisor == divisors[0]);
+    if is_uniform && e.op == Op::Div(Signed) && first == e.ty.sign_bit() {
+        let is_least = b.compare_with(IntCond::Eq, x, first);
+        return Some(b.convert(Unsigned, is_least, e.ty));
+    }
     if is_uniform && divisors[0].unsigned_abs().is_power_of_two() {
         return Some(by_power_of_two(b, e, divisors[0].trailing_zeros(), divisors[0] < 0));
     }

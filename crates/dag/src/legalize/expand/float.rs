@@ -137,6 +137,12 @@ fn extreme(b: &mut Builder, e: Expr, kind: Extremum, x: Value, y: Value) -> Valu
         let sign = with_bits(b, inner, x, mask);
         bitwise(b, outer, plain, sign)
     };
+    let is_nan = |value| magnitude(b, value).is_some_and(|m| m > format.infinity());
+    if let Some(other) = [(x, y), (y, x)].into_iter().find(|pair| is_nan(pair.0)).map(|pair| pair.1)
+        && kind != Extremum::KeepNan
+    {
+        return other;
+    }
     // `x` is the one that is known to be a number, if either is.
     let (x, y) = if is_number(b, y) && !is_number(b, x) { (y, x) } else { (x, y) };
     match kind {

@@ -28,7 +28,9 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
             } else {
                 b.constant(Type::I64, 0)
             };
-            shift(b, e.op, &x, &Values::from_elem(fill, x.len()), y[0])
+            let filling = Values::from_elem(fill, x.len());
+            let leaves_only_sign = is_signed && b.bits_of(y[0]) == Some((e.ty.bits() - 1).into());
+            if leaves_only_sign { filling } else { shift(b, e.op, &x, &filling, y[0]) }
         }
         Op::FunnelLeft | Op::FunnelRight if x.len().is_power_of_two() => {
             let (kept, entering) = if e.op == Op::FunnelLeft { (x, y) } else { (y, x) };
@@ -41,7 +43,10 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
         }
         Op::Compare(cond) => return Some(compare(b, cond, &x, &y)),
         Op::Overflows(checked @ (Checked::Add | Checked::Sub), sign) => {
-            return Some(test(b, LimbTest::Overflows(checked, sign), &x, &y));
+            return Some(sum_overflows(b, checked, sign, &x, &y));
+        }
+        Op::Overflows(Checked::Mul, Unsigned) if x.len() == 2 => {
+            return Some(product_overflows(b, &x, &y));
         }
         _ => return None,
     };
@@ -57,20 +62,63 @@ fn interleave(x: &[Value], y: &[Value]) -> Values {
     x.iter().zip(y).flat_map(|(&x, &y)| [x, y]).collect()
 }
 
-fn sum(b: &mut Builder, checked: Checked, x: &[Value], y: &[Value]) -> Values {
-    // Nothing carries out of a limb to which zero is added, or out of the last.
-    let cannot_carry = |b: &Builder, i: usize| {
-        i + 1 == x.len() || b.is_zero(y[i]) || (checked == Checked::Add && b.is_zero(x[i]))
+/// The number of low limbs that need no chain. Nothing carries out of one to which zero is added,
+/// and the last needs no carry out.
+fn unchained(dag: &Dag, checked: Checked, x: &[Value], y: &[Value]) -> usize {
+    let cannot_carry = |&i: &usize| {
+        i + 1 == x.len() || dag.is_zero(y[i]) || (checked == Checked::Add && dag.is_zero(x[i]))
     };
-    let plain = (0..x.len()).take_while(|&i| cannot_carry(b, i)).count();
+    (0..x.len()).take_while(cannot_carry).count()
+}
+
+/// A sum and the test of its overflow are neighbours, and share one chain.
+fn chain(b: &mut Builder, checked: Checked, x: &[Value], y: &[Value]) -> Value {
+    const NEIGHBOURHOOD: usize = 32;
+    let (op, operands) = (Op::CarryChain(checked), interleave(x, y));
+    let mut recent = b.body(b.block()).rev().take(NEIGHBOURHOOD);
+    recent
+        .find(|&value| b.view(value) == (op, &operands[..]))
+        .unwrap_or_else(|| b.effect(op, &operands))
+}
+
+fn sum(b: &mut Builder, checked: Checked, x: &[Value], y: &[Value]) -> Values {
+    let plain = unchained(b, checked, x, y);
     let mut limbs: Values = (0..plain).map(|i| b.binary(checked.op(), x[i], y[i])).collect();
     if plain < x.len() {
-        let chain = b.effect(Op::CarryChain(checked), &interleave(&x[plain..], &y[plain..]));
+        let chain = chain(b, checked, &x[plain..], &y[plain..]);
         limbs.extend(
             (0..x.len() - plain).map(|i| b.make(Op::Result(i as u32), Type::I64, &[chain])),
         );
     }
     limbs
+}
+
+fn sum_overflows(b: &mut Builder, checked: Checked, sign: Sign, x: &[Value], y: &[Value]) -> Value {
+    let plain = unchained(b, checked, x, y);
+    if plain == x.len() {
+        return b.make(Op::Overflows(checked, sign), Type::I1, &[x[plain - 1], y[plain - 1]]);
+    }
+    let chain = chain(b, checked, &x[plain..], &y[plain..]);
+    b.make(Op::Result((x.len() - plain) as u32 + u32::from(sign == Signed)), Type::I1, &[chain])
+}
+
+/// An unsigned product of two limbs each, by the terms of its high limb.
+fn product_overflows(b: &mut Builder, x: &[Value], y: &[Value]) -> Value {
+    let overflows = |b: &mut Builder, checked, x, y| {
+        b.make(Op::Overflows(checked, Unsigned), Type::I1, &[x, y])
+    };
+    let [x_is_long, y_is_long] = [x[1], y[1]].map(|high| b.compare_with(IntCond::Ne, high, 0));
+    let mut found = b.binary(Op::And, x_is_long, y_is_long);
+    let mut high = b.binary(Op::MulHigh(Unsigned), x[0], y[0]);
+    for (low, other) in [(y[0], x[1]), (x[0], y[1])] {
+        let term = b.binary(Op::Mul, other, low);
+        for test in [overflows(b, Checked::Mul, other, low), overflows(b, Checked::Add, high, term)]
+        {
+            found = b.binary(Op::Or, found, test);
+        }
+        high = b.binary(Op::Add, high, term);
+    }
+    found
 }
 
 fn product(b: &mut Builder, x: &[Value], y: &[Value]) -> Values {
@@ -196,11 +244,16 @@ fn compare(b: &mut Builder, cond: IntCond, x: &[Value], y: &[Value]) -> Value {
     if let (&[x], &[y]) = (x, y) {
         return b.compare(cond, x, y);
     }
-    let (lesser, greater) = if is_less { (x, y) } else { (y, x) };
-    let holds = test(b, LimbTest::Less(sign), lesser, greater);
-    if matches!(cond, IntCond::Le(_) | IntCond::Ge(_)) { b.not(holds) } else { holds }
-}
-
-fn test(b: &mut Builder, test: LimbTest, x: &[Value], y: &[Value]) -> Value {
-    b.make(Op::TestLimbs(test), Type::I1, &interleave(x, y))
+    // The zero flag tells only of the last limb, so `x > y` is `x >= y + 1`, or else `y < x`.
+    let (less, at_least) = (IntCond::Lt(sign), IntCond::Ge(sign));
+    let (cond, limbs) = match b.bits_of(y[0]) {
+        _ if is_less => (cond, interleave(x, y)),
+        Some(lowest) => {
+            let mut limbs = interleave(x, y);
+            limbs[1] = b.constant(Type::I64, lowest + 1);
+            (if cond == IntCond::Gt(sign) { at_least } else { less }, limbs)
+        }
+        None => (cond.swap(), interleave(y, x)),
+    };
+    b.make(Op::CompareLimbs(cond), Type::I1, &limbs)
 }

@@ -59,6 +59,11 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
             let limbs = b.tables.limbs.get(id.0).to_vec();
             constant(b, e.ty, &limbs)
         }
+        // Each limb would repeat the whole compare.
+        (Op::Select, &[condition, yes, no]) if matches!(b.op(condition), Op::CompareLimbs(_)) => {
+            let condition = b.unary(Op::Opaque, condition);
+            b.select(condition, yes, no)
+        }
         (Op::And | Op::Or | Op::Xor | Op::Select | Op::Freeze | Op::Opaque, _) => {
             from_fn(b, e.ty, |b, i| {
                 let part_of = |&x: &Value| if b.ty(x) == e.ty { b.operands(x)[i] } else { x };
@@ -73,7 +78,11 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::Atomic(Atomic::CompareExchange), operands) => {
             let limbs: Values = operands.iter().flat_map(|&operand| parts(b, operand)).collect();
             let exchange = b.effect(e.op, &limbs);
-            from_fn(b, e.ty, |b, i| b.make(Op::Result(i as u32), part, &[exchange]))
+            from_fn(b, e.ty, |b, i| b.make(Op::Result(i as u32 + 1), part, &[exchange]))
+        }
+        (Op::Result(_), &[old]) if b.op(old) == Op::Parts => {
+            let exchange = b.operands(b.operands(old)[0])[0];
+            b.make(e.op, e.ty, &[exchange])
         }
         (Op::Load | Op::OrderedLoad, _) => memory::load(b, e),
         (Op::Store | Op::OrderedStore, _) => memory::store(b, e),
@@ -93,15 +102,19 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
         (_, &[x, ..]) if b.ty(x) == container(b.ty(x)) => {
             limbs::node(b, e).or_else(|| expand::node(b, e))?
         }
-        // Junk never reaches the low bits of these.
-        (Op::Add | Op::Sub | Op::Mul | Op::Shl, &[x, y]) => {
+        // Junk never reaches the low bits of the result, but by a right shift.
+        (Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Shr(_), &[x, y]) => {
             let wide = container(e.ty);
-            let x = retype(b, x, wide);
-            let y = if e.op == Op::Shl {
-                b.convert(Sign::Unsigned, y, wide)
+            let x = if let Op::Shr(sign) = e.op {
+                b.convert(sign, x, wide)
             } else {
-                retype(b, y, wide)
+                retype(b, x, wide)
             };
+            let mut y = retype(b, y, wide);
+            if matches!(e.op, Op::Shl | Op::Shr(_)) {
+                let amounts = u64::from(wide.bits().next_power_of_two() - 1);
+                y = b.binary_with(Op::And, y, amounts & e.ty.ones());
+            }
             let result = b.binary(e.op, x, y);
             retype(b, result, e.ty)
         }

@@ -49,7 +49,9 @@ pub fn bitcast(b: &mut Builder, x: Value, ty: Type) -> Option<Value> {
         _ => match mask::held_bits(b, x).filter(|_| Layout::of(from) == Layout::Mask) {
             Some(bits) => b.convert(Sign::Unsigned, bits, ty),
             None => (0..from.lanes()).fold(b.constant(ty, 0), |low, i| {
+                // A store goes this way too, so a poison lane must not spoil its neighbours.
                 let lane = b.extract(x, i);
+                let lane = b.unary(Op::Freeze, lane);
                 let bits = b.bitcast(lane, from.as_int().element());
                 let wide = b.convert(Sign::Unsigned, bits, ty);
                 let placed = b.binary_with(Op::Shl, wide, i as u64 * u64::from(from.bits()));
