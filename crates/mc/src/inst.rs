@@ -81,6 +81,15 @@ impl Operand {
         Operand::Target(to.into())
     }
 
+    /// The symbol that it refers to.
+    pub fn reference(&self) -> Option<Reference> {
+        match self {
+            Operand::Mem(mem) => mem.reference(),
+            Operand::Symbol(reference) | Operand::Target(reference) => Some(*reference),
+            Operand::Reg(_) | Operand::Imm(_) => None,
+        }
+    }
+
     /// The classes of operand that it is in.
     #[inline]
     pub fn class(&self) -> u32 {

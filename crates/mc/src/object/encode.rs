@@ -5,7 +5,7 @@ use faro_isa::{self as isa, Width};
 use iced_x86::{Code, Instruction, OpKind, Register};
 
 use super::fixup::Usage;
-use crate::{Error, Inst, Mem, Operand, Prefixes, Reference, Reg, RegKind, Reloc};
+use crate::{Error, Inst, Mem, Operand, Prefixes, Reg, RegKind, Reloc};
 
 const PREFIX_BYTES: [(Prefixes, u8); 4] = [
     (Prefixes::LOCK, 0xf0),
@@ -15,110 +15,114 @@ const PREFIX_BYTES: [(Prefixes, u8); 4] = [
 ];
 
 /// A field of an encoded instruction that waits for a symbol's value.
+#[derive(Clone, Copy)]
 pub(super) struct Hole {
-    /// The field's index in the buffer.
-    pub index: usize,
+    pub operand: u8,
+    pub offset: u8,
     pub size: u8,
     pub usage: Usage,
-    pub reference: Reference,
 }
 
-/// iced's encoder, made on first use: its tables take half a millisecond to build.
-#[derive(Default)]
-pub(super) struct Encoder(Option<iced_x86::Encoder>);
+/// An instruction's bytes, without its prefixes and with zeros for its symbols.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Encoding {
+    pub bytes: [u8; 16],
+    pub length: u8,
+    pub holes: [Option<Hole>; 2],
+    /// Set for a jump that has a short form, which then has no bytes yet.
+    pub jump: Option<Jump>,
+}
 
-impl Encoder {
-    /// Appends `inst`, and reports each symbolic field to `hole`.
-    #[inline]
-    pub fn inst(
-        &mut self,
-        inst: &Inst,
-        form: &Form,
-        out: &mut Vec<u8>,
-        mut hole: impl FnMut(Hole),
-    ) -> Result<(), Error> {
-        let mut encoded = Instruction::new();
-        encoded.set_code(shortest_code(inst, form));
-        let mut has_fields = false;
-        for (position, slot) in (0..).zip(form.slots) {
-            match slot {
-                Slot::Unused => break,
-                Slot::Operand(index, field) => {
-                    has_fields |= set_operand(
-                        &mut encoded,
-                        position,
-                        &inst.operands()[usize::from(index)],
-                        field,
+/// The opcodes of a jump, before its 8-bit and its 32-bit displacement.
+#[derive(Clone, Copy)]
+pub(super) struct Jump {
+    pub short: u8,
+    pub near: [u8; 2],
+    /// With the displacement. That of the short form if there is no other.
+    pub near_length: u8,
+}
+
+pub(super) fn encode(encoder: &mut iced_x86::Encoder, inst: &Inst) -> Result<Encoding, Error> {
+    let form = inst.form()?;
+    let encoding = encode_form(encoder, inst, form)?;
+    if form.field(0) != Field::Rel8 {
+        return Ok(encoding);
+    }
+    let near = inst.forms().nth(1).map_or(Ok(encoding), |form| encode_form(encoder, inst, form))?;
+    let jump = Jump {
+        short: encoding.bytes[0],
+        near: [near.bytes[0], near.bytes[1]],
+        near_length: near.length,
+    };
+    Ok(Encoding { jump: Some(jump), ..Encoding::default() })
+}
+
+fn encode_form(
+    encoder: &mut iced_x86::Encoder,
+    inst: &Inst,
+    form: &Form,
+) -> Result<Encoding, Error> {
+    let mut encoded = Instruction::new();
+    encoded.set_code(shortest_code(inst, form));
+    for (position, slot) in (0..).zip(form.slots) {
+        match slot {
+            Slot::Unused => break,
+            Slot::Operand(index, field) => {
+                set_operand(&mut encoded, position, &inst.operands()[usize::from(index)], field)
+            }
+            Slot::Fixed(register) => encoded.set_op_register(position, register),
+            Slot::AtRsi => encoded.set_op_kind(position, OpKind::MemorySegRSI),
+            Slot::AtRdi => encoded.set_op_kind(position, OpKind::MemorySegRDI),
+            Slot::AtEsRdi => encoded.set_op_kind(position, OpKind::MemoryESRDI),
+        }
+    }
+    let outcome = encoder.encode(&encoded, 0);
+    let (mut encoding, mut buffer) = (Encoding::default(), encoder.take_buffer());
+    if let Ok(length) = outcome {
+        encoding.bytes[..length].copy_from_slice(&buffer);
+        encoding.length = length as u8;
+    }
+    buffer.clear();
+    encoder.set_buffer(buffer);
+    outcome.map_err(|error| inst.error(&format!("cannot be encoded: {error}")))?;
+
+    for (index, operand) in inst.operands().iter().enumerate() {
+        let usage = match *operand {
+            Operand::Mem(ref mem) if mem.symbol.is_some() || mem.base == Some(Reg::RIP) => {
+                let offset = encoder.get_constant_offsets().displacement_offset();
+                if mem.symbol.is_some() {
+                    encoding.add_hole(
+                        index,
+                        offset,
+                        4,
+                        memory_usage(inst, mem, &encoding.bytes[..offset]),
                     );
+                } else {
+                    // iced takes a displacement from rip for an absolute address.
+                    encoding.bytes[offset..][..4].copy_from_slice(&mem.displacement.to_le_bytes());
                 }
-                Slot::Fixed(register) => encoded.set_op_register(position, register),
-                Slot::AtRsi => encoded.set_op_kind(position, OpKind::MemorySegRSI),
-                Slot::AtRdi => encoded.set_op_kind(position, OpKind::MemorySegRDI),
-                Slot::AtEsRdi => encoded.set_op_kind(position, OpKind::MemoryESRDI),
+                continue;
             }
-        }
-        write_prefixes(inst.prefixes, out);
-        let start = out.len();
-        let encoder = self
-            .run(&encoded, out)
-            .map_err(|error| inst.error(&format!("cannot be encoded: {error}")))?;
-        if !has_fields {
-            return Ok(());
-        }
-
-        let (offsets, end) = (encoder.get_constant_offsets(), out.len());
-        for (written, operand) in inst.operands().iter().enumerate() {
-            let (immediate, size) = (start + offsets.immediate_offset(), offsets.immediate_size());
-            let (index, size, usage, mut reference) = match *operand {
-                Operand::Mem(ref mem) => {
-                    let index = start + offsets.displacement_offset();
-                    let Some(reference) = mem.reference() else {
-                        if mem.base == Some(Reg::RIP) {
-                            out[index..][..4].copy_from_slice(&mem.displacement.to_le_bytes());
-                        }
-                        continue;
-                    };
-                    (index, 4, memory_usage(inst, mem, &out[start..index]), reference)
-                }
-                Operand::Symbol(reference) if form.field(written) == Field::Imm32To64 => {
-                    (immediate, size, Usage::Signed, reference)
-                }
-                Operand::Symbol(reference) => (immediate, size, Usage::Absolute, reference),
-                Operand::Target(reference) => (immediate, size, Usage::Branch, reference),
-                Operand::Reg(_) | Operand::Imm(_) => continue,
-            };
-            out[index..][..size].fill(0);
-            if usage.is_relative() {
-                // The processor counts from the end of the instruction, the linker from the field.
-                reference.addend = reference.addend.wrapping_sub((end - index) as i64);
-            }
-            hole(Hole { index, size: size as u8, usage, reference });
-        }
-        Ok(())
+            Operand::Symbol(_) if form.field(index) == Field::Imm32To64 => Usage::Signed,
+            Operand::Symbol(_) => Usage::Absolute,
+            Operand::Target(_) => Usage::Branch,
+            _ => continue,
+        };
+        let offsets = encoder.get_constant_offsets();
+        let (offset, size) = match offsets.has_immediate2() && index + 1 == inst.operands().len() {
+            true => (offsets.immediate_offset2(), offsets.immediate_size2()),
+            false => (offsets.immediate_offset(), offsets.immediate_size()),
+        };
+        encoding.add_hole(index, offset, size, usage);
     }
+    Ok(encoding)
+}
 
-    /// Appends a jump to `distance` bytes from its own start.
-    pub fn jump(&mut self, code: Code, distance: i64, out: &mut Vec<u8>) -> Result<(), Error> {
-        let mut jump = Instruction::new();
-        jump.set_code(code);
-        jump.set_op0_kind(OpKind::NearBranch64);
-        jump.set_near_branch64(distance as u64);
-        self.run(&jump, out)
-            .map(drop)
-            .map_err(|_| Error::new(format!("a jump cannot reach {distance} bytes")))
-    }
-
-    #[inline]
-    fn run(
-        &mut self,
-        inst: &Instruction,
-        out: &mut Vec<u8>,
-    ) -> Result<&iced_x86::Encoder, iced_x86::IcedError> {
-        let encoder = self.0.get_or_insert_with(|| iced_x86::Encoder::new(64));
-        encoder.set_buffer(std::mem::take(out));
-        let result = encoder.encode(inst, 0);
-        *out = encoder.take_buffer();
-        result.map(|_| &*encoder)
+impl Encoding {
+    fn add_hole(&mut self, operand: usize, offset: usize, size: usize, usage: Usage) {
+        self.bytes[offset..][..size].fill(0);
+        let hole = Hole { operand: operand as u8, offset: offset as u8, size: size as u8, usage };
+        self.holes[usize::from(self.holes[0].is_some())] = Some(hole);
     }
 }
 
@@ -147,23 +151,22 @@ fn shortest_code(inst: &Inst, form: &Form) -> Code {
     }
 }
 
-/// Returns whether the operand has a field to see to after encoding.
 #[inline]
-fn set_operand(encoded: &mut Instruction, position: u32, operand: &Operand, field: Field) -> bool {
+fn set_operand(encoded: &mut Instruction, position: u32, operand: &Operand, field: Field) {
     let value = match *operand {
         Operand::Reg(reg) => {
             let reg = if field == Field::Low32 { reg.resized(Width::B32) } else { reg };
             encoded.set_op_register(position, register(reg));
-            return false;
+            return;
         }
         Operand::Mem(ref mem) => {
             encoded.set_op_kind(position, OpKind::Memory);
             set_memory(encoded, mem);
-            return mem.symbol.is_some() || mem.base == Some(Reg::RIP);
+            return;
         }
         Operand::Target(_) => {
             encoded.set_op_kind(position, OpKind::NearBranch64);
-            return true;
+            return;
         }
         Operand::Imm(value) => value,
         Operand::Symbol(_) => 0,
@@ -184,7 +187,6 @@ fn set_operand(encoded: &mut Instruction, position: u32, operand: &Operand, fiel
     };
     encoded.set_op_kind(position, kind);
     encoded.set_immediate_i64(position, value);
-    matches!(operand, Operand::Symbol(_))
 }
 
 #[inline]

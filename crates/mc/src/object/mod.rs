@@ -9,13 +9,13 @@ mod encode;
 mod fixup;
 mod frames;
 mod lines;
+mod memo;
 mod module;
 mod relax;
 mod resolve;
 
 use std::hash::BuildHasher;
 
-use faro_isa::form::{Field, Form};
 use hashbrown::{HashMap, HashSet, HashTable};
 use rustc_hash::FxBuildHasher;
 
@@ -23,10 +23,11 @@ use crate::data::{Data, SHORT_RUN};
 use crate::item::{Item, Scope};
 use crate::symbol::Strings;
 use crate::{
-    Binding, Error, Inst, Location, Operand, Reloc, Section, Symbol, SymbolKind, Visibility, leb,
+    Binding, Error, Inst, Location, Operand, Reference, Reloc, Section, Symbol, SymbolKind,
+    Visibility, leb,
 };
-use encode::Encoder;
 use fixup::{Base, Expr, Fixup, Usage};
+use memo::Encoder;
 use relax::{Gap, GapKind};
 
 pub(crate) use encode::write_nops;
@@ -137,27 +138,35 @@ impl Assembler {
 
     #[inline]
     fn inst(&mut self, inst: &Inst) -> Result<(), Error> {
-        let form = inst.form()?;
-        if let [Operand::Target(target)] = *inst.operands()
-            && form.field(0) == Field::Rel8
-        {
-            let near = inst.forms().nth(1).map(|form: &Form| form.code);
-            encode::write_prefixes(inst.prefixes, self.bytes());
-            self.gap(2, GapKind::Jump { short: form.code, near, target, to: None });
+        let encoding = self.encoder.encode(inst)?;
+        let draft = &mut self.drafts[self.current];
+        encode::write_prefixes(inst.prefixes, &mut draft.bytes);
+        if let (Some(jump), &[Operand::Target(target)]) = (encoding.jump, inst.operands()) {
+            self.gap(relax::SHORT_JUMP, GapKind::Jump { jump, target, to: None });
             return Ok(());
         }
-        let (here, fixups) = (self.here(), &mut self.fixups);
-        self.encoder.inst(inst, form, &mut self.drafts[self.current].bytes, |hole| {
-            let value = Expr::new(hole.reference.symbol, None, hole.reference.addend);
-            let fixup = Fixup {
-                offset: 0,
-                value,
-                size: hole.size,
-                usage: hole.usage,
-                reloc: hole.reference.reloc,
+        let start = draft.bytes.len();
+        // A copy of fixed length needs no call.
+        draft.bytes.extend_from_slice(&encoding.bytes);
+        draft.bytes.truncate(start + usize::from(encoding.length));
+        for hole in encoding.holes.iter().map_while(Option::as_ref) {
+            let Reference { symbol, reloc, addend } = inst.operands()[usize::from(hole.operand)]
+                .reference()
+                .expect("a hole is for a symbol");
+            // The processor counts from the end of the instruction, the linker from the field.
+            let to_end = if hole.usage.is_relative() { encoding.length - hole.offset } else { 0 };
+            let value = Expr::new(symbol, None, addend.wrapping_sub(to_end.into()));
+            let spot = Spot {
+                piece: self.current as u32,
+                bytes: start as u32 + u32::from(hole.offset),
+                gaps: draft.gaps.len() as u32,
             };
-            fixups.push((Spot { bytes: hole.index as u32, ..here }, fixup));
-        })
+            self.fixups.push((
+                spot,
+                Fixup { offset: 0, value, size: hole.size, usage: hole.usage, reloc },
+            ));
+        }
+        Ok(())
     }
 
     fn directive(&mut self, item: Item, scope: Scope) -> Result<(), Error> {

@@ -2,8 +2,7 @@
 //!
 //! Jumps and numbers start at their smallest and only grow, so the passes end.
 
-use iced_x86::Code;
-
+use super::encode::Jump;
 use super::fixup::{Expr, Fixup, Usage};
 use super::{Assembler, MAX_SIZE, Spot, write_nops};
 use crate::data::Data;
@@ -13,7 +12,7 @@ use crate::{Alignment, Error, Reference, Reloc, SectionFlags, Symbol, leb};
 /// After this many, and once this many gaps have been visited, everything takes its largest size.
 const MAX_PASSES: usize = 32;
 const MAX_VISITS: usize = 1 << 20;
-const SHORT_JUMP: u64 = 2;
+pub(super) const SHORT_JUMP: u64 = 2;
 const LONGEST_LEB: u64 = 10;
 
 /// Something whose size depends on where things are, or that is too long to store.
@@ -31,8 +30,7 @@ pub(super) struct Gap {
 pub(super) enum GapKind {
     /// `to` is the target's place, if the jump can be settled in this piece.
     Jump {
-        short: Code,
-        near: Option<Code>,
+        jump: Jump,
         target: Reference,
         to: Option<Spot>,
     },
@@ -43,14 +41,6 @@ pub(super) enum GapKind {
         plus: Symbol,
         minus: Symbol,
     },
-}
-
-fn near_size(near: Option<Code>) -> u64 {
-    match near {
-        None => SHORT_JUMP,
-        Some(Code::Jmp_rel32_64) => 5,
-        Some(_) => 6,
-    }
 }
 
 fn padding(offset: u64, alignment: Alignment) -> u64 {
@@ -84,7 +74,7 @@ impl Assembler {
 
     fn find_targets(&mut self, piece: usize) {
         for index in 0..self.drafts[piece].gaps.len() {
-            if let GapKind::Jump { short, near, target, .. } = self.drafts[piece].gaps[index].kind {
+            if let GapKind::Jump { jump, target, .. } = self.drafts[piece].gaps[index].kind {
                 let is_fixed = matches!(target.symbol, Symbol::Label(_))
                     || !self.exported.contains(&target.symbol);
                 let is_plain = matches!(target.reloc, Reloc::None | Reloc::Plt);
@@ -92,9 +82,9 @@ impl Assembler {
                     .spot(target.symbol)
                     .filter(|to| to.piece as usize == piece && is_fixed && is_plain);
                 let gap = &mut self.drafts[piece].gaps[index];
-                gap.kind = GapKind::Jump { short, near, target, to };
+                gap.kind = GapKind::Jump { jump, target, to };
                 if to.is_none() {
-                    gap.size = near_size(near);
+                    gap.size = jump.near_length.into();
                 }
             }
         }
@@ -122,12 +112,12 @@ impl Assembler {
         for index in 0..self.drafts[piece].gaps.len() {
             let gap = &self.drafts[piece].gaps[index];
             let needed = match gap.kind {
-                GapKind::Jump { near, target, to: Some(to), .. } if gap.size == SHORT_JUMP => {
+                GapKind::Jump { jump, target, to: Some(to), .. } if gap.size == SHORT_JUMP => {
                     let end = u64::from(gap.bytes) + gap.total;
                     let distance =
                         (self.offset(to).wrapping_sub(end) as i64).wrapping_add(target.addend);
                     if all || i8::try_from(distance).is_err() {
-                        near_size(near)
+                        jump.near_length.into()
                     } else {
                         continue;
                     }
@@ -182,13 +172,18 @@ impl Assembler {
     fn fill_gap(&mut self, piece: usize, gap: Gap, data: &mut Data) -> Result<(), Error> {
         let end = u64::from(gap.bytes) + gap.total;
         match gap.kind {
-            GapKind::Jump { short, near, target, to } => {
-                let (code, size) =
-                    near.filter(|_| gap.size != SHORT_JUMP).map_or((short, 1), |near| (near, 4));
-                let from_end = to.map_or(0, |to| {
+            GapKind::Jump { jump, target, to } => {
+                let distance = to.map_or(0, |to| {
                     (self.offset(to).wrapping_sub(end) as i64).wrapping_add(target.addend)
                 });
-                self.encoder.jump(code, from_end.wrapping_add(gap.size as i64), &mut data.bytes)?;
+                let too_far = |_| Error::new(format!("a jump cannot reach {distance} bytes"));
+                let size: u8 = if gap.size == SHORT_JUMP { 1 } else { 4 };
+                if size == 1 {
+                    data.bytes.extend([jump.short, i8::try_from(distance).map_err(too_far)? as u8]);
+                } else {
+                    data.bytes.extend(&jump.near[..usize::from(jump.near_length - size)]);
+                    data.bytes.extend(i32::try_from(distance).map_err(too_far)?.to_le_bytes());
+                }
                 if to.is_none() {
                     let value = self.without_labels(Expr::new(
                         target.symbol,
