@@ -1,5 +1,4 @@
 // The benchmarks' kernels. Each reads `n` bytes, may write as many, and returns a checksum.
-// kernels.ll is this file after: clang-22 -O2 -march=x86-64-v3 -fPIC -fno-ident -S -emit-llvm
 
 #include <stddef.h>
 #include <stdint.h>

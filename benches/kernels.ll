@@ -1,5 +1,6 @@
-; ModuleID = 'kernels.c'
-source_filename = "kernels.c"
+; Made from benches/kernels.c by scripts/update-test-programs.
+; ModuleID = 'benches/kernels.c'
+source_filename = "benches/kernels.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-pc-linux-gnu"
 

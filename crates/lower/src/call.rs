@@ -3,7 +3,9 @@
 use faro_dag::{
     CallSite, Convention, Passed, Passing, Sign, Signature, Tail, Type, Unwind, Value, Values,
 };
-use faro_ir::{self as ir, Attr, Attrs, Callee, CallingConvention, Result, Scope, bail, ensure};
+use faro_ir::{
+    self as ir, Attr, Attrs, Callee, CallingConvention, Intrinsic, Result, Scope, bail, ensure,
+};
 use smallvec::SmallVec;
 
 use crate::values::each_part;
@@ -104,6 +106,13 @@ impl Lowering<'_> {
             Callee::Asm(asm) => return self.inline_asm(inst, i, call, asm),
             _ if matches!(i.op, ir::Op::CallBr(_)) => bail!("`callbr` must call inline assembly"),
             Callee::Intrinsic(intrinsic, name) => {
+                let is_trap = matches!(
+                    intrinsic,
+                    Intrinsic::Trap | Intrinsic::DebugTrap | Intrinsic::UbsanTrap
+                );
+                if is_trap && self.f.scope.string_attr(call.attrs, "trap-func-name").is_some() {
+                    return unsupported(b"trap-func-name");
+                }
                 self.intrinsic(inst, i, intrinsic, self.f.scope.bytes(name))?;
             }
             Callee::Value(callee) => {
@@ -136,7 +145,11 @@ impl Lowering<'_> {
                 refuse_wide_vectors(&signature)?;
             }
         }
-        let (callee, arguments) = (self.value(callee), self.parts(i.operands));
+        let callee = match self.f.global(callee) {
+            Some(global) => self.global_address(global),
+            None => self.value(callee),
+        };
+        let arguments = self.parts(i.operands);
         let unwinds = match i.op {
             ir::Op::Invoke(_) => Some((self.edge_to(i.blocks[1]), self.clauses_of(i.blocks[1])?)),
             _ => None,

@@ -28,7 +28,10 @@ impl Lowering<'_> {
             Constant::Undef => self.b.make(Op::Undef, ty, &[]),
             Constant::Poison => self.b.make(Op::Poison, ty, &[]),
             Constant::Global(global) | Constant::DsoLocalEquivalent(global) => {
-                self.b.address_of(self.linking.symbol(self.f.module, global))
+                match self.f.module.check_address_of(global) {
+                    Ok(()) => self.global_address(global),
+                    Err(error) => self.b.refuse(ty, error.message().to_owned()),
+                }
             }
             Constant::BlockAddress { function, label } => self.block_address(function, label),
             Constant::Aggregate(lanes) => self.constant_vector(ty, lanes),
@@ -56,6 +59,10 @@ impl Lowering<'_> {
         let value = make(self);
         self.expressions.insert(constant, value);
         value
+    }
+
+    pub(crate) fn global_address(&mut self, global: GlobalId) -> Value {
+        self.b.address_of(self.linking.symbol(self.f.module, global))
     }
 
     pub(crate) fn block_address(&mut self, function: GlobalId, label: u32) -> Value {

@@ -90,7 +90,7 @@ impl Lowering<'_> {
 
     fn call_hook(&mut self, (name, takes_addresses): (&'static str, bool)) {
         if takes_addresses {
-            let function = self.constant(self.f.symbol.address);
+            let function = self.global_address(self.f.id);
             let slot = self.return_address_slot();
             let caller = self.b.load(Type::I64, slot);
             self.b.call_runtime(name, Type::VOID, &[function, caller]);

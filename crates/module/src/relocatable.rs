@@ -81,6 +81,7 @@ impl Globals<'_> {
             Constant::Int(bits) | Constant::Float(bits) => Some((bits as i64).into()),
             Constant::Zero | Constant::Undef | Constant::Poison => Some(0.into()),
             Constant::Global(global) => {
+                self.module.check_address_of(global)?;
                 Some(Relocatable::at(Symbol::Global(global.0), Reloc::None))
             }
             Constant::DsoLocalEquivalent(global) => {

@@ -51,3 +51,16 @@ define void @visible(<16 x float> %v) "target-features"="+avx512f" { ; ERROR: zm
 ; ERROR: small code model
 !llvm.module.flags = !{!0}
 !0 = !{i32 1, !"Code Model", i32 4}
+; ---
+define internal void @local(<16 x float> %v) "target-features"="+avx512f" {
+  ret void
+}
+
+define ptr @hands_it_out() {
+  ret ptr @local ; ERROR: zmm
+}
+; ---
+define void @trap_by_name() {
+  call void @llvm.trap() "trap-func-name"="fail" ; ERROR: trap-func-name
+  ret void
+}
