@@ -11,10 +11,12 @@ const SEARCHED_WHOLE: usize = 3;
 pub(crate) fn narrow_down(graph: &mut Graph, node: usize) {
     let map = *graph.map(node);
     let values = map.values();
-    if values.len() <= SEARCHED_WHOLE {
+    let Some(&last) = values.last() else { return };
+    // Scalars in general registers are best inserted one by one, which a search rates no higher.
+    let is_gpr = matches!(graph.source(last), Source::Gpr { .. });
+    if values.len() <= SEARCHED_WHOLE - usize::from(is_gpr) {
         return;
     }
-    let last = values[values.len() - 1];
     let halves = [map.half(0), map.half(1)];
     let is_element =
         matches!(graph.source(last), Source::Gpr { .. } | Source::Memory { bytes: ..=8 });

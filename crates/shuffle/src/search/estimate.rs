@@ -33,13 +33,14 @@ pub(super) fn estimate(setting: &Setting, want: &Want) -> Cost {
             Source::Gpr { .. } => menu.from_gpr,
         });
     }
-    fetch.then(if is_all_memory && guess.is_one_load() {
+    let whole = fetch.then(if is_all_memory && guess.is_one_load() {
         Cost::NONE
     } else if p.crossing == 0 {
         guess.in_lane(&p.sources)
     } else {
         guess.across_lanes(is_all_memory)
-    })
+    });
+    guess.by_insertion().map_or(whole, |cost| cost.or(whole))
 }
 
 struct Guess<'a> {
@@ -51,6 +52,20 @@ struct Guess<'a> {
 }
 
 impl Guess<'_> {
+    /// With a scalar inserted last, straight from memory or a general register.
+    fn by_insertion(&self) -> Option<Cost> {
+        let (p, menu) = (self.p, self.setting.menu);
+        p.sources.iter().rev().filter(|_| p.is_narrow()).find_map(|&source| {
+            let (bytes, insertion) = match self.setting.source_of(p.first(source)) {
+                Source::Gpr { bytes } => (bytes, menu.insert_gpr),
+                Source::Memory { bytes: bytes @ ..=8 } => (bytes, menu.insert_memory),
+                _ => return None,
+            };
+            let is_one_element = elements_touched(source, bytes).count_ones() == bytes.into();
+            is_one_element.then(|| estimate(self.setting, &p.want.only(!source)).then(insertion))
+        })
+    }
+
     /// Whether it is a run of bytes from one source, once or repeated.
     fn is_one_load(&self) -> bool {
         let p = self.p;

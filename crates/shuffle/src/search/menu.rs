@@ -6,6 +6,8 @@ use faro_isa::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side, Wid
 
 /// Enough to break a tie toward an instruction of the data's own domain, and no more.
 const OTHER_DOMAIN: u32 = 2;
+/// Of two plans that keep the processor as busy, the shorter is better.
+const FETCHING: u32 = 10;
 /// A register that is cleared when it is renamed.
 const ZEROING: Cost = Cost::work(125);
 /// A constant that is made before its loop only takes up a register.
@@ -52,6 +54,8 @@ pub struct Menu {
     pub control: Cost,
     pub load: Cost,
     pub from_gpr: Cost,
+    pub insert_gpr: Cost,
+    pub insert_memory: Cost,
     pub extract_half: Cost,
     pub insert_half: Cost,
     pub permute_halves: Cost,
@@ -71,6 +75,8 @@ impl Menu {
             control,
             load,
             from_gpr: price(&narrow.all, Lanes::Lowest(4), LastOperand::Gpr),
+            insert_gpr: price(&narrow.all, Lanes::Insert(4), LastOperand::Gpr),
+            insert_memory: price(&narrow.all, Lanes::Insert(4), LastOperand::Memory),
             extract_half: in_registers(&narrow.all, Lanes::ExtractHalf),
             insert_half: in_registers(&wide.all, Lanes::Insert(16)),
             permute_halves: in_registers(&wide.all, Lanes::PermuteHalves),
@@ -178,5 +184,5 @@ fn cost_of(form: &LaneForm, tuning: Tuning) -> Cost {
     if form.last == LastOperand::Gpr && form.lanes.operand_count() > 1 {
         cost.latency = 100;
     }
-    cost.then(Cost::work(if form.is_float == tuning.is_float { 0 } else { OTHER_DOMAIN }))
+    cost.then(Cost::work(FETCHING + if form.is_float == tuning.is_float { 0 } else { OTHER_DOMAIN }))
 }
