@@ -21,9 +21,8 @@ impl fmt::Display for Mismatch {
 
 impl std::error::Error for Mismatch {}
 
-/// `wanted` reads only sources.
-pub(crate) fn check(wanted: &Graph, plan: &Plan, results: &[StepId]) -> Result<(), Box<Mismatch>> {
-    let held = evaluate(&wanted.sources, plan);
+/// `wanted` reads only sources, and `held` is what [`evaluate`] gives for its plan.
+pub(crate) fn check(wanted: &Graph, held: &[Map], results: &[StepId]) -> Result<(), Box<Mismatch>> {
     for (&output, &result) in wanted.outputs.iter().zip(results) {
         let map =
             wanted.map(output).substitute(|value, index| known(&wanted.sources, value, index));

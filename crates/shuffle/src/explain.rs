@@ -1,6 +1,5 @@
 //! Describes a solution for a reader: the lanes wanted, and the lanes after each instruction.
 
-use crate::check::evaluate;
 use crate::{Byte, Graph, Map, Solution, Source, Step, StepId};
 use faro_isa::Width;
 use std::fmt::{self, Display};
@@ -14,7 +13,6 @@ pub fn explain<'a>(
 ) -> impl Display + 'a {
     fmt::from_fn(move |f| {
         let flat = request.flattened();
-        let held = evaluate(&request.sources, &solution.plan);
         let wanted = || flat.outputs.iter().map(|&output| flat.map(output));
         let is_whole = |&size: &usize| {
             wanted().all(|map| map.0.chunks(size).all(|lane| whole(lane).is_some()))
@@ -46,7 +44,11 @@ pub fn explain<'a>(
             operands.extend(form.lanes.has_immediate().then(|| format!("{immediate:#x}")));
             let text = format!("{} = {} {}", operand(solution, id), form.op, operands.join(", "));
             let bytes = if form.width == Width::B256 { 32 } else { 16 };
-            writeln!(f, "  {text:<38} {}", lanes(&held[usize::from(id)].0[..bytes], size))?;
+            writeln!(
+                f,
+                "  {text:<38} {}",
+                lanes(&solution.held[usize::from(id)].0[..bytes], size)
+            )?;
         }
         writeln!(f, "  cost    {}", solution.plan.cost())
     })

@@ -38,6 +38,8 @@ pub struct Solution {
     /// The step that gives each output. It depends on no source that the output, as written, does
     /// not depend on.
     pub results: Vec<StepId>,
+    /// The bytes of each step. Nothing depends on those that are free.
+    pub held: Vec<Map>,
     /// How the request was rearranged.
     pub folds: Folds,
 }
@@ -62,9 +64,10 @@ impl Planner {
         request.frozen.iter().for_each(|&(node, bytes)| tuned.pin(&mut written, node, bytes));
         let wanted = written.flattened();
         written.free_unread_bytes();
-        let solution = tuned.best(written);
-        check(&wanted, &solution.plan, &solution.results)?;
-        Ok(solution)
+        let (plan, results, folds) = tuned.best(written);
+        let held = evaluate(&request.sources, &plan);
+        check(&wanted, &held, &results)?;
+        Ok(Solution { plan, results, held, folds })
     }
 }
 
@@ -98,7 +101,7 @@ impl Tuned {
     }
 
     /// The request as written is always a rival, so no rearrangement makes it dearer.
-    fn best(&mut self, written: Graph) -> Solution {
+    fn best(&mut self, written: Graph) -> (Plan, Vec<StepId>, Folds) {
         let mut rivals = Vec::new();
         if !self.is_quick && written.nodes.len() > 1 {
             let merged = chains::merge_all(&written);
@@ -106,14 +109,11 @@ impl Tuned {
             rivals.extend(chains::merge_where_cheaper(self, &written));
         }
         rivals.push(Rival { graph: written, folds: Folds::new() });
-        let mut best: Option<Solution> = None;
-        for Rival { mut graph, folds } in rivals.into_iter().rev() {
+        let realized = rivals.into_iter().rev().map(|Rival { mut graph, folds }| {
             let (plan, results) = self.realize(&mut graph);
-            if best.as_ref().is_none_or(|best| plan.cost().total() < best.plan.cost().total()) {
-                best = Some(Solution { plan, results, folds });
-            }
-        }
-        best.expect("there is a rival")
+            (plan, results, folds)
+        });
+        realized.min_by_key(|(plan, ..)| plan.cost().total()).expect("there is a rival")
     }
 
     /// Plans the nodes that the outputs depend on.

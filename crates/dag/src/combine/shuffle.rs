@@ -14,6 +14,7 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     match e.view() {
         (Op::Shuffle(id), sources) => canonical(b, e.ty, sources, id)
             .or_else(|| splat::shuffle_of_splat(b, sources, id))
+            .or_else(|| past_mask(b, sources, id))
             .or_else(|| reinsertion(b, sources, id))
             .or_else(|| insertion_chain(b, sources, id)),
         (Op::Trunc, &[x]) if e.ty.is_vector() => splat::trunc_of_splat(b, e.ty, x),
@@ -68,6 +69,22 @@ fn under_poison_lanes(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Va
     let bits = first.bits().filter(|_| mattering.all(|lane| lane == Some(first)))?;
     let splat = b.constant(e.ty, bits);
     Some(b.build(Expr { operands: &[x, splat], ..e }))
+}
+
+/// An `and` that only keeps or clears the lanes read is part of the shuffle, whose zeros other rules
+/// can see: `[1, 0]` of `x & <0, -1>` is `[1, zero]` of `x`.
+fn past_mask(b: &mut Builder, sources: &[Value], id: MaskId) -> Option<Value> {
+    let &[masked] = sources else { return None };
+    let (Op::And, &[x, kept]) = b.view(masked) else { return None };
+    let mut is_whole = b.has_one_use(masked);
+    let mask = lanes::substitute(b.mask(id), |_, index| match b.lane_of(kept, index) {
+        Some(Scalar::Bits(0) | Scalar::Undef) => Lane::Zero,
+        lane => {
+            is_whole &= lane == Some(Scalar::Poison) || lane == Some(Scalar::Bits(b.ty(x).ones()));
+            Lane::of(0, index)
+        }
+    });
+    is_whole.then(|| b.shuffle(&[x], &mask))
 }
 
 /// A lane that is extracted only to be put in a vector never leaves the vectors.

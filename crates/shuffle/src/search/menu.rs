@@ -11,7 +11,7 @@ const FETCHING: u32 = 10;
 /// A register that is cleared when it is renamed.
 const ZEROING: Cost = Cost::work(125);
 /// A constant that is made before its loop only takes up a register.
-const HOISTED: Cost = Cost::work(30);
+const HOISTED: Cost = Cost::work(50);
 
 pub struct Offer {
     pub form: &'static LaneForm,
@@ -176,7 +176,8 @@ fn cost_of(form: &LaneForm, tuning: Tuning) -> Cost {
     if form.last == LastOperand::Memory {
         let merges = form.lanes.operand_count() > 1;
         let beyond = cost.latency.saturating_sub(plain_load(tuning).latency);
-        cost.latency = beyond.max(if merges { 100 } else { 0 });
+        // The loads of a loop run ahead of its other work.
+        cost.latency = (if tuning.in_loop { 0 } else { beyond }).max(if merges { 100 } else { 0 });
         // A model may count a load and a merge as one operation, but they take two ports.
         cost.work += if merges && form.timing(tuning.cpu).uops == 1 { 100 } else { 0 };
     }
@@ -184,5 +185,7 @@ fn cost_of(form: &LaneForm, tuning: Tuning) -> Cost {
     if form.last == LastOperand::Gpr && form.lanes.operand_count() > 1 {
         cost.latency = 100;
     }
-    cost.then(Cost::work(FETCHING + if form.is_float == tuning.is_float { 0 } else { OTHER_DOMAIN }))
+    cost.then(Cost::work(
+        FETCHING + if form.is_float == tuning.is_float { 0 } else { OTHER_DOMAIN },
+    ))
 }

@@ -32,7 +32,9 @@ impl<'a> Moves<'a, '_> {
             consider(p.crossing);
             p.paired_halves().into_iter().take(3).for_each(&mut consider);
         }
-        if p.grain >= 4 || p.sources.iter().any(|&source| source & LOW_HALF == 0 || source & HIGH_HALF == 0) {
+        if p.grain >= 4
+            || p.sources.iter().any(|&source| source & LOW_HALF == 0 || source & HIGH_HALF == 0)
+        {
             consider(p.data & HIGH_HALF);
         }
         if self.zeros() != 0 {

@@ -310,7 +310,8 @@ impl<'a> Moves<'a, '_> {
     /// One element straight from memory or a general register.
     fn insert(&mut self, offer: &'a Offer, size: u8) {
         for &source in self.profile.sources.iter().rev() {
-            if elements_touched(source, size).count_ones() == u32::from(size) {
+            let is_alone = source == self.profile.data && self.zeros() == 0 && source & 1 != 0;
+            if !is_alone && elements_touched(source, size).count_ones() == u32::from(size) {
                 self.pull_with(offer, source.trailing_zeros() as u8 / size);
             }
         }

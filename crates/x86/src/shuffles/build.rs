@@ -80,6 +80,19 @@ impl Planned {
         self.element.by(bytes / self.element.bytes() as usize)
     }
 
+    /// The value of a step that only moves the bytes of constants.
+    fn known_bytes(&self, id: StepId) -> Option<[u8; 32]> {
+        let mut known = [0; 32];
+        for (known, byte) in known.iter_mut().zip(self.solution.held[usize::from(id)].0) {
+            match byte.origin().map(|(source, index)| (&self.origins[source], index)) {
+                Some((Origin::Constant(bytes), index)) => *known = bytes[index],
+                Some((Origin::Value(_), _)) => return None,
+                None => {}
+            }
+        }
+        Some(known)
+    }
+
     /// A step as an xmm or a ymm register.
     fn register(
         &mut self,
@@ -116,11 +129,12 @@ impl Planned {
                     // Each use of undef may differ, but a plan takes its sources to be steady.
                     if b.is_unspecified(value) { b.constant(b.ty(value), 0) } else { value }
                 }
-                Origin::Constant(known) => {
-                    constant(b, &known.map(|byte| byte.unwrap_or(0))[..bytes])
-                }
+                Origin::Constant(known) => constant(b, &known[..bytes]),
             },
             Step::Memory { .. } => unreachable!("a load comes before the outputs that read it"),
+            Step::Apply { .. } if let Some(known) = self.known_bytes(id) => {
+                constant(b, &known[..bytes])
+            }
             Step::Apply { form, immediate, .. } => {
                 let mut sources = Values::new();
                 for (at, &operand) in step.operands().iter().enumerate() {

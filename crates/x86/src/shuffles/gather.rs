@@ -1,7 +1,7 @@
 //! Finds the groups of shuffles that are planned together: those of one block that feed one another
 //! or read the same value.
 
-use super::movement::{self, cleared_bytes, constant_byte, moved_operands, viewed};
+use super::movement::{self, cleared_bytes, constant_byte, moved_operands, read_by_dwords, viewed};
 use faro_dag::{Block, Dag, Kind, Op, Sweep, Value};
 use faro_shuffle::{Byte, Graph, Source};
 use hashbrown::HashMap;
@@ -19,8 +19,8 @@ pub struct Group {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
     Value(Value),
-    /// All the constant bytes that one shuffle reads, each already in its place.
-    Constant([Option<u8>; 32]),
+    /// All the constant bytes that one shuffle reads, each already in its place, among zeros.
+    Constant([u8; 32]),
 }
 
 /// What becomes of a node that a plan replaces.
@@ -41,8 +41,13 @@ pub enum Role {
 
 pub type Roles = HashMap<Value, Role, FxBuildHasher>;
 
+type Counts = HashMap<Value, u32, FxBuildHasher>;
+
 pub fn gather(dag: &Dag, sweep: &Sweep) -> (Vec<Group>, Roles) {
-    let mut gatherer = Gatherer { dag, sweep, groups: Vec::new(), roles: Roles::default() };
+    let live = dag.values().filter(|&value| sweep.uses(value) != 0);
+    let factors = used_only_as(dag, sweep, live.flat_map(|value| read_by_dwords(dag, value)));
+    let mut gatherer =
+        Gatherer { dag, sweep, factors, groups: Vec::new(), roles: Roles::default() };
     for &block in dag.cfg.order() {
         for members in connected(dag, sweep, block) {
             // Shifts and masks on their own are already single instructions.
@@ -61,6 +66,21 @@ fn behind_views(dag: &Dag, mut value: Value) -> (Value, usize) {
         (value, bytes) = (operand, bytes.min(dag.ty(operand).bytes()));
     }
     (value, bytes as usize)
+}
+
+/// The values that have no uses but these, directly or through views.
+fn used_only_as<'a>(dag: &Dag, sweep: &Sweep, uses: impl Iterator<Item = &'a Value>) -> Counts {
+    let mut seen = Counts::default();
+    for &operand in uses {
+        let mut next = Some(operand);
+        while let Some(value) = next {
+            let count = seen.entry(value).or_default();
+            *count += 1;
+            next = viewed(dag, value).filter(|_| *count == sweep.uses(value));
+        }
+    }
+    seen.retain(|&value, count| *count == sweep.uses(value));
+    seen
 }
 
 fn is_constant(dag: &Dag, value: Value) -> bool {
@@ -107,6 +127,8 @@ fn connected(dag: &Dag, sweep: &Sweep, block: Block) -> impl Iterator<Item = Vec
 struct Gatherer<'a> {
     dag: &'a Dag,
     sweep: &'a Sweep,
+    /// The values whose odd dwords nothing reads.
+    factors: Counts,
     groups: Vec<Group>,
     roles: Roles,
 }
@@ -114,7 +136,8 @@ struct Gatherer<'a> {
 impl Gatherer<'_> {
     fn add(&mut self, members: &[Value]) {
         let (dag, group) = (self.dag, self.groups.len());
-        let private = self.private_to(members);
+        let operands = members.iter().filter_map(|&member| moved_operands(dag, member)).flatten();
+        let private = used_only_as(dag, self.sweep, operands);
         let mut origins = Vec::new();
         let maps: Vec<_> =
             members.iter().map(|&member| self.map_of(member, members, &mut origins)).collect();
@@ -123,15 +146,23 @@ impl Gatherer<'_> {
         let may_reload = members.iter().all(|&member| dag.op(member) != Op::Freeze);
         let mut request = Graph::default();
         for (source, origin) in origins.iter().enumerate() {
-            let Origin::Value(value) = *origin else {
-                request.sources.push(Source::REGISTER);
-                continue;
+            let value = match *origin {
+                Origin::Value(value) => value,
+                Origin::Constant(bytes) => {
+                    let zeros = (0..32).filter(|&at| bytes[at] == 0).map(|at| 1 << at).sum();
+                    request.sources.push(Source::Register { bytes: 32, zeros });
+                    continue;
+                }
             };
             let (ty, is_local) =
                 (dag.ty(value), dag.node(value).block == dag.node(members[0]).block);
             let bytes = ty.bytes() as u8;
             request.sources.push(
-                if dag.op(value) == Op::Load && may_reload && is_local && private.contains(&value) {
+                if dag.op(value) == Op::Load
+                    && may_reload
+                    && is_local
+                    && private.contains_key(&value)
+                {
                     self.roles.insert(value, Role::Memory { group, source });
                     Source::Memory { bytes }
                 } else if ty.is_word() {
@@ -151,7 +182,7 @@ impl Gatherer<'_> {
             if dag.op(member) == Op::Freeze {
                 request.frozen.push((node, dag.ty(member).bytes() as usize));
             }
-            if private.contains(&member) {
+            if private.contains_key(&member) {
                 self.roles.insert(member, Role::Inner);
             } else {
                 self.roles.insert(member, Role::Output { group, output: outputs.len() });
@@ -160,29 +191,6 @@ impl Gatherer<'_> {
             }
         }
         self.groups.push(Group { request, origins, outputs });
-    }
-
-    /// The values that nothing uses but the members, directly or through views.
-    fn private_to(&self, members: &[Value]) -> SmallVec<[Value; 8]> {
-        let mut seen = SmallVec::<[(Value, u32); 8]>::new();
-        for &operand in
-            members.iter().filter_map(|&member| moved_operands(self.dag, member)).flatten()
-        {
-            let mut next = Some(operand);
-            while let Some(value) = next {
-                let place =
-                    seen.iter().position(|&(other, _)| other == value).unwrap_or_else(|| {
-                        seen.push((value, 0));
-                        seen.len() - 1
-                    });
-                seen[place].1 += 1;
-                next = viewed(self.dag, value).filter(|_| seen[place].1 == self.sweep.uses(value));
-            }
-        }
-        seen.into_iter()
-            .filter(|&(value, uses)| uses == self.sweep.uses(value))
-            .map(|(value, _)| value)
-            .collect()
     }
 
     /// Sources are numbered as in `origins`, which grows, and members from [`Graph::LIMIT`] on.
@@ -221,11 +229,11 @@ impl Gatherer<'_> {
             }
         });
         if constant.iter().flatten().any(|&byte| byte != 0) {
-            let number = number_of(Origin::Constant(constant));
+            let number = number_of(Origin::Constant(constant.map(|byte| byte.unwrap_or(0))));
             (0..32)
                 .filter(|&at| constant[at].is_some())
                 .for_each(|at| map.0[at] = Byte::of(number, at));
         }
-        map
+        if self.factors.contains_key(&member) { map.only(|at, _| at % 8 < 4) } else { map }
     }
 }

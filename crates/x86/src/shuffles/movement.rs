@@ -1,6 +1,8 @@
 //! Reads single nodes as movements of bytes.
 
+use crate::nodes::op_of;
 use faro_dag::{Dag, Kind, Lane, Op, Scalar, Sign, Value};
+use faro_isa::{VPMULDQ, VPMULUDQ};
 use faro_shuffle::{Byte, Map};
 
 /// The operands that a node moves bytes of, if that is all it does: it is a shuffle, a shift by
@@ -48,7 +50,7 @@ pub fn viewed(dag: &Dag, value: Value) -> Option<Value> {
     let (op, &[operand]) = dag.view(value) else { return None };
     let (from, to) = (dag.ty(operand), dag.ty(value));
     let is_view = match op {
-        Op::Resize | Op::FromScalar => true,
+        Op::Resize | Op::FromScalar | Op::Extract(0) => true,
         Op::Bitcast => {
             from.is_vector() == to.is_vector() && to.bytes() <= 8
                 || from.is_vector() && to.is_vector()
@@ -57,6 +59,14 @@ pub fn viewed(dag: &Dag, value: Value) -> Option<Value> {
         _ => false,
     };
     (is_view && from.bits() >= 8 && dag.op(operand).kind() != Kind::Constant).then_some(operand)
+}
+
+/// The operands of a multiplication that reads only the low dword of each quadword.
+pub fn read_by_dwords(dag: &Dag, value: Value) -> &[Value] {
+    match dag.view(value) {
+        (Op::Machine(machine), factors) if matches!(op_of(machine), VPMULUDQ | VPMULDQ) => factors,
+        _ => &[],
+    }
 }
 
 /// A byte of a constant vector, unless it is undef or poison.
