@@ -17,6 +17,8 @@ use smallvec::SmallVec;
 /// A block this much rarer than the entry is cold.
 const COLD: f32 = 1.0 / 256.0;
 
+const HIGH_VECTORS: u32 = 0xff00_0000;
+
 /// Memory that is reused from one function to the next.
 #[derive(Default)]
 pub(crate) struct Allocator {
@@ -56,13 +58,8 @@ fn vreg(reg: Reg) -> VReg {
     VReg::new(reg.index(), class(reg))
 }
 
-fn preg_set(mut set: u32) -> PRegSet {
-    let mut pregs = PRegSet::empty();
-    while set != 0 {
-        pregs.add(preg(Reg::physical(set.trailing_zeros() as usize)));
-        set &= set - 1;
-    }
-    pregs
+fn preg_set(set: u32) -> PRegSet {
+    mir::members(set).fold(PRegSet::empty(), |pregs, reg| pregs.with(preg(reg)))
 }
 
 fn physical(preg: PReg) -> Reg {
@@ -112,7 +109,10 @@ pub(crate) fn run(unit: &mut Unit) {
 }
 
 fn environment(view: &View, preserved: u32, optimizes: bool) -> ra::MachineEnv {
-    let cheap = !(convention::preserved(Convention::C) as u32 & preserved) & view.allocatable;
+    // The high vector registers often need a longer prefix.
+    let long = if optimizes { HIGH_VECTORS } else { 0 };
+    let cheap =
+        !(convention::preserved(Convention::C) as u32 & preserved) & !long & view.allocatable;
     // The quick allocator would hand out saved registers first, so it gets them only if it must.
     let is_special = |inst: &Inst| {
         matches!(inst.opcode, Opcode::Asm(_))
@@ -138,7 +138,12 @@ fn environment(view: &View, preserved: u32, optimizes: bool) -> ra::MachineEnv {
 
 /// The operand that may stay in its spill slot, and the bytes that the instruction then reads.
 fn spillable(inst: &Inst) -> Option<(usize, u8)> {
-    let Opcode::Native(op) = inst.opcode else { return None };
+    let op = match (inst.opcode, inst.operands()) {
+        (Opcode::Native(op), _) => op,
+        (Opcode::Pin, _) => return Some((1, 0)),
+        (Opcode::Unpin, _) => return Some((0, 0)),
+        _ => return None,
+    };
     let mut shapes = SmallVec::<[Shape; 4]>::new();
     for operand in inst.operands() {
         shapes.push(match *operand {
@@ -259,6 +264,9 @@ fn apply(
             if let Some(slot) = spilled {
                 let (position, bytes) = spillable(&function.insts[index]).unwrap_or((0, 8));
                 inst.operands_mut()[position] = Operand::Spill(slot.index() as u32, bytes);
+            }
+            if matches!(inst.opcode, Opcode::Pin | Opcode::Unpin) {
+                inst = copy(output.inst_allocs(id)[0], output.inst_allocs(id)[1], vector_width);
             }
             rewritten.push(inst);
         }

@@ -56,8 +56,10 @@ const PASSES: &[Pass] = &[
     optimizing("redundancy", select::remove_redundancy),
     // No instruction may get a new result from here until allocation.
     required("record-values", variables::record),
+    optimizing("pins", select::join_pins),
     required("allocate", allocate::run),
     optimizing("reloads", late::remove_reloads),
+    optimizing("copies", late::remove_copies),
     // After every pass that adds or drops a copy.
     required("widths", late::narrow_copies),
     optimizing("shorten", late::shorten),

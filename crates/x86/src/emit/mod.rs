@@ -1,8 +1,8 @@
 //! Writes allocated machine IR to the output stream, and expands its pseudo-instructions.
 
 mod control;
-mod inline_asm;
 mod describe;
+mod inline_asm;
 mod prologue;
 
 use crate::Options;

@@ -49,13 +49,14 @@ impl Emitter<'_, '_> {
             self.out.op(isa::MOV, &[RBP, RSP]);
             self.cfi(Cfi::DefCfaRegister(mc::Reg::RBP));
         }
-        for reg in members(self.frame.pushed).rev() {
+        let pushed: smallvec::SmallVec<[Reg; 16]> = members(self.frame.pushed).collect();
+        for reg in pushed.iter().rev() {
             depth += 8;
             self.out.op(isa::PUSH, &[reg.at(Width::B64).into()]);
             self.note_depth(depth);
         }
         let first = depth - self.frame.pushed_bytes() + 8;
-        for (index, reg) in (0..).zip(members(self.frame.pushed).rev()) {
+        for (index, reg) in (0..).zip(pushed.iter().rev()) {
             self.cfi(Cfi::Offset(reg.at(Width::B64), -(first + 8 * index)));
         }
         if let Some(alignment) = needs.realignment {

@@ -10,7 +10,7 @@ const MAX_WORDS: usize = 1 << 21;
 const MAX_ROUNDS: usize = 24;
 
 /// A set of registers and spill words.
-struct Places<'a>(&'a mut [u64]);
+pub(super) struct Places<'a>(&'a mut [u64]);
 
 fn place(operand: Operand) -> usize {
     match operand {
@@ -24,6 +24,10 @@ impl Places<'_> {
         self.0[place / 64] >> (place % 64) & 1 != 0
     }
 
+    pub fn holds(&self, operand: Operand) -> bool {
+        self.has(place(operand))
+    }
+
     fn set(&mut self, place: usize, is_in: bool) {
         self.0[place / 64] =
             self.0[place / 64] & !(1 << (place % 64)) | u64::from(is_in) << (place % 64);
@@ -31,6 +35,9 @@ impl Places<'_> {
 
     /// Steps backward over an instruction. A place is needed if `least` or more of it is read.
     fn step(&mut self, function: &mir::Function, inst: &Inst, least: Width) {
+        if inst.opcode == Opcode::Deleted {
+            return;
+        }
         if let (Opcode::Copy, &[to, from]) = (inst.opcode, inst.operands()) {
             if self.has(place(to)) {
                 self.set(place(to), false);
@@ -53,11 +60,12 @@ impl Places<'_> {
     }
 }
 
-/// Calls `unneeded` on each copy of which less than `least` is ever read.
-fn for_each_unneeded_copy(
+/// Walks each block backward. At each copy, `visit` gets the block up to that copy, and the places
+/// of which `least` or more is read later.
+pub(super) fn walk_backward(
     function: &mut mir::Function,
     least: Width,
-    mut unneeded: impl FnMut(&mut Inst),
+    mut visit: impl FnMut(&mut [Inst], &Places),
 ) {
     let (count, words) =
         (function.blocks.len(), (PHYSICAL + function.spill_words as usize).div_ceil(64));
@@ -95,19 +103,14 @@ fn for_each_unneeded_copy(
             continue;
         }
         load(function, block, &live_in, &mut live);
-        for index in indices(&function.blocks[block].insts).rev() {
-            let inst = &function.insts[index];
-            if inst.opcode == Opcode::Copy && !Places(&mut live).has(place(inst.operands()[0])) {
-                unneeded(&mut function.insts[index]);
-            } else {
-                Places(&mut live).step(function, inst, least);
+        let body = indices(&function.blocks[block].insts);
+        for index in body.clone().rev() {
+            if function.insts[index].opcode == Opcode::Copy {
+                visit(&mut function.insts[body.start..=index], &Places(&mut live));
             }
+            Places(&mut live).step(function, &function.insts[index], least);
         }
     }
-}
-
-pub(super) fn drop_dead_copies(function: &mut mir::Function) {
-    for_each_unneeded_copy(function, Width::B8, |copy| copy.opcode = Opcode::Deleted);
 }
 
 /// The width of a copy between vector registers and their slots.
@@ -129,8 +132,9 @@ pub(crate) fn narrow_copies(unit: &mut Unit) {
         if !unit.mir.insts.iter().any(is_candidate) {
             continue;
         }
-        for_each_unneeded_copy(unit.mir, wide, |copy| {
-            if vector_width(copy) == Some(wide) {
+        walk_backward(unit.mir, wide, |body, live| {
+            let copy = body.last_mut().expect("the walk stops at a copy");
+            if vector_width(copy) == Some(wide) && !live.holds(copy.operands()[0]) {
                 copy.operands_mut().iter_mut().for_each(|operand| match operand {
                     Operand::Spill(_, bytes) => *bytes = narrow.bytes() as u8,
                     Operand::Reg(_, width, _) => *width = narrow,

@@ -1,9 +1,6 @@
 //! Drops spills and reloads of what is already there. The allocator does this only within a block.
 
-use super::liveness::drop_dead_copies;
-use crate::mir::{
-    self, Class, Inst, Opcode, Operand, PHYSICAL, Predecessors, Reg, Role, VECTORS, indices,
-};
+use crate::mir::{self, Class, Inst, Opcode, Operand, PHYSICAL, Predecessors, Reg, indices};
 use crate::pipeline::Unit;
 use faro_isa::Width;
 
@@ -38,53 +35,36 @@ impl Mirrors {
                 }
             }
             _ => {
-                // A call may be preceded by `vzeroupper`.
-                let mut changed = inst.clobbers
-                    | if matches!(inst.opcode, Opcode::Call(_)) { VECTORS } else { 0 };
-                function.accesses(inst, |reg, _, role| {
-                    changed |= if role.is_def() { reg.bit() } else { 0 }
-                });
-                while changed != 0 {
-                    self.0[changed.trailing_zeros() as usize] = NO_SLOT;
-                    changed &= changed - 1;
-                }
+                mir::members(function.written(inst)).for_each(|reg| self.0[reg.index()] = NO_SLOT);
             }
         }
     }
 
-    /// Returns whether a slot is now read less often.
-    fn improve(&self, inst: &mut Inst) -> bool {
+    fn improve(&self, inst: &mut Inst) {
         match (inst.opcode, inst.operands()) {
             (
                 Opcode::Copy,
                 &[Operand::Reg(reg, ..), Operand::Spill(slot, _)]
                 | &[Operand::Spill(slot, _), Operand::Reg(reg, ..)],
-            ) if self.0[reg.index()] == slot => {
-                inst.opcode = Opcode::Deleted;
-                true
-            }
+            ) if self.0[reg.index()] == slot => inst.opcode = Opcode::Deleted,
             (Opcode::Copy, &[Operand::Reg(_, width, _), Operand::Spill(slot, _)])
                 if let Some(holder) = self.holder(slot) =>
             {
                 inst.operands_mut()[1] = Operand::read(holder, width);
-                true
             }
-            (Opcode::Native(_), _) => inst.operands_mut().iter_mut().any(|operand| {
-                let Operand::Spill(slot, bytes) = *operand else { return false };
-                // A vector operand's width does not follow from the bytes that it reads.
-                let Some(holder) =
-                    self.holder(slot).filter(|holder| holder.class() == Class::Gpr && bytes >= 4)
-                else {
-                    return false;
-                };
-                *operand = Operand::Reg(
-                    holder,
-                    Width::from_bytes(bytes.into()).expect("a register's size"),
-                    Role::Use,
-                );
-                true
-            }),
-            _ => false,
+            (Opcode::Native(_), _) => {
+                for operand in inst.operands_mut() {
+                    // A narrow or a vector operand's width does not follow from the bytes that it reads.
+                    if let Operand::Spill(slot, bytes @ (4 | 8)) = *operand
+                        && let Some(holder) =
+                            self.holder(slot).filter(|holder| holder.class() == Class::Gpr)
+                    {
+                        *operand =
+                            Operand::read(holder, if bytes == 4 { Width::B32 } else { Width::B64 });
+                    }
+                }
+            }
+            _ => {}
         }
     }
 }
@@ -115,7 +95,6 @@ pub(crate) fn remove_reloads(unit: &mut Unit) {
         }
         !changed
     });
-    let mut is_improved = false;
     for (block, entry) in entries.into_iter().enumerate() {
         if !function
             .body(block)
@@ -127,13 +106,9 @@ pub(crate) fn remove_reloads(unit: &mut Unit) {
         let mut mirrors = if is_settled { entry } else { Mirrors::NONE };
         for index in indices(&function.blocks[block].insts) {
             let original = function.insts[index];
-            is_improved |= mirrors.improve(&mut function.insts[index]);
+            mirrors.improve(&mut function.insts[index]);
             mirrors.step(function, &original);
         }
     }
-    if is_improved {
-        function.sweep();
-        drop_dead_copies(function);
-        function.sweep();
-    }
+    function.sweep();
 }

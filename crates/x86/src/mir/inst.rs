@@ -92,8 +92,12 @@ impl From<Register> for Reg {
 }
 
 /// The physical registers of a set, in order.
-pub fn members(set: u32) -> impl DoubleEndedIterator<Item = Reg> {
-    (0..PHYSICAL).map(Reg::physical).filter(move |reg| set & reg.bit() != 0)
+pub fn members(mut set: u32) -> impl Iterator<Item = Reg> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| Reg(set.trailing_zeros()));
+        set &= set.wrapping_sub(1);
+        lowest
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -203,6 +207,18 @@ impl Address {
         }
     }
 
+    #[inline]
+    pub fn visit(&mut self, mut f: impl FnMut(&mut Reg, Width, Role)) {
+        if self.base != Reg::NONE {
+            f(&mut self.base, Width::B64, Role::Use);
+        }
+        if self.index != Reg::NONE {
+            // A gather faults if its index is one of the registers that it writes.
+            let role = if self.index.class() == Class::Vector { Role::LateUse } else { Role::Use };
+            f(&mut self.index, self.index_width, role);
+        }
+    }
+
     pub fn at(base: Reg, displacement: i32) -> Address {
         Address { base, displacement, ..Address::NONE }
     }
@@ -240,6 +256,10 @@ pub enum Opcode {
     Deleted,
     /// `(to, from)`: the allocator's move, spill or reload. It leaves the flags alone.
     Copy,
+    /// `(to, from)`: a copy into a short-lived register that an instruction fixes.
+    Pin,
+    /// `(to, from)`: a copy out of one.
+    Unpin,
     /// `(tied, from)`: a vector move that is jumped over unless the condition holds.
     CopyIf(Condition),
     /// Leaves an address in rax, by a call that the linker may rewrite.
@@ -358,16 +378,7 @@ impl Inst {
                 _ => {}
             }
         }
-        let address = &mut self.address;
-        if address.base != Reg::NONE {
-            f(&mut address.base, Width::B64, Role::Use);
-        }
-        if address.index != Reg::NONE {
-            // A gather faults if its index is one of the registers that it writes.
-            let role =
-                if address.index.class() == Class::Vector { Role::LateUse } else { Role::Use };
-            f(&mut address.index, address.index_width, role);
-        }
+        self.address.visit(f);
     }
 
     pub fn flags_read(&self) -> isa::Flags {

@@ -162,8 +162,27 @@ impl Function {
     /// Each register of an instruction, hidden or not, in the order of [`Inst::visit`].
     #[inline]
     pub fn accesses(&self, inst: &Inst, mut f: impl FnMut(Reg, faro_isa::Width, Role)) {
-        { *inst }.visit(|reg, width, role| f(*reg, width, role));
+        for &operand in inst.operands() {
+            match operand {
+                Operand::Reg(reg, width, role) => f(reg, width, role),
+                Operand::Tied { result, source, width } => {
+                    f(source, width, Role::Use);
+                    f(result, width, Role::Tied);
+                }
+                _ => {}
+            }
+        }
+        { inst.address }.visit(|reg, width, role| f(*reg, width, role));
         self.implicit(inst).iter().for_each(|hidden| f(hidden.reg, hidden.width, hidden.role));
+    }
+
+    /// The registers that an allocated instruction may change. `vzeroupper` may precede a call.
+    #[inline]
+    pub fn written(&self, inst: &Inst) -> u32 {
+        let mut set =
+            inst.clobbers | if matches!(inst.opcode, Opcode::Call(_)) { VECTORS } else { 0 };
+        self.accesses(inst, |reg, _, role| set |= if role.is_def() { reg.bit() } else { 0 });
+        set
     }
 
     /// Drops the instructions that a pass has turned into [`Opcode::Deleted`].

@@ -68,7 +68,8 @@ impl Selector<'_> {
                 let start = self.mir.reg_lists.len() as u32;
                 for &parameter in dag.parameters(block) {
                     if self.sweep.uses(parameter) != 0 {
-                        let reg = self.reg(parameter);
+                        let reg = self.mir.new_reg(class_of(dag.ty(parameter)));
+                        self.parameters[parameter.index()] = reg;
                         self.mir.reg_lists.push(reg);
                     }
                 }
@@ -179,6 +180,7 @@ impl Selector<'_> {
         for (&parameter, &argument) in dag.parameters(edge.target).iter().zip(dag.arguments(edge)) {
             if self.sweep.uses(parameter) != 0 {
                 let reg = self.reg(argument);
+                self.bind(argument, self.parameters[parameter.index()]);
                 self.mir.reg_lists.push(reg);
             }
         }
@@ -225,27 +227,29 @@ impl Selector<'_> {
     }
 
     fn define_arguments(&mut self) {
-        let mut arguments: Vec<Implicit> = Vec::new();
+        let mut arguments = smallvec::SmallVec::<[Implicit; 8]>::new();
+        self.location = Location::NONE;
+        let entry = self.mir.insts.len();
+        self.push(Inst::new(Opcode::Nothing, &[]));
         for value in self.dag.body(Block::ENTRY) {
-            let (Op::Argument(register), promised) = (self.dag.op(value), self.regs[value.index()])
-            else {
+            let (ty, promised) = (self.dag.ty(value), self.regs[value.index()]);
+            let (Op::Argument(register), true) = (self.dag.op(value), promised != Reg::NONE) else {
                 continue;
             };
-            if promised == Reg::NONE {
-                continue;
-            }
-            match arguments.iter().find(|other| other.fixed == register.into()) {
-                Some(other) => self.alias(promised, other.reg),
-                None => arguments.push(Implicit::def_in(
-                    promised,
-                    width_of(self.dag.ty(value)),
-                    register.into(),
-                )),
-            }
+            let known = arguments
+                .iter()
+                .find(|other| other.fixed == register.into())
+                .map(|other| other.reg);
+            let arrived = known.unwrap_or_else(|| self.mir.new_reg(class_of(ty)));
+            arguments.extend(
+                known.is_none().then(|| Implicit::def_in(arrived, width_of(ty), register.into())),
+            );
+            let made = self.unpinned(arrived, ty);
+            self.alias(promised, made);
         }
-        (self.location, self.node) = (Location::NONE, 0);
-        self.push(Inst::new(Opcode::Nothing, &[]));
-        self.with_implicit(&arguments);
+        let start = self.mir.implicit.len() as u32;
+        self.mir.implicit.extend(arguments);
+        self.mir.insts[entry].set_implicit(start..self.mir.implicit.len() as u32);
         self.end_sequence();
     }
 }

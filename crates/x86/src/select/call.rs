@@ -26,7 +26,12 @@ impl Selector<'_> {
             (Op::Result(index), _) => index,
             _ => unreachable!("not a result"),
         };
-        self.result_reg(effect, key, class_of(self.dag.ty(value)))
+        let reg = self.result_reg(effect, key, class_of(self.dag.ty(value)));
+        if matches!(self.dag.op(effect), Op::Call(_)) {
+            self.unpinned(reg, self.dag.ty(value))
+        } else {
+            reg
+        }
     }
 
     /// The register that the users of an effect's result read, and that the effect must define.
@@ -37,9 +42,10 @@ impl Selector<'_> {
     fn in_registers(&mut self, id: CallId, values: &[Value]) -> Hidden {
         let dag = self.dag;
         let assigned = values.iter().zip(&dag.call(id).arguments);
+        assigned.clone().for_each(|(&value, &register)| self.bind(value, register.into()));
         assigned
             .map(|(&value, &register)| {
-                Implicit::use_in(self.reg(value), width_of(dag.ty(value)), register.into())
+                Implicit::use_in(self.pinned(value), width_of(dag.ty(value)), register.into())
             })
             .collect()
     }

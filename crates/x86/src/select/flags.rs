@@ -294,12 +294,10 @@ impl Selector<'_> {
         test: impl FnOnce(&mut Self) -> Condition,
     ) -> Reg {
         let width = full_width(ty);
-        let (kept, moved) = match self.dag.bits_of(yes) {
-            Some(_) if self.is_foldable(no) || !self.dies(no) => (yes, no),
-            _ if self.is_foldable(yes) || (self.dies(no) && !self.is_foldable(no)) => (no, yes),
-            _ if self.is_foldable(no) || self.dies(yes) => (yes, no),
-            _ => (no, yes),
-        };
+        let keeps_yes = !self.is_foldable(yes)
+            && (self.is_foldable(no) || self.tie_merit(yes) > self.tie_merit(no));
+        let (kept, moved) = if keeps_yes { (yes, no) } else { (no, yes) };
+        self.bind(kept, self.destination);
         let source = self.reg(kept);
         let from =
             if ty.is_word() { self.arg_or_load(moved, width) } else { self.arg(moved, width) };

@@ -120,12 +120,12 @@ impl Selector<'_> {
         let [(mut x, x_negated), (mut y, y_negated), (z, z_negated)] = [x, y, z].map(unsigned);
         let forms = MULTIPLY_ADDS[2 * usize::from(x_negated != y_negated) + usize::from(z_negated)];
         let fits = |value| self.fits_memory(value, ty.bytes());
-        if !fits(y) && (fits(x) || (!self.dies(x) && self.dies(y))) {
+        if !fits(y) && (fits(x) || self.tie_merit(y) > self.tie_merit(x)) {
             (x, y) = (y, x);
         }
         let (form, sources) = match () {
             _ if fits(z) && (self.dies(x) && !fits(y)) => (1, [x, y, z]),
-            _ if self.dies(z) || !self.dies(x) => (2, [z, x, y]),
+            _ if self.tie_merit(z) >= self.tie_merit(x) => (2, [z, x, y]),
             _ if fits(y) => (0, [x, z, y]),
             _ => (1, [x, y, z]),
         };

@@ -39,8 +39,10 @@ impl Selector<'_> {
             (Op::Or | Op::Xor, &[x, y]) => self.or_or_xor(e.op, ty, x, y),
             (Op::Mul, &[x, y]) => self.multiply(ty, x, y),
             (Op::MulHigh(sign), &[x, y]) => self.multiply_wide(value, sign, x, y).1,
-            (Op::Div(sign), &[x, y]) => self.divide(sign, x, y).0,
-            (Op::Rem(sign), &[x, y]) => self.divide(sign, x, y).1,
+            (Op::Div(sign) | Op::Rem(sign), &[x, y]) => {
+                let (quotient, remainder) = self.divide(sign, x, y);
+                self.unpinned(if e.op == Op::Div(sign) { quotient } else { remainder }, ty)
+            }
             (Op::Shl | Op::Shr(_), &[x, count]) => self.shift(e.op, ty, x, count),
             (Op::FunnelLeft | Op::FunnelRight, &[high, low, count]) => {
                 self.funnel(e.op == Op::FunnelLeft, high, low, count)
@@ -313,7 +315,7 @@ impl Selector<'_> {
 
     fn extremum(&mut self, ty: Type, cond: IntCond, x: Value, y: Value) -> Reg {
         // Both are read twice, so neither may be a folded load.
-        let overwrites_x = self.dies(x) && self.dag.bits_of(y).is_none();
+        let overwrites_x = self.tie_merit(x) > self.tie_merit(y);
         let (x_reg, y_reg) = (self.reg(x), self.reg(y));
         let holds = self.compare(cond, x, y);
         let (holds, kept, moved) =

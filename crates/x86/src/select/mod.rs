@@ -21,6 +21,7 @@ mod memory;
 mod multiply;
 mod notes;
 mod operand;
+mod pins;
 mod redundancy;
 mod saved_flags;
 mod vector;
@@ -29,6 +30,7 @@ mod x87;
 pub(crate) use cost::constant_use;
 pub(crate) use flags::float_predicate;
 pub(crate) use float::rounding_control;
+pub(crate) use pins::join_pins;
 pub(crate) use redundancy::remove_redundancy;
 
 use crate::mir::{self, Class, Inst, Opcode, Operand, Reg};
@@ -50,6 +52,12 @@ pub(crate) struct Selector<'a> {
     regs: Vec<Reg>,
     /// For a virtual register that was promised to users, the one that the rule really made.
     aliases: Vec<Reg>,
+    /// For a node, the fixed register or the block parameter that it is bound for.
+    destinations: Vec<Reg>,
+    /// For a parameter of a join, its register, whether or not it is wanted yet.
+    parameters: Vec<Reg>,
+    /// That of the node being selected.
+    destination: Reg,
     /// The registers of effects' results, by the effect and the result's number.
     results: FxHashMap<(Value, u32), Reg>,
     /// Overflow tests and high products, by their operation and operands.
@@ -75,6 +83,9 @@ pub(crate) fn run(unit: &mut Unit) {
         sweep: Sweep::new(dag),
         regs: vec![Reg::NONE; dag.node_count()],
         aliases: Vec::new(),
+        destinations: vec![Reg::NONE; dag.node_count()],
+        destination: Reg::NONE,
+        parameters: vec![Reg::NONE; dag.node_count()],
         results: FxHashMap::default(),
         partners: FxHashMap::default(),
         block: Block::ENTRY,
@@ -158,6 +169,7 @@ impl<'a> Selector<'a> {
 
     fn move_to(&mut self, value: Value) {
         (self.location, self.node) = (self.dag.node(value).location, value.0);
+        self.destination = self.destinations[value.index()];
         if value.0 < self.epoch {
             let first = self.dag.body(self.block).next().expect("a block has a terminator").0;
             let barrier =
@@ -272,7 +284,10 @@ impl<'a> Selector<'a> {
         }
         let holder = self.holder(value);
         if self.regs[holder.index()] == Reg::NONE {
-            self.regs[holder.index()] = self.mir.new_reg(class_of(self.dag.ty(holder)));
+            self.regs[holder.index()] = match self.parameters[holder.index()] {
+                Reg::NONE => self.mir.new_reg(class_of(self.dag.ty(holder))),
+                parameter => parameter,
+            };
         }
         self.regs[holder.index()]
     }

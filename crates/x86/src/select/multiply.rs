@@ -71,11 +71,7 @@ impl Selector<'_> {
             Checked::Mul if sign == Sign::Signed && width != Width::B8 => isa::IMUL,
             Checked::Mul => return (self.multiply_in_rax(test, sign, x, y).0, Cond::O),
         };
-        let (x, y) = if op.commutes() && self.dag.op(x) != Op::Parameter {
-            self.commuted(x, y)
-        } else {
-            (x, y)
-        };
+        let (x, y) = if op.commutes() { self.commuted(x, y) } else { (x, y) };
         let (source, other) = (self.reg(x), self.any_arg(y, width));
         let result = match other {
             Arg::Imm(_) if op == isa::IMUL => {
@@ -90,7 +86,7 @@ impl Selector<'_> {
     fn multiply_in_rax(&mut self, pair: Value, sign: Sign, x: Value, y: Value) -> (Reg, Reg) {
         let width = width_of(self.dag.ty(x));
         let (x, y) = self.commuted(x, y);
-        let (first, second) = (self.reg(x), self.arg_or_load(y, width));
+        let (second, first) = (self.arg_or_load(y, width), self.pinned(x));
         let (low, high) = (self.mir.new_reg(Class::Gpr), self.mir.new_reg(Class::Gpr));
         self.emit(if sign == Sign::Signed { isa::IMUL } else { isa::MUL }, &[second]).twin =
             key(pair);
@@ -115,7 +111,7 @@ impl Selector<'_> {
         }
         let width = width_of(self.dag.ty(x));
         let (x, y) = if self.dag.bits_of(y).is_some() { (y, x) } else { self.commuted(x, y) };
-        let (first, second) = (self.reg(x), self.arg_or_load(y, width));
+        let (second, first) = (self.arg_or_load(y, width), self.pinned(x));
         let low = self.mir.new_reg(Class::Gpr);
         let high =
             self.define_gpr(isa::MULX, width, &[Arg::Operand(Operand::def(low, width)), second]);
@@ -126,7 +122,7 @@ impl Selector<'_> {
     /// The quotient and the remainder.
     pub(super) fn divide(&mut self, sign: Sign, x: Value, y: Value) -> (Reg, Reg) {
         let width = width_of(self.dag.ty(x));
-        let (dividend, divisor) = (self.reg(x), Operand::Reg(self.reg(y), width, Role::LateUse));
+        let (dividend, divisor) = (self.pinned(x), Operand::Reg(self.reg(y), width, Role::LateUse));
         let (quotient, remainder) = (self.mir.new_reg(Class::Gpr), self.mir.new_reg(Class::Gpr));
         self.push(Inst::new(Opcode::Divide(sign), &[divisor])).twin =
             self.partners.get(&(Op::Rem(sign), x, y)).copied().and_then(key);

@@ -181,6 +181,30 @@ impl Selector<'_> {
         result
     }
 
+    /// The value, in a register that is to be fixed. `join_pins` decides whether the copy stays.
+    pub(super) fn pinned(&mut self, value: Value) -> Reg {
+        let reg = self.reg(value);
+        if self.dag.op(value).kind() == Kind::Constant {
+            reg
+        } else {
+            self.isolate(Opcode::Pin, reg, self.dag.ty(value))
+        }
+    }
+
+    /// The value that an instruction has left in a fixed register.
+    pub(super) fn unpinned(&mut self, reg: Reg, ty: Type) -> Reg {
+        self.isolate(Opcode::Unpin, reg, ty)
+    }
+
+    fn isolate(&mut self, opcode: Opcode, from: Reg, ty: Type) -> Reg {
+        if !self.dag.optimizes() {
+            return from;
+        }
+        let (to, width) = (self.mir.new_reg(from.class()), width_of(ty).max(Width::B64));
+        self.push(Inst::new(opcode, &[Operand::def(to, width), Operand::read(from, width)]));
+        to
+    }
+
     /// Gives the last instruction its hidden operands.
     pub(super) fn with_implicit(&mut self, hidden: &[Implicit]) -> &mut Inst {
         let start = self.mir.implicit.len() as u32;
@@ -191,10 +215,47 @@ impl Selector<'_> {
 
     /// The two operands of a commutative instruction: first the one to overwrite, then the one that
     /// may be an immediate or memory.
-    pub(super) fn commuted(&self, x: Value, y: Value) -> (Value, Value) {
-        let keeps = self.immediate(y).is_some()
-            || self.is_foldable(y)
-            || (!self.is_foldable(x) && self.dies(x));
-        if keeps || !(self.is_foldable(x) || self.dies(y)) { (x, y) } else { (y, x) }
+    pub(super) fn commuted(&mut self, x: Value, y: Value) -> (Value, Value) {
+        let swaps = self.immediate(y).is_none()
+            && !self.is_foldable(y)
+            && (self.is_foldable(x) || self.tie_merit(y) > self.tie_merit(x));
+        let (first, second) = if swaps { (y, x) } else { (x, y) };
+        self.bind(first, self.destination);
+        (first, second)
+    }
+
+    /// Notes where the value is bound for, so that its rule can compute it there.
+    pub(super) fn bind(&mut self, value: Value, destination: Reg) {
+        let holder = self.holder(value);
+        self.destinations[holder.index()] = destination;
+    }
+
+    /// How good the value is as the operand that the current node overwrites.
+    pub(super) fn tie_merit(&self, value: Value) -> u8 {
+        const MAX_DEPTH: u32 = 3;
+        if self.dies(value) {
+            1 + u8::from(self.comes_from_destination(value, MAX_DEPTH))
+        } else {
+            0
+        }
+    }
+
+    fn comes_from_destination(&self, value: Value, depth: u32) -> bool {
+        let value = self.holder(value);
+        self.destination != Reg::NONE
+            && match self.dag.view(value) {
+                (Op::Parameter, _) => self.parameters[value.index()] == self.destination,
+                (Op::Argument(register), _) => Reg::from(register) == self.destination,
+                (Op::Result(0), _) => self.destination == Reg::RAX,
+                (Op::Load, _) => false,
+                (op, operands) => {
+                    op.kind() == Kind::Pure
+                        && depth > 0
+                        && operands
+                            .iter()
+                            .take(3)
+                            .any(|&operand| self.comes_from_destination(operand, depth - 1))
+                }
+            }
     }
 }

@@ -41,6 +41,7 @@ impl CleanBits {
         let op = match inst.opcode {
             Opcode::Native(op) | Opcode::Idiom(op) => op,
             Opcode::Divide(_) => isa::DIV,
+            Opcode::Pin | Opcode::Unpin => isa::MOV,
             _ => return,
         };
         if matches!(op, isa::DIV | isa::MUL | isa::IMUL) {
