@@ -137,7 +137,7 @@ fn extreme(b: &mut Builder, e: Expr, kind: Extremum, x: Value, y: Value) -> Valu
         let sign = with_bits(b, inner, x, mask);
         bitwise(b, outer, plain, sign)
     };
-    let is_nan = |value| magnitude(b, value).is_some_and(|m| m > format.infinity());
+    let is_nan = |value| magnitudes_are(b, value, &|m| m > format.infinity());
     if let Some(other) = [(x, y), (y, x)].into_iter().find(|pair| is_nan(pair.0)).map(|pair| pair.1)
         && kind != Extremum::KeepNan
     {
