@@ -51,6 +51,8 @@ pub struct Builder<'a> {
     /// The block of the old graph that is being rebuilt, if values may be shared across blocks.
     pub(crate) scope: Option<Block>,
     pub(crate) cfg_changed: bool,
+    /// Whether twins are sought for more than constants. The first combine does it for lowering.
+    shares: bool,
     block: Block,
     /// The first node of the current memory epoch.
     epoch: u32,
@@ -72,7 +74,7 @@ impl<'a> Builder<'a> {
         dag.function = function;
         dag.refusal = None;
         let mut b = Builder::over(dag, target, |_, _| None, 1);
-        b.cfg_changed = true;
+        (b.cfg_changed, b.shares) = (true, false);
         b.begin(Block::ENTRY);
         b
     }
@@ -95,6 +97,7 @@ impl<'a> Builder<'a> {
             uses: Vec::new(),
             scope: None,
             cfg_changed: false,
+            shares: true,
             block: Block::ENTRY,
             epoch: 0,
         }
@@ -227,7 +230,7 @@ impl<'a> Builder<'a> {
     /// Makes the node as it is, or finds its twin.
     pub fn insert(&mut self, e: Expr) -> Value {
         let kind = e.op.kind();
-        if !matches!(kind, Kind::Constant | Kind::Pure | Kind::Guarded) {
+        if kind != Kind::Constant && !(self.shares && matches!(kind, Kind::Pure | Kind::Guarded)) {
             return self.append(e);
         }
         let next = Value(self.node_count() as u32);

@@ -18,8 +18,8 @@ pub(crate) struct Unit<'a> {
     /// What the debug records say, if they are wanted.
     pub claims: Vec<Claim>,
     pub variables: Variables,
-    /// Whether legalisation had anything to do.
-    pub was_legalized: bool,
+    /// Whether the first combine could legalise as well.
+    pub is_legal: bool,
     /// How each shuffle was planned, if the observer wants to know.
     pub explanations: Option<String>,
 }
@@ -40,11 +40,22 @@ const fn optimizing(name: &'static str, run: fn(&mut Unit)) -> Pass {
 
 const PASSES: &[Pass] = &[
     // Sees wide vector idioms before they are split.
-    optimizing("combine", |u| combine::run(u.dag, u.subtarget)),
+    optimizing("combine", |u| {
+        u.is_legal = combine::is_plain(u.dag);
+        if u.is_legal {
+            combine::run_legal(u.dag, u.subtarget)
+        } else {
+            combine::run(u.dag, u.subtarget)
+        }
+    }),
     // From here on, every value fits a register.
-    required("legalize", |u| u.was_legalized = legalize::run(u.dag, u.subtarget)),
+    required("legalize", |u| {
+        if !u.is_legal {
+            legalize::run(u.dag, u.subtarget);
+        }
+    }),
     optimizing("recombine", |u| {
-        if u.was_legalized {
+        if !u.is_legal {
             combine::run_legal(u.dag, u.subtarget);
         }
     }),
@@ -129,7 +140,7 @@ impl Compiler {
             options,
             claims: describer.as_ref().map_or(Vec::new(), |describer| describer.claims().to_vec()),
             variables: Variables::default(),
-            was_legalized: false,
+            is_legal: false,
             explanations,
         };
         unit.refusal()?;

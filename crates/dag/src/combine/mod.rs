@@ -10,6 +10,7 @@ mod lanes;
 mod select;
 mod shuffle;
 mod splat;
+mod stores;
 mod sums;
 mod vector;
 
@@ -17,6 +18,7 @@ use crate::*;
 use demand::DemandedBits;
 use lanes::DemandedLanes;
 use splat::Pins;
+use stores::Merges;
 use sums::Sums;
 pub use vector::Addresses;
 
@@ -28,7 +30,20 @@ pub fn run(dag: &mut Dag, target: Context) {
     Combiner::<false>::run(dag, target);
 }
 
-/// Combines a legal graph, and keeps it legal.
+/// Whether every type is legal, and vectors are only copied. No idiom is lost then if
+/// [`run_legal`] combines and legalises the graph in one go.
+pub fn is_plain(dag: &Dag) -> bool {
+    dag.values().all(|value| match (dag.ty(value), dag.op(value)) {
+        (_, Op::Reduce(_) | Op::Extract(_) | Op::ExtractAt | Op::MaskedStore(_)) => false,
+        (_, Op::Bitcast) if dag.ty(dag.operands(value)[0]).is_vector() => false,
+        (ty, op) => {
+            legalize::is_legal_type(ty)
+                && (!ty.is_vector() || op == Op::Load || op.kind() == Kind::Constant)
+        }
+    })
+}
+
+/// Combines a graph whose types are legal, and leaves every node legal.
 pub fn run_legal(dag: &mut Dag, target: Context) {
     Combiner::<true>::run(dag, target);
 }
@@ -38,6 +53,7 @@ struct Combiner<const IS_LEGAL: bool> {
     lanes: DemandedLanes,
     pins: Pins,
     sums: Sums,
+    merges: Merges,
 }
 
 impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
@@ -47,6 +63,7 @@ impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
             demanded: DemandedBits::new(dag, &sweep),
             lanes: DemandedLanes::new(dag, &sweep),
             pins: Pins::new(dag, &sweep),
+            merges: Merges::new(dag),
             sums: if IS_LEGAL { Sums::default() } else { Sums::new(dag, &sweep) },
         };
         rebuild(dag, target, &sweep, &mut combiner);
@@ -58,6 +75,9 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
     const IS_LEGAL: bool = IS_LEGAL;
 
     fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, mut e: Expr) -> Value {
+        if let Some(merged) = self.merges.apply(b, old, value, e) {
+            return merged;
+        }
         self.pins.apply(b, old, value, &mut e);
         if let Some(simpler) =
             self.sums.simplify(b, value, &mut e).or_else(|| self.lanes.simplify(b, value, e))

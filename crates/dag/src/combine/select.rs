@@ -30,7 +30,7 @@ fn min_max(b: &mut Builder, e: Expr, condition: Value, yes: Value, no: Value) ->
         _ => return None,
     };
     // After legalisation, this select is how the target does a minimum.
-    if b.is_legal() {
+    if b.is_legal() && e.ty.is_vector() {
         return None;
     }
     match test {

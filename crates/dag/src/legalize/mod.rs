@@ -11,15 +11,13 @@ mod vector;
 use crate::*;
 pub use vector::mask_width;
 
-/// Returns whether there was anything to do.
-pub fn run(dag: &mut Dag, target: Context) -> bool {
+pub fn run(dag: &mut Dag, target: Context) {
     if dag.values().all(|value| is_legal(dag, target, dag.expr(value))) {
-        return false;
+        return;
     }
     let sweep = Sweep::new(dag);
     let mask_widths = vector::ParameterWidths::new(dag);
     rebuild(dag, target, &sweep, &mut Legalizer { mask_widths });
-    true
 }
 
 /// Whether a value of the type fits one register.

@@ -2,11 +2,16 @@
 
 use crate::mir::{self, Opcode, indices};
 use crate::pipeline::Unit;
-use faro_dag::Goal;
+use faro_dag::{Dag, Goal};
+use rustc_hash::{FxHashMap, FxHasher};
+use smallvec::SmallVec;
+use std::hash::{Hash, Hasher};
 
 const NONE: u32 = u32::MAX;
 /// A chain this much rarer than the entry goes after all others.
 const COLD: f32 = 1.0 / 256.0;
+/// Equal blocks that run less often than this for each call are merged.
+const MERGED_BELOW: f32 = 0.125;
 /// An unconditional jump is an instruction more as well as a taken branch.
 const JUMP_WEIGHT: f32 = 1.05;
 /// A loop is aligned if it is entered by a backward jump this often for each call.
@@ -14,7 +19,7 @@ const HOT_LOOP: f32 = 2.0;
 
 pub(crate) fn lay_out(unit: &mut Unit) {
     let (function, goal) = (&mut *unit.mir, unit.dag.function.goal);
-    skip_empty_blocks(function);
+    redirect_edges(function, unit.dag);
     let is_reached = reached(function);
     if goal == Goal::QuickCompile {
         return function
@@ -52,11 +57,69 @@ fn is_empty(function: &mir::Function, block: usize) -> bool {
             .all(|inst| matches!(inst.opcode, Opcode::Jump | Opcode::Nothing))
 }
 
-fn skip_empty_blocks(function: &mut mir::Function) {
+/// All that decides what an instruction does, unless it has no equal.
+fn essence(dag: &Dag, inst: &mir::Inst) -> Option<impl Hash + Eq + use<>> {
+    let (opcode, clauses) = match inst.opcode {
+        Opcode::Call(id) if !dag.call(id).returns_twice => (None, dag.call(id).clauses),
+        Opcode::Call(_) | Opcode::Asm(_) | Opcode::IndirectJump(_) => return None,
+        opcode => (Some(opcode), None),
+    };
+    Some((
+        opcode,
+        clauses,
+        inst.prefixes,
+        SmallVec::<[_; 4]>::from_slice(inst.operands()),
+        inst.address,
+        inst.immediate,
+    ))
+}
+
+/// Finds a later block with the same code and the same successors.
+#[derive(Default)]
+struct Twins(FxHashMap<u64, u32>);
+
+impl Twins {
+    fn find(
+        &mut self,
+        function: &mir::Function,
+        dag: &Dag,
+        destination: &[u32],
+        block: usize,
+    ) -> Option<u32> {
+        const MAX_LENGTH: usize = 16;
+        let data = &function.blocks[block];
+        if block == 0
+            || data.label.is_some()
+            || data.frequency >= MERGED_BELOW
+            || data.insts.len() > MAX_LENGTH
+        {
+            return None;
+        }
+        let code = |block| function.body(block).iter().map(|inst| essence(dag, inst));
+        let targets = |block| function.successors(block).map(|target| destination[target]);
+        let mut hasher = FxHasher::default();
+        code(block).try_for_each(|inst| inst.map(|inst| inst.hash(&mut hasher)))?;
+        targets(block).for_each(|target| target.hash(&mut hasher));
+        let twin = *self.0.entry(hasher.finish()).or_insert(block as u32) as usize;
+        (twin != block && code(twin).eq(code(block)) && targets(twin).eq(targets(block)))
+            .then_some(twin as u32)
+    }
+}
+
+/// Leads each edge past empty blocks, and to one of each set of equal blocks.
+fn redirect_edges(function: &mut mir::Function, dag: &Dag) {
     // Last first, so a forward target is settled. An empty loop ends up jumping to itself.
     let mut destination: Vec<u32> = (0..function.blocks.len() as u32).collect();
-    for block in (0..destination.len()).rev().filter(|&block| is_empty(function, block)) {
-        destination[block] = destination[function.edges(block)[0].target as usize];
+    let mut twins = Twins::default();
+    for block in (0..destination.len()).rev() {
+        if is_empty(function, block) {
+            destination[block] = destination[function.edges(block)[0].target as usize];
+        } else if dag.optimizes()
+            && let Some(twin) = twins.find(function, dag, &destination, block)
+        {
+            destination[block] = twin;
+            function.blocks[twin as usize].frequency += function.blocks[block].frequency;
+        }
     }
     function.edges.iter_mut().for_each(|edge| edge.target = destination[edge.target as usize]);
     for block in &mut function.blocks {

@@ -187,8 +187,13 @@ impl Function {
 
     /// Drops the instructions that a pass has turned into [`Opcode::Deleted`].
     pub fn sweep(&mut self) {
-        let mut kept = 0;
-        for block in &mut self.blocks {
+        let Some(mut kept) = self.insts.iter().position(|inst| inst.opcode == Opcode::Deleted)
+        else {
+            return;
+        };
+        let first = self.blocks.partition_point(|block| block.insts.end as usize <= kept);
+        kept = self.blocks[first].insts.start as usize;
+        for block in &mut self.blocks[first..] {
             let start = kept as u32;
             for index in indices(&block.insts) {
                 if self.insts[index].opcode != Opcode::Deleted {

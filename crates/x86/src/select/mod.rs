@@ -13,6 +13,7 @@ mod constant;
 mod cost;
 mod flags;
 mod float;
+mod in_place;
 mod inline_asm;
 mod integer;
 mod intrinsic;

@@ -16,6 +16,8 @@ pub(crate) fn remove_redundancy(unit: &mut Unit) {
     super::rename(function, &aliases);
     drop_unused_constants(function);
     function.sweep();
+    super::in_place::update(function);
+    function.sweep();
 }
 
 /// For each general register, how many of its low bits may be set.
