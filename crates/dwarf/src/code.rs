@@ -108,14 +108,15 @@ impl Entries<'_, '_, '_> {
         copy_within: Option<Entry>,
     ) -> Result<()> {
         let location = match &variable.whereabouts {
-            Whereabouts::Unknown => None,
-            Whereabouts::Fixed(location) => Some(self.tree.expression(location.clone())),
+            // A copy inherits what it leaves out.
+            Whereabouts::Unknown => return self.complete_entry(variable.node).map(drop),
+            Whereabouts::Fixed(location) => self.tree.expression(location.clone()),
             &Whereabouts::Listed(number) => {
-                Some(Value::Offset(self.fragment.debug_symbol(code.fragment, number)))
+                Value::Offset(self.fragment.debug_symbol(code.fragment, number))
             }
         };
         let tag = if variable.parameter == 0 { tag::VARIABLE } else { tag::FORMAL_PARAMETER };
-        let attributes = location.map(|location| (at::LOCATION, location)).into_iter().collect();
+        let attributes = Attributes::from_slice(&[(at::LOCATION, location)]);
         self.with_code(variable.node, copy_within.map(|parent| (parent, tag)), attributes).map(drop)
     }
 

@@ -40,10 +40,15 @@ macro_rules! keywords {
             /// The variant that `word` spells.
             #[inline]
             pub fn from_keyword(word: &[u8]) -> Option<Self> {
-                $(if word == $text.as_bytes() {
-                    return Some(Self::$variant);
-                })*
-                None
+                /// Constants, unlike calls, can be patterns.
+                #[allow(non_upper_case_globals)]
+                mod spelling {
+                    $(pub const $variant: &[u8] = $text.as_bytes();)*
+                }
+                match word {
+                    $(spelling::$variant => Some(Self::$variant),)*
+                    _ => None,
+                }
             }
         }
     };

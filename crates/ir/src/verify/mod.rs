@@ -81,14 +81,17 @@ impl Verifier {
             ),
             _ => {}
         }
-        ensure!(!inst.blocks.contains(&Block(0)), "nothing may branch to the entry block");
+        ensure!(
+            inst.blocks.iter().all(|&target| target != Block(0)),
+            "nothing may branch to the entry block"
+        );
         if let Some(Callee::Value(callee)) = inst.op.call().map(|call| f.call(call).callee) {
             self.check_use(f, callee, block, id)?;
         }
         inst.operands.iter().try_for_each(|&value| self.check_use(f, value, block, id))
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_use(&self, f: &Function, value: Value, block: Block, user: Inst) -> Result<()> {
         let Value::Inst(definition) = value else { return Ok(()) };
         let is_available = match self.block_of[definition.index()] {

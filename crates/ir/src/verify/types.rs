@@ -12,14 +12,20 @@ pub(super) fn check_value_type(scope: Scope, ty: Type) -> Result<()> {
     if ty == Type::VOID { Ok(()) } else { check_operand_type(scope, ty) }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn check_operand_type(scope: Scope, ty: Type) -> Result<()> {
     let layout = scope.layout(ty);
     if layout.is_sized && layout.parts <= limits::AGGREGATE_PARTS {
-        return Ok(());
+        Ok(())
+    } else {
+        refuse_type(scope, ty)
     }
+}
+
+#[cold]
+fn refuse_type(scope: Scope, ty: Type) -> Result<()> {
     let shown = scope.display(ty);
-    ensure!(layout.is_sized, "values of type `{shown}` are not supported");
+    ensure!(scope.is_sized(ty), "values of type `{shown}` are not supported");
     ensure!(
         scope.is_aggregate(ty),
         "`{shown}` is wider than the limit of {} bits for an integer value",

@@ -47,7 +47,8 @@ impl Bits<'_> {
     /// At least the next 57 bits.
     #[inline(always)]
     fn peek(&self) -> u64 {
-        let word = match self.source.get(self.at / 8..).and_then(<[u8]>::first_chunk) {
+        let word = match self.source.get(self.at / 8..self.at / 8 + 8).and_then(<[u8]>::first_chunk)
+        {
             Some(&bytes) => u64::from_le_bytes(bytes),
             None => self.last_bytes(),
         };
@@ -71,6 +72,24 @@ impl Bits<'_> {
     /// A number in chunks of `width` bits, the highest of which says that another follows.
     #[inline(always)]
     fn variable(&mut self, width: u8) -> u64 {
+        let (word, more) = (self.peek(), 1 << (width - 1));
+        // Most numbers take at most three chunks, which one load gives.
+        if width <= 16 {
+            let mut value = 0;
+            for index in 0..3 {
+                let chunk = word >> (index * width);
+                value |= (chunk & (more - 1)) << (index * (width - 1));
+                if chunk & more == 0 {
+                    self.at += usize::from((index + 1) * width);
+                    return value;
+                }
+            }
+        }
+        self.long_variable(width)
+    }
+
+    #[inline(never)]
+    fn long_variable(&mut self, width: u8) -> u64 {
         let (more, mut value, mut shift) = (1 << (width - 1), 0, 0u32);
         loop {
             let chunk = self.fixed(width);
@@ -227,7 +246,8 @@ impl<'a, 's> Stream<'a, 's> {
         if id == 3 {
             code = bits.variable(6);
             let len = length(&mut bits)?;
-            operands.extend((0..len).map(|_| bits.variable(6)));
+            operands.resize(len, 0);
+            operands.fill_with(|| bits.variable(6));
         } else {
             let own = || self.own.get(id - 4 - self.inherited.len());
             let abbreviation = self.inherited.get(id - 4).or_else(own);

@@ -163,6 +163,19 @@ impl<'s> BodyParser<'_, 's> {
         if self.peek() != b'%' {
             return self.constant(ty).map(Value::Const);
         }
+        if let Some((number, len)) = self.short_number(self.at + 1)
+            && let Some(Meaning::Value(value, found)) = self.locals.meaning_of_number(number)
+            && found == ty
+        {
+            self.advance(1 + len);
+            return Ok(value);
+        }
+        self.other_local(ty)
+    }
+
+    /// A value that has a name, or is not defined yet.
+    #[inline(never)]
+    fn other_local(&mut self, ty: Type) -> Result<Value> {
         let position = self.position();
         let name = self.ident()?;
         let slot = self.locals.slot(&name, position);

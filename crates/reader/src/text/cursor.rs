@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use faro_ir::{Error, Name, Position, Result};
+use wide::{u8x16, u8x32};
 
 /// The name after `%`, `@` or `$`, or before the colon of a label.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +49,21 @@ const IS_WORD_BYTE: [bool; 256] = {
 #[inline]
 pub fn is_word_byte(byte: u8) -> bool {
     IS_WORD_BYTE[usize::from(byte)]
+}
+
+/// False for whatever may begin a blank or a comment.
+#[inline(always)]
+fn begins_token(byte: u8) -> bool {
+    const TABLE: [bool; 256] = {
+        let mut table = [true; 256];
+        let mut byte = 0u8;
+        while byte <= b';' {
+            table[byte as usize] = !matches!(byte, b' ' | b'\n' | b'\t' | b'\r' | b';' | b'/');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 #[derive(Clone, Copy)]
@@ -94,18 +110,34 @@ impl<'s> Cursor<'s> {
     /// Moves over `len` bytes, and then over blanks and comments.
     #[inline(always)]
     pub fn advance(&mut self, len: usize) {
-        let mut at = self.at + len;
-        while let Some(&byte) = self.source.get(at) {
-            match byte {
-                b' ' | b'\n' | b'\t' | b'\r' => at += 1,
-                b';' | b'/' => match self.end_of_comment(at) {
-                    Some(end) => at = end,
-                    None => break,
-                },
-                _ => break,
+        self.at += len;
+        // Compilers put at most one blank between the tokens of a line.
+        if let Some(&[first, second]) = self.source.get(self.at..self.at + 2) {
+            if begins_token(first) {
+                return;
+            }
+            if first == b' ' && begins_token(second) {
+                self.at += 1;
+                return;
             }
         }
-        self.at = at;
+        self.skip_blanks();
+    }
+
+    #[inline(never)]
+    fn skip_blanks(&mut self) {
+        loop {
+            let lanes = u8x16::from_array(self.chunk(self.at));
+            let equal = |byte| lanes.simd_eq(u8x16::splat(byte));
+            let blanks = equal(b' ') | equal(b'\n') | equal(b'\t') | equal(b'\r');
+            let len = blanks.to_bitmask().trailing_ones() as usize;
+            self.at += len;
+            match self.peek() {
+                _ if len == 16 => {}
+                b';' | b'/' if let Some(end) = self.end_of_comment(self.at) => self.at = end,
+                _ => return,
+            }
+        }
     }
 
     #[inline(never)]
@@ -140,8 +172,28 @@ impl<'s> Cursor<'s> {
     /// The keyword, number or label that comes next; empty before anything else.
     #[inline]
     pub fn peek_word(&self) -> &'s [u8] {
-        let rest = self.rest();
-        &rest[..rest.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(rest.len())]
+        self.source.get(self.at..self.end_of_word(self.at)).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn end_of_word(&self, mut at: usize) -> usize {
+        loop {
+            let lanes = u8x16::from_array(self.chunk(at));
+            let within = |lanes: u8x16, first: u8, last: u8| {
+                (lanes - u8x16::splat(first))
+                    .saturating_sub(u8x16::splat(last - first))
+                    .simd_eq(u8x16::ZERO)
+            };
+            let is_letter = within(lanes | u8x16::splat(0x20), b'a', b'z');
+            let is_mark =
+                within(lanes, b'-', b'.') | within(lanes, b'$', b'$') | within(lanes, b'_', b'_');
+            let len = (is_letter | within(lanes, b'0', b'9') | is_mark).to_bitmask().trailing_ones()
+                as usize;
+            at += len;
+            if len < 16 {
+                return at;
+            }
+        }
     }
 
     #[inline]
@@ -154,10 +206,11 @@ impl<'s> Cursor<'s> {
     /// Takes `keyword` if it is next, and is not a label that happens to be spelt the same.
     #[inline(always)]
     pub fn eat_word(&mut self, keyword: &str) -> bool {
-        let is_next = self.rest().starts_with(keyword.as_bytes()) && {
-            let after = self.peek_at(keyword.len());
-            !is_word_byte(after) && after != b':'
-        };
+        let is_next = self.source.get(self.at..self.at + keyword.len()) == Some(keyword.as_bytes())
+            && {
+                let after = self.peek_at(keyword.len());
+                !is_word_byte(after) && after != b':'
+            };
         if is_next {
             self.advance(keyword.len());
         }
@@ -201,20 +254,47 @@ impl<'s> Cursor<'s> {
         }
     }
 
-    /// An unsigned decimal number.
-    #[inline]
-    pub fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
-        let (mut value, mut len) = (0u64, 0);
-        while let digit @ b'0'..=b'9' = self.peek_at(len) {
-            value = value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
-            len += 1;
+    /// The value and length of the number at `at`, if it has from one to seven digits.
+    #[inline(always)]
+    pub fn short_number(&self, at: usize) -> Option<(u32, usize)> {
+        const ONES: u64 = u64::MAX / 0xff;
+        let digits = u64::from_le_bytes(self.chunk(at)) ^ (ONES * 0x30);
+        // Adding 6 carries into the high half of any byte above 9.
+        let len =
+            ((((digits & (ONES * 0x0f)) + ONES * 6) | digits) & (ONES * 0xf0)).trailing_zeros() / 8;
+        if !(1..8).contains(&len) {
+            return None;
         }
+        // Each step joins neighbours: digits into pairs, pairs into fours, fours into the whole.
+        let pairs =
+            (digits << (64 - 8 * len)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+        let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+        Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, len as usize))
+    }
+
+    /// An unsigned decimal number.
+    #[inline(always)]
+    pub fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        if let Some((value, len)) = self.short_number(self.at)
+            && let Ok(value) = T::try_from(value.into())
+        {
+            self.advance(len);
+            return Ok(value);
+        }
+        self.long_number()
+    }
+
+    #[cold]
+    fn long_number<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        let digits = self.rest().iter().take_while(|byte| byte.is_ascii_digit());
+        let len = digits.clone().count();
         if len == 0 {
             return Err(self.expected("a number"));
         }
-        let digits = &self.rest()[..len];
-        let fits = len < 20 || len == 20 && digits <= &b"18446744073709551615"[..];
-        let value = T::try_from(value).ok().filter(|_| fits);
+        let value = digits
+            .map(|digit| u64::from(digit - b'0'))
+            .try_fold(0u64, |value, digit| value.checked_mul(10)?.checked_add(digit));
+        let value = value.and_then(|value| T::try_from(value).ok());
         let value = value.ok_or_else(|| self.error("this number is too large"))?;
         self.advance(len);
         Ok(value)
@@ -273,9 +353,11 @@ impl<'s> Cursor<'s> {
     /// The name of an attachment or of named metadata, after `!`. Escapes stay as they are.
     #[inline]
     pub fn metadata_name(&mut self) -> &'s [u8] {
-        let rest = self.rest().get(1..).unwrap_or_default();
-        let ends = |&byte: &u8| !is_word_byte(byte) && byte != b'\\';
-        let name = &rest[..rest.iter().position(ends).unwrap_or(rest.len())];
+        let mut end = self.end_of_word(self.at + 1);
+        while self.source.get(end) == Some(&b'\\') {
+            end = self.end_of_word(end + 1);
+        }
+        let name = self.source.get(self.at + 1..end).unwrap_or_default();
         self.advance(1 + name.len());
         name
     }
@@ -303,24 +385,53 @@ impl<'s> Cursor<'s> {
         }
     }
 
-    /// Most of the input passes through here, so it looks only for the five bytes that matter.
+    /// Most of the input passes through here, so it visits only the five bytes that matter.
     fn skip_group<const OPEN: u8, const CLOSE: u8>(&mut self) -> Result<()> {
-        let (mut at, mut depth) = (self.at + 1, 1usize);
-        let matters = |b| (b == OPEN) | (b == CLOSE) | (b == b'"') | (b == b';') | (b == b'/');
-        while let Some(found) = find(self.source, at, matters) {
-            at = found + 1;
-            match self.source[found] {
-                b'"' => at = find(self.source, at, |b| b == b'"').map_or(usize::MAX, |end| end + 1),
-                b';' | b'/' => at = self.end_of_comment(found).unwrap_or(at),
-                byte if byte == OPEN => depth += 1,
-                _ if depth > 1 => depth -= 1,
-                _ => {
-                    self.advance(at - self.at);
-                    return Ok(());
+        let (mut start, mut depth, mut is_quoted) = (self.at + 1, 1usize, false);
+        'chunks: while start < self.source.len() {
+            let chunk = self.chunk::<32>(start);
+            let lanes = u8x32::from_array(chunk);
+            let equal = |byte| lanes.simd_eq(u8x32::splat(byte));
+            let mut hits =
+                (equal(OPEN) | equal(CLOSE) | equal(b'"') | equal(b';') | equal(b'/')).to_bitmask();
+            while hits != 0 {
+                let offset = hits.trailing_zeros() as usize;
+                hits &= hits - 1;
+                match chunk[offset] {
+                    b'"' => is_quoted = !is_quoted,
+                    _ if is_quoted => {}
+                    byte if byte == OPEN => depth += 1,
+                    byte if byte == CLOSE && depth > 1 => depth -= 1,
+                    byte if byte == CLOSE => {
+                        self.advance(start + offset + 1 - self.at);
+                        return Ok(());
+                    }
+                    _ => {
+                        if let Some(end) = self.end_of_comment(start + offset) {
+                            start = end;
+                            continue 'chunks;
+                        }
+                    }
                 }
             }
+            start += chunk.len();
         }
         Err(self.error(format!("this `{}` is never closed", char::from(OPEN))))
+    }
+
+    /// The `N` bytes from `at` on, with zeros past the end.
+    #[inline(always)]
+    pub fn chunk<const N: usize>(&self, at: usize) -> [u8; N] {
+        match self.source.get(at..at + N).and_then(<[u8]>::first_chunk) {
+            Some(&chunk) => chunk,
+            None => self.last_chunk(at),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn last_chunk<const N: usize>(&self, at: usize) -> [u8; N] {
+        std::array::from_fn(|offset| self.source.get(at + offset).copied().unwrap_or(0))
     }
 
     #[cold]
@@ -350,19 +461,27 @@ impl<'s> Cursor<'s> {
     }
 }
 
-/// The first byte from `at` on that is `wanted`. Whole chunks compile to vector compares.
-#[inline(always)]
-fn find(source: &[u8], mut at: usize, wanted: impl Fn(u8) -> bool) -> Option<usize> {
-    while let Some(chunk) = source.get(at..)?.first_chunk::<16>() {
-        let mut hits = [0u8; 16];
-        for (hit, &byte) in hits.iter_mut().zip(chunk) {
-            *hit = if wanted(byte) { 0xff } else { 0 };
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_wide_scanners_agree_with_their_byte_tables() {
+        for byte in 0..=u8::MAX {
+            let source = [b'1', b'2', byte, b'3'];
+            let cursor = Cursor { source: &source, at: 0 };
+            assert_eq!(cursor.peek_word().len() == 4, is_word_byte(byte), "{byte}");
+            assert_eq!(cursor.short_number(0) == Some((12, 2)), !byte.is_ascii_digit(), "{byte}");
         }
-        let hits = u128::from_le_bytes(hits);
-        if hits != 0 {
-            return Some(at + hits.trailing_zeros() as usize / 8);
-        }
-        at += 16;
     }
-    source[at..].iter().position(|&byte| wanted(byte)).map(|found| at + found)
+
+    #[test]
+    fn numbers_of_every_length_are_read() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        for shift in (0..64).cycle().take(2000) {
+            let number = rng.u64(..) >> shift;
+            assert_eq!(Cursor::new(number.to_string().as_bytes(), 0).number(), Ok(number));
+        }
+        assert!(Cursor::new(b"18446744073709551616", 0).number::<u64>().is_err());
+    }
 }

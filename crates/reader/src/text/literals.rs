@@ -11,6 +11,12 @@ impl Cursor<'_> {
     /// `true`, `false`, or a decimal integer of up to 19 digits, if one is next.
     #[inline]
     pub(super) fn short_int(&mut self) -> Option<i128> {
+        if let Some((value, len)) = self.short_number(self.at)
+            && !super::cursor::is_word_byte(self.peek_at(len))
+        {
+            self.advance(len);
+            return Some(value.into());
+        }
         let sign = usize::from(self.peek() == b'-');
         let (mut magnitude, mut len) = (0u64, sign);
         while let digit @ b'0'..=b'9' = self.peek_at(len) {

@@ -75,6 +75,12 @@ impl Locals {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn meaning_of_number(&self, number: u32) -> Option<Meaning> {
+        self.meanings.get(*self.numbered.get(number as usize)? as usize).copied()
+    }
+
+    #[inline]
     fn new_number(&mut self, number: u32, position: Position) -> Slot {
         let index = number as usize;
         if index >= self.dense_limit {

@@ -54,12 +54,12 @@ impl Parser<'_, '_> {
     /// Any type.
     #[inline]
     pub(super) fn ty(&mut self) -> Result<Type> {
-        let (ty, len) = match self.source.get(self.at..).and_then(<[u8]>::first_chunk) {
-            Some([b'p', b't', b'r', b' ' | b',']) => (Type::PTR, 3),
-            Some([b'i', b'6', b'4', b' ' | b',']) => (Type::I64, 3),
-            Some([b'i', b'3', b'2', b' ' | b',']) => (Type::I32, 3),
-            Some([b'i', b'8', b' ' | b',', _]) => (Type::I8, 2),
-            Some([b'i', b'1', b' ' | b',', _]) => (Type::I1, 2),
+        let (ty, len) = match self.chunk(self.at) {
+            [b'p', b't', b'r', b' ' | b','] => (Type::PTR, 3),
+            [b'i', b'6', b'4', b' ' | b','] => (Type::I64, 3),
+            [b'i', b'3', b'2', b' ' | b','] => (Type::I32, 3),
+            [b'i', b'8', b' ' | b',', _] => (Type::I8, 2),
+            [b'i', b'1', b' ' | b',', _] => (Type::I1, 2),
             _ => return self.nested(Self::uncommon_type),
         };
         self.advance(len);
