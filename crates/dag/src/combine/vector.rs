@@ -17,6 +17,7 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
             known_scatter(b, e)
         }
         _ if !e.ty.is_vector() => None,
+        (Op::Shuffle(id), &[x]) => shuffle_of_cleared_lanes(b, id, x),
         (Op::Select, &[mask, yes, no]) => constant_blend(b, mask, yes, no),
         (Op::Add | Op::Sub, &[x, y]) => count_with_mask(b, e.op, x, y),
         (Op::IntToFloat(sign), &[x]) if b.op(x) == Op::FloatToInt(sign) => round_trip(b, e.ty, x),
@@ -160,6 +161,20 @@ fn reduction(b: &mut Builder, kind: Reduction, x: Value) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+/// A shuffle can clear lanes itself, where its source was masked to do so.
+fn shuffle_of_cleared_lanes(b: &mut Builder, id: MaskId, x: Value) -> Option<Value> {
+    let (Op::And, &[inner, kept]) = b.view(x) else { return None };
+    let through = |&lane: &Lane| match lane {
+        Lane::From { index, .. } => match b.lane_of(kept, index.into())? {
+            Scalar::Bits(bits) if bits != 0 => (bits == b.ty(x).ones()).then_some(lane),
+            _ => Some(Lane::Zero),
+        },
+        _ => Some(lane),
+    };
+    let mask: faro_lanes::Mask = b.mask(id).iter().map(through).collect::<Option<_>>()?;
+    b.has_one_use(x).then(|| b.shuffle(&[inner], &mask))
 }
 
 fn constant_blend(b: &mut Builder, mask: Value, yes: Value, no: Value) -> Option<Value> {

@@ -75,7 +75,10 @@ impl Selector<'_> {
             }
             (_, (Op::Extract(lane), &[x])) => self.store_lane(address, x, lane),
             (_, (Op::Machine(machine), &[x]))
-                if matches!(op_of(machine), isa::VEXTRACTI128 | isa::VEXTRACTF128) =>
+                if matches!(
+                    op_of(machine),
+                    isa::VEXTRACTI128 | isa::VEXTRACTF128 | isa::VCVTPS2PH
+                ) && self.dag.ty(x).bytes() == 32 =>
             {
                 let from = self.arg(x, Width::B256);
                 self.emit(

@@ -3,7 +3,7 @@
 
 use super::registers::*;
 use crate::nodes::{MachineNodes, op_of};
-use faro_dag::{Builder, Expr, Flags, Lane, Op, Sign, Type, Value};
+use faro_dag::{Builder, Expr, Flags, Lane, Op, Sign, Type, Value, Values};
 use faro_isa::{self as isa, *};
 use smallvec::SmallVec;
 
@@ -46,15 +46,27 @@ pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::Extend(Sign::Signed), &[x]) => extension_in_place(b, e.ty, x),
         (Op::Mul, &[x, y]) if e.ty.bits() == 32 => product_of_words(b, x, y),
         (Op::Machine(machine), &[x, y]) if matches!(op_of(machine), VPMULUDQ | VPMULDQ) => {
-            let unmasked = |x| {
-                b.with_constant(Op::And, x)
-                    .filter(|&(_, mask)| mask as u32 == u32::MAX && b.ty(x).bits() == 64)
-            };
-            let operands = [x, y].map(|x| unmasked(x).map_or(x, |(inner, _)| inner));
+            let operands = [x, y].map(|x| low_halves(b, x).unwrap_or(x));
             (operands != [x, y]).then(|| b.build(Expr { operands: &operands, ..e }))
         }
         _ => None,
     }
+}
+
+/// A cheaper vector with the same low half in each quadword.
+fn low_halves(b: &mut Builder, x: Value) -> Option<Value> {
+    if let Some((inner, mask)) = b.with_constant(Op::And, x) {
+        return (mask as u32 == u32::MAX && b.ty(x).bits() == 64).then_some(inner);
+    }
+    let halves = uncast(b, x);
+    let (Op::Shuffle(id), sources) = b.view(halves) else { return None };
+    let (mask, sources) = (faro_lanes::Mask::from(b.mask(id)), Values::from(sources));
+    let is_worth_it = b.ty(halves).bits() == 32 && b.has_one_use(x) && mask[1] == Lane::Zero;
+    is_worth_it.then(|| {
+        let cheaper =
+            b.shuffle_by(&sources, mask.len(), |i| if i % 2 == 0 { mask[i] } else { Lane::Undef });
+        b.bitcast(cheaper, b.ty(x))
+    })
 }
 
 /// Differences in the even lanes and sums in the odd ones, or for multiply-adds also the reverse.

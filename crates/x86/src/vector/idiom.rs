@@ -16,6 +16,7 @@ pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
             .or_else(|| high_product(b, x, e.ty))
             .or_else(|| narrow_distance(b, x, e.ty))
             .or_else(|| narrow_throughout(b, x, e.ty))
+            .or_else(|| upper_part(b, x, e.ty))
             .or_else(|| lossless_truncation(b, e, x)),
         (Op::Add, &[x, y]) if e.ty.bits() == 32 => pairs_of_words(b, x, y),
         (Op::Add | Op::AddSat(Sign::Signed), &[x, y]) if e.ty.bits() == 16 => {
@@ -64,6 +65,21 @@ fn saturating_pack(b: &mut Builder, clamped: Value, ty: Type) -> Option<Value> {
     let is_words = ty.bits() == 8 && bits == 32 && fits(b, x, Signed, 16) && can_narrow(b, x, 16);
     let x = if is_words { narrowed(b, x, Type::I16) } else { x };
     Some(pack::saturate(b, x, ty, range))
+}
+
+/// In one register, `trunc (x >> 8)` to bytes is a shuffle that needs no shift.
+fn upper_part(b: &mut Builder, shifted: Value, ty: Type) -> Option<Value> {
+    let (x, count) = b.with_constant(LSHR, shifted).or(b.with_constant(ASHR, shifted))?;
+    let (wide, bits) = (b.ty(x), u64::from(ty.bits()));
+    if !count.is_multiple_of(bits)
+        || count >= wide.bits().into()
+        || wide.total_bits() > 256
+        || !b.has_one_use(shifted)
+    {
+        return None;
+    }
+    let (parts, ratio) = (b.reinterpret(x, ty.element()), (wide.bits() / ty.bits()) as usize);
+    Some(b.shuffle_by(&[parts], ty.lanes(), |i| Lane::of(0, i * ratio + (count / bits) as usize)))
 }
 
 /// Known bits are hard to see once a vector is split, so a truncation keeps what they say.
