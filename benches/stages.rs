@@ -36,12 +36,13 @@ impl Observer for Stopwatch {
 /// The time that `pass` takes in `rounds` compilations of every function.
 fn time_pass(reader: &Reader, pass: &'static str, rounds: u64) -> Duration {
     let module = reader.module();
+    let placement = faro_ir::Placement::new(module, true, false).unwrap();
     let options = faro_module::Options {
-        is_position_independent: true,
+        placement,
         function_sections: false,
         data_sections: false,
     };
-    let (globals, linking) = (Globals::new(module, options), Linking::new(module, true).unwrap());
+    let (globals, linking) = (Globals::new(module, options), Linking::new(module, placement).unwrap());
     let subtarget =
         Subtarget::new(["avx", "avx2", "fma"].map(String::from).into(), "x86-64-v3".into());
     let lowering =
@@ -64,7 +65,7 @@ fn time_pass(reader: &Reader, pass: &'static str, rounds: u64) -> Duration {
             .unwrap();
         stopwatch.end(LOWER, State::Dag(&dag));
         fragment.begin(id.0);
-        compiler.compile(&mut dag, &subtarget, &code, &mut fragment, &mut stopwatch).unwrap();
+        compiler.compile(&mut dag, &subtarget, &code, &mut fragment, &mut stopwatch, None).unwrap();
     }
     stopwatch.total
 }

@@ -72,6 +72,8 @@ pub struct Symbol {
 pub enum SymbolName {
     /// By its index in the module.
     Global(u32),
+    /// The second name of an exported global, which nothing can preempt.
+    LocalName(u32),
     /// In libc, libm or libgcc.
     Runtime(&'static str),
     /// An address-taken block, by its function's index and its own in that function's IR.

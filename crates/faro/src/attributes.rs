@@ -17,8 +17,6 @@ const REFUSED: [Attr; 4] = [
     Attr::SpeculativeLoadHardening,
 ];
 
-/// The number of the small code model in the module flag.
-const SMALL_CODE_MODEL: i128 = 1;
 const PAGE_BYTES: u32 = 4096;
 const MAX_PATCH_BYTES: u32 = 1 << 16;
 const FUNCTION_ALIGNMENT: u64 = 16;
@@ -33,10 +31,6 @@ pub struct Settings {
 
 pub fn check_module_flags(module: &Module) -> Result<()> {
     let number = |name| module.flag(name).and_then(|flag| flag.as_int());
-    ensure!(
-        number("Code Model").is_none_or(|model| model == SMALL_CODE_MODEL),
-        "only the small code model is supported"
-    );
     for name in ["override-stack-alignment", "kcfi"] {
         ensure!(
             number(name).is_none_or(|value| value == 0),

@@ -14,6 +14,8 @@ pub struct Options {
     pub opt_level: OptLevel,
     /// Whether the code may be loaded at any address.
     pub relocation_model: RelocationModel,
+    /// How large the program may be. A module may ask for more by its own flag.
+    pub code_model: CodeModel,
     /// Overrides the module's triple. Either must name x86-64 and ELF.
     pub triple: Option<String>,
     /// LLVM's name of a processor, or `native`, for functions that name none.
@@ -67,6 +69,17 @@ pub enum RelocationModel {
     Static,
     /// For a position-independent executable or a shared library.
     Pic,
+}
+
+/// How large the program may be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CodeModel {
+    /// All code and data lie within 2 GiB.
+    #[default]
+    Small,
+    /// Variables larger than 64 KiB may lie anywhere.
+    Medium,
 }
 
 /// Which functions keep a frame pointer in `rbp`.

@@ -2,7 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use faro_ir::{GlobalId, Module};
+use faro_ir::{GlobalId, Module, Placement};
 use faro_lower::Linking;
 use faro_mc::{Format, Fragment, Header};
 use faro_module::Globals;
@@ -12,7 +12,7 @@ use crate::inspect::{self, Inspector};
 use crate::target::{self, Machine};
 use crate::worker::Worker;
 use crate::{
-    Error, FileType, Inspect, Options, Output, RelocationModel, Syntax, attributes, schedule,
+    CodeModel, Error, FileType, Inspect, Options, Output, RelocationModel, Syntax, attributes, schedule,
 };
 
 const PRODUCER: &str = concat!("faro ", env!("CARGO_PKG_VERSION"));
@@ -89,12 +89,14 @@ fn compile_module<'a>(
 
     inspector.start(inspect::GLOBALS);
     let is_position_independent = options.relocation_model == RelocationModel::Pic;
+    let is_medium = options.code_model == CodeModel::Medium;
+    let placement = Placement::new(module, is_position_independent, is_medium).map_err(locate)?;
     let &Options { function_sections, data_sections, .. } = options;
     let globals = Globals::new(
         module,
-        faro_module::Options { is_position_independent, function_sections, data_sections },
+        faro_module::Options { placement, function_sections, data_sections },
     );
-    let linking = Linking::new(module, is_position_independent).map_err(locate)?;
+    let linking = Linking::new(module, placement).map_err(locate)?;
     let debug = faro_dwarf::Unit::new(module).map_err(locate)?;
     let session = Session {
         source,

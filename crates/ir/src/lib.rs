@@ -22,6 +22,7 @@ mod layout;
 pub mod limits;
 pub mod metadata;
 mod module;
+mod placement;
 mod pool;
 mod print;
 mod types;
@@ -43,6 +44,7 @@ pub use module::{
     Comdat, ComdatId, ComdatKind, Global, GlobalId, GlobalKind, Header, Linkage, Module, Name,
     TlsModel, UnnamedAddr, Variable, Visibility,
 };
+pub use placement::Placement;
 pub use pool::{Bytes, Interner, Pool, Scope};
 pub use print::Printer;
 pub use types::{FloatKind, Type, TypeKind};

@@ -62,7 +62,7 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn global_address(&mut self, global: GlobalId) -> Value {
-        self.b.address_of(self.linking.symbol(self.f.module, global))
+        self.b.address_of(self.linking.symbol_in_code(self.f.module, global))
     }
 
     pub(crate) fn block_address(&mut self, function: GlobalId, label: u32) -> Value {

@@ -1,13 +1,12 @@
 //! How code reaches each symbol, from the relocation model and the module's flags.
 
 use faro_dag::{Reach, Segment, Symbol, SymbolName, TlsModel};
-use faro_ir::{self as ir, Attr, GlobalId, Linkage, Module, Result, Visibility, bail};
+use faro_ir::{self as ir, Attr, GlobalId, Linkage, Module, Placement, Result, bail};
 
 /// What holds for every function of a module.
 #[derive(Clone, Copy, Debug)]
 pub struct Linking {
-    /// Position-independent, and not known to be part of an executable.
-    is_shared_library: bool,
+    placement: Placement,
     /// `-fno-plt`, for the calls that faro adds.
     pub runtime_skips_plt: bool,
     /// Whether indirect calls must land on `endbr64`.
@@ -23,7 +22,7 @@ pub(crate) enum Guard {
 }
 
 impl Linking {
-    pub fn new(module: &Module, is_position_independent: bool) -> Result<Linking> {
+    pub fn new(module: &Module, placement: Placement) -> Result<Linking> {
         let number = |name| module.flag(name).and_then(|flag| flag.as_int());
         let is_set = |name| number(name).is_some_and(|value| value != 0);
         let text = |name| module.flag(name).and_then(|flag| flag.as_bytes().map(<[u8]>::to_vec));
@@ -38,7 +37,7 @@ impl Linking {
             Guard::Thread(if is_gs { Segment::Gs } else { Segment::Fs }, offset)
         };
         Ok(Linking {
-            is_shared_library: is_position_independent && !is_set("PIE Level"),
+            placement,
             runtime_skips_plt: is_set("RtLibUseGOT"),
             tracks_branches: is_set("cf-protection-branch"),
             guard,
@@ -46,19 +45,28 @@ impl Linking {
     }
 
     pub(crate) fn symbol(&self, module: &Module, id: GlobalId) -> Symbol {
-        Symbol { name: SymbolName::Global(id.0), reach: self.reach(module.global(id)) }
+        Symbol { name: SymbolName::Global(id.0), reach: self.reach(module, module.global(id)) }
     }
 
-    fn reach(&self, global: &ir::Global) -> Reach {
+    /// The symbol by which instructions refer to a global.
+    pub(crate) fn symbol_in_code(&self, module: &Module, id: GlobalId) -> Symbol {
+        let global = module.global(id);
+        if self.placement.has_local_name(global) && !self.placement.is_large(module, global) {
+            return Symbol { name: SymbolName::LocalName(id.0), reach: Reach::Local };
+        }
+        self.symbol(module, id)
+    }
+
+    fn reach(&self, module: &Module, global: &ir::Global) -> Reach {
         if let Some(asked) = global.thread_local {
             return Reach::ThreadLocal(self.tls_model(global.dso_local, asked));
         }
-        // The linker refuses a direct reference to what a library exports, and cannot make one null.
-        let is_exported = self.is_shared_library
-            && global.visibility == Visibility::Default
-            && !global.linkage.is_local()
-            && !global.is_declaration();
-        if global.dso_local && !is_exported && global.linkage != Linkage::ExternWeak {
+        // Only the GOT can hold an address that is null, or far away.
+        let is_near = global.dso_local
+            && global.linkage != Linkage::ExternWeak
+            && !self.placement.is_exported(global)
+            && !self.placement.is_large(module, global);
+        if is_near {
             Reach::Local
         } else if global.header().is_some_and(|header| header.attrs.has(Attr::NonLazyBind)) {
             Reach::NoPlt
@@ -69,7 +77,7 @@ impl Linking {
 
     /// The quicker of the model that is asked for and the one that is known to work.
     fn tls_model(&self, is_local: bool, asked: ir::TlsModel) -> TlsModel {
-        let known = match (self.is_shared_library, is_local) {
+        let known = match (self.placement.is_shared_library, is_local) {
             (true, false) => TlsModel::GeneralDynamic,
             (true, true) => TlsModel::LocalDynamic,
             (false, false) => TlsModel::InitialExec,

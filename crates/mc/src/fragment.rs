@@ -176,6 +176,11 @@ impl Fragment<'_> {
             .map_or_else(|| Symbol::Named(self.names.intern(name)), Symbol::Global)
     }
 
+    /// The private name that a library may give its global `index` besides the exported one.
+    pub fn local_name(&mut self, index: u32) -> Symbol {
+        self.named([b".L", self.symbols.name(index), b"$local"].concat())
+    }
+
     /// The address-taken block `block` of the global `function`. Any fragment may refer to it,
     /// and the function's own defines it.
     pub fn block_address(&mut self, function: u32, block: u32) -> Symbol {

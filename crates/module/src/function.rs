@@ -26,7 +26,7 @@ impl Globals<'_> {
         function: &Function,
         entry: Entry,
     ) -> Result<()> {
-        let (global, symbol) = (function.symbol, Symbol::Global(function.id.0));
+        let global = function.symbol;
         for kind in [Attachment::KcfiType, Attachment::PcSections] {
             ensure!(
                 function.own_attachment(kind).is_none(),
@@ -49,7 +49,7 @@ impl Globals<'_> {
                 .filter_map(|word| word.as_int())
                 .for_each(|word| f.integer(4, (word as u32).into()));
         }
-        f.define(symbol);
+        self.define(f, function.id);
         function.header.prologue.map_or(Ok(()), |prologue| self.write_constant(f, prologue))
     }
 

@@ -9,7 +9,7 @@ mod relocatable;
 mod sections;
 mod special;
 
-use faro_ir::{Const, Global, GlobalId, GlobalKind, Linkage, Module, Result, TypeKind, Variable};
+use faro_ir::{Const, Global, GlobalId, GlobalKind, Linkage, Module, Placement, Result, TypeKind, Variable};
 use faro_ir::{bail, ensure};
 use faro_mc::{Attributes, Binding, Fragment, Symbol, SymbolKind, Symbols, Visibility};
 
@@ -21,13 +21,14 @@ const MAX_STORED_BYTES: u64 = 1 << 32;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    pub is_position_independent: bool,
+    pub placement: Placement,
     pub function_sections: bool,
     pub data_sections: bool,
 }
 
 pub struct Globals<'m> {
     module: &'m Module<'m>,
+    placement: Placement,
     symbols: Symbols,
     sections: Sections<'m>,
 }
@@ -38,7 +39,7 @@ impl<'m> Globals<'m> {
         for global in &module.globals {
             symbols.push(&global.name, attributes(module, global));
         }
-        Globals { module, symbols, sections: Sections::new(module, options) }
+        Globals { module, placement: options.placement, symbols, sections: Sections::new(module, options) }
     }
 
     /// Indexed like the module's globals.
@@ -59,10 +60,10 @@ impl<'m> Globals<'m> {
     fn write_global(&self, f: &mut Fragment, id: GlobalId, global: &Global) -> Result<()> {
         match &global.kind {
             GlobalKind::Function(_) => Ok(()),
-            GlobalKind::Variable(variable @ Variable { initializer: Some(content), .. }) => {
+            GlobalKind::Variable(Variable { initializer: Some(content), .. }) => {
                 match global.linkage {
                     Linkage::Appending => self.write_list(f, global, *content),
-                    _ => self.write_variable(f, id, variable, *content),
+                    _ => self.write_variable(f, id, *content),
                 }
             }
             GlobalKind::Variable(_) => Ok(()),
@@ -76,12 +77,10 @@ impl<'m> Globals<'m> {
         &self,
         f: &mut Fragment,
         id: GlobalId,
-        variable: &Variable,
         value: Const,
     ) -> Result<()> {
         let (global, scope, symbol) =
             (self.module.global(id), self.module.scope(), Symbol::Global(id.0));
-        ensure!(!variable.is_large, "`code_model \"large\"` is not supported");
         let (size, alignment) = (scope.size(global.value_type), self.alignment(global));
         if global.linkage == Linkage::Common && global.thread_local.is_none() {
             f.common(symbol, size.max(1), alignment);
@@ -95,7 +94,7 @@ impl<'m> Globals<'m> {
         );
         f.section(&section);
         f.align(alignment);
-        f.define(symbol);
+        self.define(f, id);
         match content {
             // Two variables never share an address, even if one is empty.
             Content::Zeros | Content::ThreadZeros => f.zeros(size.max(1)),
@@ -103,6 +102,14 @@ impl<'m> Globals<'m> {
         }
         f.size(symbol, size);
         Ok(())
+    }
+
+    fn define(&self, f: &mut Fragment, id: GlobalId) {
+        f.define(Symbol::Global(id.0));
+        if self.placement.has_local_name(self.module.global(id)) {
+            let name = f.local_name(id.0);
+            f.define(name);
+        }
     }
 
     /// In a named section, padding could break a table that the linker gathers, so the alignment

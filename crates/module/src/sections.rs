@@ -42,6 +42,13 @@ impl Content {
         }
     }
 
+    /// `.ldata` for `.data`, and so on. The linker puts these after all others.
+    fn large_section(self) -> Section {
+        let section = self.section();
+        let name = [b".l", &section.name[1..]].concat();
+        section.renamed(name)
+    }
+
     fn unmerged(self) -> Content {
         match self {
             Content::String(..) | Content::Literal(_) => Content::ReadOnly,
@@ -99,7 +106,7 @@ impl<'m> Sections<'m> {
             return if is_blank { Content::Zeros } else { Content::Data };
         }
         match addresses_in(self.module, value) {
-            Addresses::Absolute if self.options.is_position_independent => Content::Relocated,
+            Addresses::Absolute if self.options.placement.is_position_independent => Content::Relocated,
             Addresses::None if global.unnamed_addr == Some(UnnamedAddr::Global) => {
                 mergeable(scope, value, alignment)
             }
@@ -111,7 +118,8 @@ impl<'m> Sections<'m> {
         let global = self.module.global(id);
         let (is_retained, partner) = (self.retained.contains(&id), self.partner(global));
         let stands_alone = is_retained || partner.is_some() || global.comdat.is_some();
-        let content = if stands_alone { content.unmerged() } else { content };
+        let is_large = self.options.placement.is_large(self.module, global);
+        let content = if stands_alone || is_large { content.unmerged() } else { content };
 
         let mut section = match self.named_section(global, content) {
             Some(section) => {
@@ -124,15 +132,19 @@ impl<'m> Sections<'m> {
                     _ => self.options.data_sections,
                 };
                 let name = (is_split || stands_alone).then(|| symbols.name(id.0));
+                let base = if is_large { content.large_section() } else { content.section() };
                 match (temperature(global), name) {
                     (Some(prefix), _) => {
                         Section::TEXT.suffixed([prefix, name.unwrap_or_default()].concat())
                     }
-                    (None, Some(name)) => content.section().suffixed(name),
-                    (None, None) => content.section(),
+                    (None, Some(name)) => base.suffixed(name),
+                    (None, None) => base,
                 }
             }
         };
+        if is_large {
+            section = section.with_flags(SectionFlags::LARGE);
+        }
         if is_retained {
             section = section.with_flags(SectionFlags::RETAIN);
         }

@@ -48,7 +48,7 @@ define void @visible(<16 x float> %v) "target-features"="+avx512f" { ; ERROR: zm
 ; ---
 @list = appending global [1 x i32] [i32 1] ; ERROR: appending
 ; ---
-; ERROR: small code model
+; ERROR: code models
 !llvm.module.flags = !{!0}
 !0 = !{i32 1, !"Code Model", i32 4}
 ; ---

@@ -75,3 +75,11 @@ define void @profiled() "instrument-function-entry-inlined"="mcount" "frame-poin
   ret void
 }
 ; HAS: callq mcount
+
+define void @saves_registers() {
+  call void @llvm.eh.unwind.init()
+  ret void
+}
+; RUN:
+; HAS: pushq %rbp
+; HAS: pushq %r15

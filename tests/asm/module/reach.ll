@@ -78,3 +78,38 @@ define dso_local i32 @first() "patchable-function-entry"="3" "patchable-function
   ret i32 %r
 }
 ; RUN: -> 6
+; ---
+; With -fno-semantic-interposition, a library reaches what it exports by a second name.
+
+@exported = dso_local global i32 6
+
+define dso_local i32 @callee() {
+  %r = load i32, ptr @exported
+  ret i32 %r
+}
+; HAS: exported$local
+
+define i32 @caller() {
+  %r = call i32 @callee()
+  ret i32 %r
+}
+; RUN: -> 6
+; HAS: callee$local
+; ---
+; The variables take more than 4 GiB, of which two pages are touched.
+; FLAGS: -code-model=medium
+; HAS: .section .lbss
+
+@first = internal global [2147483648 x i8] zeroinitializer
+@second = internal global [2147483648 x i8] zeroinitializer
+@near = internal global i8 3
+
+define i8 @far() {
+  %near = load i8, ptr @near
+  store volatile i8 %near, ptr getelementptr (i8, ptr @first, i64 2147483647)
+  store volatile i8 %near, ptr getelementptr (i8, ptr @second, i64 2147483647)
+  %r = load volatile i8, ptr getelementptr (i8, ptr @second, i64 2147483647)
+  ret i8 %r
+}
+; RUN: -> 3
+; HAS: near(%rip)

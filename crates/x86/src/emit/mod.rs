@@ -84,6 +84,7 @@ impl Emitter<'_, '_> {
     fn symbol(&mut self, id: SymbolId) -> mc::Symbol {
         match self.dag.symbol(id).name {
             SymbolName::Global(index) => mc::Symbol::Global(index),
+            SymbolName::LocalName(index) => self.out.local_name(index),
             SymbolName::Runtime(name) => self.out.named(name),
             SymbolName::Label { function, block } => self.out.block_address(function, block),
         }

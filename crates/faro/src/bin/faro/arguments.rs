@@ -39,6 +39,9 @@ pub struct Arguments {
     /// static (the default) or pic
     #[arg(long, value_name = "MODEL", hide_possible_values = true)]
     relocation_model: Option<RelocationModel>,
+    /// small (the default) or medium
+    #[arg(long, value_name = "MODEL", hide_possible_values = true)]
+    code_model: Option<CodeModel>,
     /// An x86_64 Linux triple, in place of the module's
     #[arg(long, value_name = "TRIPLE")]
     mtriple: Option<String>,
@@ -82,8 +85,6 @@ pub struct Arguments {
     // Flags that have only one useful value, or that cannot change the code.
     #[arg(long, hide = true, value_parser = ["x86-64", "x86_64"])]
     march: Option<String>,
-    #[arg(long, hide = true, value_parser = ["small"])]
-    code_model: Option<String>,
     #[arg(long, hide = true, value_parser = ["dwarf", "default"])]
     exception_model: Option<String>,
     #[arg(long, hide = true, value_parser = ["ir"], short = 'x')]
@@ -106,6 +107,12 @@ enum RelocationModel {
     #[value(alias = "dynamic-no-pic")]
     Static,
     Pic,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum CodeModel {
+    Small,
+    Medium,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -132,7 +139,7 @@ impl Arguments {
                 return flag;
             }
             let flag = flag.num_args(0..=1).require_equals(true).default_missing_value("true");
-            flag.value_name("BOOL")
+            flag.hide_default_value(true).value_name("BOOL")
                 .value_parser(BoolishValueParser::new())
                 .hide_possible_values(true)
         });
@@ -150,6 +157,9 @@ impl Arguments {
         }
         if let Some(RelocationModel::Pic) = self.relocation_model {
             options.relocation_model = faro::RelocationModel::Pic;
+        }
+        if let Some(CodeModel::Medium) = self.code_model {
+            options.code_model = faro::CodeModel::Medium;
         }
         if let Some(Syntax::Intel) = self.x86_asm_syntax {
             options.syntax = faro::Syntax::Intel;
