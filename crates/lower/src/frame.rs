@@ -1,7 +1,7 @@
 //! What a function keeps in its frame, and does on its way in and out: `alloca`, the stack
 //! protector, and profiling hooks.
 
-use faro_dag::{AsmSite, Block, Exit, FramePlace, IntCond, Op, Sign, SlotRole, Type, Value};
+use faro_dag::{Block, Exit, FramePlace, IntCond, Op, Sign, SlotRole, Type, Value};
 use faro_ir::{self as ir, Attr, Callee, Intrinsic, Result, TypeKind, bail, ensure};
 
 use crate::linking::Guard;
@@ -197,22 +197,6 @@ impl Lowering<'_> {
         {
             self.b.effect(marker(slot), &[]);
         }
-    }
-
-    /// Makes the prologue put every callee-saved register on the stack, where a collector finds it.
-    pub(crate) fn save_every_register(&mut self) {
-        let site = AsmSite {
-            template: b"",
-            is_intel: false,
-            aligns_stack: false,
-            operands: &[],
-            clobbers: &["rbx", "r12", "r13", "r14", "r15", "memory"],
-            exits: &[],
-        };
-        // The frame pointer is saved by being one.
-        let frame = self.b.frame(FramePlace::FramePointer);
-        self.b.effect(Op::KeepAlive, &[frame]);
-        { self.b.target }.inline_asm(&mut self.b, &site, &mut |_, _, _| {}).expect("it has no operands");
     }
 
     /// 32 bytes for a runtime function to write results to, which must be loaded at once.

@@ -144,7 +144,6 @@ impl Lowering<'_> {
                 let (to, from) = (self.value(operands[0]), self.value(operands[1]));
                 self.copy(to, from, if is_pointer { 8 } else { 24 }, (Op::Load, Op::Store), false);
             }
-            I::EhUnwindInit => self.save_every_register(),
             I::StackProtector => {
                 let (guard, slot) = (self.value(operands[0]), self.value(operands[1]));
                 self.b.effect(Op::OrderedStore, &[slot, guard]);

@@ -2,7 +2,7 @@
 
 use crate::Subtarget;
 use crate::nodes::MachineNodes;
-use faro_dag::{Builder, Op, Sign, Type, Value, Values};
+use faro_dag::{AsmSite, Builder, Constrained, Direction, FramePlace, Op, Sign, Target, Type, Value, Values};
 use faro_isa as isa;
 
 pub fn lower(
@@ -26,6 +26,17 @@ pub fn lower(
             return Some(Values::new());
         }
         ("get.rounding", []) => return Some(Values::from_slice(&[rounding_mode(b)])),
+        ("set.rounding", &[mode]) => {
+            set_rounding_mode(subtarget, b, mode);
+            return Some(Values::new());
+        }
+        ("readcyclecounter", []) => return subtarget.intrinsic(b, "x86.rdtsc", &[], &[Type::I64]),
+        // Puts every callee-saved register on the stack, where a garbage collector finds it.
+        ("eh.unwind.init", []) => {
+            let frame = b.frame(FramePlace::FramePointer);
+            assembly(subtarget, b, "", frame, &["rbx", "r12", "r13", "r14", "r15"]);
+            return Some(Values::new());
+        }
         _ => return None,
     };
     b.machine_effect(op, Type::VOID, &[]);
@@ -43,4 +54,31 @@ fn rounding_mode(b: &mut Builder) -> Value {
     let (position, table) = (b.binary_with(Op::And, shifted, 6), b.constant(Type::I32, C_NUMBERS));
     let entry = b.binary(Op::Shr(Sign::Unsigned), table, position);
     b.binary_with(Op::And, entry, 3)
+}
+
+/// Sets bits 10 and 11 of the x87's control word, and bits 13 and 14 of MXCSR.
+fn set_rounding_mode(subtarget: &Subtarget, b: &mut Builder, mode: Value) {
+    /// Two bits for each of C's toward zero, nearest, up and down.
+    const FIELDS: u64 = 0b01_10_00_11;
+    let (position, table) = (b.binary(Op::Add, mode, mode), b.constant(Type::I32, FIELDS));
+    let entry = b.binary(Op::Shr(Sign::Unsigned), table, position);
+    let (field, slot) = (b.binary_with(Op::And, entry, 3), b.temporary(8, 4));
+    assembly(subtarget, b, "fnstcw ($0)\nvstmxcsr 4($0)", slot, &["memory"]);
+    for (offset, ty, shift) in [(0, Type::I16, 10), (4, Type::I32, 13)] {
+        let (address, field) = (b.offset(slot, offset), b.convert(Sign::Unsigned, field, ty));
+        let (old, field) = (b.load(ty, address), b.binary_with(Op::Shl, field, shift));
+        let kept = b.binary_with(Op::And, old, !(3 << shift));
+        let new = b.binary(Op::Or, kept, field);
+        b.store(address, new);
+    }
+    assembly(subtarget, b, "fldcw ($0)\nvldmxcsr 4($0)", slot, &["memory"]);
+}
+
+/// Assembly whose one operand is an address in a register.
+fn assembly(subtarget: &Subtarget, b: &mut Builder, text: &str, address: Value, clobbers: &[&str]) {
+    let (direction, value) = (Direction::In, Some(address));
+    let operands = &[Constrained { direction, codes: "r", ty: Type::I64, value, is_indirect: false }];
+    let template = text.as_bytes();
+    let site = AsmSite { template, is_intel: false, aligns_stack: false, operands, clobbers, exits: &[] };
+    subtarget.inline_asm(b, &site, &mut |_, _, _| {}).expect("the constraint is valid");
 }

@@ -114,3 +114,27 @@ define { double, i32 } @root_sets_errno(double %x) {
 ; RUN: 9 -> {3, 0}
 ; RUN: -1 -> {nan, 33}
 ; HAS: vsqrtsd
+
+; `fegetround` reads the x87's mode, and `llvm.get.rounding` that of SSE.
+declare i32 @fegetround()
+
+define [2 x i32] @set_rounding(i32 %mode) strictfp {
+  call void @llvm.set.rounding(i32 %mode)
+  %sse = call i32 @llvm.get.rounding()
+  %x87 = call i32 @fegetround()
+  call void @llvm.set.rounding(i32 1)
+  %half = insertvalue [2 x i32] poison, i32 %sse, 0
+  %r = insertvalue [2 x i32] %half, i32 %x87, 1
+  ret [2 x i32] %r
+}
+; RUN: 0 -> [0, 0xc00]
+; RUN: 2 -> [2, 0x800]
+; RUN: 3 -> [3, 0x400]
+
+define i1 @cycles_pass() {
+  %before = call i64 @llvm.readcyclecounter()
+  %after = call i64 @llvm.readcyclecounter()
+  %r = icmp ne i64 %before, %after
+  ret i1 %r
+}
+; HAS: rdtsc
