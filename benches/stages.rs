@@ -37,12 +37,10 @@ impl Observer for Stopwatch {
 fn time_pass(reader: &Reader, pass: &'static str, rounds: u64) -> Duration {
     let module = reader.module();
     let placement = faro_ir::Placement::new(module, true, false).unwrap();
-    let options = faro_module::Options {
-        placement,
-        function_sections: false,
-        data_sections: false,
-    };
-    let (globals, linking) = (Globals::new(module, options), Linking::new(module, placement).unwrap());
+    let options =
+        faro_module::Options { placement, function_sections: false, data_sections: false };
+    let (globals, linking) =
+        (Globals::new(module, options), Linking::new(module, placement).unwrap());
     let subtarget =
         Subtarget::new(["avx", "avx2", "fma"].map(String::from).into(), "x86-64-v3".into());
     let lowering =

@@ -23,7 +23,8 @@ fn memory_of(bytes: &[u8]) -> (Memory, u64) {
 /// The entry function comes last.
 fn lower(text: &str) -> faro_ir::Result<Vec<Dag>> {
     let reader = Reader::new(text.as_bytes())?;
-    let linking = faro_lower::Linking::new(reader.module(), true)?;
+    let placement = faro_ir::Placement::new(reader.module(), true, false)?;
+    let linking = faro_lower::Linking::new(reader.module(), placement)?;
     let subtarget = faro_x86::Subtarget::new(vec!["avx".into()], String::new());
     let options = faro_lower::Options {
         goal: Goal::QuickCompile,

@@ -42,7 +42,9 @@ mod worker;
 use std::{fmt, io};
 
 pub use error::{Error, ErrorKind, Place};
-pub use options::{CodeModel, FileType, FramePointer, Inspect, OptLevel, Options, RelocationModel, Syntax};
+pub use options::{
+    CodeModel, FileType, FramePointer, Inspect, OptLevel, Options, RelocationModel, Syntax,
+};
 
 /// Compiles one module. Bitcode is told from text by its first bytes.
 ///

@@ -12,7 +12,8 @@ use crate::inspect::{self, Inspector};
 use crate::target::{self, Machine};
 use crate::worker::Worker;
 use crate::{
-    CodeModel, Error, FileType, Inspect, Options, Output, RelocationModel, Syntax, attributes, schedule,
+    CodeModel, Error, FileType, Inspect, Options, Output, RelocationModel, Syntax, attributes,
+    schedule,
 };
 
 const PRODUCER: &str = concat!("faro ", env!("CARGO_PKG_VERSION"));
@@ -92,10 +93,8 @@ fn compile_module<'a>(
     let is_medium = options.code_model == CodeModel::Medium;
     let placement = Placement::new(module, is_position_independent, is_medium).map_err(locate)?;
     let &Options { function_sections, data_sections, .. } = options;
-    let globals = Globals::new(
-        module,
-        faro_module::Options { placement, function_sections, data_sections },
-    );
+    let globals =
+        Globals::new(module, faro_module::Options { placement, function_sections, data_sections });
     let linking = Linking::new(module, placement).map_err(locate)?;
     let debug = faro_dwarf::Unit::new(module).map_err(locate)?;
     let session = Session {

@@ -19,11 +19,19 @@ pub struct Placement {
 
 impl Placement {
     /// The module's own flag may also ask for the medium code model.
-    pub fn new(module: &Module, is_position_independent: bool, is_medium: bool) -> Result<Placement> {
+    pub fn new(
+        module: &Module,
+        is_position_independent: bool,
+        is_medium: bool,
+    ) -> Result<Placement> {
         let number = |name| module.flag(name).and_then(|flag| flag.as_int());
         let model = number("Code Model").unwrap_or(SMALL);
-        ensure!(matches!(model, SMALL | MEDIUM), "only the small and medium code models are supported");
-        let threshold = number("Large Data Threshold").map_or(LARGE_DATA_BYTES, |bytes| bytes as u64);
+        ensure!(
+            matches!(model, SMALL | MEDIUM),
+            "only the small and medium code models are supported"
+        );
+        let threshold =
+            number("Large Data Threshold").map_or(LARGE_DATA_BYTES, |bytes| bytes as u64);
         Ok(Placement {
             is_position_independent,
             is_shared_library: is_position_independent && number("PIE Level").unwrap_or(0) == 0,
@@ -40,10 +48,13 @@ impl Placement {
             (GlobalKind::Variable(variable), _) if variable.is_large => true,
             (GlobalKind::Alias(_), _) => self.large_threshold.is_some(),
             (_, Some(name)) => [".lbss", ".ldata", ".lrodata"].iter().any(|large| {
-                name.strip_prefix(large.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
+                name.strip_prefix(large.as_bytes())
+                    .is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
             }),
             // A declaration of size 0 says nothing of the definition.
-            _ => self.large_threshold.is_some_and(|bytes| !(1..=bytes).contains(&scope.size(global.value_type))),
+            _ => self
+                .large_threshold
+                .is_some_and(|bytes| !(1..=bytes).contains(&scope.size(global.value_type))),
         }
     }
 

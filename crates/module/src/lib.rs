@@ -9,7 +9,9 @@ mod relocatable;
 mod sections;
 mod special;
 
-use faro_ir::{Const, Global, GlobalId, GlobalKind, Linkage, Module, Placement, Result, TypeKind, Variable};
+use faro_ir::{
+    Const, Global, GlobalId, GlobalKind, Linkage, Module, Placement, Result, TypeKind, Variable,
+};
 use faro_ir::{bail, ensure};
 use faro_mc::{Attributes, Binding, Fragment, Symbol, SymbolKind, Symbols, Visibility};
 
@@ -39,7 +41,12 @@ impl<'m> Globals<'m> {
         for global in &module.globals {
             symbols.push(&global.name, attributes(module, global));
         }
-        Globals { module, placement: options.placement, symbols, sections: Sections::new(module, options) }
+        Globals {
+            module,
+            placement: options.placement,
+            symbols,
+            sections: Sections::new(module, options),
+        }
     }
 
     /// Indexed like the module's globals.
@@ -73,12 +80,7 @@ impl<'m> Globals<'m> {
         }
     }
 
-    fn write_variable(
-        &self,
-        f: &mut Fragment,
-        id: GlobalId,
-        value: Const,
-    ) -> Result<()> {
+    fn write_variable(&self, f: &mut Fragment, id: GlobalId, value: Const) -> Result<()> {
         let (global, scope, symbol) =
             (self.module.global(id), self.module.scope(), Symbol::Global(id.0));
         let (size, alignment) = (scope.size(global.value_type), self.alignment(global));

@@ -106,7 +106,9 @@ impl<'m> Sections<'m> {
             return if is_blank { Content::Zeros } else { Content::Data };
         }
         match addresses_in(self.module, value) {
-            Addresses::Absolute if self.options.placement.is_position_independent => Content::Relocated,
+            Addresses::Absolute if self.options.placement.is_position_independent => {
+                Content::Relocated
+            }
             Addresses::None if global.unnamed_addr == Some(UnnamedAddr::Global) => {
                 mergeable(scope, value, alignment)
             }

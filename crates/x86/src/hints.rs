@@ -2,7 +2,9 @@
 
 use crate::Subtarget;
 use crate::nodes::MachineNodes;
-use faro_dag::{AsmSite, Builder, Constrained, Direction, FramePlace, Op, Sign, Target, Type, Value, Values};
+use faro_dag::{
+    AsmSite, Builder, Constrained, Direction, FramePlace, Op, Sign, Target, Type, Value, Values,
+};
 use faro_isa as isa;
 
 pub fn lower(
@@ -77,8 +79,10 @@ fn set_rounding_mode(subtarget: &Subtarget, b: &mut Builder, mode: Value) {
 /// Assembly whose one operand is an address in a register.
 fn assembly(subtarget: &Subtarget, b: &mut Builder, text: &str, address: Value, clobbers: &[&str]) {
     let (direction, value) = (Direction::In, Some(address));
-    let operands = &[Constrained { direction, codes: "r", ty: Type::I64, value, is_indirect: false }];
+    let operands =
+        &[Constrained { direction, codes: "r", ty: Type::I64, value, is_indirect: false }];
     let template = text.as_bytes();
-    let site = AsmSite { template, is_intel: false, aligns_stack: false, operands, clobbers, exits: &[] };
+    let site =
+        AsmSite { template, is_intel: false, aligns_stack: false, operands, clobbers, exits: &[] };
     subtarget.inline_asm(b, &site, &mut |_, _, _| {}).expect("the constraint is valid");
 }

@@ -139,7 +139,8 @@ impl Arguments {
                 return flag;
             }
             let flag = flag.num_args(0..=1).require_equals(true).default_missing_value("true");
-            flag.hide_default_value(true).value_name("BOOL")
+            flag.hide_default_value(true)
+                .value_name("BOOL")
                 .value_parser(BoolishValueParser::new())
                 .hide_possible_values(true)
         });
