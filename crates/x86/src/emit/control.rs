@@ -7,6 +7,11 @@ use faro_isa::Cond;
 use faro_mc::{Landing, Prefixes};
 
 const LOOP_ALIGNMENT: u64 = 16;
+/// A loop of a few instructions can take twice as long if it straddles two of these.
+const FETCH_LINE: u64 = 64;
+const SHORT_LOOP_INSTRUCTIONS: usize = 14;
+/// A high guess at the mean length of an instruction.
+const INSTRUCTION_BYTES: u32 = 6;
 
 /// How code comes to a block, other than by falling into it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,6 +81,12 @@ impl Emitter<'_, '_> {
     pub(super) fn begin_block(&mut self, number: u32, reached: Reached) {
         let block = &self.function.blocks[number as usize];
         if block.is_aligned {
+            let is_own_loop =
+                self.function.successors(number as usize).any(|next| next == number as usize);
+            if is_own_loop && block.insts.len() <= SHORT_LOOP_INSTRUCTIONS {
+                let length = INSTRUCTION_BYTES * block.insts.len() as u32;
+                self.out.align_within(FETCH_LINE, length.min(FETCH_LINE as u32 - 1));
+            }
             self.out.align(LOOP_ALIGNMENT);
         }
         if let Some(label) = block.label {
