@@ -34,6 +34,7 @@ struct Lists {
     starts: Vec<u32>,
     successors: Vec<ra::Block>,
     regs: Vec<VReg>,
+    numbering: Numbering,
 }
 
 struct View<'a> {
@@ -54,8 +55,23 @@ fn preg(reg: Reg) -> PReg {
     PReg::new(reg.index() % 16, class(reg))
 }
 
-fn vreg(reg: Reg) -> VReg {
-    VReg::new(reg.index(), class(reg))
+/// Numbers the virtual registers without gaps, since regalloc2 has tables for every number.
+#[derive(Default)]
+struct Numbering {
+    vregs: Vec<VReg>,
+    count: usize,
+}
+
+impl Numbering {
+    #[inline]
+    fn vreg(&mut self, reg: Reg) -> VReg {
+        let vreg = &mut self.vregs[reg.index()];
+        if *vreg == VReg::invalid() {
+            *vreg = VReg::new(self.count, class(reg));
+            self.count += 1;
+        }
+        *vreg
+    }
 }
 
 fn preg_set(set: u32) -> PRegSet {
@@ -168,7 +184,10 @@ fn spillable(inst: &Inst) -> Option<(usize, u8)> {
 impl Lists {
     /// Returns the width of the widest vector operand.
     fn fill(&mut self, function: &mir::Function, folds_spills: bool) -> Width {
-        let Lists { operands, starts, successors, regs } = self;
+        let Lists { operands, starts, successors, regs, numbering } = self;
+        numbering.count = 0;
+        numbering.vregs.clear();
+        numbering.vregs.resize(function.virtual_count as usize, VReg::invalid());
         operands.clear();
         starts.clear();
         let mut widest = Width::B64;
@@ -195,7 +214,7 @@ impl Lists {
                         OperandPos::Late,
                     ),
                 };
-                operands.push(ra::Operand::new(vreg(reg), constraint, kind, position));
+                operands.push(ra::Operand::new(numbering.vreg(reg), constraint, kind, position));
             };
             let is_tied = |reg| {
                 inst.operands().iter().any(
@@ -203,11 +222,11 @@ impl Lists {
                 )
             };
             let in_memory = in_memory.filter(|&reg| !is_tied(reg));
-            { *inst }.visit(|reg, width, role| {
-                let is_anywhere = in_memory == Some(*reg)
-                    || (inst.opcode == Opcode::Nothing && role == Role::Use);
+            inst.shown(|reg, width, role| {
+                let is_anywhere = in_memory == Some(reg)
+                    || (matches!(inst.opcode, Opcode::Nothing) && role == Role::Use);
                 add(
-                    *reg,
+                    reg,
                     width,
                     role,
                     if is_anywhere { OperandConstraint::Any } else { OperandConstraint::Reg },
@@ -226,7 +245,7 @@ impl Lists {
         successors.clear();
         successors.extend(function.edges.iter().map(|edge| ra::Block(edge.target)));
         regs.clear();
-        regs.extend(function.reg_lists.iter().map(|&reg| vreg(reg)));
+        regs.extend(function.reg_lists.iter().map(|&reg| numbering.vreg(reg)));
         widest
     }
 }
@@ -360,7 +379,7 @@ impl ra::Function for View<'_> {
     }
 
     fn num_vregs(&self) -> usize {
-        self.function.virtual_count as usize
+        self.lists.numbering.count
     }
 
     fn spillslot_size(&self, class: RegClass) -> usize {

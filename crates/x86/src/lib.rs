@@ -5,6 +5,7 @@
 
 mod allocate;
 mod convention;
+mod demote;
 mod emit;
 mod frame;
 mod hints;

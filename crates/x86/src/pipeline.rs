@@ -65,6 +65,7 @@ const PASSES: &[Pass] = &[
     optimizing("place", |u| place::run(u.dag, u.subtarget)),
     required("select", select::run),
     optimizing("redundancy", select::remove_redundancy),
+    required("demote", crate::demote::run),
     // No instruction may get a new result from here until allocation.
     required("record-values", variables::record),
     optimizing("pins", select::join_pins),

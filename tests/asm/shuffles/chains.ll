@@ -28,9 +28,9 @@ define <8 x i16> @shared_inner_shuffle_is_kept(<8 x i16> %a, <8 x i16> %b, ptr %
   ret <8 x i16> %r
 }
 ; RUN: <0, 1, 2, 3, 4, 5, 6, 7>, <8, 9, 10, 11, 12, 13, 14, 15>, &i16[0, 0, 0, 0, 0, 0, 0, 0 => 0, 8, 1, 9, 2, 10, 3, 11] -> <11, 0, 10, 1, 1, 8, 2, 9>
-; ASM: vpunpcklwd %xmm1, %xmm0, %xmm5
-; ASM: vmovdqu %xmm5, (%rdi)
-; ASM: vpshufb .LCPI_0(%rip), %xmm5, %xmm0
+; ASM: vpunpcklwd %xmm1, %xmm0, %xmm4
+; ASM: vmovdqu %xmm4, (%rdi)
+; ASM: vpshufb .LCPI_0(%rip), %xmm4, %xmm0
 ; ASM: retq
 
 define <4 x float> @extracted_lane_stays_in_its_register(<4 x float> %a, <4 x float> %b) {
@@ -47,8 +47,8 @@ define <4 x i32> @constant_lanes_are_put_in_place_beforehand(<4 x i32> %v) {
   ret <4 x i32> %r
 }
 ; RUN: <1, 2, 3, 4> -> <8, 2, 5, 4>
-; ASM: vmovdqa .LCPI_0(%rip), %xmm1
-; ASM: vpblendd $10, %xmm0, %xmm1, %xmm0
+; ASM: vmovdqa .LCPI_0(%rip), %xmm2
+; ASM: vpblendd $10, %xmm0, %xmm2, %xmm0
 ; ASM: retq
 
 define <8 x i32> @xmm_instruction_clears_the_upper_half(<8 x i32> %v) {

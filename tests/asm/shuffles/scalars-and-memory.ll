@@ -63,11 +63,11 @@ define <4 x i32> @built_from_scalars(i32 %a, i32 %b, ptr %p) {
   ret <4 x i32> %r
 }
 ; RUN: 1, 2, &i32[4] -> <1, 2, 0, 4>
-; ASM: vmovd %edi, %xmm8
-; ASM: vmovd %esi, %xmm7
-; ASM: vinsertps $20, %xmm7, %xmm8, %xmm6
-; ASM: vpbroadcastd (%rdx), %xmm7
-; ASM: vpblendd $8, %xmm7, %xmm6, %xmm0
+; ASM: vmovd %edi, %xmm4
+; ASM: vmovd %esi, %xmm6
+; ASM: vinsertps $20, %xmm6, %xmm4, %xmm0
+; ASM: vpbroadcastd (%rdx), %xmm1
+; ASM: vpblendd $8, %xmm1, %xmm0, %xmm0
 ; ASM: retq
 
 ; The bits above the byte in its register are junk.
@@ -77,6 +77,6 @@ define <16 x i8> @byte_among_zeros(i32 %x) {
   ret <16 x i8> %r
 }
 ; RUN: 0x7f7f7f05 -> <5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0>
-; ASM: vmovd %edi, %xmm3
-; ASM: vpand .LCPI_0(%rip), %xmm3, %xmm0
+; ASM: vpxor %xmm2, %xmm2, %xmm2
+; ASM: vpinsrb $0, %edi, %xmm2, %xmm0
 ; ASM: retq

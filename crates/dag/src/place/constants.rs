@@ -108,8 +108,15 @@ impl Hold {
     }
 }
 
-fn is_call(op: Op) -> bool {
+pub fn is_call(op: Op) -> bool {
     matches!(op, Op::Call(_) | Op::ThreadLocal(_))
+}
+
+pub fn calls_often(dag: &Dag, schedule: &Schedule, l: &Loop) -> bool {
+    let calls = |&&block: &&Block| schedule.of(block).iter().any(|&value| is_call(dag.op(value)));
+    let calling = dag.cfg.order()[l.positions.clone()].iter().filter(calls);
+    calling.map(|&block| dag.cfg.frequency(block)).sum::<f32>()
+        > RARE_CALLS * dag.cfg.frequency(l.header)
 }
 
 impl Planner<'_> {
@@ -117,13 +124,9 @@ impl Planner<'_> {
         let (dag, cfg) = (self.dag, &self.dag.cfg);
         let l = &cfg.loops()[index];
         let (before, blocks) = (cfg.dominator(l.header), &cfg.order()[l.positions.clone()]);
-        if l.height > MAX_HEIGHT || ends_with_effect(dag, before) {
-            return;
-        }
-        let calls =
-            |&&block: &&Block| self.schedule.of(block).iter().any(|&value| is_call(dag.op(value)));
-        if blocks.iter().filter(calls).map(|&block| cfg.frequency(block)).sum::<f32>()
-            > RARE_CALLS * cfg.frequency(l.header)
+        if l.height > MAX_HEIGHT
+            || ends_with_effect(dag, before)
+            || calls_often(dag, self.schedule, l)
         {
             return;
         }
@@ -145,6 +148,17 @@ impl Planner<'_> {
     fn share_in_block(&mut self, block: Block) {
         let (dag, position) = (self.dag, self.dag.cfg.position(block));
         let nodes = self.schedule.of(block);
+        let is_costly = |&user: &Value| {
+            let is_constant =
+                |&(_, &operand): &(usize, &Value)| dag.op(operand).kind() == Kind::Constant;
+            let mut constants = dag.operands(user).iter().enumerate().filter(is_constant);
+            constants.any(|(position, _)| {
+                self.target.constant_use(dag, user, position) != ConstantUse::Free
+            })
+        };
+        if nodes.len() < 3 || nodes.iter().filter(|user| is_costly(user)).nth(1).is_none() {
+            return;
+        }
         // A call would spill what is held. One estimate serves a block that has few of them.
         for run in nodes.split(|&value| is_call(dag.op(value))).filter(|run| run.len() > 2).take(8)
         {

@@ -2,6 +2,7 @@
 //! in registers. It is the last pass over the DAG, and no rule runs in it.
 
 mod constants;
+mod entries;
 mod motion;
 mod pressure;
 mod schedule;
@@ -9,6 +10,7 @@ mod schedule;
 use crate::*;
 pub use constants::ConstantUse;
 use constants::HeldConstants;
+use entries::LoopEntries;
 use schedule::Schedule;
 
 pub fn run(dag: &mut Dag, target: Context) {
@@ -16,12 +18,23 @@ pub fn run(dag: &mut Dag, target: Context) {
     let homes = motion::homes(dag, &sweep);
     let schedule = Schedule::new(dag, &sweep, &homes);
     let constants = HeldConstants::new(dag, target, &schedule, &homes);
-    rebuild(dag, target, &sweep, &mut Placer { schedule, constants, operands: Vec::new() });
+    let entries = LoopEntries::new(dag, &schedule, &homes);
+    let new = vec![Value(0); dag.node_count()];
+    rebuild(
+        dag,
+        target,
+        &sweep,
+        &mut Placer { schedule, constants, entries, homes, new, operands: Vec::new() },
+    );
 }
 
 struct Placer {
     schedule: Schedule,
     constants: HeldConstants,
+    entries: LoopEntries,
+    homes: Vec<Block>,
+    /// For each old node that has been placed, the new one.
+    new: Vec<Value>,
     operands: Vec<Value>,
 }
 
@@ -34,6 +47,23 @@ impl Rewrite for Placer {
         self.operands.clear();
         self.operands.extend(e.operands);
         self.constants.apply(b, old, value, &mut self.operands);
-        b.append(Expr { operands: &self.operands, ..e })
+        self.entries.apply(b, old, value, &mut self.operands, &self.new);
+        self.new[value.index()] = b.append(Expr { operands: &self.operands, ..e });
+        self.new[value.index()]
+    }
+
+    fn parameter(&mut self, b: &mut Builder, old: &Graph, parameter: Value) -> Value {
+        self.new[parameter.index()] = b.parameter(old.ty(parameter));
+        self.new[parameter.index()]
+    }
+
+    fn argument(
+        &mut self,
+        b: &mut Builder,
+        parameter: Value,
+        argument: Value,
+        out: &mut Vec<Value>,
+    ) {
+        out.push(self.entries.argument(b, self.homes[parameter.index()], argument));
     }
 }

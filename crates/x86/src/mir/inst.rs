@@ -381,6 +381,22 @@ impl Inst {
         self.address.visit(f);
     }
 
+    /// [`Inst::visit`], only to look.
+    #[inline]
+    pub fn shown(&self, mut f: impl FnMut(Reg, Width, Role)) {
+        for &operand in self.operands() {
+            match operand {
+                Operand::Reg(reg, width, role) => f(reg, width, role),
+                Operand::Tied { result, source, width } => {
+                    f(source, width, Role::Use);
+                    f(result, width, Role::Tied);
+                }
+                _ => {}
+            }
+        }
+        { self.address }.visit(|reg, width, role| f(*reg, width, role));
+    }
+
     pub fn flags_read(&self) -> isa::Flags {
         match self.opcode {
             Opcode::Native(op) | Opcode::Idiom(op) => op.flags_read(),

@@ -162,17 +162,7 @@ impl Function {
     /// Each register of an instruction, hidden or not, in the order of [`Inst::visit`].
     #[inline]
     pub fn accesses(&self, inst: &Inst, mut f: impl FnMut(Reg, faro_isa::Width, Role)) {
-        for &operand in inst.operands() {
-            match operand {
-                Operand::Reg(reg, width, role) => f(reg, width, role),
-                Operand::Tied { result, source, width } => {
-                    f(source, width, Role::Use);
-                    f(result, width, Role::Tied);
-                }
-                _ => {}
-            }
-        }
-        { inst.address }.visit(|reg, width, role| f(*reg, width, role));
+        inst.shown(&mut f);
         self.implicit(inst).iter().for_each(|hidden| f(hidden.reg, hidden.width, hidden.role));
     }
 

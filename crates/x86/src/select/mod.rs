@@ -100,13 +100,15 @@ pub(crate) fn run(unit: &mut Unit) {
     s.select_blocks();
     s.translate_notes();
     let Selector { aliases, refusal, .. } = s;
-    rename(unit.mir, &aliases);
+    rename(unit.mir, aliases);
     unit.dag.refusal = refusal;
 }
 
 /// Replaces each virtual register that has an alias.
-fn rename(function: &mut mir::Function, aliases: &[Reg]) {
-    let mut resolved = aliases.to_vec();
+fn rename(function: &mut mir::Function, mut resolved: Vec<Reg>) {
+    if resolved.iter().all(|&alias| alias == Reg::NONE) {
+        return;
+    }
     let mut resolve = |reg: &mut Reg| {
         let next = |resolved: &[Reg], reg: Reg| {
             resolved
@@ -197,7 +199,8 @@ impl<'a> Selector<'a> {
         let dag = self.dag;
         let e = dag.expr(value);
         let made = match e.view() {
-            (Op::Freeze | Op::Opaque, &[x]) => Some(self.reg(x)),
+            (Op::Freeze, &[x]) => Some(self.reg(x)),
+            (Op::Opaque, &[x]) => Some(self.pinned(x)),
             (Op::Result(_) | Op::Caught(_), _) => Some(self.result(value)),
             (Op::Asm(id), _) => Some(self.inline_asm(value, id)),
             (Op::Call(id), _) => Some(self.call(value, id)),
@@ -262,7 +265,8 @@ impl<'a> Selector<'a> {
                     && matches!(self.dag.op(x), Op::Argument(_) | Op::Result(_))
             }
             Op::Trunc => !ty.is_vector(),
-            Op::Freeze | Op::Opaque | Op::Resize => true,
+            Op::Freeze | Op::Resize => true,
+            Op::Opaque => ty == Type::I1,
             Op::Bitcast | Op::FromScalar | Op::Extract(0) => class_of(ty) == class_of(source),
             _ => false,
         };

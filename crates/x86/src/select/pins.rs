@@ -9,6 +9,8 @@ use crate::pipeline::Unit;
 
 /// A use this much rarer than the definition does not choose the value's register.
 const RARE: f32 = 0.25;
+/// regalloc2 takes quadratic time over a web that has a fixed register.
+const MAX_MEMBERS: u32 = 64;
 /// How many blocks are searched for a call before one is assumed.
 const MAX_SEARCH: usize = 64;
 
@@ -47,6 +49,7 @@ struct Life {
 
 #[derive(Clone, Copy)]
 struct Web {
+    members: u32,
     is_pinned: bool,
     crosses_call: bool,
     /// The fixed registers that it has been joined to.
@@ -174,12 +177,14 @@ pub(crate) fn join_pins(unit: &mut Unit) {
         let pairs = function.parameters(edge.target as usize).iter().zip(function.arguments(edge));
         pairs.for_each(|(&parameter, &argument)| webs.join(parameter, argument));
     }
-    let mut facts =
-        vec![Web { is_pinned: false, crosses_call: false, fixed: 0 }; webs.parents.len()];
+    let mut facts = vec![
+        Web { members: 0, is_pinned: false, crosses_call: false, fixed: 0 };
+        webs.parents.len()
+    ];
     for (number, life) in (0..).zip(&lives.lives) {
-        if life.crosses_call {
-            facts[webs.find(Reg::numbered(number, mir::Class::Gpr))].crosses_call = true;
-        }
+        let web = &mut facts[webs.find(Reg::numbered(number, mir::Class::Gpr))];
+        web.members += 1;
+        web.crosses_call |= life.crosses_call;
     }
     function
         .insts
@@ -195,9 +200,8 @@ pub(crate) fn join_pins(unit: &mut Unit) {
             let (web, fixed) = (&mut facts[webs.find(value)], lives.lives[temporary.index()].fixed);
             let home = &function.blocks[lives.lives[value.index()].block as usize];
             let is_new = fixed != Reg::NONE && web.fixed & fixed.bit() == 0;
-            if web.crosses_call
-                || (is_new
-                    && (web.fixed.count_ones() >= 2 || block.frequency < RARE * home.frequency))
+            let is_full = web.fixed.count_ones() >= 2 || web.members > MAX_MEMBERS;
+            if web.crosses_call || (is_new && (is_full || block.frequency < RARE * home.frequency))
             {
                 continue;
             }
@@ -209,5 +213,5 @@ pub(crate) fn join_pins(unit: &mut Unit) {
         }
     }
     function.sweep();
-    super::rename(function, &aliases);
+    super::rename(function, aliases);
 }

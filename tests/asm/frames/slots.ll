@@ -1,0 +1,40 @@
+; Slots share their bytes only where their lifetimes are apart.
+
+define internal void @fill(ptr %p, i8 %byte) noinline {
+  call void @llvm.memset.p0.i64(ptr %p, i8 %byte, i64 1000, i1 false)
+  ret void
+}
+
+define i8 @apart() {
+  %a = alloca [1000 x i8]
+  %b = alloca [1000 x i8]
+  call void @llvm.lifetime.start.p0(ptr %a)
+  call void @fill(ptr %a, i8 1)
+  call void @llvm.lifetime.end.p0(ptr %a)
+  call void @llvm.lifetime.start.p0(ptr %b)
+  call void @fill(ptr %b, i8 2)
+  %r = load i8, ptr %b
+  call void @llvm.lifetime.end.p0(ptr %b)
+  ret i8 %r
+}
+; RUN: -> 2
+; HAS: subq $1000, %rsp
+
+; The first slot's lifetime never ends on the path that starts the second's.
+define i8 @open_on_one_path(i1 %ends) {
+entry:
+  %a = alloca [1000 x i8]
+  %b = alloca [1000 x i8]
+  call void @llvm.lifetime.start.p0(ptr %a)
+  call void @fill(ptr %a, i8 1)
+  br i1 %ends, label %early, label %late
+early:
+  call void @llvm.lifetime.end.p0(ptr %a)
+  ret i8 0
+late:
+  call void @llvm.lifetime.start.p0(ptr %b)
+  call void @fill(ptr %b, i8 2)
+  %r = load i8, ptr %a
+  ret i8 %r
+}
+; RUN: false -> 1

@@ -1,0 +1,97 @@
+; Compares fuse with their users, and instructions that give two results are emitted once.
+
+define i32 @quotient_and_remainder(i32 %x, i32 %y) {
+  %q = sdiv i32 %x, %y
+  %m = srem i32 %x, %y
+  %r = sub i32 %q, %m
+  ret i32 %r
+}
+; RUN: -17, 5 -> -1
+; ASM: movq %rdi, %rax
+; ASM: cltd
+; ASM: idivl %esi
+; ASM: subl %edx, %eax
+; ASM: retq
+
+define i64 @checked_sum(i64 %x, i64 %y) {
+  %both = call { i64, i1 } @llvm.sadd.with.overflow.i64(i64 %x, i64 %y)
+  %failed = extractvalue { i64, i1 } %both, 1
+  br i1 %failed, label %overflow, label %fine
+overflow:
+  ret i64 0
+fine:
+  %sum = extractvalue { i64, i1 } %both, 0
+  ret i64 %sum
+}
+; RUN: 2, 3 -> 5
+; RUN: 0x7fffffffffffffff, 1 -> 0
+; ASM: movq %rdi, %rax
+; ASM: addq %rsi, %rax
+; ASM: jno .LBB_2
+; ASM: xorl %eax, %eax
+; ASM: retq
+; ASM: .LBB_2:
+; ASM: retq
+
+; The second block reads the flags of the first, so its zero may not be made by `xor`.
+define i32 @three_ways(i32 %x, i32 %y, i32 %other) {
+  %is_less = icmp slt i32 %x, %y
+  br i1 %is_less, label %less, label %rest
+less:
+  ret i32 -1
+rest:
+  %is_equal = icmp eq i32 %x, %y
+  %r = select i1 %is_equal, i32 0, i32 %other
+  ret i32 %r
+}
+; RUN: 1, 2, 7 -> -1
+; RUN: 2, 2, 7 -> 0
+; RUN: 3, 2, 7 -> 7
+
+define i32 @ordered_equality(double %x, double %y, i32 %yes, i32 %no) {
+  %is_equal = fcmp oeq double %x, %y
+  %r = select i1 %is_equal, i32 %yes, i32 %no
+  ret i32 %r
+}
+; RUN: 1.0, 1.0, 4, 5 -> 4
+; RUN: nan, nan, 4, 5 -> 5
+
+define i64 @clean_through_a_loop(ptr %p, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %wide = zext i32 %i to i64
+  %at = getelementptr i8, ptr %p, i64 %wide
+  store i8 1, ptr %at
+  %next = add i32 %i, 1
+  %done = icmp eq i32 %next, %n
+  br i1 %done, label %exit, label %loop
+exit:
+  ret i64 0
+}
+; RUN: &i8[0, 0, 0 => 1, 1, 0], 2 -> 0
+; ASM: xorl %r8d, %r8d
+; ASM: .LBB_1:
+; ASM: movb $1, (%rdi,%r8)
+; ASM: incl %r8d
+; ASM: cmpl %r8d, %esi
+; ASM: jne .LBB_1
+; ASM: xorl %eax, %eax
+; ASM: retq
+
+; A truncation leaves junk above, so this extension must stay.
+define i64 @junk_through_a_phi(i64 %x, i1 %low) {
+entry:
+  %narrow = trunc i64 %x to i32
+  br i1 %low, label %join, label %other
+other:
+  %half = lshr i32 %narrow, 1
+  br label %join
+join:
+  %merged = phi i32 [ %narrow, %entry ], [ %half, %other ]
+  %r = zext i32 %merged to i64
+  ret i64 %r
+}
+; RUN: 0x500000006, true -> 6
+; RUN: 0x500000006, false -> 3

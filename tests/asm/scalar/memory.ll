@@ -1,0 +1,80 @@
+; Address modes, folded loads, and stores.
+
+define i32 @scaled_with_offset(ptr %p, i64 %i, i32 %x) {
+  %next = add i64 %i, 1
+  %at = getelementptr [3 x i32], ptr %p, i64 %next, i64 2
+  %v = load i32, ptr %at
+  %r = xor i32 %v, %x
+  ret i32 %r
+}
+; RUN: &i32[0, 1, 2, 3, 4, 5, 6, 7, 8], 1, 1 -> 9
+; ASM: incq %rsi
+; ASM: leaq (%rsi,%rsi,2), %rsi
+; ASM: movq %rdx, %rax
+; ASM: xorl 8(%rdi,%rsi,4), %eax
+; ASM: retq
+
+define i32 @load_stays_before_store(ptr %p, ptr %q, i32 %x) {
+  %old = load i32, ptr %p
+  store i32 %x, ptr %p
+  %r = add i32 %old, %x
+  ret i32 %r
+}
+; RUN: &i32[5 => 2], null, 2 -> 7
+
+define i32 @sunk_load_stays_before_store(ptr %p, i1 %wanted) {
+  %old = load i32, ptr %p
+  store i32 0, ptr %p
+  br i1 %wanted, label %yes, label %no
+yes:
+  ret i32 %old
+no:
+  ret i32 -1
+}
+; RUN: &i32[5 => 0], true -> 5
+
+define i1 @count_down(ptr %p) {
+  %old = load i32, ptr %p
+  %new = add i32 %old, -1
+  store i32 %new, ptr %p
+  %is_last = icmp eq i32 %new, 0
+  ret i1 %is_last
+}
+; RUN: &i32[1 => 0] -> true
+; RUN: &i32[7 => 6] -> false
+; ASM: decl (%rdi)
+; ASM: sete %al
+; ASM: retq
+
+define i1 @bit_in_memory(ptr %p) {
+  %word = load i64, ptr %p
+  %bit = and i64 %word, 1099511627776
+  %r = icmp ne i64 %bit, 0
+  ret i1 %r
+}
+; RUN: &i64[0x10000000000] -> true
+; RUN: &i64[0xfeffffffffff] -> false
+; ASM: testb $1, 5(%rdi)
+; ASM: setne %al
+; ASM: retq
+
+define void @neighbouring_constants(ptr %p) {
+  %p1 = getelementptr i8, ptr %p, i64 1
+  %p2 = getelementptr i8, ptr %p, i64 2
+  store i16 1027, ptr %p2
+  store i8 1, ptr %p
+  store i8 2, ptr %p1
+  ret void
+}
+; RUN: &i8[9, 9, 9, 9, 9 => 1, 2, 3, 4, 9]
+; ASM: movl $67305985, (%rdi)
+; ASM: retq
+
+define void @overlapping_constants(ptr %p) {
+  %p1 = getelementptr i8, ptr %p, i64 1
+  store i8 1, ptr %p
+  store i16 1027, ptr %p
+  store i8 2, ptr %p1
+  ret void
+}
+; RUN: &i8[9, 9, 9 => 3, 2, 9]
