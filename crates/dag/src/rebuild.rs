@@ -97,7 +97,7 @@ impl<R: Rewrite> Rebuilder<'_, R> {
                 continue;
             }
             self.b.location = node.location;
-            self.map[value.index()] = if node.op == Op::Parameter {
+            self.map[value.index()] = if matches!(node.op, Op::Parameter) {
                 self.rewrite.parameter(&mut self.b, old, value)
             } else {
                 self.node(value, (value == terminator).then_some(block))

@@ -20,7 +20,7 @@ impl Sweep {
         for &block in dag.cfg.order() {
             pending.extend(dag.body(block).filter(|&value| dag.op(value).is_root()));
             while let Some(value) = pending.pop() {
-                if dag.op(value) == Op::Parameter {
+                if matches!(dag.op(value), Op::Parameter) {
                     dag.incoming(value).for_each(|(_, argument)| count(argument, &mut pending));
                 }
                 dag.operands(value).iter().for_each(|&operand| count(operand, &mut pending));

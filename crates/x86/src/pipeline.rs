@@ -77,6 +77,8 @@ const PASSES: &[Pass] = &[
     optimizing("shorten", late::shorten),
     // After `widths`, since a wide copy dirties the upper halves too.
     required("vzeroupper", late::clear_upper_halves),
+    // After every pass that could use a register or a slot.
+    optimizing("shrink-wrap", crate::frame::shrink_wrap),
     required("follow-variables", variables::follow),
     // After allocation, which shows what edge blocks are empty.
     required("layout", late::lay_out),

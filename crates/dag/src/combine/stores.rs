@@ -23,8 +23,9 @@ impl Merges {
     pub fn new(dag: &Dag) -> Merges {
         let mut merges = Merges::default();
         let (mut run, mut run_base): (Vec<Piece>, _) = (Vec::new(), None);
-        for value in
-            dag.values().filter(|&value| dag.op(value) == Op::Load || dag.op(value).is_root())
+        for value in dag
+            .values()
+            .filter(|&value| matches!(dag.op(value), Op::Load) || dag.op(value).is_root())
         {
             let found = piece(dag, value);
             let overlaps = |new: Piece| {

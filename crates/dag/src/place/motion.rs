@@ -94,7 +94,7 @@ fn is_lone_load(dag: &Dag, sweep: &Sweep, value: Value) -> bool {
     let mut views = std::iter::successors(Some(value), viewed)
         .take(4)
         .take_while(|&view| sweep.uses(view) == 1);
-    views.any(|view| dag.op(view) == Op::Load)
+    views.any(|view| matches!(dag.op(view), Op::Load))
 }
 
 fn sink(dag: &Dag, sweep: &Sweep, homes: &mut [Block]) {
@@ -129,7 +129,7 @@ fn sink(dag: &Dag, sweep: &Sweep, homes: &mut [Block]) {
                 && to != home
                 && cfg.dominates(home, to)
             {
-                let reads = op == Op::Load
+                let reads = matches!(op, Op::Load)
                     || dag.operands(value).iter().any(|&operand| is_lone_load(dag, sweep, operand));
                 let keeps_epoch = !reads || entry_epochs[to.index()] == node_epochs[value.index()];
                 let is_rarer = cfg.frequency(to) < GAIN * cfg.frequency(home);

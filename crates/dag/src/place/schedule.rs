@@ -83,7 +83,7 @@ impl Scheduler<'_> {
             if self.can_wait(value) {
                 self.is_waiting[value.index()] = true;
                 // A load's user stays in its epoch too, so that the load can fold.
-                self.reads[value.index()] = op == Op::Load
+                self.reads[value.index()] = matches!(op, Op::Load)
                     || dag.operands(value).iter().any(|operand| {
                         self.is_waiting[operand.index()] && self.reads[operand.index()]
                     });

@@ -80,6 +80,7 @@ impl Emitter<'_, '_> {
 
     pub(super) fn begin_block(&mut self, number: u32, reached: Reached) {
         let block = &self.function.blocks[number as usize];
+        self.note_frame(!block.is_frameless);
         if block.is_aligned {
             let is_own_loop =
                 self.function.successors(number as usize).any(|next| next == number as usize);
@@ -129,7 +130,10 @@ impl Emitter<'_, '_> {
             _ => 0,
         };
         let is_plain = |inst: &Inst| {
-            !matches!(inst.opcode, Opcode::Call(_) | Opcode::Asm(_) | Opcode::TlsCall(_))
+            !matches!(
+                inst.opcode,
+                Opcode::Call(_) | Opcode::Asm(_) | Opcode::TlsCall(_) | Opcode::Prologue
+            )
         };
         self.dag.function.goal == Goal::Speed && body.len() <= limit && body.iter().all(is_plain)
     }
@@ -141,10 +145,10 @@ impl Emitter<'_, '_> {
             function.body(block).split_last().expect("a block has a terminator");
         self.describe_block(block);
         for inst in body {
-            self.describe(inst, false, inst.opcode != Opcode::Nothing);
+            self.describe(inst, false, !matches!(inst.opcode, Opcode::Nothing));
             self.instruction(inst);
         }
-        let falls_through = terminator.opcode == Opcode::Jump
+        let falls_through = matches!(terminator.opcode, Opcode::Jump)
             && self.following == function.edges(block).first().map(|edge| edge.target);
         self.describe(terminator, true, !falls_through);
         let target = |edge: usize| function.edges(block)[edge].target;
@@ -190,7 +194,7 @@ impl Emitter<'_, '_> {
             // Every function, and every landing pad, needs an address inside the function.
             Opcode::Unreachable
                 if self.following.is_none()
-                    && body.iter().all(|inst| inst.opcode == Opcode::Nothing) =>
+                    && body.iter().all(|inst| matches!(inst.opcode, Opcode::Nothing)) =>
             {
                 self.out.op(isa::UD2, &[]);
             }

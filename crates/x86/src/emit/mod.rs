@@ -24,6 +24,8 @@ pub(crate) struct Emitter<'a, 'f> {
     actions: Vec<Action>,
     /// The block whose code comes next.
     following: Option<u32>,
+    /// Whether the prologue has run, at the point being written.
+    has_frame: bool,
     /// How many calls that return twice have been written.
     spill_copies: u64,
     assembler: faro_asm::Assembler,
@@ -51,6 +53,7 @@ pub(crate) fn run(unit: &mut Unit, out: &mut Fragment, describer: Option<&mut dy
         frame,
         actions,
         following: None,
+        has_frame: false,
         spill_copies: 0,
         assembler: Default::default(),
         refusal: None,
@@ -66,7 +69,7 @@ impl Emitter<'_, '_> {
             let personality = self.dag.function.personality.filter(|_| !self.actions.is_empty());
             self.out.begin_frame(personality.map(control::global_index));
         }
-        self.prologue();
+        self.entry();
         let targets = self.branch_targets();
         for (position, &number) in function.layout.iter().enumerate() {
             self.following = function.layout.get(position + 1).copied();
@@ -162,6 +165,7 @@ impl Emitter<'_, '_> {
         match inst.opcode {
             Opcode::Native(op) => self.native(op, inst),
             Opcode::Nothing => {}
+            Opcode::Prologue => self.prologue(),
             Opcode::Copy => self.copy(inst),
             Opcode::Idiom(op) => {
                 let result = inst.operands()[0];

@@ -26,7 +26,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    pub(super) fn prologue(&mut self) {
+    pub(super) fn entry(&mut self) {
         if self.options.marks_branch_targets {
             self.out.op(isa::ENDBR64, &[]);
         }
@@ -37,9 +37,36 @@ impl Emitter<'_, '_> {
             let callee = self.out.named(name);
             self.out.jump(isa::CALL, Reference::new(callee, Reloc::Plt, 0));
         }
-        if self.options.is_naked {
+        self.has_frame = self.options.is_naked;
+        if !self.options.is_naked && !self.function.blocks[0].is_frameless {
+            self.prologue();
+        }
+    }
+
+    /// Tells the unwinder of a change between the code before a block and the block.
+    pub(super) fn note_frame(&mut self, has_frame: bool) {
+        if std::mem::replace(&mut self.has_frame, has_frame) == has_frame {
             return;
         }
+        if has_frame {
+            self.note_depth(8 + self.frame.pushed_bytes() + self.frame.adjustment as i64);
+            self.note_pushed();
+        } else {
+            self.note_depth(8);
+            members(self.frame.pushed).for_each(|reg| self.cfi(Cfi::Restore(reg.at(Width::B64))));
+        }
+    }
+
+    fn note_pushed(&mut self) {
+        let lowest =
+            8 + 8 * i64::from(self.frame.needs.has_frame_pointer) + self.frame.pushed_bytes();
+        for (index, reg) in (0..).zip(members(self.frame.pushed)) {
+            self.cfi(Cfi::Offset(reg.at(Width::B64), 8 * index - lowest));
+        }
+    }
+
+    pub(super) fn prologue(&mut self) {
+        self.has_frame = true;
         let (needs, mut depth) = (self.frame.needs, 8);
         if needs.has_frame_pointer {
             depth += 8;
@@ -55,10 +82,7 @@ impl Emitter<'_, '_> {
             self.out.op(isa::PUSH, &[reg.at(Width::B64).into()]);
             self.note_depth(depth);
         }
-        let first = depth - self.frame.pushed_bytes() + 8;
-        for (index, reg) in (0..).zip(pushed.iter().rev()) {
-            self.cfi(Cfi::Offset(reg.at(Width::B64), -(first + 8 * index)));
-        }
+        self.note_pushed();
         if let Some(alignment) = needs.realignment {
             self.out.op(isa::AND, &[RSP, (-(alignment as i64)).into()]);
         }
@@ -129,7 +153,7 @@ impl Emitter<'_, '_> {
     pub(super) fn exit(&mut self, leave: impl FnOnce(&mut Self)) {
         let (needs, pushed_bytes, adjustment) =
             (self.frame.needs, self.frame.pushed_bytes(), self.frame.adjustment as i64);
-        if self.options.is_naked {
+        if self.options.is_naked || !self.has_frame {
             return leave(self);
         }
         self.move_saved_vectors(false);

@@ -12,6 +12,9 @@
 //! ```
 
 mod sharing;
+mod wrap;
+
+pub(crate) use wrap::shrink_wrap;
 
 use crate::mir::{self, Anchor, GPRS, Opcode, Reg, VECTORS};
 use crate::pipeline::Unit;

@@ -7,7 +7,7 @@ use faro_isa::{self as isa, Width};
 
 pub(crate) fn remove_copies(unit: &mut Unit) {
     let function = &mut *unit.mir;
-    if !function.insts.iter().any(|inst| inst.opcode == Opcode::Copy) {
+    if !function.insts.iter().any(|inst| matches!(inst.opcode, Opcode::Copy)) {
         return;
     }
     (0..function.blocks.len()).for_each(|block| read_originals(function, block));
@@ -38,7 +38,7 @@ fn read_originals(function: &mut mir::Function, block: usize) {
     let mut copied = 0u32;
     for index in indices(&function.blocks[block].insts) {
         let inst = &mut function.insts[index];
-        if copied == 0 && inst.opcode != Opcode::Copy {
+        if copied == 0 && !matches!(inst.opcode, Opcode::Copy) {
             continue;
         }
         // With hidden operands, a register may be shown because it is fixed, or be read late.
@@ -117,7 +117,7 @@ fn write_directly(earlier: &mut [Inst], to: Operand, from: Operand) -> bool {
             if result == temporary && !reads_temporary =>
         {
             let is_loaded = earlier.last().is_some_and(|load| {
-                load.opcode == Opcode::Copy
+                matches!(load.opcode, Opcode::Copy)
                     && is_same_place(load.operands()[0], from)
                     && is_same_place(load.operands()[1], to)
             });

@@ -89,6 +89,7 @@ impl Twins {
         const MAX_LENGTH: usize = 16;
         let data = &function.blocks[block];
         if block == 0
+            || data.is_frameless
             || data.label.is_some()
             || data.frequency >= MERGED_BELOW
             || data.insts.len() > MAX_LENGTH

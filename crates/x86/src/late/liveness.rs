@@ -35,7 +35,7 @@ impl Places<'_> {
 
     /// Steps backward over an instruction. A place is needed if `least` or more of it is read.
     fn step(&mut self, function: &mir::Function, inst: &Inst, least: Width) {
-        if inst.opcode == Opcode::Deleted {
+        if matches!(inst.opcode, Opcode::Deleted) {
             return;
         }
         if let (Opcode::Copy, &[to, from]) = (inst.opcode, inst.operands()) {
@@ -73,7 +73,7 @@ pub(super) fn walk_backward(
         return;
     }
     let mut live_in = vec![0u64; count * words];
-    let mut live = vec![0u64; words];
+    let (mut live, mut live_out) = (vec![0u64; words], vec![!0u64; count * words]);
     let load = |function: &mir::Function, block, live_in: &[u64], live: &mut [u64]| {
         live.fill(0);
         for successor in function.successors(block) {
@@ -88,6 +88,11 @@ pub(super) fn walk_backward(
         let mut changed = false;
         for block in (0..count).rev() {
             load(function, block, &live_in, &mut live);
+            let known = &mut live_out[block * words..][..words];
+            if live.iter().eq(&*known) {
+                continue;
+            }
+            known.copy_from_slice(&live);
             function
                 .body(block)
                 .iter()
@@ -99,13 +104,13 @@ pub(super) fn walk_backward(
         !changed || !has_loops
     });
     for block in (0..count).filter(|_| is_settled) {
-        if !function.body(block).iter().any(|inst| inst.opcode == Opcode::Copy) {
+        if !function.body(block).iter().any(|inst| matches!(inst.opcode, Opcode::Copy)) {
             continue;
         }
         load(function, block, &live_in, &mut live);
         let body = indices(&function.blocks[block].insts);
         for index in body.clone().rev() {
-            if function.insts[index].opcode == Opcode::Copy {
+            if matches!(function.insts[index].opcode, Opcode::Copy) {
                 visit(&mut function.insts[body.start..=index], &Places(&mut live));
             }
             Places(&mut live).step(function, &function.insts[index], least);
@@ -115,12 +120,12 @@ pub(super) fn walk_backward(
 
 /// The width of a copy between vector registers and their slots.
 fn vector_width(inst: &Inst) -> Option<Width> {
-    inst.operands().iter().filter(|_| inst.opcode == Opcode::Copy).find_map(
-        |operand| match *operand {
+    inst.operands().iter().filter(|_| matches!(inst.opcode, Opcode::Copy)).find_map(|operand| {
+        match *operand {
             Operand::Reg(reg, width, _) if Reg::class(reg) == Class::Vector => Some(width),
             _ => None,
-        },
-    )
+        }
+    })
 }
 
 /// Halves each vector copy for as long as the upper half is not needed.

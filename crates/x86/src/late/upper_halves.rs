@@ -32,7 +32,7 @@ fn step(function: &mir::Function, inst: &Inst, is_dirty: bool) -> bool {
     };
     is_dirty
         || has_hidden_ymm(function, inst, true)
-        || (inst.opcode != Opcode::Nothing && inst.operands().iter().any(is_ymm))
+        || (!matches!(inst.opcode, Opcode::Nothing) && inst.operands().iter().any(is_ymm))
 }
 
 pub(crate) fn clear_upper_halves(unit: &mut Unit) {

@@ -262,6 +262,8 @@ pub enum Opcode {
     Unpin,
     /// `(tied, from)`: a vector move that is jumped over unless the condition holds.
     CopyIf(Condition),
+    /// Sets up the frame, where that does not happen at the entry.
+    Prologue,
     /// Leaves an address in rax, by a call that the linker may rewrite.
     TlsCall(SymbolId),
     /// `(tied bytes)`: grows the frame, and leaves an address aligned to 2 to this power.

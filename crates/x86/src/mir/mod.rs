@@ -50,6 +50,8 @@ pub struct Block {
     /// It reads the flags that its only predecessor leaves.
     pub needs_flags: bool,
     pub is_aligned: bool,
+    /// It is entered before the prologue has run.
+    pub is_frameless: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -177,7 +179,8 @@ impl Function {
 
     /// Drops the instructions that a pass has turned into [`Opcode::Deleted`].
     pub fn sweep(&mut self) {
-        let Some(mut kept) = self.insts.iter().position(|inst| inst.opcode == Opcode::Deleted)
+        let Some(mut kept) =
+            self.insts.iter().position(|inst| matches!(inst.opcode, Opcode::Deleted))
         else {
             return;
         };
@@ -186,7 +189,7 @@ impl Function {
         for block in &mut self.blocks[first..] {
             let start = kept as u32;
             for index in indices(&block.insts) {
-                if self.insts[index].opcode != Opcode::Deleted {
+                if !matches!(self.insts[index].opcode, Opcode::Deleted) {
                     self.insts[kept] = self.insts[index];
                     kept += 1;
                 }

@@ -123,6 +123,7 @@ impl Selector<'_> {
             label,
             needs_flags,
             is_aligned,
+            is_frameless: false,
         });
     }
 
@@ -180,7 +181,9 @@ impl Selector<'_> {
         for (&parameter, &argument) in dag.parameters(edge.target).iter().zip(dag.arguments(edge)) {
             if self.sweep.uses(parameter) != 0 {
                 let reg = self.reg(argument);
-                self.bind(argument, self.parameters[parameter.index()]);
+                let onward =
+                    Some(self.destinations[parameter.index()]).filter(|reg| reg.is_physical());
+                self.bind(argument, onward.unwrap_or(self.parameters[parameter.index()]));
                 self.mir.reg_lists.push(reg);
             }
         }

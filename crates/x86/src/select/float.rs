@@ -76,7 +76,11 @@ impl Selector<'_> {
     /// An instruction that copies its other lanes from an extra source, and would wait for it.
     fn merging(&mut self, op: isa::Op, x: Value, immediate: Option<u8>) -> Reg {
         let source = self.dag.ty(x);
-        let from = self.arg(x, width_of(source));
+        let from = if source.is_word() {
+            self.arg_or_load(x, width_of(source))
+        } else {
+            self.arg(x, Width::B64)
+        };
         let rest =
             if source.is_word() { Arg::reg(self.zero_vector(Type::F32), Width::B64) } else { from };
         let from = [rest, from, Arg::Imm(immediate.unwrap_or(0).into())];

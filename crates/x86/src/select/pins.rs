@@ -206,8 +206,11 @@ pub(crate) fn join_pins(unit: &mut Unit) {
                 continue;
             }
             web.fixed |= if is_new { fixed.bit() } else { 0 };
-            let (replaced, kept) =
-                if inst.opcode == Opcode::Pin { (temporary, value) } else { (value, temporary) };
+            let (replaced, kept) = if matches!(inst.opcode, Opcode::Pin) {
+                (temporary, value)
+            } else {
+                (value, temporary)
+            };
             aliases[replaced.index()] = kept;
             inst.opcode = Opcode::Deleted;
         }

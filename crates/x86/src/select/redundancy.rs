@@ -71,7 +71,8 @@ impl CleanBits {
             }
             isa::VPEXTRB | isa::POPCNT | isa::LZCNT | isa::TZCNT => 8,
             isa::VPEXTRW => 16,
-            _ if isa::Cond::ALL.iter().any(|cond| op == cond.set()) => 1,
+            // `setcc`, then `cmovcc`.
+            _ if op.reads_flags() && inst.operands().len() == 1 && !op.writes_flags() => 1,
             _ if op.reads_flags() && !op.writes_flags() => source(0).max(source(1)),
             _ => 64,
         };
@@ -270,7 +271,11 @@ fn drop_repeats(function: &mut mir::Function, cfg: &faro_dag::Cfg, aliases: &mut
 
 /// A dropped twin may have been the only user of a constant.
 fn drop_unused_constants(function: &mut mir::Function) {
-    if !function.insts.iter().any(|inst| inst.opcode == Opcode::Deleted && inst.twin.is_some()) {
+    if !function
+        .insts
+        .iter()
+        .any(|inst| matches!(inst.opcode, Opcode::Deleted) && inst.twin.is_some())
+    {
         return;
     }
     let is_used = used_registers(function);
@@ -289,7 +294,7 @@ fn drop_unused_constants(function: &mut mir::Function) {
 pub(super) fn used_registers(function: &mir::Function) -> Vec<bool> {
     let mut is_used = vec![false; function.virtual_count as usize];
     function.reg_lists.iter().for_each(|reg| is_used[reg.index()] = true);
-    for inst in function.insts.iter().filter(|inst| inst.opcode != Opcode::Deleted) {
+    for inst in function.insts.iter().filter(|inst| !matches!(inst.opcode, Opcode::Deleted)) {
         function.accesses(inst, |reg, _, role| {
             if !reg.is_physical() && !role.is_def() {
                 is_used[reg.index()] = true;
