@@ -1,6 +1,7 @@
 //! Random instructions that compute a value of a given type.
 
 use crate::generate::{Generator, Value};
+use crate::idioms;
 use crate::numbers::interesting;
 use crate::program::{spell, takes_any_bytes};
 use faro_dag::Type;
@@ -16,6 +17,9 @@ const SHAPES: &[(u32, Shape)] = &[
     (7, integer_intrinsic),
     (2, checked),
     (3, widened),
+    (2, idioms::promoted),
+    (1, idioms::paired_products),
+    (1, idioms::horizontal),
     (20, float),
     (30, compare),
     (3, class),
@@ -41,7 +45,7 @@ impl Generator {
         }
     }
 
-    fn binary(&mut self, op: &str, x: &Value, y: &Value) -> Value {
+    pub fn binary(&mut self, op: &str, x: &Value, y: &Value) -> Value {
         self.define(x.ty, &[x, y], format!("{op} {}, {y}", x.typed()))
     }
 
@@ -50,7 +54,7 @@ impl Generator {
     }
 
     /// `name` has all the types that the intrinsic is overloaded on.
-    fn intrinsic(&mut self, ty: Type, name: &str, operands: &[&Value]) -> Value {
+    pub fn intrinsic(&mut self, ty: Type, name: &str, operands: &[&Value]) -> Value {
         let list: Vec<String> = operands.iter().map(|x| x.typed()).collect();
         self.define(ty, operands, format!("call {} @llvm.{name}({})", spell(ty), list.join(", ")))
     }

@@ -5,6 +5,7 @@
 
 mod expressions;
 mod generate;
+mod idioms;
 mod native;
 #[path = "../../crates/dag/tests/refinement/numbers.rs"]
 mod numbers;

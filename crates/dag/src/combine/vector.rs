@@ -44,9 +44,10 @@ fn extraction(b: &mut Builder, x: Value, lane: usize) -> Option<Value> {
         (Op::Shuffle(id), sources) => Some(match b.mask(id)[lane] {
             Lane::From { source, index } => {
                 let source = sources[usize::from(source)];
-                // The legaliser made this shuffle to reach the high half.
+                // The legaliser made this shuffle to reach the high half, so only skip it for better.
                 if b.is_legal() && u32::from(index) * element.bits() >= 128 {
-                    return None;
+                    return low_origin(b, source, index.into())
+                        .map(|(origin, lane)| b.extract(origin, lane));
                 }
                 b.extract(source, index.into())
             }
@@ -68,6 +69,14 @@ fn extraction(b: &mut Builder, x: Value, lane: usize) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+/// Where a shuffle's lane comes from, if that is the low half of a register.
+fn low_origin(b: &Builder, shuffle: Value, lane: usize) -> Option<(Value, usize)> {
+    let (Op::Shuffle(id), sources) = b.view(shuffle) else { return None };
+    let Lane::From { source, index } = b.mask(id)[lane] else { return None };
+    (u32::from(index) * b.ty(shuffle).bits() < 128)
+        .then(|| (sources[usize::from(source)], index.into()))
 }
 
 /// A lane that is several of a shuffle's, which lay side by side in its source too.

@@ -6,11 +6,9 @@ mod generic;
 
 use crate::Subtarget;
 use crate::nodes::{MachineNodes, instruction};
+use crate::vector::native::CURRENT_ROUNDING;
 use faro_dag::{Builder, IntCond, Op, Sign, Type, Value, Values};
 use faro_isa::{self as isa, Cond, Intrinsic, Lowering, Passed};
-
-/// The immediate of an AVX-512 operation that rounds as MXCSR says.
-const CURRENT_ROUNDING: u8 = 4;
 
 pub fn lower(
     subtarget: &Subtarget,
@@ -30,11 +28,8 @@ pub fn lower(
         Err(format!("needs the feature {feature}, which the function's target-features lack"))
     };
     Some(lowered.unwrap_or_else(|reason| {
-        let poison = b.refuse(Type::I64, format!("`llvm.{name}` {reason}"));
-        results
-            .iter()
-            .map(|&ty| if ty == Type::I64 { poison } else { b.make(Op::Poison, ty, &[]) })
-            .collect()
+        b.refuse(Type::I64, format!("`llvm.{name}` {reason}"));
+        results.iter().map(|&ty| b.make(Op::Poison, ty, &[])).collect()
     }))
 }
 

@@ -1,13 +1,12 @@
 //! Conversions between integer and float vectors of any length.
 
-use super::native;
+use super::native::{self, CURRENT_ROUNDING};
 use super::registers::*;
 use crate::nodes::MachineNodes;
-use faro_dag::{Builder, Expr, Extremum, Flags, FloatCond, Op, Rounding, Sign, Type, Value};
+use faro_dag::{
+    Builder, Expr, Extremum, Flags, FloatCond, IntCond, Op, Rounding, Sign, Type, Value,
+};
 use faro_isa as isa;
-
-/// Rounds as MXCSR says.
-const CURRENT_ROUNDING: u8 = 4;
 
 fn power_of_two(exponent: u32) -> f64 {
     (1u128 << exponent) as f64
@@ -44,7 +43,7 @@ pub fn convert(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
         (Op::FloatToInt(sign), ..) => to_int(b, sign, x, to),
         (Op::FloatToIntSat(_), _, Type::I32) if from.total_bits() > 256 => None,
         (Op::FloatToIntSat(sign), ..) => Some(to_int_saturated(b, sign, x, to)),
-        (Op::RoundToInt, ..) if to.lanes() > 2 => {
+        (Op::RoundToInt, ..) if to.lanes() > 3 => {
             let whole = b.unary(Op::Round(Rounding::Current), x);
             to_int(b, Sign::Signed, whole, to)
         }
@@ -125,7 +124,7 @@ fn fit_to_double(b: &mut Builder, x: Value) -> Value {
     let marked = b.binary(Op::Or, x, sticky);
     let rounded = b.binary_with(Op::And, marked, !LOST);
     let excess = b.binary_with(LSHR, x, 53);
-    let fits = b.compare_with(faro_dag::IntCond::Eq, excess, 0);
+    let fits = b.compare_with(IntCond::Eq, excess, 0);
     b.select(fits, x, rounded)
 }
 
@@ -150,7 +149,7 @@ fn to_int(b: &mut Builder, sign: Sign, x: Value, to: Type) -> Option<Value> {
             let bits = low_bits_of_whole(b, whole);
             b.convert(sign, bits, to)
         }
-        (_, 64) if to.lanes() > 2 || sign == Sign::Unsigned => {
+        (_, 64) if to.lanes() > 3 || sign == Sign::Unsigned => {
             let doubles = from.of(Type::F64);
             let x = if from == doubles { x } else { b.make(Op::FloatExtend, doubles, &[x]) };
             let whole = b.unary(Op::Round(Rounding::TowardZero), x);

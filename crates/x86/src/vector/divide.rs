@@ -8,6 +8,10 @@ use faro_isa as isa;
 /// `None` leaves other constants to the generic multiplies, and quadwords to scalar code.
 pub fn divide(b: &mut Builder, e: Expr, sign: Sign) -> Option<Value> {
     let &[x, y] = e.operands else { return None };
+    // Shifts and masks do better.
+    if b.splat_of(y).is_some_and(u64::is_power_of_two) && e.op != Op::Div(Sign::Signed) {
+        return None;
+    }
     let quotient = match b.lane_of(y, 0) {
         None if e.ty.bits() <= 32 => in_floats(b, sign, x, y),
         Some(_) if e.ty.bits() == 8 && legalize::is_legal_type(e.ty) => {
@@ -39,9 +43,7 @@ fn bytes_by_constant(b: &mut Builder, sign: Sign, x: Value, y: Value) -> Option<
         (Sign::Signed, bits) => sign_extend(bits, 8).unsigned_abs().max(1),
         (Sign::Unsigned, bits) => bits.max(1),
     };
-    if b.splat_of(y).is_some_and(|bits| bits.is_power_of_two() && sign == Sign::Unsigned) {
-        return None;
-    }
+
     // The reciprocal of 1 does not fit, but rounding down works too if the dividend is one more.
     let has_one = (0..ty.lanes()).any(|i| size(i) == 1);
     let reciprocal = |i| if has_one { 0xffff / size(i) } else { 0x1_0000u64.div_ceil(size(i)) };

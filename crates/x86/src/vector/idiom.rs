@@ -5,7 +5,9 @@ use super::narrow::*;
 use super::registers::*;
 use super::{masked, pack};
 use faro_dag::combine::Addresses;
-use faro_dag::{Builder, Expr, Flags, Lane, Op, Sign, Spread, Type, Value, low_bits, sign_extend};
+use faro_dag::{
+    Builder, Expr, Flags, Lane, Op, Sign, Spread, Type, Value, Values, low_bits, sign_extend,
+};
 use faro_isa as isa;
 
 pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
@@ -172,7 +174,7 @@ fn interleaved(b: &mut Builder, x: Value, y: Value, element: Type) -> Value {
         _ => unreachable!("both are shuffles"),
     };
     let mask: Vec<Lane> = mask(x).iter().zip(mask(y)).flat_map(|(&x, &y)| [x, y]).collect();
-    let sources = faro_dag::Values::from(b.operands(x));
+    let sources = Values::from(b.operands(x));
     let both = b.shuffle(&sources, &mask);
     b.convert(sign, both, element.by(lanes))
 }

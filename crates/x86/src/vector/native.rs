@@ -5,6 +5,9 @@ use faro_dag::{Dag, Expr, Extremum, IntCond, Op, Sign, Type, Value};
 use faro_isa::{self as isa, *};
 use smallvec::SmallVec;
 
+/// The immediate that asks to round as MXCSR says.
+pub const CURRENT_ROUNDING: u8 = 4;
+
 /// An instruction with its sources in Intel order.
 pub struct Native {
     pub op: isa::Op,

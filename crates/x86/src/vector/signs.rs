@@ -4,7 +4,7 @@
 use super::native;
 use super::registers::*;
 use crate::nodes::{MachineNodes, op_of};
-use faro_dag::{Builder, Expr, IntCond, Lane, Op, Sign, Value, Values};
+use faro_dag::{Builder, Expr, IntCond, Lane, Op, Sign, Type, Value, Values};
 use faro_isa::{self as isa, *};
 
 const MAX_DEPTH: u32 = 4;
@@ -196,5 +196,5 @@ fn at_least(b: &mut Builder, x: Value, least: u64) -> Value {
 fn raise_bit(b: &mut Builder, x: Value, bit: u64) -> Option<Value> {
     let bits = b.ty(x).bits();
     let count = bit.is_power_of_two().then(|| bits - 1 - bit.ilog2())?;
-    Some(on_lanes_of(b, faro_dag::Type::int(bits.max(16)), Op::Shl, x, count.into()))
+    Some(on_lanes_of(b, Type::int(bits.max(16)), Op::Shl, x, count.into()))
 }

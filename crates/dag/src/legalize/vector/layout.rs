@@ -67,7 +67,7 @@ pub fn pieces(ty: Type) -> impl Iterator<Item = Piece> {
 /// The registers that hold a vector. One with a single lane is moved into one.
 pub fn registers(b: &mut Builder, vector: Value) -> Values {
     let ty = b.ty(vector);
-    let Some(first) = b.lanes_of(vector) else {
+    let Some(constant) = b.lanes_of(vector) else {
         let mut held = parts(b, vector);
         if ty.lanes() == 1 {
             let scalar = b.bitcast(held[0], carrier(ty).element());
@@ -77,7 +77,7 @@ pub fn registers(b: &mut Builder, vector: Value) -> Values {
     };
     // Repeating the lanes as padding keeps a splat a splat, and a divisor valid.
     let cut = |piece: Piece| {
-        let lane = |i| first[piece.start + i % piece.count];
+        let lane = |i| constant[piece.start + i % piece.count];
         let lanes: smallvec::SmallVec<[Scalar; 32]> =
             (0..piece.register.lanes()).map(lane).collect();
         b.lanes_constant(piece.register, &lanes)

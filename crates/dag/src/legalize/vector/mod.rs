@@ -43,6 +43,10 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::Load | Op::OrderedLoad, &[address]) => memory::load(b, e, address)?,
         (Op::Store | Op::OrderedStore, &[address, x]) => memory::store(b, e, address, x)?,
         (Op::MaskedLoad(spread) | Op::MaskedStore(spread), &[address, mask, data]) => {
+            // Lanes that share a byte cannot be touched apart.
+            if spread == Spread::InPlace && !b.ty(data).bits().is_multiple_of(8) {
+                return None;
+            }
             let is_load = e.ty != Type::VOID;
             masked::Access { is_load, spread, address, mask, data }.legalize(b)
         }

@@ -1,0 +1,99 @@
+; One intrinsic for each way of lowering them.
+
+define <8 x i16> @shift_by_scalar(<8 x i16> %a, i32 %n) {
+  %r = call <8 x i16> @llvm.x86.sse2.psrai.w(<8 x i16> %a, i32 %n)
+  ret <8 x i16> %r
+}
+; RUN: -64, 3 -> -8
+; RUN: -64, 256 -> -1
+
+define <4 x i32> @shift_out(<4 x i32> %a) {
+  %r = call <4 x i32> @llvm.x86.avx2.psllv.d(<4 x i32> %a, <4 x i32> <i32 1, i32 32, i32 31, i32 -1>)
+  ret <4 x i32> %r
+}
+; RUN: 1 -> <2, 0, -2147483648, 0>
+
+define <4 x float> @constant_permutation(<4 x float> %a) {
+  %r = call <4 x float> @llvm.x86.avx.vpermilvar.ps(<4 x float> %a, <4 x i32> <i32 5, i32 1, i32 7, i32 3>)
+  ret <4 x float> %r
+}
+; RUN: <1.0, 2.0, 3.0, 4.0> -> <2.0, 2.0, 4.0, 4.0>
+; LACKS: (%rip)
+
+define i32 @ordered_equal(<4 x float> %a, <4 x float> %b) {
+  %r = call i32 @llvm.x86.sse.comieq.ss(<4 x float> %a, <4 x float> %b)
+  ret i32 %r
+}
+; RUN: 1.0, 1.0 -> 1
+; RUN: 1.0, 2.0 -> 0
+; RUN: nan, nan -> 0
+
+define i32 @find_any(<16 x i8> %set, i32 %size, <16 x i8> %text, i32 %length) {
+  %r = call i32 @llvm.x86.sse42.pcmpestri128(<16 x i8> %set, i32 %size, <16 x i8> %text, i32 %length, i8 0)
+  ret i32 %r
+}
+; RUN: 77, 1, <0, 1, 127, -128, -1, 77, -100, 5, 64, -64, 33, 2, -2, 99, -7, 126>, 16 -> 5
+; RUN: 77, 1, <0, 1, 127, -128, -1, 77, -100, 5, 64, -64, 33, 2, -2, 99, -7, 126>, 5 -> 16
+
+define <4 x i32> @gather(ptr %p, <4 x i32> %i, <4 x i32> %on) {
+  %middle = getelementptr i32, ptr %p, i64 2
+  %r = call <4 x i32> @llvm.x86.avx2.gather.d.d(<4 x i32> %on, ptr %middle, <4 x i32> %i, <4 x i32> %on, i8 4)
+  ret <4 x i32> %r
+}
+; RUN: &i32[10, 11, 12, 13], <-2, 1, 999999999, 0>, <-1, -1, 7, -1> -> <10, 13, 7, 12>
+
+define i64 @enabled_state() {
+  %state = call i64 @llvm.x86.xgetbv(i32 0)
+  %r = and i64 %state, 7
+  ret i64 %r
+}
+; RUN: -> 7
+
+define void @in_halves(ptr %p) "target-features"="+avx512f,+avx512bw,+evex512" {
+  %x = load <32 x i16>, ptr %p, align 2
+  %r = call <32 x i16> @llvm.x86.avx512.pslli.w.512(<32 x i16> %x, i32 2)
+  store <32 x i16> %r, ptr %p, align 2
+  ret void
+}
+; RUN: &i16[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31 => 0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124]
+; LACKS: zmm
+
+define <4 x i32> @majority(<4 x i32> %a, <4 x i32> %b, <4 x i32> %c) "target-features"="+avx512f,+avx512bw,+evex512" {
+  %r = call <4 x i32> @llvm.x86.avx512.pternlog.d.128(<4 x i32> %a, <4 x i32> %b, <4 x i32> %c, i32 232)
+  ret <4 x i32> %r
+}
+; RUN: 0xf0, 0xcc, 0xaa -> 232
+
+define <4 x i32> @truth_table(<4 x i32> %a, <4 x i32> %b, <4 x i32> %c) "target-features"="+avx512f,+avx512bw,+evex512" {
+  %r = call <4 x i32> @llvm.x86.avx512.pternlog.d.128(<4 x i32> %a, <4 x i32> %b, <4 x i32> %c, i32 86)
+  ret <4 x i32> %r
+}
+; RUN: 0xf0, 0xcc, 0xaa -> 86
+
+; ---
+
+define void @without_feature(<2 x i64> %a) {
+  %r = call <2 x i64> @llvm.x86.aesni.aesimc(<2 x i64> %a) ; ERROR: needs the feature aes
+  ret void
+}
+
+; ---
+
+define void @only_avx512(<4 x i32> %a) "target-features"="+avx512f,+avx512bw,+evex512" {
+  %r = call <4 x i32> @llvm.x86.avx512.conflict.d.128(<4 x i32> %a) ; ERROR: llvm.x86.avx512.conflict.d.128
+  ret void
+}
+
+; ---
+
+define void @own_rounding() "target-features"="+avx512f,+avx512bw,+evex512" {
+  %r = call <16 x float> @llvm.x86.avx512.add.ps.512(<16 x float> zeroinitializer, <16 x float> zeroinitializer, i32 9) ; ERROR: rounding mode
+  ret void
+}
+
+; ---
+
+define void @wrong_types(i32 %a) {
+  %r = call i32 @llvm.x86.sse2.pavg.b(i32 %a, i32 %a) ; ERROR: wrong types
+  ret void
+}
