@@ -32,3 +32,10 @@ define i32 @constants_and_symbols() {
   ret i32 %r
 }
 ; RUN: -> 222
+
+; What clang makes of `"+r,m"` on a struct that fits no register.
+define void @aggregate_tied_to_itself(ptr %p) {
+  call void asm sideeffect "incl $0", "=*r|m,*0,~{memory}"(ptr elementtype([5 x i32]) %p, ptr elementtype([5 x i32]) %p)
+  ret void
+}
+; RUN: &i32[1, 2, 3, 4, 5 => 2, 2, 3, 4, 5]

@@ -20,7 +20,7 @@ const FLOAT_STACK_DEPTH: usize = 8;
 const MAX_OPERANDS: usize = 128;
 
 /// Where an output is once the statement has run.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 enum Source {
     /// These results of the node.
     Results(std::ops::Range<usize>),
@@ -225,6 +225,7 @@ impl Draft {
             Place::Address | Place::Memory if operand.is_indirect || place == Place::Address => {
                 return Ok(self.operand(given, AsmInput::Address));
             }
+            Place::Tied(output) if operand.is_indirect && self.sources[output] == Some(Source::Memory(given)) => return Ok(self.asm.shown[output]),
             _ if operand.ty == Type::VOID => {
                 return Err(format!("operand {index} has no type that can be copied"));
             }
