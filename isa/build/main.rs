@@ -8,8 +8,10 @@ mod rows;
 
 use std::{env, fs, path::Path};
 
+type Generator = fn() -> String;
+
 /// Each output file, and what generates it.
-const GENERATORS: &[(&str, fn() -> String)] = &[
+const GENERATORS: &[(&str, Generator)] = &[
     ("ops.rs", ops::generate),
     ("lanes.rs", lanes::generate),
     ("intrinsics.rs", intrinsics::generate),

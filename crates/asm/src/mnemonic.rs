@@ -32,9 +32,9 @@ pub(crate) fn canonical(name: &str) -> (Cow<'_, str>, Option<i64>) {
     if let Some(suffix) = name.strip_prefix("sal") {
         return (format!("shl{suffix}").into(), None);
     }
-    let families: [(&str, fn(Cond) -> Op); 3] =
-        [("j", Cond::jump), ("set", Cond::set), ("cmov", Cond::cmov)];
-    for (stem, op) in families {
+    for (stem, op) in
+        [("j", Cond::jump as fn(Cond) -> Op), ("set", Cond::set), ("cmov", Cond::cmov)]
+    {
         let Some(rest) = name.strip_prefix(stem) else { continue };
         let without_suffix = || Cond::from_name(rest.strip_suffix(['b', 'w', 'l', 'q'])?);
         if let Some(cond) = Cond::from_name(rest).or_else(without_suffix) {

@@ -4,7 +4,7 @@
 use super::encode::{Encoding, encode};
 use crate::{Error, Inst, Operand, Reg};
 
-const LOG2_ENTRIES: u32 = 11;
+const LOG2_ENTRIES: u32 = 10;
 
 /// All that an encoding depends on: the mnemonic with the operands' kinds and registers, the memory
 /// operand, and the immediate.
@@ -16,34 +16,38 @@ pub(super) struct Encoder(Option<Memo>);
 
 struct Memo {
     encoder: iced_x86::Encoder,
-    /// For each hash, one more than the index of its entry, or zero.
-    slots: Vec<u16>,
-    entries: Vec<(Option<Key>, Encoding)>,
+    /// Indexed by the key's hash.
+    entries: Vec<Entry>,
 }
+
+/// One cache line: the other passes evict the table between functions, so a look-up costs what it loads.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Entry {
+    key: Key,
+    encoding: Encoding,
+}
+
+/// The key of no instruction.
+const VACANT: Key = [u64::MAX; 3];
 
 impl Encoder {
     #[inline]
     pub fn encode(&mut self, inst: &Inst) -> Result<&Encoding, Error> {
         let memo = self.0.get_or_insert_with(|| Memo {
             encoder: iced_x86::Encoder::new(64),
-            slots: vec![0; 1 << LOG2_ENTRIES],
-            entries: Vec::new(),
+            entries: vec![Entry { key: VACANT, encoding: Encoding::default() }; 1 << LOG2_ENTRIES],
         });
-        let key = key(inst);
+        let key = key(inst).unwrap_or(VACANT);
         let mix = |hash: u64, word: u64| {
             (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         };
-        let slot = &mut memo.slots
-            [(key.unwrap_or_default().into_iter().fold(0, mix) >> (64 - LOG2_ENTRIES)) as usize];
-        if *slot == 0 {
-            memo.entries.push(Default::default());
-            *slot = memo.entries.len() as u16;
+        let entry =
+            &mut memo.entries[(key.into_iter().fold(0, mix) >> (64 - LOG2_ENTRIES)) as usize];
+        if key[0] == VACANT[0] || entry.key != key {
+            *entry = Entry { key, encoding: encode(&mut memo.encoder, inst)? };
         }
-        let entry = &mut memo.entries[usize::from(*slot) - 1];
-        if key.is_none() || entry.0 != key {
-            *entry = (key, encode(&mut memo.encoder, inst)?);
-        }
-        Ok(&entry.1)
+        Ok(&entry.encoding)
     }
 }
 
@@ -85,4 +89,4 @@ fn key(inst: &Inst) -> Option<Key> {
     Some([shape, memory.unwrap_or(0), immediate.unwrap_or(0)])
 }
 
-const _: () = assert!(faro_isa::Op::COUNT < 1 << 13);
+const _: () = assert!(faro_isa::Op::COUNT < 1 << 13 && size_of::<Entry>() == 64);

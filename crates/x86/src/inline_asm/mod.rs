@@ -225,7 +225,11 @@ impl Draft {
             Place::Address | Place::Memory if operand.is_indirect || place == Place::Address => {
                 return Ok(self.operand(given, AsmInput::Address));
             }
-            Place::Tied(output) if operand.is_indirect && self.sources[output] == Some(Source::Memory(given)) => return Ok(self.asm.shown[output]),
+            Place::Tied(output)
+                if operand.is_indirect && self.sources[output] == Some(Source::Memory(given)) =>
+            {
+                return Ok(self.asm.shown[output]);
+            }
             _ if operand.ty == Type::VOID => {
                 return Err(format!("operand {index} has no type that can be copied"));
             }
