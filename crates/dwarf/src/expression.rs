@@ -258,7 +258,7 @@ mod tests {
     use faro_mc::Reg;
 
     fn location(words: &[u64], is_address: bool, place: Place, width: u32) -> Option<Vec<u8>> {
-        let fields = words.iter().map(|&word| ("", MdValue::Int(word.into()))).collect();
+        let fields = words.iter().map(|&word| (&b""[..], MdValue::Int(word.into()))).collect();
         let (recipe, mut out) =
             (Recipe::new(&Node { fields, ..Node::default() }, is_address), Vec::new());
         Pieces::default()

@@ -6,8 +6,6 @@ use std::borrow::Cow;
 use std::num::NonZeroU64;
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use crate::{GlobalId, Inst, Module, Result};
 
 /// A node or string. Only the module's [`MetadataSource`] knows what the number means.
@@ -98,7 +96,7 @@ pub struct Node<'a> {
     pub kind: &'a str,
     pub distinct: bool,
     /// The operands of a tuple or a `DIExpression` have empty names.
-    pub fields: SmallVec<[(&'a str, MdValue<'a>); 8]>,
+    pub fields: Vec<(&'a [u8], MdValue<'a>)>,
 }
 
 impl<'a> Node<'a> {
@@ -107,7 +105,7 @@ impl<'a> Node<'a> {
 
     /// The node for a lone string.
     pub fn string_node(text: Cow<'a, [u8]>) -> Node<'a> {
-        let fields = smallvec::smallvec![("", MdValue::String(text))];
+        let fields = vec![(&b""[..], MdValue::String(text))];
         Node { kind: Node::STRING, distinct: false, fields }
     }
 
@@ -117,21 +115,25 @@ impl<'a> Node<'a> {
     }
 
     /// The field called `name`.
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&MdValue<'a>> {
-        self.fields.iter().find(|field| field.0 == name).map(|field| &field.1)
+        self.fields.iter().find(|field| field.0 == name.as_bytes()).map(|field| &field.1)
     }
 
     /// A field that is a number; 0 if it is absent.
+    #[inline]
     pub fn int(&self, name: &str) -> i128 {
         self.get(name).and_then(MdValue::as_int).unwrap_or(0)
     }
 
     /// A field that is a string; empty if it is absent.
+    #[inline]
     pub fn string(&self, name: &str) -> &[u8] {
         self.get(name).and_then(MdValue::as_bytes).unwrap_or_default()
     }
 
     /// A field that is a node.
+    #[inline]
     pub fn node(&self, name: &str) -> Option<Md> {
         self.get(name).and_then(MdValue::as_node)
     }
@@ -141,6 +143,12 @@ impl<'a> Node<'a> {
 pub trait MetadataSource: Send + Sync {
     /// Decodes a node. This is where a malformed one is found.
     fn node(&self, node: Md) -> Result<Node<'_>>;
+
+    /// Decodes a `DILocation` that is written the usual way, without building its fields. Most
+    /// instructions have one of their own. After `None`, the node is decoded like any other.
+    fn plain_location(&self, _node: Md) -> Option<Location> {
+        None
+    }
 }
 
 pub(crate) struct NoMetadata;
@@ -210,7 +218,10 @@ impl Module<'_> {
     /// The line, column and scope of a `!dbg`.
     pub fn location(&self, location: DebugLoc) -> Result<Location> {
         let node = match location {
-            DebugLoc::Node(node) => self.node(node)?,
+            DebugLoc::Node(node) => match self.metadata.plain_location(node) {
+                Some(location) => return Ok(location),
+                None => self.node(node)?,
+            },
             DebugLoc::Decoded(location) => return Ok(location),
         };
         let ("DILocation", Some(scope)) = (node.kind, node.node("scope")) else {

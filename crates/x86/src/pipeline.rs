@@ -66,9 +66,9 @@ const PASSES: &[Pass] = &[
     required("select", select::run),
     optimizing("redundancy", select::remove_redundancy),
     required("demote", crate::demote::run),
-    // No instruction may get a new result from here until allocation.
-    required("record-values", variables::record),
     optimizing("pins", select::join_pins),
+    // After every pass that renames virtual registers.
+    required("record-values", variables::record),
     required("allocate", allocate::run),
     optimizing("reloads", late::remove_reloads),
     optimizing("copies", late::remove_copies),

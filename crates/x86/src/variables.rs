@@ -12,6 +12,7 @@ use crate::pipeline::Unit;
 use faro_dag::{Dag, FramePlace};
 use faro_isa::Width;
 use faro_mc::{Claim, Place};
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// These two keep the analysis linear. Past them, facts are forgotten.
@@ -38,6 +39,8 @@ enum Content {
 /// What an instruction was before allocation.
 struct Origin {
     node: u32,
+    /// How many registers it defined. With another number, its results cannot be told apart.
+    definitions: u32,
     /// In `Variables::results`.
     results: Range<u32>,
     /// In `Variables::bindings`.
@@ -66,7 +69,14 @@ pub(crate) fn record(unit: &mut Unit) {
     if function.notes.is_empty() {
         return;
     }
-    let is_wanted = wanted_registers(function);
+    let originals = originals(function);
+    for note in &mut function.notes {
+        if let Held::Reg(reg) = &mut note.value {
+            *reg = originals.get(reg).copied().unwrap_or(*reg);
+        }
+    }
+    let value_of = |reg: &Reg| originals.get(reg).unwrap_or(reg).index();
+    let is_wanted = wanted_registers(function, value_of);
     let wanted =
         |reg: Reg| (!reg.is_physical() && is_wanted[reg.index()]).then(|| reg.index() as u32);
     let mut has_given_notes = vec![false; dag.block_count()];
@@ -90,20 +100,39 @@ pub(crate) fn record(unit: &mut Unit) {
                 let pairs =
                     function.parameters(edge.target as usize).iter().zip(function.arguments(edge));
                 variables.bindings.extend(
-                    pairs.filter_map(|(&to, from)| Some((wanted(to)?, from.index() as u32))),
+                    pairs.filter_map(|(&to, from)| Some((wanted(to)?, value_of(from) as u32))),
                 );
             }
             let results = first_result as u32..variables.results.len() as u32;
             let bindings = first_binding as u32..variables.bindings.len() as u32;
-            variables.origins.push(Origin { node: inst.origin, results, bindings });
+            variables.origins.push(Origin {
+                node: inst.origin,
+                definitions: place,
+                results,
+                bindings,
+            });
             function.insts[index].origin = variables.origins.len() as u32;
         }
     }
     unit.variables = variables;
 }
 
+/// The source of each copy into or out of a fixed register. Both sides are one value, which the
+/// analysis follows like any other that is copied.
+fn originals(function: &mir::Function) -> FxHashMap<Reg, Reg> {
+    let mut originals = FxHashMap::default();
+    for inst in &function.insts {
+        if let (Opcode::Pin | Opcode::Unpin, &[Operand::Reg(to, ..), Operand::Reg(from, ..)]) =
+            (inst.opcode, inst.operands())
+        {
+            originals.insert(to, originals.get(&from).copied().unwrap_or(from));
+        }
+    }
+    originals
+}
+
 /// The virtual registers that notes name, and those that flow into them.
-fn wanted_registers(function: &mir::Function) -> Vec<bool> {
+fn wanted_registers(function: &mir::Function, value_of: impl Fn(&Reg) -> usize) -> Vec<bool> {
     let mut is_wanted = vec![false; function.virtual_count as usize];
     for note in &function.notes {
         if let Held::Reg(reg) = note.value
@@ -116,7 +145,7 @@ fn wanted_registers(function: &mir::Function) -> Vec<bool> {
         for (to, from) in
             function.parameters(edge.target as usize).iter().zip(function.arguments(edge))
         {
-            is_wanted[from.index()] |= is_wanted[to.index()];
+            is_wanted[value_of(from)] |= is_wanted[to.index()];
         }
     }
     is_wanted
@@ -222,8 +251,12 @@ impl<'a> Tracker<'a> {
 
     /// Applies what holds by the time `inst` runs.
     pub fn before(&mut self, inst: &Inst, is_last: bool) {
-        let reached =
-            if is_last { Some(u32::MAX) } else { self.origin(inst).map(|origin| origin.node) };
+        let reached = match inst.opcode {
+            _ if is_last => Some(u32::MAX),
+            // It may define the arguments, which the first notes name.
+            Opcode::Nothing => None,
+            _ => self.origin(inst).map(|origin| origin.node),
+        };
         while !self.pending.is_empty()
             && Some(self.function.notes[self.pending.start as usize].before) <= reached
         {
@@ -262,15 +295,19 @@ impl<'a> Tracker<'a> {
             self.forget(|_, spot| spot == Spot::Spill(word));
         }
         let Some(origin) = self.origin(inst) else { return };
-        let (results, mut place) = (&self.variables.results[indices(&origin.results)], 0);
-        self.function.accesses(inst, |reg, _, role| {
-            if role.is_def() {
-                if let Some(&(_, value)) = results.iter().find(|result| result.0 == place) {
-                    self.add((Content::Value(value), Spot::Reg(reg.index() as u8)));
+        if !origin.results.is_empty() {
+            let mut defined = smallvec::SmallVec::<[Reg; 4]>::new();
+            self.function
+                .accesses(inst, |reg, _, role| defined.extend(role.is_def().then_some(reg)));
+            if defined.len() == origin.definitions as usize {
+                for &(place, value) in &self.variables.results[indices(&origin.results)] {
+                    self.add((
+                        Content::Value(value),
+                        Spot::Reg(defined[place as usize].index() as u8),
+                    ));
                 }
-                place += 1;
             }
-        });
+        }
         self.bind(&self.variables.bindings[indices(&origin.bindings)]);
     }
 

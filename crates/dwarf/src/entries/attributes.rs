@@ -192,18 +192,18 @@ fn constant(bits: u32, value: i128) -> Value {
 }
 
 /// The attribute for a field that is a number, whichever node has it.
-fn plain_attribute(node: &Node, name: &str, value: i128) -> Option<(u16, Value)> {
+fn plain_attribute(node: &Node, name: &[u8], value: i128) -> Option<(u16, Value)> {
     match (name, value) {
-        ("count", 0..) => Some((at::COUNT, number(value))),
-        ("lowerBound", _) => Some((at::LOWER_BOUND, number(value))),
-        ("upperBound", _) => Some((at::UPPER_BOUND, number(value))),
-        ("stride", _) => Some((at::BYTE_STRIDE, number(value))),
+        (b"count", 0..) => Some((at::COUNT, number(value))),
+        (b"lowerBound", _) => Some((at::LOWER_BOUND, number(value))),
+        (b"upperBound", _) => Some((at::UPPER_BOUND, number(value))),
+        (b"stride", _) => Some((at::BYTE_STRIDE, number(value))),
         (_, 0) => None,
-        ("line", _) if node.kind != "DILexicalBlock" => Some((at::DECL_LINE, number(value))),
-        ("align", _) => Some((at::ALIGNMENT, number(value / 8))),
-        ("encoding", _) => Some((at::ENCODING, number(value))),
-        ("cc", _) => Some((at::CALLING_CONVENTION, number(value))),
-        ("exportSymbols", _) => Some((at::EXPORT_SYMBOLS, Value::Present)),
+        (b"line", _) if node.kind != "DILexicalBlock" => Some((at::DECL_LINE, number(value))),
+        (b"align", _) => Some((at::ALIGNMENT, number(value / 8))),
+        (b"encoding", _) => Some((at::ENCODING, number(value))),
+        (b"cc", _) => Some((at::CALLING_CONVENTION, number(value))),
+        (b"exportSymbols", _) => Some((at::EXPORT_SYMBOLS, Value::Present)),
         _ => None,
     }
 }

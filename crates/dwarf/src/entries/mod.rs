@@ -35,7 +35,7 @@ pub struct Entries<'a, 'f, 'o> {
     pub inlined: FxHashSet<Md>,
     entries: FxHashMap<Md, Entry>,
     files: FxHashMap<Md, u32>,
-    queue: VecDeque<(Entry, Md, Box<Node<'a>>)>,
+    queue: VecDeque<(Entry, Md, Node<'a>)>,
 }
 
 impl<'a, 'f, 'o> Entries<'a, 'f, 'o> {
@@ -91,7 +91,7 @@ impl<'a, 'f, 'o> Entries<'a, 'f, 'o> {
     /// Adds an entry for `node` under `parent`, unless such a node has none.
     fn place(&mut self, parent: Entry, md: Md, node: Node<'a>) -> Option<Entry> {
         let entry = self.tree.add(parent, tag_of(&node)?);
-        self.queue.push_back((entry, md, Box::new(node)));
+        self.queue.push_back((entry, md, node));
         Some(entry)
     }
 

@@ -1,6 +1,7 @@
 //! Runs the binaries as a user would, from a shell.
 
 mod cc;
+mod debug;
 mod llc;
 
 use std::path::Path;

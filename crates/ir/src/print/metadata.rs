@@ -62,11 +62,11 @@ impl<'a> Speller<'a> {
     fn definition(self, node: &Node) -> impl Display {
         fmt::from_fn(move |f| {
             if let (Node::STRING, Some(text)) = (node.kind, node.operands().next()) {
-                return self.field("", text).fmt(f);
+                return self.field(b"", text).fmt(f);
             }
             // A field that is zero or `null` says no more than an absent one, unless the default is 1.
-            let is_needed = |(name, value): &&(&str, MdValue)| {
-                matches!(*name, "" | "isDefinition" | "splitDebugInlining")
+            let is_needed = |(name, value): &&(&[u8], MdValue)| {
+                matches!(*name, b"" | b"isDefinition" | b"splitDebugInlining")
                     || !matches!(value, MdValue::Null | MdValue::Int(0))
             };
             let mut fields: Vec<_> = node.fields.iter().filter(is_needed).collect();
@@ -80,10 +80,10 @@ impl<'a> Speller<'a> {
         })
     }
 
-    fn field(self, name: &str, value: &MdValue) -> impl Display {
+    fn field(self, name: &[u8], value: &MdValue) -> impl Display {
         fmt::from_fn(move |f| {
             if !name.is_empty() {
-                write!(f, "{name}: ")?;
+                write!(f, "{}: ", name.escape_ascii())?;
             }
             match *value {
                 MdValue::Null => f.write_str("null"),

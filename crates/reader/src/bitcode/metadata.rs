@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::num::NonZeroU64;
 use std::sync::{Arc, OnceLock};
 
-use faro_ir::metadata::{MdValue, MetadataSource, Node};
+use faro_ir::metadata::{Location, MdValue, MetadataSource, Node};
 use faro_ir::{Constant, GlobalId, Md, Name, Result, Scope, Value};
 
 use super::constants::Slot;
@@ -163,6 +163,16 @@ impl<'s> File<'s> {
     }
 
     pub fn item(&self, node: Md, operands: &mut Vec<u64>) -> Result<Item<'s>> {
+        self.item_if(node, operands, |_| true)
+    }
+
+    /// Reads the operands of a record only if its code `is_wanted`.
+    fn item_if(
+        &self,
+        node: Md,
+        operands: &mut Vec<u64>,
+        is_wanted: fn(u64) -> bool,
+    ) -> Result<Item<'s>> {
         let (index, place) = self.locate(node)?;
         if let Some(&end) = index.string_ends.get(place as usize) {
             let start =
@@ -172,6 +182,9 @@ impl<'s> File<'s> {
         let mut stream = self.container.enter(index.extent);
         stream.own = Cow::Borrowed(&index.abbreviations);
         stream.seek(*entry(&index.records, place - index.string_ends.len() as u64, "metadata")?)?;
+        if let Some(code) = stream.peek_code().filter(|&code| !is_wanted(code)) {
+            return Ok(Item::Record(code));
+        }
         stream
             .next_record(operands)?
             .map(Item::Record)
@@ -182,7 +195,7 @@ impl<'s> File<'s> {
     pub fn reference(&self, user: Md, field: u64, scratch: &mut Vec<u64>) -> Result<MdValue<'s>> {
         let Some(id) = field.checked_sub(1) else { return Ok(MdValue::Null) };
         let node = self.owned_handle(split(user).0, id);
-        Ok(match self.item(node, scratch)? {
+        Ok(match self.item_if(node, scratch, |code| code == VALUE)? {
             Item::String(text) => MdValue::String(Cow::Borrowed(text)),
             Item::Record(VALUE) => {
                 let value = scratch.get(1).and_then(|&value| self.values.get(value as usize));
@@ -203,6 +216,23 @@ fn split(node: Md) -> (u64, u64) {
 pub struct Nodes<'s>(pub Arc<File<'s>>);
 
 impl MetadataSource for Nodes<'_> {
+    fn plain_location(&self, node: Md) -> Option<Location> {
+        const LOCATION: u64 = 7;
+        let mut operands = Vec::with_capacity(8);
+        let item = self.0.item(node, &mut operands).ok()?;
+        let (Item::Record(LOCATION), &[_, line, column, scope, call, ..]) = (item, &operands[..])
+        else {
+            return None;
+        };
+        let handle = |id| self.0.owned_handle(split(node).0, id);
+        Some(Location {
+            line: line as u32,
+            column: column as u32,
+            scope: handle(scope),
+            inlined_at: call.checked_sub(1).map(handle),
+        })
+    }
+
     fn node(&self, node: Md) -> Result<Node<'_>> {
         let mut operands = Vec::with_capacity(32);
         match self.0.item(node, &mut operands)? {

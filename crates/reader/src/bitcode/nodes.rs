@@ -11,48 +11,55 @@ use super::stream::signed;
 /// A field is a plain number unless it is marked: `*` refers to a string, constant or node;
 /// `+` is a number that newer writers store as a constant; `-` is signed; `_` is not kept.
 #[rustfmt::skip]
-const LAYOUTS: &[(u64, &str, &str)] = &[
-    (7, "DILocation", "line column _ *inlinedAt isImplicitCode atomGroup atomRank"),
-    (12, "GenericDINode", "tag"),
-    (13, "DISubrange", "*count *lowerBound *upperBound *stride"),
-    (14, "DIEnumerator", "_ *name"),
-    (15, "DIBasicType", "tag *name +size align encoding flags"),
-    (16, "DIFile", "*filename *directory checksumkind *checksum *source"),
-    (17, "DIDerivedType", "tag *name *file line *scope *baseType +size align +offset flags \
-        *extraData _ *annotations"),
-    (18, "DICompositeType", "tag *name *file line *scope *baseType +size align +offset flags \
-        *elements runtimeLang *vtableHolder *templateParams *identifier *discriminator \
-        *dataLocation *associated *allocated *rank *annotations"),
-    (19, "DISubroutineType", "flags *types cc"),
-    (20, "DICompileUnit", "language *file *producer isOptimized *flags runtimeVersion \
-        *splitDebugFilename emissionKind *enums *retainedTypes _ *globals *imports dwoId *macros \
-        splitDebugInlining debugInfoForProfiling nameTableKind rangesBaseAddress *sysroot *sdk"),
-    (21, "DISubprogram", "*scope *name *linkageName *file line *type scopeLine *containingType \
-        spFlags virtualIndex flags *unit *templateParams *declaration *retainedNodes \
-        -thisAdjustment *thrownTypes *annotations *targetFuncName keyInstructions"),
-    (22, "DILexicalBlock", "*scope *file line column"),
-    (23, "DILexicalBlockFile", "*scope *file discriminator"),
-    (24, "DINamespace", "*scope *name"),
-    (25, "DITemplateTypeParameter", "*name *type defaulted"),
-    (26, "DITemplateValueParameter", "tag *name *type defaulted *value"),
-    (27, "DIGlobalVariable", "*scope *name *linkageName *file line *type isLocal isDefinition \
-        *declaration *templateParams align *annotations"),
-    (28, "DILocalVariable", "*scope *name *file line *type arg flags align *annotations"),
-    (30, "DIObjCProperty", "*name *file line *getter *setter attributes *type"),
-    (31, "DIImportedEntity", "tag *scope *entity line *name *file *elements"),
-    (32, "DIModule", "*file *scope *name *configMacros *includePath *apinotes line isDecl"),
-    (33, "DIMacro", "type line *name *value"),
-    (34, "DIMacroFile", "type line *file *nodes"),
-    (37, "DIGlobalVariableExpression", "*var *expr"),
-    (40, "DILabel", "*scope *name *file line column"),
-    (41, "DIStringType", "tag *name *stringLength *stringLengthExpression \
-        *stringLocationExpression +size align encoding"),
-    (44, "DICommonBlock", "*scope *declaration *name *file line"),
-    (45, "DIGenericSubrange", "*count *lowerBound *upperBound *stride"),
-    (47, "DIAssignID", "_"),
-    (48, "DISubrangeType", "*name *file line *scope +size align flags *baseType *lowerBound \
-        *upperBound *stride *bias"),
-    (49, "DIFixedPointType", "tag *name +size align encoding flags kind"),
+const LAYOUTS: &[(u64, &str, &[&str])] = &[
+    (7, "DILocation", &["line", "column", "_", "*inlinedAt", "isImplicitCode", "atomGroup",
+        "atomRank"]),
+    (12, "GenericDINode", &["tag"]),
+    (13, "DISubrange", &["*count", "*lowerBound", "*upperBound", "*stride"]),
+    (14, "DIEnumerator", &["_", "*name"]),
+    (15, "DIBasicType", &["tag", "*name", "+size", "align", "encoding", "flags"]),
+    (16, "DIFile", &["*filename", "*directory", "checksumkind", "*checksum", "*source"]),
+    (17, "DIDerivedType", &["tag", "*name", "*file", "line", "*scope", "*baseType", "+size",
+        "align", "+offset", "flags", "*extraData", "_", "*annotations"]),
+    (18, "DICompositeType", &["tag", "*name", "*file", "line", "*scope", "*baseType", "+size",
+        "align", "+offset", "flags", "*elements", "runtimeLang", "*vtableHolder",
+        "*templateParams", "*identifier", "*discriminator", "*dataLocation", "*associated",
+        "*allocated", "*rank", "*annotations"]),
+    (19, "DISubroutineType", &["flags", "*types", "cc"]),
+    (20, "DICompileUnit", &["language", "*file", "*producer", "isOptimized", "*flags",
+        "runtimeVersion", "*splitDebugFilename", "emissionKind", "*enums", "*retainedTypes", "_",
+        "*globals", "*imports", "dwoId", "*macros", "splitDebugInlining", "debugInfoForProfiling",
+        "nameTableKind", "rangesBaseAddress", "*sysroot", "*sdk"]),
+    (21, "DISubprogram", &["*scope", "*name", "*linkageName", "*file", "line", "*type",
+        "scopeLine", "*containingType", "spFlags", "virtualIndex", "flags", "*unit",
+        "*templateParams", "*declaration", "*retainedNodes", "-thisAdjustment", "*thrownTypes",
+        "*annotations", "*targetFuncName", "keyInstructions"]),
+    (22, "DILexicalBlock", &["*scope", "*file", "line", "column"]),
+    (23, "DILexicalBlockFile", &["*scope", "*file", "discriminator"]),
+    (24, "DINamespace", &["*scope", "*name"]),
+    (25, "DITemplateTypeParameter", &["*name", "*type", "defaulted"]),
+    (26, "DITemplateValueParameter", &["tag", "*name", "*type", "defaulted", "*value"]),
+    (27, "DIGlobalVariable", &["*scope", "*name", "*linkageName", "*file", "line", "*type",
+        "isLocal", "isDefinition", "*declaration", "*templateParams", "align", "*annotations"]),
+    (28, "DILocalVariable", &["*scope", "*name", "*file", "line", "*type", "arg", "flags", "align",
+        "*annotations"]),
+    (30, "DIObjCProperty", &["*name", "*file", "line", "*getter", "*setter", "attributes",
+        "*type"]),
+    (31, "DIImportedEntity", &["tag", "*scope", "*entity", "line", "*name", "*file", "*elements"]),
+    (32, "DIModule", &["*file", "*scope", "*name", "*configMacros", "*includePath", "*apinotes",
+        "line", "isDecl"]),
+    (33, "DIMacro", &["type", "line", "*name", "*value"]),
+    (34, "DIMacroFile", &["type", "line", "*file", "*nodes"]),
+    (37, "DIGlobalVariableExpression", &["*var", "*expr"]),
+    (40, "DILabel", &["*scope", "*name", "*file", "line", "column"]),
+    (41, "DIStringType", &["tag", "*name", "*stringLength", "*stringLengthExpression",
+        "*stringLocationExpression", "+size", "align", "encoding"]),
+    (44, "DICommonBlock", &["*scope", "*declaration", "*name", "*file", "line"]),
+    (45, "DIGenericSubrange", &["*count", "*lowerBound", "*upperBound", "*stride"]),
+    (47, "DIAssignID", &["_"]),
+    (48, "DISubrangeType", &["*name", "*file", "line", "*scope", "+size", "align", "flags",
+        "*baseType", "*lowerBound", "*upperBound", "*stride", "*bias"]),
+    (49, "DIFixedPointType", &["tag", "*name", "+size", "align", "encoding", "flags", "kind"]),
 ];
 
 /// Decodes the record of `handle`.
@@ -62,11 +69,11 @@ pub fn decode<'a>(file: &'a File, handle: Md, code: u64, operands: &[u64]) -> Re
     const EXPRESSION: u64 = 29;
     let mut scratch = Vec::new();
     let mut reference = |field| file.reference(handle, field, &mut scratch);
-    let mut node = Node::default();
+    let mut node = Node { fields: Vec::with_capacity(operands.len() + 1), ..Node::default() };
     if let TUPLE | DISTINCT_TUPLE = code {
         node.distinct = code == DISTINCT_TUPLE;
         for &operand in operands {
-            node.fields.push(("", reference(operand)?));
+            node.fields.push((b"", reference(operand)?));
         }
         return Ok(node);
     }
@@ -74,7 +81,7 @@ pub fn decode<'a>(file: &'a File, handle: Md, code: u64, operands: &[u64]) -> Re
     node.distinct = header & 1 != 0;
     if code == EXPRESSION {
         node.kind = "DIExpression";
-        node.fields.extend(fields.iter().map(|&field| ("", MdValue::Int(field.into()))));
+        node.fields.extend(fields.iter().map(|&field| (&b""[..], MdValue::Int(field.into()))));
         return Ok(node);
     }
     let Some(&(_, kind, layout)) = LAYOUTS.iter().find(|layout| layout.0 == code) else {
@@ -83,32 +90,32 @@ pub fn decode<'a>(file: &'a File, handle: Md, code: u64, operands: &[u64]) -> Re
     };
     node.kind = kind;
     let sizes_are_constants = header & if kind == "DICompositeType" { 4 } else { 2 } != 0;
-    for (name, &field) in layout.split(' ').zip(fields) {
-        node.fields.push(match name.split_at(1) {
-            ("_", _) => continue,
-            ("*", name) if kind != "DISubrange" => (name, reference(field)?),
-            ("*", name) => (name, as_number(reference(field)?)),
-            ("+", name) if sizes_are_constants => (name, as_number(reference(field)?)),
-            ("+", name) => (name, MdValue::Int(field.into())),
-            ("-", name) => (name, MdValue::Int((field as i64).into())),
-            _ => (name, MdValue::Int(field.into())),
+    for (name, &field) in layout.iter().zip(fields) {
+        node.fields.push(match name.as_bytes() {
+            b"_" => continue,
+            [b'*', name @ ..] if kind != "DISubrange" => (name, reference(field)?),
+            [b'*', name @ ..] => (name, as_number(reference(field)?)),
+            [b'+', name @ ..] if sizes_are_constants => (name, as_number(reference(field)?)),
+            [b'+', name @ ..] => (name, MdValue::Int(field.into())),
+            [b'-', name @ ..] => (name, MdValue::Int((field as i64).into())),
+            name => (name, MdValue::Int(field.into())),
         });
     }
     let flag = |bit: u64| MdValue::Int((header & bit != 0).into());
     match (kind, fields) {
         // The scope cannot be `null`, so its number is stored as it is.
         ("DILocation", &[_, _, scope, ..]) => {
-            node.fields.push(("scope", reference(scope.wrapping_add(1))?))
+            node.fields.push((b"scope", reference(scope.wrapping_add(1))?))
         }
-        ("DINamespace", _) => node.fields.push(("exportSymbols", flag(2))),
+        ("DINamespace", _) => node.fields.push((b"exportSymbols", flag(2))),
         ("DIEnumerator", &[width, _, ref limbs @ ..]) => {
             let bits = limbs
                 .iter()
                 .take(2)
                 .rfold(0, |bits, &limb| bits << 64 | i128::from(signed(limb) as u64));
             let spare = if header & 2 == 0 { 128 - width.clamp(1, 128) } else { 0 };
-            node.fields.push(("value", MdValue::Int(bits << spare >> spare)));
-            node.fields.push(("isUnsigned", flag(2)));
+            node.fields.push((b"value", MdValue::Int(bits << spare >> spare)));
+            node.fields.push((b"isUnsigned", flag(2)));
         }
         _ => {}
     }

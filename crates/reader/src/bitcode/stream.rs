@@ -224,6 +224,21 @@ impl<'a, 's> Stream<'a, 's> {
         }
     }
 
+    /// The code of the record that comes next, if one does. Its operands stay unread.
+    pub fn peek_code(&self) -> Option<u64> {
+        let mut bits = self.bits;
+        match bits.fixed(self.extent.id_width) as usize {
+            0..3 => None,
+            3 => Some(bits.variable(6)),
+            id => Some(bits.scalar(self.abbreviation_with(id)?.code)),
+        }
+    }
+
+    #[inline]
+    fn abbreviation_with(&self, id: usize) -> Option<&Abbreviation> {
+        self.inherited.get(id - 4).or_else(|| self.own.get(id - 4 - self.inherited.len()))
+    }
+
     fn skip_block(&mut self) -> Result<Extent> {
         let (kind, id_width) = (self.bits.variable(8), self.bits.variable(4));
         self.bits.align();
@@ -249,8 +264,7 @@ impl<'a, 's> Stream<'a, 's> {
             operands.resize(len, 0);
             operands.fill_with(|| bits.variable(6));
         } else {
-            let own = || self.own.get(id - 4 - self.inherited.len());
-            let abbreviation = self.inherited.get(id - 4).or_else(own);
+            let abbreviation = self.abbreviation_with(id);
             let abbreviation =
                 abbreviation.ok_or_else(|| damaged("an abbreviation is not defined"))?;
             code = bits.scalar(abbreviation.code);

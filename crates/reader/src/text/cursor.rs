@@ -217,6 +217,16 @@ impl<'s> Cursor<'s> {
         is_next
     }
 
+    /// Takes exactly `text`, blanks and all, if it is next.
+    #[inline(always)]
+    pub fn eat_text(&mut self, text: &str) -> bool {
+        let is_next = self.source.get(self.at..self.at + text.len()) == Some(text.as_bytes());
+        if is_next {
+            self.advance(text.len());
+        }
+        is_next
+    }
+
     #[inline(always)]
     pub fn expect_word(&mut self, keyword: &str) -> Result<()> {
         if self.eat_word(keyword) { Ok(()) } else { Err(self.expected_symbol(keyword.as_bytes())) }

@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use faro_ir::metadata::{MdValue, MetadataSource, Node};
+use faro_ir::metadata::{Location, MdValue, MetadataSource, Node};
 use faro_ir::{Error, Md, Result};
 
 use super::cursor::Cursor;
@@ -130,6 +130,20 @@ const DEFAULTS: &[(&str, &str, i128)] = &[
 pub(super) struct Nodes<'s>(pub Arc<Names<'s>>);
 
 impl MetadataSource for Nodes<'_> {
+    fn plain_location(&self, node: Md) -> Option<Location> {
+        let cursor = &mut Cursor { source: self.0.source, at: node.0.get() as usize - 1 };
+        cursor.eat_word("distinct");
+        cursor.eat_text("!DILocation(line: ").then_some(())?;
+        let line = cursor.number().ok()?;
+        let column = if cursor.eat_text(", column: ") { cursor.number().ok()? } else { 0 };
+        cursor.eat_text(", scope: ").then_some(())?;
+        let scope = self.0.node(cursor).ok()?;
+        let inlined_at =
+            if cursor.eat_text(", inlinedAt: ") { Some(self.0.node(cursor).ok()?) } else { None };
+        let is_whole = cursor.peek() == b')' || cursor.eat_text(", atomGroup: ");
+        is_whole.then_some(Location { line, column, scope, inlined_at })
+    }
+
     fn node(&self, node: Md) -> Result<Node<'_>> {
         let cursor = &mut Cursor::new(self.0.source, node.0.get() as usize - 1);
         let mut node = Node { distinct: cursor.eat_word("distinct"), ..Node::default() };
@@ -139,6 +153,7 @@ impl MetadataSource for Nodes<'_> {
         }
         let (open, close) = if node.kind.is_empty() { (b'{', b'}') } else { (b'(', b')') };
         cursor.expect(open)?;
+        node.fields.reserve(if node.kind.is_empty() { 4 } else { 16 });
         while cursor.next_item(close, node.fields.is_empty())? {
             let mut name = cursor.peek_word();
             if cursor.peek_at(name.len()) == b':' {
@@ -146,8 +161,7 @@ impl MetadataSource for Nodes<'_> {
             } else {
                 name = b"";
             }
-            let name = str::from_utf8(name).unwrap_or_default();
-            if name == "operands" && cursor.peek() == b'{' {
+            if name == b"operands" && cursor.peek() == b'{' {
                 cursor.skip_tree()?;
                 node.fields.push((name, MdValue::Null));
             } else {
@@ -157,7 +171,7 @@ impl MetadataSource for Nodes<'_> {
         let defaults = DEFAULTS.iter().filter(|default| default.0 == node.kind);
         for &(_, name, value) in defaults {
             if node.get(name).is_none() {
-                node.fields.push((name, MdValue::Int(value)));
+                node.fields.push((name.as_bytes(), MdValue::Int(value)));
             }
         }
         Ok(node)

@@ -98,7 +98,9 @@ pub(crate) fn run(unit: &mut Unit) {
     };
     s.find_partners();
     s.select_blocks();
-    s.translate_notes();
+    if !unit.claims.is_empty() {
+        s.translate_notes();
+    }
     let Selector { aliases, refusal, .. } = s;
     rename(unit.mir, aliases);
     unit.dag.refusal = refusal;
