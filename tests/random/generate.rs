@@ -63,6 +63,8 @@ pub struct Body {
     pub block: String,
     /// How many statements and calls enclose the current one.
     pub nesting: u32,
+    /// Whether a caller has a landing pad.
+    pub may_throw: bool,
 }
 
 pub struct Generator {

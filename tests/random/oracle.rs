@@ -2,7 +2,7 @@
 
 use crate::program::{PRELUDE, Program};
 use faro_dag::interpret::{Cell, Interpreter, Memory, Mode, word};
-use faro_dag::{Dag, Goal, Register, Type};
+use faro_dag::{Dag, Goal, Register, SymbolName, Type};
 use faro_reader::{Buffers, Reader};
 
 /// A defined run.
@@ -51,6 +51,7 @@ pub fn expectations(program: &Program) -> Result<Vec<Expectation>, String> {
         let (memory, buffer) = memory_of(input);
         let mut interpreter = Interpreter::new(memory, Mode::Reference, 0);
         interpreter.functions = &functions;
+        interpreter.thrower = Some(SymbolName::Global(0));
         interpreter.run(functions.last()?, &vec![(RDI, vec![word(buffer)])]).ok()?;
         Some(Expectation { input: input.clone(), allowed: interpreter.memory })
     };

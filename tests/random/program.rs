@@ -31,8 +31,8 @@ pub enum Role {
     Defines(String, Option<Type>),
 }
 
-/// What every module of programs needs once.
-pub const PRELUDE: &str = "declare i32 @__gcc_personality_v0(...)\n";
+/// What every module of programs needs once. The first global throws.
+pub const PRELUDE: &str = "declare void @throw()\ndeclare i32 @__gcc_personality_v0(...)\n";
 
 impl Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <unwind.h>
 
 struct run {
     void (*call)(void *buffer);
@@ -11,6 +12,19 @@ struct run {
 };
 
 extern const struct run runs[];
+
+static _Unwind_Reason_Code go_on(int version, _Unwind_Action actions, _Unwind_Exception_Class class,
+                                 struct _Unwind_Exception *exception,
+                                 struct _Unwind_Context *context, void *parameter) {
+    return _URC_NO_REASON;
+}
+
+// Unwinds to the nearest landing pad, which catches by not resuming.
+void throw(void) {
+    static struct _Unwind_Exception exception;
+    _Unwind_ForcedUnwind(&exception, go_on, 0);
+    abort();
+}
 
 int main(void) {
     alarm(20); // A miscompiled loop may never end.

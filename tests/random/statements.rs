@@ -17,6 +17,7 @@ const SIMPLE: &[(u32, Statement)] = &[
     (2, Generator::update),
     (1, Generator::masked_store),
     (1, Generator::copy),
+    (4, Generator::throw),
     (1, Generator::through_frame),
 ];
 const COMPOUND: &[(u32, Statement)] = &[
@@ -372,11 +373,13 @@ impl Generator {
 
         let parameters: Vec<Value> =
             arguments.iter().map(|x| Value { text: self.name("%p"), ..x.clone() }).collect();
-        let inner =
-            Body { values: parameters.clone(), nesting: self.body.nesting, ..Body::default() };
+        let is_invoked = self.one_in(3);
+        let (nesting, may_throw) = (self.body.nesting, self.body.may_throw || is_invoked);
+        let inner = Body { values: parameters.clone(), nesting, may_throw, ..Body::default() };
         let outer = std::mem::replace(&mut self.body, inner);
         self.begin_function(format!("define internal {callee}(ptr %m{})", list(&parameters)));
         self.statements(1);
+        self.throw();
         parameters.iter().for_each(|parameter| self.output(parameter));
         let fields: Vec<Value> = types.iter().map(|&ty| self.operand(ty, 1)).collect();
         let whole = fields.iter().enumerate().fold("poison".to_owned(), |whole, (i, field)| {
@@ -400,28 +403,51 @@ impl Generator {
         self.body = outer;
 
         let (returned, call) = (self.name("%r"), format!("{callee}(ptr %m{})", list(&arguments)));
-        if self.one_in(4) {
-            self.invoke(format!("{returned} = invoke {call}"));
-        } else {
-            self.line(Role::Structure, format!("{returned} = call {call}"));
+        let receive = |g: &mut Self| {
+            for (i, field) in fields.iter().enumerate() {
+                let value =
+                    g.define(field.ty, &[field], format!("extractvalue {result} {returned}, {i}"));
+                g.output(&value);
+            }
+        };
+        if is_invoked {
+            return self.invoke(format!("{returned} = invoke {call}"), receive);
         }
-        for (i, field) in fields.iter().enumerate() {
-            let value =
-                self.define(field.ty, &[field], format!("extractvalue {result} {returned}, {i}"));
-            self.output(&value);
-        }
+        self.line(Role::Structure, format!("{returned} = call {call}"));
+        receive(self);
     }
 
-    /// Nothing throws, but the values that the pad uses must be kept where it would find them.
-    fn invoke(&mut self, call: String) {
-        let ([normal, pad], visible) =
-            (["normal", "pad"].map(|name| self.name(name)), self.body.values.len());
+    /// The pad needs some of the values from before the call. It then catches, or resumes.
+    fn invoke(&mut self, call: String, receive: impl FnOnce(&mut Self)) {
+        let [normal, pad, join] = ["normal", "pad", "join"].map(|name| self.name(name));
+        let visible = self.body.values.clone();
         self.line(Role::Structure, format!("{call} to label %{normal} unwind label %{pad}"));
         self.label(&pad);
-        let exception = self.temporary("landingpad { ptr, i32 } cleanup".into());
-        self.compute();
-        self.line(Role::Structure, format!("resume {{ ptr, i32 }} {exception}"));
-        self.body.values.truncate(visible);
+        let exception = self.name("%exception");
+        self.line(Role::Structure, format!("{exception} = landingpad {{ ptr, i32 }} cleanup"));
+        visible.iter().rev().take(self.rng.usize(..10)).for_each(|value| self.output(value));
+        let leave = match self.body.may_throw && self.rng.bool() {
+            true => format!("resume {{ ptr, i32 }} {exception}"),
+            false => format!("br label %{join}"),
+        };
+        self.line(Role::Structure, leave);
         self.label(&normal);
+        receive(self);
+        self.line(Role::Structure, format!("br label %{join}"));
+        self.body.values = visible;
+        self.label(&join);
+    }
+
+    fn throw(&mut self) {
+        if !self.body.may_throw {
+            return;
+        }
+        let (condition, [fail, carry_on]) =
+            (self.condition(), ["fail", "on"].map(|name| self.name(name)));
+        self.line(Role::Structure, format!("br i1 {condition}, label %{fail}, label %{carry_on}"));
+        self.label(&fail);
+        self.line(Role::Structure, "call void @throw()".into());
+        self.line(Role::Structure, "unreachable".into());
+        self.label(&carry_on);
     }
 }

@@ -275,6 +275,8 @@ bitflags::bitflags! {
         /// A select that is better left a select.
         const UNPREDICTABLE = 1 << 13;
         const NONTEMPORAL = 1 << 14;
+        /// A conversion that must be right in every rounding mode, and raise only its own exceptions.
+        const STRICT = 1 << 15;
 
         /// Those that can make an integer poison.
         const POISON = (1 << 6) - 1;

@@ -405,7 +405,7 @@ impl Lowering<'_> {
                 smallvec![self.binary(op, x, a[1], Flags::empty())]
             }
             Constrained::Cast(op) if converts(op, from, ty) => {
-                smallvec![self.cast(op, x, ty, Flags::empty())]
+                smallvec![self.cast(op, x, ty, Flags::STRICT)]
             }
             Constrained::Compare { signaling }
                 if are_alike && a.len() == 2 && ty == from.of(Type::I1) =>

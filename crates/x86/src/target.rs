@@ -2,7 +2,9 @@
 
 use crate::{Subtarget, convention, hints, inline_asm, intrinsics, scalar, vector};
 use faro_dag::place::ConstantUse;
-use faro_dag::{AsmSite, Builder, CallSite, Dag, Expr, KnownBits, Target, Type, Value, Values};
+use faro_dag::{
+    AsmSite, Builder, CallSite, Dag, Expr, Flags, KnownBits, Op, Sign, Target, Type, Value, Values,
+};
 
 fn involves_vectors(dag: &Dag, e: Expr) -> bool {
     e.ty.is_vector() || e.operands.iter().any(|&operand| dag.ty(operand).is_vector())
@@ -18,6 +20,12 @@ impl Target for Subtarget {
     }
 
     fn expand(&self, b: &mut Builder, e: Expr) -> Option<Value> {
+        // The quick unsigned conversions assume rounding to nearest, and raise stray exceptions.
+        let is_unsigned =
+            matches!(e.op, Op::IntToFloat(Sign::Unsigned) | Op::FloatToInt(Sign::Unsigned));
+        if is_unsigned && e.flags.contains(Flags::STRICT) && e.ty != Type::F80 {
+            return None;
+        }
         if involves_vectors(b, e) { vector::expand(self, b, e) } else { scalar::expand(self, b, e) }
     }
 

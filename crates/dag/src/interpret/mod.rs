@@ -45,6 +45,8 @@ pub enum Stop {
     UndefinedBehavior(&'static str),
     /// The path depends on an open choice or is too long, or an operation has no model here.
     Undecided(String),
+    /// No landing pad caught an exception.
+    Unwound,
 }
 
 type Step<T> = Result<T, Stop>;
@@ -58,6 +60,8 @@ pub struct Interpreter<'a> {
     pub memory: Memory,
     /// What a call may reach, by [`Function::symbol`].
     pub functions: &'a [&'a Dag],
+    /// A function that starts an exception.
+    pub thrower: Option<SymbolName>,
     mode: Mode,
     random: fastrand::Rng,
     steps: u32,
@@ -81,6 +85,7 @@ impl<'a> Interpreter<'a> {
         Interpreter {
             memory,
             functions: &[],
+            thrower: None,
             mode,
             random: fastrand::Rng::with_seed(seed),
             steps: 0,
@@ -112,15 +117,19 @@ impl<'a> Interpreter<'a> {
         let (sweep, mut block) = (Sweep::new(dag), Block::ENTRY);
         loop {
             let end = dag.terminator(block);
+            let mut unwinds = false;
             for value in dag.body(block).filter(|&value| sweep.is_live(dag, value)) {
                 let op = dag.op(value);
                 if op != Op::Parameter && !matches!(op.kind(), Kind::Constant | Kind::Terminator) {
-                    activation.values[value.index()] = self.node(&mut activation, value)?;
+                    match self.node(&mut activation, value) {
+                        Err(Stop::Unwound) if value == end => unwinds = true,
+                        cells => activation.values[value.index()] = cells?,
+                    }
                 }
             }
             let operands = self.read_all(&activation, dag.operands(end));
             let edge = match dag.op(end) {
-                Op::Jump | Op::Call(_) => 0,
+                Op::Jump | Op::Call(_) => usize::from(unwinds),
                 Op::Branch => usize::from(number(&operands[0][0])? == 0),
                 Op::JumpTable(id) => {
                     let table = &dag.tables.jump_tables[id.index()];
@@ -159,6 +168,9 @@ impl<'a> Interpreter<'a> {
     ) -> Step<Registers> {
         let Op::Symbol(callee, 0) = dag.op(e.operands[0]) else { return Err(no_model(e.op)) };
         let name = dag.symbol(callee).name;
+        if Some(name) == self.thrower || name == SymbolName::Runtime("_Unwind_Resume") {
+            return Err(Stop::Unwound);
+        }
         let callee = self.functions.iter().find(|f| name == SymbolName::Global(f.function.symbol));
         let Some(callee) = callee.filter(|_| self.depth < MAX_CALL_DEPTH) else {
             return Err(Stop::Undecided(format!("a call of {name:?}")));
@@ -234,7 +246,7 @@ impl<'a> Interpreter<'a> {
                 self.masked(e.op, spread, source.element(), operands)?
             }
             Op::Alloca(log) => vec![word(self.memory.allocate(number(&operands[0][0])?, 1 << log))],
-            Op::StackSave => vec![Cell::Undef],
+            Op::StackSave | Op::Caught(_) => vec![Cell::Undef],
             Op::StackRestore | Op::LifetimeStart(_) | Op::LifetimeEnd(_) | Op::KeepAlive => {
                 Cells::new()
             }

@@ -47,7 +47,9 @@ pub fn call(subtarget: &Subtarget, b: &mut Builder, site: &CallSite) -> Option<V
     }
     let mut draft = Draft {
         call: Call {
-            clobbers: clobbers(subtarget, site.signature.convention),
+            clobbers: clobbers(subtarget, site.signature.convention)
+// The unwinder restores only what C preserves.
+ | site.unwind.map_or(0, |_| clobbers(subtarget, Convention::C)),
             stack_bytes: if is_tail { 0 } else { arguments.stack_bytes },
             stack_align: if is_tail { 0 } else { arguments.stack_align },
             returns_twice: site.returns_twice,

@@ -1,7 +1,7 @@
 //! Conversions of floats, in terms of those between `f32` or `f64` and signed words.
 
 use super::format::{FloatFormat, constant, power_of_two};
-use super::{bounds, negate_where, sign_mask, single_bit};
+use super::{bounds, negate_where, sign_mask};
 use crate::Sign::{Signed, Unsigned};
 use crate::*;
 
@@ -143,12 +143,15 @@ fn to_integer(b: &mut Builder, sign: Sign, x: Value, ty: Type) -> Option<Value> 
     if bits != 64 || sign == Signed || b.ty(x).bits() > 80 {
         return None;
     }
-    let (limit, top_bit) = (power_of_two(b, b.ty(x), 63), single_bit(b, ty, 63));
-    let excess = b.binary(Op::FSub, x, limit);
-    let [small, large] = [x, excess].map(|x| b.make(Op::FloatToInt(Signed), ty, &[x]));
-    let large = b.binary(Op::Xor, large, top_bit);
-    let is_small = b.compare_floats(FloatCond::LESS, x, limit);
-    Some(b.select(is_small, small, large))
+    // Only a large number is lowered, so that nothing but the conversion can be inexact.
+    let (limit, zero) = (power_of_two(b, b.ty(x), 63), b.constant(b.ty(x), 0));
+    let is_large = b.compare_floats(FloatCond::GREATER | FloatCond::EQUAL, x, limit);
+    let offset = b.select(is_large, limit, zero);
+    let lowered = b.binary(Op::FSub, x, offset);
+    let low_bits = b.make(Op::FloatToInt(Signed), ty, &[lowered]);
+    let top_bit = b.convert(Unsigned, is_large, ty);
+    let top_bit = b.binary_with(Op::Shl, top_bit, 63);
+    Some(b.binary(Op::Xor, low_bits, top_bit))
 }
 
 /// An integer wider than any float: the significand, shifted by the exponent.
