@@ -6,9 +6,18 @@ use crate::planner::{Folds, Rival, Tuned};
 /// A merged map of more values than this is slow to search, and seldom gains.
 const MOST_VALUES: usize = 4;
 
+/// Outputs that read more values than this between them are not merged. Splitting them again
+/// would take a node for each.
+const MOST_READS: usize = 256;
+
 /// Every output straight from the sources. Outputs that differ only in free bytes become one.
-pub(crate) fn merge_all(written: &Graph) -> Rival {
+pub(crate) fn merge_all(written: &Graph) -> Option<Rival> {
     let mut graph = written.flattened();
+    if graph.outputs.iter().map(|&output| graph.map(output).values().len()).sum::<usize>()
+        > MOST_READS
+    {
+        return None;
+    }
     let mut folds = Folds::new();
     if graph.outputs.iter().any(|&output| graph.map(output) != written.map(output)) {
         folds.push("merged every chain");
@@ -25,7 +34,7 @@ pub(crate) fn merge_all(written: &Graph) -> Rival {
             folds.push("made one shuffle serve two");
         }
     }
-    Rival { graph, folds }
+    Some(Rival { graph, folds })
 }
 
 /// Merges each node with its operands where that is cheaper. An operand that has other users has

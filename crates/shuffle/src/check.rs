@@ -117,3 +117,44 @@ fn apply(form: &LaneForm, routes: &[Route; 32], operands: [&Map; 3]) -> Map {
         _ => Byte::FREE,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Cost;
+    use faro_isa::{LANE_FORMS, Op, VPBROADCASTD, VPSHUFD, Width};
+
+    /// Whether one xmm instruction on one operand passes as a splat of the source's dword 1.
+    fn passes(source: Source, operand: Step, op: Op, last: LastOperand, immediate: u8) -> bool {
+        let mut wanted = Graph { sources: vec![source], ..Graph::default() };
+        let splat = Map::from_fn(|at| if at < 16 { Byte::of(0, 4 + at % 4) } else { Byte::FREE });
+        wanted.outputs = vec![wanted.push(splat)];
+        let is_form =
+            |form: &&LaneForm| (form.op, form.width, form.last) == (op, Width::B128, last);
+        let form = LANE_FORMS.iter().find(is_form).unwrap();
+        let mut plan = Plan::default();
+        let operands = [plan.add(operand, Cost::NONE), 0, 0];
+        let result = plan.add(Step::Apply { form, immediate, operands }, Cost::NONE);
+        check(&wanted, &evaluate(&wanted.sources, &plan), &[result]).is_ok()
+    }
+
+    #[test]
+    fn a_wrong_immediate_is_caught() {
+        let passes = |immediate| {
+            passes(Source::REGISTER, Step::Source(0), VPSHUFD, LastOperand::Vector, immediate)
+        };
+        assert_eq!(
+            (0..=u8::MAX).filter(|&immediate| passes(immediate)).collect::<Vec<_>>(),
+            [0x55]
+        );
+    }
+
+    #[test]
+    fn a_load_of_the_wrong_size_or_out_of_bounds_is_caught() {
+        let passes = |size, bytes| {
+            let load = Step::Memory { source: 0, offset: 4, bytes };
+            passes(Source::Memory { bytes: size }, load, VPBROADCASTD, LastOperand::Memory, 0)
+        };
+        assert_eq!([passes(8, 4), passes(4, 4), passes(16, 8)], [true, false, false]);
+    }
+}

@@ -31,4 +31,4 @@ pub use explain::explain;
 pub use graph::{Graph, Source};
 pub use map::{Byte, Map};
 pub use plan::{Control, Plan, Step, StepId};
-pub use planner::{Planner, Solution, Tuning};
+pub use planner::{Place, Planner, Solution, Tuning};

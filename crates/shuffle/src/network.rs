@@ -14,7 +14,7 @@ const MOST_SIBLINGS: usize = 16;
 /// How many of the networks with the lowest estimates are planned in full.
 const FINALISTS: usize = 3;
 /// No network is begun in a graph of more values than this, so that numbers never run out.
-const MOST_VALUES: usize = Byte::VALUES / 2;
+const MOST_VALUES: usize = Byte::VALUES / 4;
 
 /// A rival whose outputs read only sources, with a network for each set of siblings that gains.
 pub(crate) fn share_stages(tuned: &mut Tuned, mut rival: Rival) -> Rival {
@@ -207,7 +207,7 @@ impl Network {
                 }
             }
         }
-        let mut next = self.with_fold("permuted each source once, then blended");
+        let mut next = self.with_fold("permuted each source once");
         let first = next.graph().node_values().end;
         next.frontier.extend(sorted.iter().map(|&(_, map)| next.rival.graph.push(map)));
         for &node in &self.frontier {

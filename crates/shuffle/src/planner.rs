@@ -19,10 +19,20 @@ pub struct Tuning {
     pub cpu: Cpu,
     /// Whether float instructions win ties.
     pub is_float: bool,
-    /// Whether constants are made once for many runs.
-    pub in_loop: bool,
+    pub place: Place,
     /// Whether to take the shuffles as written, and the first plan for each.
     pub is_quick: bool,
+}
+
+/// Where the shuffles run. In either kind of loop, constants are made once for many runs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub enum Place {
+    #[default]
+    Straight,
+    /// In a loop whose iterations overlap, which hides most of the latency.
+    Overlapped,
+    /// In a loop, perhaps waiting for its last iteration.
+    Recurrent,
 }
 
 /// One for each thread, kept from function to function.
@@ -105,7 +115,7 @@ impl Tuned {
         let mut rivals = Vec::new();
         if !self.is_quick && written.nodes.len() > 1 {
             let merged = chains::merge_all(&written);
-            rivals.push(network::share_stages(self, merged));
+            rivals.extend(merged.map(|merged| network::share_stages(self, merged)));
             rivals.extend(chains::merge_where_cheaper(self, &written));
         }
         rivals.push(Rival { graph: written, folds: Folds::new() });

@@ -2,7 +2,7 @@
 //! right; these tests ask that there always is one, and that known good sequences are found.
 
 use faro_isa::Cpu;
-use faro_shuffle::{Byte, Graph, Map, Planner, Source, Step, Tuning};
+use faro_shuffle::{Byte, Graph, Map, Place, Planner, Source, Step, Tuning};
 use fastrand::Rng;
 
 /// A mask entry that is neither a lane nor free.
@@ -112,7 +112,8 @@ fn random_graph(rng: &mut Rng) -> (Graph, Tuning) {
         }
     }
     let cpu = rng.choice(Cpu::ALL).unwrap();
-    (graph, Tuning { cpu, is_float: rng.bool(), in_loop: rng.bool(), is_quick: rng.u8(0..4) == 0 })
+    let place = rng.choice([Place::Straight, Place::Overlapped, Place::Recurrent]).unwrap();
+    (graph, Tuning { cpu, is_float: rng.bool(), place, is_quick: rng.u8(0..4) == 0 })
 }
 
 #[test]
@@ -149,4 +150,14 @@ fn every_stride_is_interleaved_and_parted_in_few_steps() {
             assert!(steps <= stride * per_output, "stride {stride} of {size} bytes: {steps}");
         }
     }
+}
+
+#[test]
+fn the_largest_request_does_not_run_out_of_numbers() {
+    let mut graph = Graph { sources: vec![Source::Gpr { bytes: 1 }; 32], ..Graph::default() };
+    let built = graph.push(Map::from_fn(|at| Byte::of(at, 0)));
+    let rotation =
+        |step: usize| Map::from_fn(|at| Byte::of(built, ((at + step) % 32) ^ (step / 32)));
+    graph.outputs = (1..Graph::LIMIT).map(|step| graph.push(rotation(step))).collect();
+    Planner::default().plan(&graph, Tuning::default()).unwrap();
 }

@@ -1,13 +1,15 @@
 //! The instructions on offer for one tuning, each at its price.
 
 use super::want::Want;
-use crate::{Cost, Tuning};
+use crate::{Cost, Place, Tuning};
 use faro_isa::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side, Width};
 
 /// Enough to break a tie toward an instruction of the data's own domain, and no more.
 const OTHER_DOMAIN: u32 = 2;
 /// Of two plans that keep the processor as busy, the shorter is better.
 const FETCHING: u32 = 10;
+/// Latency counts this many times less where iterations overlap.
+const HIDDEN_LATENCY: u32 = 4;
 /// A register that is cleared when it is renamed.
 const ZEROING: Cost = Cost::work(125);
 /// A constant that is made before its loop only takes up a register.
@@ -67,7 +69,8 @@ pub struct Menu {
 impl Menu {
     pub fn new(tuning: Tuning) -> Menu {
         let load = Cost::work(plain_load(tuning).work);
-        let (zero, control) = if tuning.in_loop { (HOISTED, HOISTED) } else { (ZEROING, load) };
+        let (zero, control) =
+            if tuning.place == Place::Straight { (ZEROING, load) } else { (HOISTED, HOISTED) };
         let narrow = Offers::new(tuning, Width::B128, control);
         let wide = Offers::new(tuning, Width::B256, control);
         Menu {
@@ -177,13 +180,20 @@ fn cost_of(form: &LaneForm, tuning: Tuning) -> Cost {
         let merges = form.lanes.operand_count() > 1;
         let beyond = cost.latency.saturating_sub(plain_load(tuning).latency);
         // The loads of a loop run ahead of its other work.
-        cost.latency = (if tuning.in_loop { 0 } else { beyond }).max(if merges { 100 } else { 0 });
+        cost.latency = (if tuning.place == Place::Straight { beyond } else { 0 }).max(if merges {
+            100
+        } else {
+            0
+        });
         // A model may count a load and a merge as one operation, but they take two ports.
         cost.work += if merges && form.timing(tuning.cpu).uops == 1 { 100 } else { 0 };
     }
     // Only the general register takes that long to arrive, and a chain of insertions does not wait for it.
     if form.last == LastOperand::Gpr && form.lanes.operand_count() > 1 {
         cost.latency = 100;
+    }
+    if tuning.place == Place::Overlapped {
+        cost.latency /= HIDDEN_LATENCY;
     }
     cost.then(Cost::work(
         FETCHING + if form.is_float == tuning.is_float { 0 } else { OTHER_DOMAIN },

@@ -15,8 +15,8 @@ use crate::pipeline::Unit;
 use build::Planned;
 use faro_dag::{Builder, Dag, Expr, Graph, Op, Rewrite, Sweep, Value, rebuild};
 use faro_isa::Cpu;
-use faro_shuffle::{Planner, Tuning, explain};
-use gather::{Group, Role, Roles};
+use faro_shuffle::{Place, Tuning, explain};
+use gather::{Role, Roles};
 use std::fmt::Write;
 
 pub fn run(unit: &mut Unit) {
@@ -27,39 +27,47 @@ pub fn run(unit: &mut Unit) {
     let sweep = Sweep::new(dag);
     let (groups, roles) = gather::gather(dag, &sweep);
     let cpu = Cpu::nearest(unit.subtarget.tuning());
+    let carried = carried(dag);
     let mut plans = Vec::with_capacity(groups.len());
     for group in groups {
-        let location = unit.dag.node(group.outputs[0]).location;
-        match plan(unit.planner, unit.dag, cpu, group, unit.explanations.as_mut()) {
-            Ok(planned) => plans.push(planned),
-            Err(message) => return unit.refuse(location, message),
+        let first = *dag.node(group.outputs[0]);
+        let place = match dag.cfg.loop_of(first.block) {
+            None => Place::Straight,
+            Some(_) if group.outputs.iter().any(|output| carried[output.index()]) => {
+                Place::Recurrent
+            }
+            Some(_) => Place::Overlapped,
+        };
+        let tuning =
+            Tuning { cpu, is_float: first.ty.is_float(), place, is_quick: !dag.optimizes() };
+        let solution = match unit.planner.plan(&group.request, tuning) {
+            Ok(solution) => solution,
+            Err(error) => return unit.refuse(first.location, format!("internal error: {error}")),
+        };
+        if let Some(text) = &mut unit.explanations {
+            let plan = explain(&group.request, &solution, first.ty.element().bytes() as usize);
+            let place = if place == Place::Straight { "" } else { ", in a loop" };
+            write!(text, "{}, tuned for {cpu:?}{place}\n{plan}", first.ty)
+                .expect("a string takes any text");
         }
+        plans.push(Planned::new(group.origins, solution, first.ty.element()));
     }
     let new = vec![None; unit.dag.node_count()];
     rebuild(unit.dag, unit.subtarget, &sweep, &mut Replacer { sweep: &sweep, plans, roles, new });
 }
 
-fn plan(
-    planner: &mut Planner,
-    dag: &Dag,
-    cpu: Cpu,
-    group: Group,
-    explanations: Option<&mut String>,
-) -> Result<Planned, String> {
-    let first = dag.node(group.outputs[0]);
-    let tuning = Tuning {
-        cpu,
-        is_float: first.ty.is_float(),
-        in_loop: dag.cfg.loop_of(first.block).is_some(),
-        is_quick: !dag.optimizes(),
-    };
-    let solution =
-        planner.plan(&group.request, tuning).map_err(|error| format!("internal error: {error}"))?;
-    if let Some(text) = explanations {
-        let plan = explain(&group.request, &solution, first.ty.element().bytes() as usize);
-        write!(text, "{} for {cpu:?}\n{plan}", first.ty).expect("a string takes any text");
+/// For each value, whether it is computed from a parameter of a block in a loop, and not by way of
+/// an address.
+fn carried(dag: &Dag) -> Vec<bool> {
+    let mut carried = vec![false; dag.node_count()];
+    for value in dag.values() {
+        carried[value.index()] = match dag.view(value) {
+            (Op::Parameter, _) => dag.cfg.loop_of(dag.node(value).block).is_some(),
+            (Op::Load | Op::MaskedLoad(_), _) => false,
+            (_, operands) => operands.iter().any(|operand| carried[operand.index()]),
+        };
     }
-    Ok(Planned::new(group.origins, solution, first.ty.element()))
+    carried
 }
 
 struct Replacer<'a> {
