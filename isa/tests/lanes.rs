@@ -17,13 +17,12 @@ impl Trial {
     fn new(form: &'static LaneForm, immediate: u8, rng: &mut fastrand::Rng) -> Trial {
         let mut operands = [[0; 32]; 3];
         operands.iter_mut().for_each(|operand| rng.fill(operand));
-        for at in 0..32 {
+        let [first, second, _] = &mut operands;
+        for (at, (first, second)) in (0..).zip(first.iter_mut().zip(second)) {
             match form.lanes {
-                Lanes::And => operands[1][at] = if rng.bool() { 0xff } else { 0 },
-                Lanes::Or => operands[rng.usize(..2)][at] = 0,
-                Lanes::Pack(size) if at as u8 & size != 0 => {
-                    (operands[0][at], operands[1][at]) = (0, 0)
-                }
+                Lanes::And => *second = if rng.bool() { 0xff } else { 0 },
+                Lanes::Or => *(if rng.bool() { first } else { second }) = 0,
+                Lanes::Pack(size) if at & size != 0 => (*first, *second) = (0, 0),
                 _ => {}
             }
         }
