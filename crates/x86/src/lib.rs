@@ -5,7 +5,6 @@
 
 mod allocate;
 mod convention;
-mod demote;
 mod emit;
 mod frame;
 mod hints;

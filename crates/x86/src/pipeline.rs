@@ -65,7 +65,7 @@ const PASSES: &[Pass] = &[
     optimizing("place", |u| place::run(u.dag, u.subtarget)),
     required("select", select::run),
     optimizing("redundancy", select::remove_redundancy),
-    required("demote", crate::demote::run),
+    required("demote", allocate::demote::run),
     optimizing("pins", select::join_pins),
     // After every pass that renames virtual registers.
     required("record-values", variables::record),

@@ -125,6 +125,10 @@ impl Function {
         &self.insts[self.blocks[block].insts.end as usize - 1]
     }
 
+    pub fn ends_block(&self, inst: usize) -> bool {
+        self.blocks.binary_search_by_key(&(inst as u32 + 1), |block| block.insts.end).is_ok()
+    }
+
     pub fn edges(&self, block: usize) -> &[Edge] {
         &self.edges[indices(&self.blocks[block].edges)]
     }
@@ -166,6 +170,22 @@ impl Function {
     pub fn accesses(&self, inst: &Inst, mut f: impl FnMut(Reg, faro_isa::Width, Role)) {
         inst.shown(&mut f);
         self.implicit(inst).iter().for_each(|hidden| f(hidden.reg, hidden.width, hidden.role));
+    }
+
+    /// For each block, the first and last block of the outermost cycle around it.
+    pub fn cycles(&self) -> Vec<(u32, u32)> {
+        let mut around: Vec<(u32, u32)> =
+            (0..self.blocks.len() as u32).map(|block| (block, block)).collect();
+        let (mut first, mut last) = (u32::MAX, 0);
+        for block in (0..around.len() as u32).rev() {
+            if block < first {
+                (first, last) = (block, block);
+            }
+            first =
+                self.edges(block as usize).iter().fold(first, |first, edge| first.min(edge.target));
+            around[block as usize] = (first, last);
+        }
+        around
     }
 
     /// The registers that an allocated instruction may change. `vzeroupper` may precede a call.

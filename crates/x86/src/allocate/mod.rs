@@ -1,5 +1,8 @@
 //! The adapter to regalloc2: shows it the machine IR, and writes its answer back.
 
+mod clobbers;
+pub(crate) mod demote;
+
 use crate::frame::Needs;
 use crate::mir::{
     self, Class, GPRS, Inst, Opcode, Operand, Predecessors, Reg, Role, VECTORS, indices,
@@ -41,6 +44,7 @@ struct View<'a> {
     function: &'a mir::Function,
     lists: &'a Lists,
     predecessors: Predecessors,
+    clobbers: Vec<u32>,
     /// The width of the widest vector value, and so of every vector spill slot.
     vector_width: Width,
     allocatable: u32,
@@ -97,6 +101,7 @@ pub(crate) fn run(unit: &mut Unit) {
         function: unit.mir,
         lists,
         predecessors: Predecessors::new(unit.mir),
+        clobbers: clobbers::that_matter(unit.mir, vector_width),
         vector_width,
         allocatable,
     };
@@ -349,11 +354,7 @@ impl ra::Function for View<'_> {
     fn is_branch(&self, inst: ra::Inst) -> bool {
         match self.opcode(inst) {
             Opcode::Jump | Opcode::Branch(_) | Opcode::IndirectJump(_) => true,
-            Opcode::Call(_) | Opcode::Asm(_) => self
-                .function
-                .blocks
-                .binary_search_by_key(&(inst.0 + 1), |block| block.insts.end)
-                .is_ok(),
+            Opcode::Call(_) | Opcode::Asm(_) => self.function.ends_block(inst.index()),
             _ => false,
         }
     }
@@ -368,14 +369,7 @@ impl ra::Function for View<'_> {
     }
 
     fn inst_clobbers(&self, inst: ra::Inst) -> PRegSet {
-        let inst = &self.function.insts[inst.index()];
-        let mut clobbers = inst.clobbers;
-        // `vzeroupper` may come before a call, so no convention keeps a whole ymm register.
-        if self.vector_width == Width::B256 && matches!(inst.opcode, Opcode::Call(_)) {
-            let results = self.function.implicit(inst).iter().filter(|hidden| hidden.role.is_def());
-            clobbers |= results.fold(VECTORS, |set, result| set & !result.fixed.bit());
-        }
-        preg_set(clobbers & self.allocatable)
+        preg_set(self.clobbers[inst.index()] & self.allocatable)
     }
 
     fn num_vregs(&self) -> usize {

@@ -22,28 +22,12 @@ struct Span {
     is_movable: bool,
 }
 
-/// For each block, the first and last block of the outermost cycle around it.
-fn cycles(function: &mir::Function) -> Vec<(u32, u32)> {
-    let mut around: Vec<(u32, u32)> =
-        (0..function.blocks.len() as u32).map(|block| (block, block)).collect();
-    let (mut first, mut last) = (u32::MAX, 0);
-    for block in (0..around.len() as u32).rev() {
-        if block < first {
-            (first, last) = (block, block);
-        }
-        first =
-            function.edges(block as usize).iter().fold(first, |first, edge| first.min(edge.target));
-        around[block as usize] = (first, last);
-    }
-    around
-}
-
 fn spans(function: &mir::Function) -> Vec<Span> {
     let mut spans = vec![
         Span { first: 0, last: 0, width: Width::B64, is_movable: true };
         function.virtual_count as usize
     ];
-    for (block, (cycle_start, cycle_end)) in (0..).zip(cycles(function)) {
+    for (block, (cycle_start, cycle_end)) in (0..).zip(function.cycles()) {
         let mut note = |reg: Reg, width: Width, is_def: bool, is_last: bool| {
             let Some(span) = spans.get_mut(reg.index()).filter(|_| !reg.is_physical()) else {
                 return;
