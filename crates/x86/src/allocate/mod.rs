@@ -1,6 +1,5 @@
 //! The adapter to regalloc2: shows it the machine IR, and writes its answer back.
 
-mod clobbers;
 pub(crate) mod demote;
 
 use crate::frame::Needs;
@@ -44,7 +43,6 @@ struct View<'a> {
     function: &'a mir::Function,
     lists: &'a Lists,
     predecessors: Predecessors,
-    clobbers: Vec<u32>,
     /// The width of the widest vector value, and so of every vector spill slot.
     vector_width: Width,
     allocatable: u32,
@@ -101,7 +99,6 @@ pub(crate) fn run(unit: &mut Unit) {
         function: unit.mir,
         lists,
         predecessors: Predecessors::new(unit.mir),
-        clobbers: clobbers::that_matter(unit.mir, vector_width),
         vector_width,
         allocatable,
     };
@@ -369,7 +366,14 @@ impl ra::Function for View<'_> {
     }
 
     fn inst_clobbers(&self, inst: ra::Inst) -> PRegSet {
-        preg_set(self.clobbers[inst.index()] & self.allocatable)
+        let inst = &self.function.insts[inst.index()];
+        let mut clobbers = inst.clobbers;
+        // `vzeroupper` may come before a call, so no convention keeps a whole ymm register.
+        if self.vector_width == Width::B256 && matches!(inst.opcode, Opcode::Call(_)) {
+            let results = self.function.implicit(inst).iter().filter(|hidden| hidden.role.is_def());
+            clobbers |= results.fold(VECTORS, |set, result| set & !result.fixed.bit());
+        }
+        preg_set(clobbers & self.allocatable)
     }
 
     fn num_vregs(&self) -> usize {
