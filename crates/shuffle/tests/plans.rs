@@ -33,7 +33,7 @@ fn mnemonics(graph: &Graph, tuning: Tuning) -> Vec<&'static str> {
 
 #[test]
 fn known_short_sequences_are_found() {
-    let cases: [(Cpu, usize, &[i32], &str); 12] = [
+    let cases: [(Cpu, usize, &[i32], &str); 13] = [
         (Cpu::Haswell, 4, &[0, U, 2, U], ""),
         (Cpu::Haswell, 4, &[1, 2, 3, 4], "vpalignr"),
         (Cpu::Haswell, 4, &[0, 0, 0, 0], "vpbroadcastd"),
@@ -42,6 +42,12 @@ fn known_short_sequences_are_found() {
         (Cpu::Haswell, 2, &[1, Z, 3, Z, 5, Z, 7, Z], "vpsrld"),
         (Cpu::Haswell, 8, &[1, 3, 5, 7], "vpunpckhqdq vpermq"),
         (Cpu::Haswell, 8, &[3, 0, 1, 2], "vpermq"),
+        (
+            Cpu::Haswell,
+            2,
+            &[8, 8, 9, 9, 10, 10, 11, 11, 12, 12, 13, 13, 14, 14, 15, 15],
+            "vpermq vpunpcklwd",
+        ),
         (Cpu::Zen3, 8, &[2, 3, 0, 1], "vperm2i128"),
         (Cpu::Zen3, 8, &[3, 0, 1, 2], "vperm2i128 vpalignr"),
         (Cpu::Haswell, 4, &[0, Z, 1, Z, 2, Z, 3, Z], "vpmovzxdq"),

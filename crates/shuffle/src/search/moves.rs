@@ -247,8 +247,13 @@ impl<'a> Moves<'a, '_> {
                 let astray = astray(0);
                 let settles = |&places: &u32| p.data & places != 0 && astray & places == 0;
                 let is_its_side = (p.first(p.data) & 8 != 0) == (side == Side::High);
+                let doubles = || {
+                    p.grain == size
+                        && size < 8
+                        && p.want.union(&p.want.with_pairs_swapped(size)).is_some()
+                };
                 pattern.operands.iter().any(settles)
-                    || (is_its_side && self.separates(pattern, size))
+                    || (is_its_side && (self.separates(pattern, size) || doubles()))
             }
             other => unreachable!("{other:?} has no pattern"),
         };

@@ -145,20 +145,25 @@ impl Want {
         (*slot == FREE || *slot == byte).then(|| *slot = byte)
     }
 
+    /// With the elements of each pair exchanged. They have 1, 2 or 4 bytes.
+    #[inline]
+    pub fn with_pairs_swapped(&self, size: u8) -> Want {
+        const LOWER: [u64; 3] = [0x00ff_00ff_00ff_00ff, 0x0000_ffff_0000_ffff, 0xffff_ffff];
+        let (words, bits) = (cast::<_, u64x4>(self.0), 8 * u32::from(size));
+        let lower = u64x4::splat(LOWER[size.ilog2() as usize]);
+        Want(cast((words & lower) << bits | (words >> bits) & lower))
+    }
+
     /// The size of the widest elements, up to 8 bytes, that move whole or are wholly zero.
     pub fn grain(&self) -> u8 {
         let (mut elements, data) = (*self, self.data());
-        for (size, lower) in
-            [(1, 0x00ff_00ff_00ff_00ff), (2, 0x0000_ffff_0000_ffff), (4, 0xffff_ffff)]
-        {
+        for size in [1, 2, 4] {
             if data & self.differs(&Want::PLACES, size) != 0 {
                 return size;
             }
             // Neighbours must agree in everything but their place in the pair.
             elements = Want::of(elements.vector() | u8x32::splat(size));
-            let (words, lower, bits) =
-                (cast::<_, u64x4>(elements.0), u64x4::splat(lower), 8 * u32::from(size));
-            match elements.union(&Want(cast((words & lower) << bits | (words >> bits) & lower))) {
+            match elements.union(&elements.with_pairs_swapped(size)) {
                 Some(pairs) => elements = pairs,
                 None => return size,
             }
