@@ -85,6 +85,12 @@ impl Graph {
         flat
     }
 
+    /// Whether each output is the same node, with the same map.
+    pub(crate) fn has_outputs_of(&self, other: &Graph) -> bool {
+        self.outputs == other.outputs
+            && self.outputs.iter().all(|&output| self.map(output) == other.map(output))
+    }
+
     /// Frees the bytes of a request that no output depends on.
     pub(crate) fn free_unread_bytes(&mut self) {
         let mut read = vec![0u32; self.node_values().end];

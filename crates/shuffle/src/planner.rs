@@ -114,9 +114,14 @@ impl Tuned {
     fn best(&mut self, written: Graph) -> (Plan, Vec<StepId>, Folds) {
         let mut rivals = Vec::new();
         if !self.is_quick && written.nodes.len() > 1 {
-            let merged = chains::merge_all(&written);
-            rivals.extend(merged.map(|merged| network::share_stages(self, merged)));
-            rivals.extend(chains::merge_where_cheaper(self, &written));
+            let whole = chains::merge_all(&written);
+            let is_new = |part: &Rival| {
+                whole.as_ref().is_none_or(|whole| !part.graph.has_outputs_of(&whole.graph))
+            };
+            let part = chains::merge_where_cheaper(self, &written).filter(is_new);
+            rivals.extend(
+                whole.into_iter().chain(part).map(|rival| network::share_stages(self, rival)),
+            );
         }
         rivals.push(Rival { graph: written, folds: Folds::new() });
         let realized = rivals.into_iter().rev().map(|Rival { mut graph, folds }| {

@@ -167,3 +167,11 @@ fn the_largest_request_does_not_run_out_of_numbers() {
     graph.outputs = (1..Graph::LIMIT).map(|step| graph.push(rotation(step))).collect();
     Planner::default().plan(&graph, Tuning::default()).unwrap();
 }
+
+#[test]
+fn three_byte_channels_are_interleaved_by_rotations() {
+    let mask: Vec<i32> = (0..96).map(|at| at % 3 * 32 + at / 3).collect();
+    let graph = outputs(vec![Source::REGISTER; 3], mask.chunks(32).map(|part| map(1, 32, part)));
+    let found = mnemonics(&graph, Tuning::default());
+    assert_eq!((found.len(), found.iter().filter(|&&name| name == "vpalignr").count()), (14, 8));
+}

@@ -1,8 +1,10 @@
 //! Rivals in which sibling shuffles share stages, as those of a transpose or an interleave can.
 //!
-//! Siblings are outputs that read the same sources. A network grows backward from them: each stage
+//! Siblings are outputs that read the same values. A network grows backward from them: each stage
 //! rewrites the *frontier*, the nodes that are still to be planned, in terms of simpler nodes. No
 //! stage knows a stride or a type. Each is proposed from the maps, and kept only if it is cheaper.
+
+mod ring;
 
 use crate::map::Set;
 use crate::planner::{Rival, Tuned};
@@ -16,7 +18,7 @@ const FINALISTS: usize = 3;
 /// No network is begun in a graph of more values than this, so that numbers never run out.
 const MOST_VALUES: usize = Byte::VALUES / 4;
 
-/// A rival whose outputs read only sources, with a network for each set of siblings that gains.
+/// The rival with a network for each set of siblings that gains.
 pub(crate) fn share_stages(tuned: &mut Tuned, mut rival: Rival) -> Rival {
     let outputs = rival.graph.outputs.clone();
     let mut keyed: Vec<(Set, usize)> =
@@ -44,6 +46,11 @@ fn cheapest(tuned: &mut Tuned, plain: Network) -> Rival {
             let stages = [8, 4, 2, 1].into_iter().filter_map(|size| network.unpacked(tuned, size));
             next = stages.min_by_key(|stage| stage.estimate(tuned));
             found.extend(network.sorted_first());
+            found.extend(
+                [false, true]
+                    .into_iter()
+                    .filter_map(|is_reversed| network.ring(tuned, is_reversed)),
+            );
             found.push(network);
         }
     }
