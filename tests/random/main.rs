@@ -83,8 +83,8 @@ fn random_programs_do_what_the_interpreter_allows() {
             assert!(failures.len() > count, "seeds {batch:?} fail only together: {fault:?}");
             assert!(failures.len() < MAX_FAILURES, "{failures:#?}");
         }
+        println!("up to seed {}, {judged} programs had a defined run", batch[batch.len() - 1]);
     }
     assert!(failures.is_empty(), "{failures:#?}");
-    println!("{judged} of {} programs had a defined run", seeds.len());
-    assert!(4 * judged + 4 > 3 * seeds.len());
+    assert!(4 * judged + 4 > 3 * seeds.len(), "too few programs had a defined run");
 }

@@ -19,6 +19,17 @@ define { float, float, float, double } @further_floats_use_the_x87() {
 ; RUN: -> {1, 2, 3, 4}
 ; HAS: flds
 
+define fastcc { float, float, float } @fastcc_has_a_third_register() {
+  ret { float, float, float } { float 1.0, float 2.0, float 3.0 }
+}
+; HAS: %xmm2
+
+define { float, float, float } @no_jump_if_the_results_differ_in_place() {
+  %r = tail call fastcc { float, float, float } @fastcc_has_a_third_register()
+  ret { float, float, float } %r
+}
+; RUN: -> {1, 2, 3}
+
 define i16 @three_short_lanes_are_scalars(<3 x i16> %v) {
   %r = extractelement <3 x i16> %v, i32 2
   ret i16 %r

@@ -92,6 +92,7 @@ impl Assignment {
             let vector_limit = match ty.bits() {
                 _ if ty.is_vector() => 4,
                 16 => 3,
+                32 | 64 if signature.convention == Convention::Fast => 3,
                 80 => 0,
                 _ => 2,
             };
@@ -195,6 +196,10 @@ impl Assignment {
         self.stack_bytes = narrow((offset + bytes).next_multiple_of(8));
         self.stack_align = self.stack_align.max(narrow(align));
         Place::Stack(narrow(offset))
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = Place> {
+        self.pieces.iter().map(|piece| piece.place)
     }
 
     /// Each piece that is in a register, with its index.

@@ -117,6 +117,10 @@ fn may_jump(
                 own == theirs || *own == Passed::plain(theirs.ty)
             };
             own.results.len() == callee.results.len()
+                && own_results
+                    .iter()
+                    .flat_map(Assignment::places)
+                    .eq(results.iter().flat_map(Assignment::places))
                 && own.results.iter().zip(&callee.results).all(is_alike)
         }
     };
