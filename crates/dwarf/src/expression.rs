@@ -93,11 +93,15 @@ impl Recipe {
     ) -> Option<()> {
         self.steps.as_ref()?;
         // The bits of a register above a value's width are junk, but a boolean is a clean byte.
-        let is_whole = self.result == Outcome::Operand && (width % 8 == 0 || width == 1);
+        let is_whole = self.result == Outcome::Operand && (width.is_multiple_of(8) || width == 1);
         match place {
-            Place::Register(reg) if is_whole => return Some(register(out, reg.dwarf_number())),
+            Place::Register(reg) if is_whole => {
+                register(out, reg.dwarf_number());
+                return Some(());
+            }
             Place::Memory(base, offset) if is_whole => {
-                return Some(sum(out, base.dwarf_number(), offset));
+                sum(out, base.dwarf_number(), offset);
+                return Some(());
             }
             Place::Literal(index) => match literal(index) {
                 bytes if bytes.len() <= 8 => {
@@ -243,7 +247,7 @@ impl Pieces {
 }
 
 fn piece(out: &mut Vec<u8>, bits: u32) {
-    if bits % 8 == 0 {
+    if bits.is_multiple_of(8) {
         with_operand(out, op::PIECE, (bits / 8).into());
     } else {
         with_operand(out, op::BIT_PIECE, bits.into());

@@ -99,7 +99,7 @@ impl Scopes {
         if let Some(&source) = self.sources.get(&node) {
             return Ok(source);
         }
-        let decoded = module.node(node)?;
+        let decoded = module.partial_node(node, &["scope", "file"])?;
         let parent = decoded.node("scope").filter(|_| decoded.kind.starts_with("DILexicalBlock"));
         let source = Source {
             parent,

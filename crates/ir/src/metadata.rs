@@ -142,7 +142,8 @@ impl<'a> Node<'a> {
 /// Decodes the nodes of one input, on any thread.
 pub trait MetadataSource: Send + Sync {
     /// Decodes a node. This is where a malformed one is found.
-    fn node(&self, node: Md) -> Result<Node<'_>>;
+    /// Unless `wanted` is empty, the fields that it does not name may be left out.
+    fn node(&self, node: Md, wanted: &[&str]) -> Result<Node<'_>>;
 
     /// Decodes a `DILocation` that is written the usual way, without building its fields. Most
     /// instructions have one of their own. After `None`, the node is decoded like any other.
@@ -154,7 +155,7 @@ pub trait MetadataSource: Send + Sync {
 pub(crate) struct NoMetadata;
 
 impl MetadataSource for NoMetadata {
-    fn node(&self, _: Md) -> Result<Node<'_>> {
+    fn node(&self, _: Md, _: &[&str]) -> Result<Node<'_>> {
         bail!("the module has no metadata")
     }
 }
@@ -204,7 +205,12 @@ pub struct DebugRecord {
 impl Module<'_> {
     /// Decodes a node. Nothing is cached.
     pub fn node(&self, node: Md) -> Result<Node<'_>> {
-        self.metadata.node(node)
+        self.metadata.node(node, &[])
+    }
+
+    /// Decodes as much of a node as it takes to find the fields `wanted`.
+    pub fn partial_node(&self, node: Md, wanted: &[&str]) -> Result<Node<'_>> {
+        self.metadata.node(node, wanted)
     }
 
     /// The text of a `metadata !"text"` argument, or the first operand of `!{!"text"}`.

@@ -1,7 +1,5 @@
 //! The stream that a function or a group of globals is written to.
 
-use std::io::Write;
-
 use faro_isa::{self as isa, Op};
 
 use crate::item::{Item, Scope};
@@ -213,7 +211,18 @@ impl Fragment<'_> {
 
     pub(crate) fn numbered(&mut self, stem: &str, first: u32, second: u32) -> Symbol {
         let mut name = smallvec::SmallVec::<[u8; 32]>::new();
-        write!(name, ".L{stem}{first}_{second}").expect("writing to memory");
+        name.extend_from_slice(b".L");
+        name.extend_from_slice(stem.as_bytes());
+        // Debug information asks for several of these for each inlined call, and `write!` is slow.
+        for (mut number, after) in [(first, &b"_"[..]), (second, b"")] {
+            let start = name.len();
+            while number != 0 || name.len() == start {
+                name.push(b'0' + (number % 10) as u8);
+                number /= 10;
+            }
+            name[start..].reverse();
+            name.extend_from_slice(after);
+        }
         Symbol::Named(self.names.intern(&name))
     }
 

@@ -155,7 +155,7 @@ fn wanted_registers(function: &mir::Function, value_of: impl Fn(&Reg) -> usize) 
 pub(crate) fn follow(unit: &mut Unit) {
     let (function, claims) = (&*unit.mir, &unit.claims);
     let variables = &mut unit.variables;
-    if variables.notes.len() != function.blocks.len() {
+    if function.notes.is_empty() {
         return;
     }
     let subject_count = claims.iter().map(|claim| claim.siblings.end).max().unwrap_or(0);

@@ -233,11 +233,11 @@ impl MetadataSource for Nodes<'_> {
         })
     }
 
-    fn node(&self, node: Md) -> Result<Node<'_>> {
+    fn node(&self, node: Md, wanted: &[&str]) -> Result<Node<'_>> {
         let mut operands = Vec::with_capacity(32);
         match self.0.item(node, &mut operands)? {
             Item::String(text) => Ok(Node::string_node(Cow::Borrowed(text))),
-            Item::Record(code) => nodes::decode(&self.0, node, code, &operands),
+            Item::Record(code) => nodes::decode(&self.0, node, code, &operands, wanted),
         }
     }
 }

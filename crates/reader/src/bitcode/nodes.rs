@@ -63,7 +63,13 @@ const LAYOUTS: &[(u64, &str, &[&str])] = &[
 ];
 
 /// Decodes the record of `handle`.
-pub fn decode<'a>(file: &'a File, handle: Md, code: u64, operands: &[u64]) -> Result<Node<'a>> {
+pub fn decode<'a>(
+    file: &'a File,
+    handle: Md,
+    code: u64,
+    operands: &[u64],
+    wanted: &[&str],
+) -> Result<Node<'a>> {
     const TUPLE: u64 = 3;
     const DISTINCT_TUPLE: u64 = 5;
     const EXPRESSION: u64 = 29;
@@ -93,6 +99,11 @@ pub fn decode<'a>(file: &'a File, handle: Md, code: u64, operands: &[u64]) -> Re
     for (name, &field) in layout.iter().zip(fields) {
         node.fields.push(match name.as_bytes() {
             b"_" => continue,
+            [b'*', name @ ..]
+                if !wanted.is_empty() && wanted.iter().all(|wanted| wanted.as_bytes() != name) =>
+            {
+                continue;
+            }
             [b'*', name @ ..] if kind != "DISubrange" => (name, reference(field)?),
             [b'*', name @ ..] => (name, as_number(reference(field)?)),
             [b'+', name @ ..] if sizes_are_constants => (name, as_number(reference(field)?)),

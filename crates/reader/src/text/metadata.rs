@@ -144,7 +144,8 @@ impl MetadataSource for Nodes<'_> {
         is_whole.then_some(Location { line, column, scope, inlined_at })
     }
 
-    fn node(&self, node: Md) -> Result<Node<'_>> {
+    fn node(&self, node: Md, wanted: &[&str]) -> Result<Node<'_>> {
+        let mut missing = wanted.len();
         let cursor = &mut Cursor::new(self.0.source, node.0.get() as usize - 1);
         let mut node = Node { distinct: cursor.eat_word("distinct"), ..Node::default() };
         node.kind = str::from_utf8(cursor.metadata_name()).unwrap_or_default();
@@ -166,6 +167,12 @@ impl MetadataSource for Nodes<'_> {
                 node.fields.push((name, MdValue::Null));
             } else {
                 node.fields.push((name, self.0.value(cursor)?));
+            }
+            if wanted.iter().any(|wanted| wanted.as_bytes() == name) {
+                missing -= 1;
+                if missing == 0 {
+                    return Ok(node);
+                }
             }
         }
         let defaults = DEFAULTS.iter().filter(|default| default.0 == node.kind);
