@@ -73,7 +73,7 @@ fn builds_rust() {
                   }";
     shell(
         &[("main.rs", source)],
-        "rustc -O -Ctarget-cpu=x86-64-v3 -Clto=fat -Ccodegen-units=1 --emit=llvm-bc main.rs
+        "rustc -O -Ctarget-cpu=x86-64-v3 -Clto=fat -Ccodegen-units=1 --emit=link,llvm-bc -Clinker=true main.rs
          faro -relocation-model=pic -filetype=obj main.bc
          cc main.o -lm -o main; test \"$(./main)\" = 'true 5050'",
     );

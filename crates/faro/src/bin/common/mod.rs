@@ -21,11 +21,20 @@ pub fn error(program: &str, message: impl Display) {
     say(format!("{BOLD}{program}:{BOLD:#} {ERROR}error:{ERROR:#} {BOLD}{message}{BOLD:#}\n"));
 }
 
-pub fn warning(program: &str, message: impl Display) {
+fn warning(program: &str, message: impl Display) {
     say(format!("{BOLD}{program}:{BOLD:#} {WARNING}warning:{WARNING:#} {message}\n"));
 }
 
-pub fn compile_error(program: &str, input: &str, fault: &faro::Error) {
+/// Compiles, and reports any warnings or the error.
+pub fn compile(program: &str, source: &[u8], options: &faro::Options) -> Option<faro::Output> {
+    let input = options.input_name.as_deref().unwrap_or(program);
+    let output =
+        faro::compile(source, options).map_err(|e| compile_error(program, input, &e)).ok()?;
+    output.warnings().iter().for_each(|message| warning(program, message));
+    Some(output)
+}
+
+fn compile_error(program: &str, input: &str, fault: &faro::Error) {
     match (fault.kind(), fault.place()) {
         (_, Some(faro::Place { line, column, excerpt, caret, .. })) => {
             error(&format!("{input}:{line}:{column}"), fault.message());

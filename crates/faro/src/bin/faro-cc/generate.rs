@@ -26,7 +26,6 @@ const REFUSED: [(&str, &str, &str); 11] = [
 pub struct Generation {
     /// The step, changed to write bitcode to standard output.
     pub front_end: Vec<OsString>,
-    pub input_name: String,
     pub options: Options,
     pub output: PathBuf,
 }
@@ -82,8 +81,7 @@ impl Generation {
             let (_, flag, reason) = REFUSED[row];
             return Err(format!("`{flag}` is not supported: {reason}"));
         }
-        let input_name = step[step.len() - 1].to_string_lossy().into_owned();
-        options.input_name = Some(input_name.clone());
-        Ok(generates.then_some(Generation { front_end, input_name, options, output }))
+        options.input_name = step.last().map(|input| input.to_string_lossy().into_owned());
+        Ok(generates.then_some(Generation { front_end, options, output }))
     }
 }

@@ -78,14 +78,12 @@ fn build(program: &str, flags: &[OsString]) -> Result<ExitCode, String> {
                 return Err(format!("`{}` ended with {}", words[0].display(), result.status));
             }
             (Some(0), None) => {}
-            (Some(0), Some(generation)) => match faro::compile(&result.stdout, &generation.options)
-            {
-                Ok(output) => common::write_output(&generation.output, &output)?,
-                Err(error) => {
-                    common::compile_error(program, &generation.input_name, &error);
-                    return Ok(ExitCode::FAILURE);
+            (Some(0), Some(Generation { options, output, .. })) => {
+                match common::compile(program, &result.stdout, options) {
+                    Some(compiled) => common::write_output(output, &compiled)?,
+                    None => return Ok(ExitCode::FAILURE),
                 }
-            },
+            }
             (Some(code), _) => return Ok(ExitCode::from(code as u8)),
         }
     }

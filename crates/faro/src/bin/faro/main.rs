@@ -32,14 +32,7 @@ fn run(arguments: &Arguments) -> Result<bool, String> {
     let source = read(input).map_err(|cause| format!("cannot read `{name}`: {cause}"))?;
     let mut options = arguments.options();
     options.input_name = Some(name.to_string());
-    let output = match faro::compile(&source, &options) {
-        Ok(output) => output,
-        Err(error) => {
-            common::compile_error(PROGRAM, &name, &error);
-            return Ok(false);
-        }
-    };
-    output.warnings().iter().for_each(|warning| common::warning(PROGRAM, warning));
+    let Some(output) = common::compile(PROGRAM, &source, &options) else { return Ok(false) };
     if arguments.filetype != FileType::Null {
         let path =
             arguments.output.clone().unwrap_or_else(|| default_output(input, arguments.filetype));
