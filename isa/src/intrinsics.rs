@@ -41,6 +41,8 @@ pub enum Lowering {
     Generic,
     /// As `Generic`, if its immediate asks for the current rounding mode.
     Rounded,
+    /// As `Rounded`, with lanes for where a mask is off, and then that mask.
+    Masked,
     /// 1 if the condition holds afterwards.
     Test(Cond),
     /// 1 if two floats are so ordered; `Ne` also holds for a NaN.

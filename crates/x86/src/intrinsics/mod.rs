@@ -85,8 +85,8 @@ impl Call {
             }
         }
         match (lowering, call.immediate) {
-            (Lowering::Rounded, Some(CURRENT_ROUNDING)) => call.immediate = None,
-            (Lowering::Rounded, _) => {
+            (Lowering::Rounded | Lowering::Masked, Some(CURRENT_ROUNDING)) => call.immediate = None,
+            (Lowering::Rounded | Lowering::Masked, _) => {
                 return Err("with a rounding mode of its own needs AVX-512".into());
             }
             (Lowering::Gather, Some(scale)) if !matches!(scale, 1 | 2 | 4 | 8) => {
@@ -104,6 +104,13 @@ impl Call {
                 let value = b.machine_effect(self.op, self.ty, &[]);
                 let carry = b.make(Op::Result(1), Type::I1, &[value]);
                 [value, b.convert(Sign::Unsigned, carry, Type::I32)][..].into()
+            }
+            Lowering::Masked => {
+                let [x, others, bits] = [0, 1, 2].map(|i| self.sources[i]);
+                let whole = Call { lowering: Lowering::Plain, sources: [x][..].into(), ..self }
+                    .in_halves(b);
+                let mask = b.reinterpret(bits, Type::I1);
+                [b.select(mask, whole, others)][..].into()
             }
             _ if self.ty.total_bits() == 512 => [self.in_halves(b)][..].into(),
             _ => [self.value(b)][..].into(),

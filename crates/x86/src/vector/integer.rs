@@ -230,7 +230,7 @@ pub fn three_way(b: &mut Builder, sign: Sign, x: Value, y: Value, to: Type) -> V
     b.build(Expr::new(op, to, &[order]).with_flags(Flags::NSW))
 }
 
-/// Where there is a saturating instruction, a sum overflows if that gives another result.
+/// Where there is a saturating instruction, a signed sum overflows if that gives another result.
 pub fn overflows(
     b: &mut Builder,
     checked: Checked,
@@ -239,9 +239,10 @@ pub fn overflows(
     y: Value,
 ) -> Option<Value> {
     let saturating = match checked {
-        Checked::Add if b.ty(x).bits() <= 16 => Op::AddSat(sign),
-        Checked::Sub if b.ty(x).bits() <= 16 => Op::SubSat(sign),
-        _ => return None,
+        _ if sign == Sign::Unsigned || b.ty(x).bits() > 16 => return None,
+        Checked::Add => Op::AddSat(sign),
+        Checked::Sub => Op::SubSat(sign),
+        Checked::Mul => return None,
     };
     let (wrapped, clamped) = (b.binary(checked.op(), x, y), b.binary(saturating, x, y));
     Some(b.compare(IntCond::Ne, wrapped, clamped))

@@ -113,7 +113,7 @@ fn on_few_lanes(b: &mut Builder, e: Expr) -> Option<Value> {
         }
         Op::MulHigh(sign) if bits == 8 && lanes <= 8 => (Type::I16, sign),
         Op::MulHigh(sign) if bits == 32 && lanes == 2 => (Type::I64, sign),
-        _ if b.splat_of(y).is_some() => return None,
+        Op::Shl | Op::Shr(_) if e.ty.total_bits() < 128 && shift::is_uniform(b, y) => return None,
         Op::Shl if bits == 8 && lanes <= 8 && b.lane_of(y, 0).is_some() => {
             (Type::I16, Sign::Unsigned)
         }

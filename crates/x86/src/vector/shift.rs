@@ -51,6 +51,12 @@ fn uniform(b: &mut Builder, x: Value, depth: u32) -> Option<Value> {
     }
 }
 
+/// Whether a short vector plainly has one scalar in every lane.
+pub fn is_uniform(b: &mut Builder, x: Value) -> bool {
+    let register = padded(b, x);
+    uniform(b, register, 0).is_some()
+}
+
 /// Shifts every lane of 16 bits or more by one scalar.
 fn by_scalar(b: &mut Builder, op: Op, x: Value, count: Value) -> Value {
     if let Some(count) = b.bits_of(count) {

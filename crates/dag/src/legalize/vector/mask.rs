@@ -124,11 +124,7 @@ pub fn logic(b: &mut Builder, e: Expr) -> Option<Value> {
         Mul | Min(Unsigned) | Max(Signed) => And,
         Max(Unsigned) | Min(Signed) | AddSat(_) => Or,
         op @ (And | Or | Xor | Freeze | Opaque | Select) => op,
-        Compare(cond) => {
-            let width = common_width(b, e.operands, e.ty);
-            let (x, y) = (to_lanes(b, e.operands[0], width), to_lanes(b, e.operands[1], width));
-            return Some(b.compare(cond, x, y));
-        }
+        Compare(_) => return crate::legalize::expand::node(b, e),
         _ => return None,
     };
     let is_mask = |b: &Builder, x: Value| b.ty(x).is_vector();
