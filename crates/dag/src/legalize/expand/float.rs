@@ -143,6 +143,11 @@ fn extreme(b: &mut Builder, e: Expr, kind: Extremum, x: Value, y: Value) -> Valu
     {
         return other;
     }
+    // In doubt, the zero that wins a tie is the answer.
+    let winning_zero = if is_min { e.ty.sign_bit() } else { 0 };
+    if kind == Extremum::SkipNanOrderZeros && b.bits_of(y) == Some(winning_zero) {
+        return b.binary(if is_min { Op::FMin } else { Op::FMax }(Extremum::Second), x, y);
+    }
     // `x` is the one that is known to be a number, if either is.
     let (x, y) = if is_number(b, y) && !is_number(b, x) { (y, x) } else { (x, y) };
     match kind {
