@@ -30,6 +30,7 @@ pub mod combine;
 mod constant;
 mod fold;
 mod graph;
+pub mod induction;
 pub mod interpret;
 mod known;
 pub mod legalize;

@@ -39,6 +39,8 @@ const fn optimizing(name: &'static str, run: fn(&mut Unit)) -> Pass {
 }
 
 const PASSES: &[Pass] = &[
+    // Before `combine`, which splits products into steps and tidies what this leaves.
+    optimizing("induction", |u| faro_dag::induction::run(u.dag, u.subtarget)),
     // Sees wide vector idioms before they are split.
     optimizing("combine", |u| {
         u.is_legal = combine::is_plain(u.dag);

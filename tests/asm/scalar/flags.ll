@@ -95,3 +95,33 @@ join:
 }
 ; RUN: 0x500000006, true -> 6
 ; RUN: 0x500000006, false -> 3
+
+define i64 @carry_into_high(i64 %x, i64 %y, i64 %high, ptr %low) {
+  %sum = add i64 %x, %y
+  store i64 %sum, ptr %low
+  %carried = icmp ult i64 %sum, %x
+  %carry = zext i1 %carried to i64
+  %r = add i64 %high, %carry
+  ret i64 %r
+}
+; RUN: -1, 3, 10, &i64[0 => 2] -> 11
+; RUN: 1, 3, 10, &i64[0 => 4] -> 10
+; ASM: addq %rsi, %rdi
+; ASM: movq %rdi, (%rcx)
+; ASM: movq %rdx, %rax
+; ASM: adcq $0, %rax
+; ASM: retq
+
+define double @division_on_one_side(double %x, double %y, i1 %divides) {
+  %quotient = fdiv double %x, %y
+  %r = select i1 %divides, double %quotient, double %x
+  ret double %r
+}
+; RUN: 6.0, 3.0, true -> 2.0
+; RUN: 6.0, 3.0, false -> 6.0
+; ASM: testb $1, %dil
+; ASM: je .LBB_3
+; ASM: .LBB_1:
+; ASM: vdivsd %xmm1, %xmm0, %xmm0
+; ASM: .LBB_3:
+; ASM: retq

@@ -78,3 +78,45 @@ define void @overlapping_constants(ptr %p) {
   ret void
 }
 ; RUN: &i8[9, 9, 9 => 3, 2, 9]
+
+define i32 @big_endian(ptr %p) {
+  %p1 = getelementptr i8, ptr %p, i64 1
+  %p2 = getelementptr i8, ptr %p, i64 2
+  %p3 = getelementptr i8, ptr %p, i64 3
+  %b0 = load i8, ptr %p
+  %b1 = load i8, ptr %p1
+  %b2 = load i8, ptr %p2
+  %b3 = load i8, ptr %p3
+  %w0 = zext i8 %b0 to i32
+  %w1 = zext i8 %b1 to i32
+  %w2 = zext i8 %b2 to i32
+  %w3 = zext i8 %b3 to i32
+  %s0 = shl i32 %w0, 24
+  %s1 = shl i32 %w1, 16
+  %s2 = shl i32 %w2, 8
+  %low = or i32 %s2, %w3
+  %most = or i32 %low, %s1
+  %r = or i32 %most, %s0
+  ret i32 %r
+}
+; RUN: &i8[1, 2, 3, 4] -> 0x01020304
+; ASM: movbel (%rdi), %eax
+; ASM: retq
+
+; The narrow shift loses the second byte, so the two loads are not one.
+define i32 @byte_shifted_out(ptr %p) {
+  %p1 = getelementptr i8, ptr %p, i64 1
+  %p3 = getelementptr i8, ptr %p, i64 3
+  %b0 = load i8, ptr %p
+  %middle = load i16, ptr %p1
+  %b3 = load i8, ptr %p3
+  %cut = shl i16 %middle, 8
+  %w0 = zext i8 %b0 to i32
+  %w1 = zext i16 %cut to i32
+  %w3 = zext i8 %b3 to i32
+  %s3 = shl i32 %w3, 24
+  %ends = or i32 %w0, %s3
+  %r = or i32 %ends, %w1
+  ret i32 %r
+}
+; RUN: &i8[1, 2, 3, 4] -> 0x04000201

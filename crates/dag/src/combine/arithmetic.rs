@@ -5,7 +5,8 @@ use crate::*;
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     let &[x, y] = e.operands else { return None };
     match (e.op, b.bits_of(y)) {
-        (Op::Add, None) => add_of_negation(b, x, y),
+        (Op::Add, None) => add_of_negation(b, x, y).or_else(|| indexed_symbol(b, x, y)),
+        (Op::Or, None) => super::bytes::load_of_bytes(b, e),
         // A vector subtracts all ones, which is cheaper to make than the 1 it would add.
         (Op::Sub, Some(c)) if !e.ty.is_vector() => {
             Some(b.binary_with(Op::Add, x, c.wrapping_neg()))
@@ -26,6 +27,14 @@ fn add_of_negation(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
         .into_iter()
         .find_map(|(x, y)| Some((x, b.negation_of(y).filter(|_| b.has_one_use(y))?)))?;
     Some(b.binary(Op::Sub, x, negated))
+}
+
+/// `i + (@g + c)` => `(i + @g) + c`, so that all the fields of a table share one base register.
+fn indexed_symbol(b: &mut Builder, index: Value, symbol: Value) -> Option<Value> {
+    let Op::Symbol(id, offset @ 1..) = b.op(symbol) else { return None };
+    let start = b.make(Op::Symbol(id, 0), Type::I64, &[]);
+    let indexed = b.binary(Op::Add, index, start);
+    Some(b.offset(indexed, offset.into()))
 }
 
 /// Powers of two become shifts. `x * 12` => `(x * 3) << 2`, since an address can do both steps.

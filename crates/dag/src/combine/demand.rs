@@ -42,16 +42,16 @@ impl DemandedBits {
     }
 }
 
+/// Promises are about whole operands, so a node either keeps its flags and demands everything, or
+/// loses them when it is rebuilt. A disjoint `or` is worth more as part of an address.
+pub fn keeps_promises(e: Expr, demanded: u64) -> bool {
+    e.flags.intersects(Flags::POISON) && (demanded == e.ty.ones() || e.op == Op::Or)
+}
+
 /// The bits of its operands that a node needs to give the `demanded` bits of its result.
-///
-/// Promises are about whole operands, so a node whose result is wholly demanded keeps its flags and
-/// demands everything. Any other node loses them when it is rebuilt.
 fn of_data_operands(dag: &Dag, e: Expr, demanded: u64) -> u64 {
     let demanded = demanded & e.ty.ones();
-    if !e.ty.is_int()
-        || e.ty.bits() > 64
-        || (demanded == e.ty.ones() && e.flags.intersects(Flags::POISON))
-    {
+    if !e.ty.is_int() || e.ty.bits() > 64 || keeps_promises(e, demanded) {
         return !0;
     }
     let constant = || e.operands.get(1).and_then(|&y| dag.bits_of(y));

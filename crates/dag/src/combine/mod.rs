@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod branch;
+mod bytes;
 mod cast;
 mod compare;
 mod demand;
@@ -87,7 +88,9 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
         if e.ty.is_int() && e.ty.bits() <= 64 && !e.operands.is_empty() {
             let demanded = self.demanded.of(old, value);
             if demanded != e.ty.ones() {
-                e.flags -= Flags::POISON;
+                if !demand::keeps_promises(e, demanded) {
+                    e.flags -= Flags::POISON;
+                }
                 if let Some(simpler) = demand::simplify(b, e, demanded) {
                     return simpler;
                 }

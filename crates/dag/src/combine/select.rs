@@ -10,6 +10,7 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     min_max(b, e, condition, yes, no)
         .or_else(|| between_constants(b, e.ty, condition, yes, no))
         .or_else(|| compound_condition(b, e, condition, yes, no))
+        .or_else(|| branch_around(b, e, condition, yes, no))
 }
 
 /// **Min and max** are one node, whether the source has an intrinsic or a select of a compare:
@@ -126,4 +127,40 @@ fn compound_condition(
     }
     let inner = b.select(second, yes, no);
     Some(if is_and { b.select(first, inner, no) } else { b.select(first, yes, inner) })
+}
+
+/// A select becomes a branch where one side is a division that only it needs. Placement then sinks
+/// the division into that side.
+fn branch_around(
+    b: &mut Builder,
+    e: Expr,
+    condition: Value,
+    yes: Value,
+    no: Value,
+) -> Option<Value> {
+    let is_dear = |side| {
+        let divides = match b.view(side) {
+            (Op::Div(_) | Op::Rem(_), &[_, divisor]) => b.bits_of(divisor).is_none(),
+            (op, _) => op == Op::FDiv,
+        };
+        divides && b.has_one_use(side) && b.node(side).block == b.block()
+    };
+    let is_wanted = b.function.goal == Goal::Speed && !e.flags.contains(Flags::UNPREDICTABLE);
+    if e.ty.is_vector()
+        || !legalize::is_legal_type(e.ty)
+        || !is_wanted
+        || !(is_dear(yes) || is_dear(no))
+    {
+        return None;
+    }
+    // Unlike a select, a branch on poison is undefined.
+    let condition = b.unary(Op::Freeze, condition);
+    let [if_yes, if_no, join] = [(); 3].map(|()| b.new_block());
+    b.branch(condition, if_yes.into(), if_no.into());
+    for (block, value) in [(if_yes, yes), (if_no, no)] {
+        b.begin(block);
+        b.jump(join, &[value]);
+    }
+    b.begin(join);
+    Some(b.parameter(e.ty))
 }

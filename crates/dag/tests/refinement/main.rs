@@ -23,6 +23,7 @@ struct Pass {
 }
 
 const PASSES: &[Pass] = &[
+    Pass { name: "induction", run: induction::run, is_required: false, mode: Mode::Strict },
     Pass { name: "combine", run: combine::run, is_required: false, mode: Mode::Strict },
     Pass { name: "legalize", run: legalize_fully, is_required: true, mode: Mode::Hardware },
     Pass { name: "recombine", run: combine::run_legal, is_required: false, mode: Mode::Hardware },

@@ -3,7 +3,7 @@
 use super::*;
 use crate::mir::Condition;
 use crate::nodes::op_of;
-use faro_dag::{Flags, FloatCond, IntCond, Sign};
+use faro_dag::{Checked, Flags, FloatCond, IntCond, Sign};
 use faro_isa::{self as isa, Cond};
 
 pub(super) fn code(cond: IntCond) -> Cond {
@@ -68,7 +68,9 @@ impl Selector<'_> {
                 }
                 (Op::Trunc, &[x]) => self.test_bits(x, 1, true),
                 // A compare of registers gives the same answer each time.
-                (Op::Freeze, &[x]) if self.is_simple_test(x) && self.is_absorbable(value) => {
+                (Op::Freeze, &[x])
+                    if self.dag.op(x).kind() != Kind::Constant && self.is_absorbable(value) =>
+                {
                     return self.flags_of_test(x);
                 }
                 (Op::And, &[x, y]) if self.is_absorbable(value) => {
@@ -242,17 +244,26 @@ impl Selector<'_> {
         self.tied(combine, Width::B8, first, &[Arg::reg(second, Width::B8)])
     }
 
-    /// `(x, y)`, if the `i1` is the carry of `cmp x, y`.
-    pub(super) fn borrow_of(&self, value: Value) -> Option<(Value, Value)> {
+    /// Whether [`Selector::set_carry`] can put the `i1` in the carry flag.
+    pub(super) fn is_carry(&self, value: Value) -> bool {
         match self.dag.view(value) {
-            (Op::Compare(IntCond::Lt(Sign::Unsigned)), &[x, y]) => Some((x, y)),
-            (Op::Compare(IntCond::Gt(Sign::Unsigned)), &[x, y])
-                if self.dag.bits_of(y).is_none() =>
-            {
-                Some((y, x))
-            }
-            _ => None,
+            (
+                Op::Compare(IntCond::Lt(Sign::Unsigned))
+                | Op::Overflows(Checked::Add | Checked::Sub, Sign::Unsigned),
+                _,
+            ) => true,
+            (Op::Compare(IntCond::Gt(Sign::Unsigned)), &[_, y]) => self.dag.bits_of(y).is_none(),
+            _ => false,
         }
+    }
+
+    pub(super) fn set_carry(&mut self, value: Value) {
+        let below = IntCond::Lt(Sign::Unsigned);
+        match self.dag.view(value) {
+            (Op::Overflows(checked, sign), &[x, y]) => self.checked(value, checked, sign, x, y).1,
+            (Op::Compare(cond), &[x, y]) if cond == below => self.compare(below, x, y),
+            (_, operands) => self.compare(below, operands[1], operands[0]),
+        };
     }
 
     pub(super) fn choose(&mut self, ty: Type, condition: Value, yes: Value, no: Value) -> Reg {

@@ -120,9 +120,8 @@ impl Selector<'_> {
     /// `x` plus or minus `zext(a < b)`, straight from the carry.
     fn with_borrow(&mut self, op: isa::Op, ty: Type, x: Value, y: Value) -> Option<Reg> {
         let (Op::Extend(Sign::Unsigned), &[test]) = self.inner(y) else { return None };
-        let (a, b) = self.borrow_of(test)?;
-        let source = self.reg(x);
-        self.compare(IntCond::Lt(Sign::Unsigned), a, b);
+        let source = self.is_carry(test).then(|| self.reg(x))?;
+        self.set_carry(test);
         Some(self.tied(op, full_width(ty), source, &[Arg::Imm(0)]))
     }
 
@@ -351,9 +350,9 @@ impl Selector<'_> {
 
     fn extend_boolean(&mut self, sign: Sign, ty: Type, x: Value) -> Reg {
         let is_test = self.is_simple_test(x) || matches!(self.dag.op(x), Op::FCompare(_));
-        let extended = match self.borrow_of(x) {
-            Some((a, b)) if sign == Sign::Signed => {
-                self.compare(IntCond::Lt(Sign::Unsigned), a, b);
+        let extended = match sign {
+            Sign::Signed if self.is_carry(x) => {
+                self.set_carry(x);
                 return self.idiom(isa::SBB, Class::Gpr, full_width(ty));
             }
             _ if ty == Type::I8 => self.reg(x),

@@ -1,0 +1,288 @@
+//! Induction variables of innermost loops.
+//!
+//! - A product `i * k` that no address mode can do becomes a variable of its own, stepped by addition.
+//! - A variable that only counts the iterations goes, if another steps at the same pace.
+
+use crate::*;
+use rustc_hash::FxHashMap;
+
+/// Each new variable takes a register, so a loop gets none beyond this many parameters.
+const MAX_PARAMETERS: usize = 7;
+/// A product is computed at least this often for each iteration, or is not worth a step in all.
+const MIN_SHARE: f32 = 0.5;
+
+const UNMADE: Value = Value(u32::MAX);
+
+/// A loop's parameter to which each iteration adds a constant.
+#[derive(Clone, Copy)]
+struct Variable {
+    parameter: Value,
+    start: Value,
+    next: Value,
+    step: i64,
+}
+
+/// A new variable, equal to an old one times `factor`.
+#[derive(Clone, Copy)]
+struct Product {
+    of: Variable,
+    factor: Factor,
+    /// Its parameter in the new graph.
+    made: Value,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Factor {
+    Constant(u64),
+    Invariant(Value),
+}
+
+#[derive(Clone, Copy)]
+enum Change {
+    /// The node is this entry of `products`.
+    Product(usize),
+    /// The node equals this old parameter.
+    Same(Value),
+    /// The node compares its operand `position`, a value of `counter`, with a bound.
+    Test { counter: Variable, position: usize, by: Variable },
+}
+
+#[derive(Default)]
+struct Plan {
+    changes: FxHashMap<Value, Change>,
+    products: Vec<Product>,
+    /// For each old parameter, its entries of `products`.
+    products_of: FxHashMap<Value, Vec<usize>>,
+    /// For each old parameter that takes over another's work, its start in the new graph. It is now read
+    /// where the source may have left it poison, so it starts frozen and its step promises nothing.
+    starts: FxHashMap<Value, Value>,
+    /// For each old node that has been rebuilt, the new one.
+    new: Vec<Value>,
+}
+
+pub fn run(dag: &mut Dag, target: Context) {
+    let mut plan = Plan::default();
+    let mut sweep = None;
+    for l in dag.cfg.loops().iter().filter(|l| l.height == 0) {
+        let variables = variables(dag, l);
+        let multiplies = |value| matches!(dag.view(value), (Op::Mul | Op::Shl, operands) if variables.iter().any(|variable| operands.contains(&variable.parameter)));
+        if dag.function.goal == Goal::Speed && nodes(dag, l).any(multiplies) {
+            plan.reduce_products(dag, sweep.get_or_insert_with(|| Sweep::new(dag)), l, &variables);
+        }
+        if variables.len() > 1 {
+            plan.drop_counter(dag, sweep.get_or_insert_with(|| Sweep::new(dag)), l, &variables);
+        }
+    }
+    if !plan.changes.is_empty() {
+        plan.new.resize(dag.node_count(), UNMADE);
+        let sweep = sweep.unwrap_or_else(|| Sweep::new(dag));
+        rebuild(dag, target, &sweep, &mut plan);
+    }
+}
+
+/// Those of a loop with one way in and one way round.
+fn variables(dag: &Dag, l: &Loop) -> Vec<Variable> {
+    let variable = |&parameter: &Value| {
+        let (_, start) =
+            dag.incoming(parameter).find(|&(source, _)| !dag.cfg.is_in_loop(source, l))?;
+        let (_, next) =
+            dag.incoming(parameter).find(|&(source, _)| dag.cfg.is_in_loop(source, l))?;
+        let (Op::Add, &[old, step]) = dag.view(next) else { return None };
+        let is_legal = matches!(dag.ty(parameter), Type::I32 | Type::I64);
+        (old == parameter && is_legal).then_some(Variable {
+            parameter,
+            start,
+            next,
+            step: dag.signed_of(step)?,
+        })
+    };
+    let is_simple = dag.cfg.predecessors(l.header).len() == 2;
+    dag.parameters(l.header)
+        .iter()
+        .take(if is_simple { 4 * MAX_PARAMETERS } else { 0 })
+        .filter_map(variable)
+        .collect()
+}
+
+fn is_invariant(dag: &Dag, l: &Loop, value: Value) -> bool {
+    dag.op(value).kind() == Kind::Constant || !dag.cfg.is_in_loop(dag.node(value).block, l)
+}
+
+fn nodes<'a>(dag: &'a Dag, l: &Loop) -> impl Iterator<Item = Value> + use<'a> {
+    dag.cfg.order()[l.positions.clone()].iter().flat_map(|&block| dag.body(block))
+}
+
+impl Plan {
+    fn reduce_products(&mut self, dag: &Dag, sweep: &Sweep, l: &Loop, variables: &[Variable]) {
+        let first = self.products.len();
+        for value in nodes(dag, l).filter(|&value| sweep.uses(value) != 0) {
+            let (op @ (Op::Mul | Op::Shl), &[x, y]) = dag.view(value) else { continue };
+            let find =
+                |value| variables.iter().copied().find(|variable| variable.parameter == value);
+            let (of, factor) = match (op, find(x), find(y), dag.bits_of(y)) {
+                (Op::Shl, Some(of), _, Some(count @ ..64)) => (of, Factor::Constant(1 << count)),
+                (Op::Mul, Some(of), _, Some(factor)) => (of, Factor::Constant(factor)),
+                (Op::Mul, None, Some(of), _)
+                    if dag.op(x).kind() != Kind::Constant && is_invariant(dag, l, x) =>
+                {
+                    (of, Factor::Invariant(x))
+                }
+                _ => continue,
+            };
+            if let Factor::Constant(factor) = factor {
+                let scaled = |of: Variable| {
+                    Some((
+                        dag.signed_of(of.start)?.wrapping_mul(factor as i64),
+                        of.step.wrapping_mul(factor as i64),
+                    ))
+                };
+                let is_equal = |other: &&Variable| {
+                    dag.ty(other.parameter) == dag.ty(value)
+                        && sweep.uses(other.parameter) != 0
+                        && scaled(of).is_some_and(|(start, step)| {
+                            dag.signed_of(other.start) == Some(start) && other.step == step
+                        })
+                };
+                if let Some(other) = variables.iter().find(is_equal) {
+                    self.changes.insert(value, Change::Same(other.parameter));
+                    self.starts.insert(other.parameter, other.start);
+                    continue;
+                }
+                if [1, 2, 4, 8]
+                    .iter()
+                    .any(|scale| [1, 3, 5, 9].iter().any(|odd| scale * odd == factor))
+                {
+                    continue;
+                }
+            }
+            let known = (first..self.products.len()).find(|&at| {
+                (self.products[at].of.parameter, self.products[at].factor) == (of.parameter, factor)
+            });
+            let has_room =
+                dag.parameters(l.header).len() + self.products.len() - first < MAX_PARAMETERS;
+            let is_frequent =
+                dag.cfg.frequency(dag.node(value).block) >= MIN_SHARE * dag.cfg.frequency(l.header);
+            if known.is_none() && has_room && is_frequent {
+                self.products_of.entry(of.parameter).or_default().push(self.products.len());
+                self.changes.insert(value, Change::Product(self.products.len()));
+                self.products.push(Product { of, factor, made: UNMADE });
+            }
+            self.changes.extend(known.map(|at| (value, Change::Product(at))));
+        }
+    }
+
+    fn drop_counter(&mut self, dag: &Dag, sweep: &Sweep, l: &Loop, variables: &[Variable]) {
+        for test in nodes(dag, l) {
+            let (Op::Compare(IntCond::Eq | IntCond::Ne), operands) = dag.view(test) else {
+                continue;
+            };
+            for (position, &counter) in
+                (0..2).flat_map(|position| variables.iter().map(move |counter| (position, counter)))
+            {
+                // The step, the edge and the test are its only users.
+                let only_counts = [counter.parameter, counter.next].contains(&operands[position])
+                    && sweep.uses(counter.parameter) + sweep.uses(counter.next) == 3;
+                let keeps_pace = |by: &&Variable| {
+                    by.parameter != counter.parameter
+                        && dag.ty(by.parameter) == dag.ty(counter.parameter)
+                        && by.step.unsigned_abs() == counter.step.unsigned_abs()
+                        && sweep.uses(by.parameter) != 0
+                        && sweep.uses(test) != 0
+                };
+                if only_counts
+                    && is_invariant(dag, l, operands[1 - position])
+                    && let Some(&by) = variables.iter().find(keeps_pace)
+                {
+                    self.changes.insert(test, Change::Test { counter, position, by });
+                    self.starts.insert(by.parameter, by.start);
+                    return;
+                }
+            }
+        }
+    }
+
+    fn factor(&self, b: &mut Builder, ty: Type, factor: Factor) -> Value {
+        match factor {
+            Factor::Constant(bits) => b.constant(ty, bits),
+            Factor::Invariant(old) => self.new[old.index()],
+        }
+    }
+
+    /// `counter == bound` exactly when `by` has come as far from its own start.
+    fn test(
+        &self,
+        b: &mut Builder,
+        e: Expr,
+        counter: Variable,
+        by: Variable,
+        is_stepped: bool,
+        bound: Value,
+    ) -> Value {
+        let new = |old: Value| self.new[old.index()];
+        let (from, to) = if by.step == counter.step {
+            (new(counter.start), bound)
+        } else {
+            (bound, new(counter.start))
+        };
+        let distance = b.binary(Op::Sub, to, from);
+        let end = b.binary(Op::Add, self.starts[&by.parameter], distance);
+        let tested =
+            b.binary_with(Op::Add, new(by.parameter), if is_stepped { by.step as u64 } else { 0 });
+        b.build(Expr { operands: &[tested, end], ..e })
+    }
+}
+
+impl Rewrite for Plan {
+    fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, e: Expr) -> Value {
+        let change = matches!(e.op, Op::Mul | Op::Shl | Op::Compare(_))
+            .then(|| self.changes.get(&value).copied())
+            .flatten();
+        self.new[value.index()] = match change {
+            Some(Change::Product(index)) => self.products[index].made,
+            Some(Change::Same(parameter)) => self.new[parameter.index()],
+            Some(Change::Test { counter, position, by }) => {
+                let is_stepped = old.operands(value)[position] == counter.next;
+                self.test(b, e, counter, by, is_stepped, e.operands[1 - position])
+            }
+            None if e.op == Op::Add && self.starts.contains_key(&old.operands(value)[0]) => {
+                b.build(e.with_flags(Flags::empty()))
+            }
+            None => b.build(e),
+        };
+        self.new[value.index()]
+    }
+
+    fn parameter(&mut self, b: &mut Builder, old: &Graph, parameter: Value) -> Value {
+        self.new[parameter.index()] = b.parameter(old.ty(parameter));
+        for &index in self.products_of.get(&parameter).into_iter().flatten() {
+            self.products[index].made = b.parameter(old.ty(parameter));
+        }
+        self.new[parameter.index()]
+    }
+
+    fn argument(
+        &mut self,
+        b: &mut Builder,
+        parameter: Value,
+        mut argument: Value,
+        out: &mut Vec<Value>,
+    ) {
+        // The way in is rebuilt before the parameter, and the way round after it.
+        let enters = self.new[parameter.index()] == UNMADE;
+        if let Some(start) = self.starts.get_mut(&parameter).filter(|_| enters) {
+            argument = b.unary(Op::Freeze, argument);
+            *start = argument;
+        }
+        out.push(argument);
+        for &index in self.products_of.get(&parameter).into_iter().flatten() {
+            let Product { of, factor, made } = self.products[index];
+            let factor = self.factor(b, b.ty(argument), factor);
+            out.push(if !enters {
+                let step = b.binary_with(Op::Mul, factor, of.step as u64);
+                b.binary(Op::Add, made, step)
+            } else {
+                b.binary(Op::Mul, argument, factor)
+            });
+        }
+    }
+}
