@@ -2,11 +2,16 @@
 //!
 //! The source's order is kept, since the processor reorders anyway. But a node that frees no more
 //! registers than it takes waits until it is needed, which shortens lives and lets a loop's counter
-//! be stepped in place.
+//! be stepped in place. Where that order would spill vectors, as after a wide vector is split, the
+//! block is tried depth first as well.
 
 use crate::graph::slice;
 use crate::*;
+use rustc_hash::FxHashSet;
 use std::ops::Range;
+
+/// With more vectors than this alive at once, another order is tried.
+const CROWDED: usize = 13;
 
 pub struct Schedule {
     nodes: Vec<Value>,
@@ -20,6 +25,8 @@ struct Scheduler<'a> {
     /// Whether a waiting node is a load, or waits with one.
     reads: Vec<bool>,
     stack: Vec<(Value, usize)>,
+    /// Whether every vector operation waits.
+    is_depth_first: bool,
 }
 
 impl Schedule {
@@ -43,6 +50,7 @@ impl Schedule {
             is_waiting: vec![false; dag.node_count()],
             reads: vec![false; dag.node_count()],
             stack: Vec::new(),
+            is_depth_first: false,
         };
         let mut ranges = vec![0..0; dag.block_count()];
         let (mut nodes, mut waiting) = (Vec::new(), Vec::new());
@@ -62,7 +70,7 @@ impl Schedule {
             nodes.extend(std::iter::from_fn(|| next_moved(false)));
 
             let start = scheduler.out.len() as u32;
-            scheduler.block(*block, &nodes, &mut waiting);
+            scheduler.best_order(*block, &nodes, &mut waiting);
             scheduler.out.push(terminator);
             ranges[block.index()] = start..scheduler.out.len() as u32;
         }
@@ -74,7 +82,44 @@ impl Schedule {
     }
 }
 
+/// The most vectors that are alive at once. One that has no user here is taken to live on.
+fn crowding(dag: &Dag, order: &[Value]) -> usize {
+    let is_vector =
+        |value: &&Value| dag.ty(**value).is_vector() && dag.op(**value).kind() != Kind::Constant;
+    let used: FxHashSet<Value> =
+        order.iter().flat_map(|&value| dag.operands(value)).filter(is_vector).copied().collect();
+    let mut alive: FxHashSet<Value> =
+        order.iter().filter(is_vector).copied().filter(|value| !used.contains(value)).collect();
+    let counts = order.iter().rev().map(|value| {
+        alive.remove(value);
+        alive.extend(dag.operands(*value).iter().filter(is_vector));
+        alive.len()
+    });
+    counts.max().unwrap_or(0)
+}
+
 impl Scheduler<'_> {
+    fn best_order(&mut self, block: Block, nodes: &[Value], loads: &mut Vec<Value>) {
+        let (dag, start) = (self.dag, self.out.len());
+        self.block(block, nodes, loads);
+        if nodes.len() <= 2 * CROWDED
+            || nodes.iter().filter(|&&value| dag.ty(value).is_vector()).count() <= 2 * CROWDED
+        {
+            return;
+        }
+        let (first, end) = (crowding(dag, &self.out[start..]), self.out.len());
+        if first > CROWDED {
+            self.is_depth_first = true;
+            self.block(block, nodes, loads);
+            self.is_depth_first = false;
+            self.out.drain(if crowding(dag, &self.out[end..]) < first {
+                start..end
+            } else {
+                end..self.out.len()
+            });
+        }
+    }
+
     fn block(&mut self, block: Block, nodes: &[Value], loads: &mut Vec<Value>) {
         let dag = self.dag;
         loads.clear();
@@ -92,7 +137,7 @@ impl Scheduler<'_> {
             }
             self.emit_operands(value);
             if op.starts_epoch() {
-                loads.drain(..).for_each(|load| self.emit_waiting(load));
+                self.emit_all(loads.drain(..));
             }
             self.out.push(value);
         }
@@ -100,12 +145,18 @@ impl Scheduler<'_> {
         let steps =
             |value: Value| dag.ty(value) == Type::I1 || dag.with_constant(Op::Add, value).is_some();
         if dag.cfg.loop_of(block).is_some() {
-            nodes
-                .iter()
-                .filter(|&&value| !steps(value))
-                .for_each(|&value| self.emit_waiting(value));
+            self.emit_all(nodes.iter().copied().filter(|&value| !steps(value)));
         }
-        nodes.iter().for_each(|&value| self.emit_waiting(value));
+        self.emit_all(nodes.iter().copied());
+    }
+
+    /// Starting from the last makes each user pull in its own operands.
+    fn emit_all(&mut self, values: impl DoubleEndedIterator<Item = Value>) {
+        if self.is_depth_first {
+            values.rev().for_each(|value| self.emit_waiting(value));
+        } else {
+            values.for_each(|value| self.emit_waiting(value));
+        }
     }
 
     fn can_wait(&self, value: Value) -> bool {
@@ -114,7 +165,12 @@ impl Scheduler<'_> {
             dag.operands(value).iter().filter(|&&operand| dag.op(operand).kind() != Kind::Constant);
         match dag.op(value) {
             Op::Load => true,
-            op => op.kind() == Kind::Pure && (variables.count() <= 1 || dag.ty(value) == Type::I1),
+            op if op.kind() != Kind::Pure => false,
+            _ => {
+                variables.count() <= 1
+                    || dag.ty(value) == Type::I1
+                    || (self.is_depth_first && dag.ty(value).is_vector())
+            }
         }
     }
 
