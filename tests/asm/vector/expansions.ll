@@ -139,3 +139,15 @@ define <4 x float> @unsigned_to_floats(<4 x i64> %a) {
   ret <4 x float> %r
 }
 ; RUN: <1152921573326323713, 1152921573326323712, 3, -1> -> <1.1529216420458004e+18, 1.152921504606847e+18, 3.0, 1.8446744073709552e+19>
+
+; The maximum takes the compare that its index needs, though its own operands are the other way round.
+define <4 x i64> @maximum_with_index(<4 x i64> %a, <4 x i64> %b, <4 x i64> %i, <4 x i64> %j) {
+  %max = call <4 x i64> @llvm.smax.v4i64(<4 x i64> %a, <4 x i64> %b)
+  %second = icmp sgt <4 x i64> %b, %a
+  %index = select <4 x i1> %second, <4 x i64> %j, <4 x i64> %i
+  %r = add <4 x i64> %max, %index
+  ret <4 x i64> %r
+}
+; RUN: <1, 5, -3, 7>, <2, 4, -9, 7>, 100, 200 -> <202, 105, 97, 107>
+; HAS: vpcmpgtq %ymm0, %ymm1
+; LACKS: vpcmpgtq %ymm1, %ymm0

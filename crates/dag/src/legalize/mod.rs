@@ -16,8 +16,9 @@ pub fn run(dag: &mut Dag, target: Context) {
         return;
     }
     let sweep = Sweep::new(dag);
+    let orderings = vector::Orderings::new(dag, &sweep);
     let mask_widths = vector::ParameterWidths::new(dag);
-    rebuild(dag, target, &sweep, &mut Legalizer { mask_widths });
+    rebuild(dag, target, &sweep, &mut Legalizer { orderings, mask_widths });
 }
 
 /// Whether a value of the type fits one register.
@@ -76,11 +77,16 @@ fn types(dag: &Dag, e: Expr) -> impl Iterator<Item = Type> {
 }
 
 struct Legalizer {
+    orderings: vector::Orderings,
     mask_widths: vector::ParameterWidths,
 }
 
 impl Rewrite for Legalizer {
     const RULES: Rules = rules;
+
+    fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, e: Expr) -> Value {
+        self.orderings.extreme(b, old, value, e).unwrap_or_else(|| b.build(e))
+    }
 
     fn parameter(&mut self, b: &mut Builder, old: &Graph, parameter: Value) -> Value {
         match old.ty(parameter) {

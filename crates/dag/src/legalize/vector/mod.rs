@@ -5,6 +5,7 @@
 //! lanes that exist. What is left when all else fails is done lane by lane on scalars.
 
 mod bitcast;
+mod extreme;
 mod lanewise;
 mod layout;
 mod mask;
@@ -15,6 +16,7 @@ mod reduce;
 
 use super::{join, parts};
 use crate::*;
+pub(super) use extreme::Orderings;
 pub(super) use layout::is_legal_type;
 use layout::{Layout, assemble, registers};
 pub(super) use mask::ParameterWidths;
