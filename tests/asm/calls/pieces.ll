@@ -92,3 +92,10 @@ define i32 @vector_on_the_stack_is_aligned(<8 x i32> %v) {
 }
 ; RUN: <1, 2, 3, 4, 5, 6, 7, 8> -> 8
 ; HAS: andq $-32, %rsp
+
+; The caller may keep a value in rax, so the result's address is not handed back there.
+define preserve_mostcc void @keeps_rax(ptr sret(i64) %result, i64 %x) {
+  store i64 %x, ptr %result
+  ret void
+}
+; LACKS: %rax

@@ -113,7 +113,9 @@ pub fn leave(subtarget: &Subtarget, b: &mut Builder, results: &[Value]) {
             b.store(field, value);
         }
     }
-    if let Some(address) = address.filter(|_| !call.arguments.contains(&RAX)) {
+    // As in llc, `preserve_most` and `preserve_all` keep rax in place of handing the address back.
+    let keeps_rax = preserved(b.function.signature.convention) & 1 << RAX.0 != 0;
+    if let Some(address) = address.filter(|_| !keeps_rax && !call.arguments.contains(&RAX)) {
         call.arguments.push(RAX);
         operands.push(address);
     }
