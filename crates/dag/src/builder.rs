@@ -245,6 +245,10 @@ impl<'a> Builder<'a> {
             let home = graph.node(*twin).block;
             let is_available = match e.op {
                 Op::Load => twin.0 >= self.epoch,
+                // The outgoing arguments move with the stack pointer.
+                Op::Add if graph.op(e.operands[0]) == Op::Frame(FramePlace::Outgoing) => {
+                    twin.0 >= self.epoch
+                }
                 _ if kind == Kind::Constant || home == self.block => true,
                 _ => self.scope.is_some_and(|scope| cfg.dominates(home, scope)),
             };

@@ -176,6 +176,8 @@ impl Lowering<'_> {
 
     pub(crate) fn cast(&mut self, op: CastOp, x: Value, ty: Type, flags: Flags) -> Value {
         let op = match op {
+            // On a boolean, `NUW` tells the selector that the register is 0 or 1 even for poison.
+            CastOp::Trunc if ty == Type::I1 => return self.b.make(Op::Trunc, ty, &[x]),
             CastOp::Trunc => Op::Trunc,
             CastOp::ZExt => Op::Extend(Unsigned),
             CastOp::SExt => Op::Extend(Signed),

@@ -126,6 +126,7 @@ fn may_jump(
     };
     // The epilogue would restore a preserved register over a new argument.
     let keeps_registers = kept & !preserved(callee.convention) == 0
+        && (callee.named.is_none() || kept >> RAX.0 & 1 == 0)
         && arguments.in_registers().all(|(i, register)| {
             let is_passed_on = arguments.pieces.len() == site.arguments.len()
                 && b.op(site.arguments[i]) == Op::Argument(register);

@@ -20,6 +20,8 @@ pub(super) enum Reached {
     Directly,
     /// By an indirect jump that branch tracking checks.
     Indirectly,
+    /// By the unwinder, whose jump is checked too.
+    Unwinding,
 }
 
 pub(super) fn global_index(symbol: Symbol) -> u32 {
@@ -59,7 +61,7 @@ impl Emitter<'_, '_> {
                 (function.terminator(block as usize).opcode, function.layout.get(position + 1));
             for (index, edge) in function.edges(block as usize).iter().enumerate() {
                 let reached = match opcode {
-                    Opcode::Call(_) if index > 0 => Reached::Indirectly,
+                    Opcode::Call(_) if index > 0 => Reached::Unwinding,
                     Opcode::IndirectJump(None) => Reached::Indirectly,
                     Opcode::Jump | Opcode::Call(_) if following == Some(&edge.target) => {
                         Reached::Never
@@ -97,8 +99,11 @@ impl Emitter<'_, '_> {
         if reached != Reached::Never {
             self.out.define(Label::block(number));
         }
-        if reached == Reached::Indirectly && self.options.marks_branch_targets {
+        if reached >= Reached::Indirectly && self.options.marks_branch_targets {
             self.out.op(isa::ENDBR64, &[]);
+        }
+        if reached == Reached::Unwinding {
+            self.restore_base_pointer(mir::GPRS);
         }
     }
 
@@ -245,10 +250,11 @@ impl Emitter<'_, '_> {
             .map(|(pad, clauses)| Landing { pad, action: self.actions[clauses as usize] });
         self.out.call_site(landing);
         self.transfer(isa::CALL, inst);
+        if call.returns_twice && self.options.marks_branch_targets {
+            self.out.op(isa::ENDBR64, &[]);
+        }
+        self.restore_base_pointer(inst.clobbers);
         if call.returns_twice {
-            if self.options.marks_branch_targets {
-                self.out.op(isa::ENDBR64, &[]);
-            }
             self.copy_spill_area(self.spill_copies, 0);
         }
     }

@@ -3,6 +3,7 @@
 use super::*;
 use crate::frame::{SAVED_VECTOR_BYTES, STACK_ALIGN};
 use crate::mir::members;
+use faro_dag::Convention;
 use faro_isa::Cond;
 use faro_mc::Cfi;
 
@@ -93,6 +94,20 @@ impl Emitter<'_, '_> {
         self.move_saved_vectors(true);
     }
 
+    /// Works the base pointer out again from rbp, if it is among the `clobbered` registers.
+    pub(super) fn restore_base_pointer(&mut self, clobbered: u32) {
+        let needs = self.frame.needs;
+        if let (Some(base), Some(alignment)) = (needs.base_pointer, needs.realignment)
+            && clobbered & base.bit() != 0
+        {
+            let base = base.at(Width::B64).into();
+            let top = Mem::at(mc::Reg::RBP, -self.frame.pushed_bytes() as i32);
+            self.out.op(isa::LEA, &[base, top.into()]);
+            self.out.op(isa::AND, &[base, (-(alignment as i64)).into()]);
+            self.out.op(isa::SUB, &[base, (self.frame.adjustment as i64).into()]);
+        }
+    }
+
     fn touch_stack(&mut self) {
         self.out.op(isa::OR, &[Mem::at(mc::Reg::RSP, 0).sized(8).into(), 0.into()]);
     }
@@ -102,8 +117,9 @@ impl Emitter<'_, '_> {
             (self.frame.adjustment, self.frame.needs.has_frame_pointer);
         let pages = if self.options.probes_stack { bytes / PAGE } else { 0 };
         if pages > MAX_UNROLLED_PROBES {
-            // No convention passes an argument in r11, or preserves it.
-            let end = mc::Reg::R11;
+            // No convention preserves r11, and only one passes an argument in it.
+            let takes_r11 = self.dag.function.signature.convention == Convention::PreserveNone;
+            let end = if takes_r11 { Reg::R10 } else { Reg::R11 }.at(Width::B64);
             depth += (pages * PAGE) as i64;
             self.out.op(
                 isa::LEA,
@@ -142,8 +158,7 @@ impl Emitter<'_, '_> {
                 self.frame.local(self.frame.saved_vectors_offset + SAVED_VECTOR_BYTES * index),
                 0,
             );
-            let is_whole =
-                self.dag.function.signature.convention == faro_dag::Convention::PreserveAll;
+            let is_whole = self.dag.function.signature.convention == Convention::PreserveAll;
             let reg = reg.at(if is_whole { Width::B256 } else { Width::B128 }).into();
             self.out.op(isa::VMOVUPS, &if saves { [slot, reg] } else { [reg, slot] });
         }

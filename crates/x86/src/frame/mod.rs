@@ -199,20 +199,16 @@ impl Frame {
 }
 
 fn saved_registers(function: &mir::Function, dag: &Dag, needs: Needs) -> u32 {
-    let (mut written, mut handed_on) = (needs.reserved(), 0);
+    let (mut written, mut results) = (needs.reserved(), 0);
     for inst in &function.insts {
         written |= inst.clobbers;
-        let is_exit = matches!(inst.opcode, Opcode::Return | Opcode::TailCall);
         if inst.opcode != Opcode::Nothing || inst.implicit().is_empty() {
             function.accesses(inst, |reg, _, role| match role.is_def() {
                 true => written |= reg.bit(),
-                false if is_exit => handed_on |= reg.bit(),
+                false if inst.opcode == Opcode::Return => results |= reg.bit(),
                 false => {}
             });
         }
     }
-    written
-        & preserved(dag)
-        & !handed_on
-        & !if needs.has_frame_pointer { Reg::RBP.bit() } else { 0 }
+    written & preserved(dag) & !results & !if needs.has_frame_pointer { Reg::RBP.bit() } else { 0 }
 }

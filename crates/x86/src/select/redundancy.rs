@@ -1,9 +1,10 @@
 //! Drops what selection repeated: twins, compares whose flags are still there, and zero extensions
 //! of registers that are already clean.
 
-use crate::mir::{self, Class, Inst, Opcode, Operand, Predecessors, Reg, indices};
+use crate::mir::{self, Anchor, Class, Inst, Opcode, Operand, Predecessors, Reg, indices};
 use crate::pipeline::Unit;
 use faro_isa::{self as isa, Width};
+use faro_mc::Reloc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -184,6 +185,8 @@ fn stands_in<'a>(
             ],
         ) if x == y && result == tested && at == width => {
             match written {
+                // The linker may turn this addition into a `lea`.
+                _ if matches!(writer.address.anchor, Anchor::Symbol(_, Reloc::GotTpOff)) => false,
                 isa::AND | isa::OR | isa::XOR | isa::ANDN => true,
                 // A shift by a register, which may be 0, is never selected as one of these.
                 isa::ADD
