@@ -55,7 +55,7 @@ fn scopes_and_types_in_a_circle_are_survived() {
         "sed -e 's/DILexicalBlock(scope: !10/DILexicalBlock(scope: !13/' \
              -e 's/name: \"low\", scope: !21/name: \"low\", scope: !22/' \
              -e 's/line: 12, scope: !13/&, inlinedAt: !17/' stop.ll >circle.ll
-         faro -filetype=obj circle.ll; readelf --debug-dump=info circle.o | grep -q outer",
+         faro -filetype=obj circle.ll; readelf --debug-dump=info circle.o | grep outer",
     );
 }
 
