@@ -92,3 +92,19 @@ define i64 @argument_is_preserved(i64 %x) {
 }
 ; RUN: 0 -> 0
 ; RUN: 5 -> 5
+
+define internal preserve_nonecc i64 @last_of_many(ptr nest %chain, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64 %last) noinline {
+  ret i64 %last
+}
+
+; The arguments take r10, r11 and rax.
+define internal preserve_nonecc i64 @jumps_with_many(ptr %target, i64 %x) noinline {
+  %r = tail call preserve_nonecc i64 %target(ptr nest null, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 %x)
+  ret i64 %r
+}
+
+define i64 @target_finds_a_register(i64 %x) {
+  %r = call preserve_nonecc i64 @jumps_with_many(ptr @last_of_many, i64 %x)
+  ret i64 %r
+}
+; RUN: 5 -> 5

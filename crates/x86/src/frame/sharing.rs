@@ -71,7 +71,11 @@ impl Conflicts {
             (Rows::new(dag.block_count(), words), Rows::new(count, words));
         let mut alive = vec![0; words];
         let mut pending: std::collections::BTreeSet<usize> = (0..dag.cfg.order().len()).collect();
-        while let Some(position) = pending.pop_first() {
+        // Each sweep runs to the end. Going back at every backward edge would be quadratic.
+        let mut position = 0;
+        while let Some(&next) = pending.range(position..).next().or(pending.first()) {
+            position = next;
+            pending.remove(&position);
             let block = dag.cfg.order()[position];
             alive.copy_from_slice(at_entry.row(block.index()));
             for &(slot, starts) in &markers[block.index()] {
