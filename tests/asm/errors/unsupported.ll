@@ -64,3 +64,15 @@ define void @trap_by_name() {
   call void @llvm.trap() "trap-func-name"="fail" ; ERROR: trap-func-name
   ret void
 }
+
+; ---
+define win64cc i128 @wide_variadic(ptr %list) {
+  %r = va_arg ptr %list, i128 ; ERROR: is not supported under win64cc
+  ret i128 %r
+}
+
+; ---
+define ptr @vastly_aligned(i64 %count) {
+  %r = alloca i8, i64 %count, align 4294967296 ; ERROR: aligned to 2^32 bytes
+  ret ptr %r
+}

@@ -88,9 +88,12 @@ pub fn start_variadic(_: &Subtarget, b: &mut Builder, list: Value) {
 
 pub fn next_variadic(_: &Subtarget, b: &mut Builder, list: Value, ty: Type) -> Value {
     let bytes = u64::from(ty.bytes()).next_power_of_two().max(8);
+    if is_win64(b) && bytes > 8 {
+        return b.refuse(ty, format!("`va_arg` of {ty} is not supported under win64cc"));
+    }
     let stack_field = b.offset(list, if is_win64(b) { 0 } else { NEXT_ON_STACK });
     let unaligned = b.load(Type::I64, stack_field);
-    let on_stack = if bytes > 8 && !is_win64(b) {
+    let on_stack = if bytes > 8 {
         let raised = b.offset(unaligned, bytes as i64 - 1);
         b.binary_with(Op::And, raised, bytes.wrapping_neg())
     } else {

@@ -165,7 +165,7 @@ impl Frame {
     }
 
     pub fn is_too_large(&self) -> bool {
-        self.size > MAX_BYTES
+        self.size.max(self.needs.realignment.unwrap_or(0)) > MAX_BYTES
     }
 
     /// The register and displacement for an offset from the bottom of the frame.

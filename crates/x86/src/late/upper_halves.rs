@@ -3,6 +3,7 @@
 
 use crate::mir::{self, Inst, Opcode, Operand, indices};
 use crate::pipeline::Unit;
+use faro_dag::Convention;
 use faro_isa::{self as isa, Width};
 
 fn is_transfer(inst: &Inst) -> bool {
@@ -55,11 +56,17 @@ pub(crate) fn clear_upper_halves(unit: &mut Unit) {
             );
         }
     }
+    let keeps_halves = unit.dag.function.signature.convention == Convention::PreserveAll;
     let mut insts = Vec::with_capacity(function.insts.len() + 8);
     for (block, mut is_dirty) in enters_dirty.into_iter().enumerate() {
         let start = insts.len() as u32;
         for inst in &function.insts[indices(&function.blocks[block].insts)] {
-            if is_dirty && is_transfer(inst) && !has_hidden_ymm(function, inst, false) {
+            let is_forbidden = keeps_halves && matches!(inst.opcode, Opcode::Return);
+            if is_dirty
+                && is_transfer(inst)
+                && !is_forbidden
+                && !has_hidden_ymm(function, inst, false)
+            {
                 insts.push(Inst::native(isa::VZEROUPPER, &[]));
             }
             is_dirty = step(function, inst, is_dirty);

@@ -139,6 +139,10 @@ impl Selector<'_> {
     pub(super) fn move_stack(&mut self, e: Expr) -> Reg {
         self.mir.has_dynamic_stack = true;
         match e.view() {
+            (Op::Alloca(alignment), _) if 1 << alignment > crate::frame::MAX_BYTES => self.refuse(
+                e.ty,
+                format!("an `alloca` aligned to 2^{alignment} bytes is not supported"),
+            ),
             (Op::Alloca(alignment), &[bytes]) => {
                 let bytes = self.reg(bytes);
                 self.tied_pseudo(Opcode::Alloca(alignment), Width::B64, bytes, &[])

@@ -68,9 +68,7 @@ impl Selector<'_> {
                 }
                 (Op::Trunc, &[x]) => self.test_bits(x, 1, true),
                 // A compare of registers gives the same answer each time.
-                (Op::Freeze, &[x])
-                    if self.dag.op(x).kind() != Kind::Constant && self.is_absorbable(value) =>
-                {
+                (Op::Freeze, &[x]) if self.is_repeatable(x) && self.is_absorbable(value) => {
                     return self.flags_of_test(x);
                 }
                 (Op::And, &[x, y]) if self.is_absorbable(value) => {
@@ -79,6 +77,12 @@ impl Selector<'_> {
                 _ => self.test(value, value, Width::B8, Cond::Ne),
             },
         )
+    }
+
+    /// Whether the `i1` is a test of registers and defined constants.
+    fn is_repeatable(&self, value: Value) -> bool {
+        (self.is_simple_test(value) || matches!(self.dag.op(value), Op::FCompare(_) | Op::Trunc))
+            && !self.dag.operands(value).iter().any(|&operand| self.dag.is_unspecified(operand))
     }
 
     /// Whether the `i1` is one condition code after a compare.
