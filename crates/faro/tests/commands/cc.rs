@@ -78,3 +78,21 @@ fn builds_rust() {
          cc main.o -lm -o main; test \"$(./main)\" = 'true 5050'",
     );
 }
+
+/// distcc takes the script for `ssh`, so the worker needs no port. Under root the worker changes to
+/// another user, who must be able to run the compiler.
+#[test]
+#[ignore = "needs clang and distcc"]
+fn builds_on_a_distcc_worker() {
+    let worker = "#!/bin/sh\nexec distccd --inetd --enable-tcp-insecure --log-stderr --verbose 2>worker.log\n";
+    shell(
+        &[SUM, MAIN, ("worker", worker)],
+        "chmod a+rx . worker; mkdir -m 777 scratch; mkdir -m 755 bin
+         install -m 755 $(command -v faro faro-cc) bin
+         export PATH=$PWD/bin:$PATH TMPDIR=$PWD/scratch DISTCC_DIR=$PWD
+         DISTCC_FALLBACK=0 DISTCC_SSH=./worker DISTCC_HOSTS=@elsewhere distcc faro-cc -O2 -c sum.c
+         grep 'faro-cc sum.c on localhost completed ok' worker.log
+         readelf -p .comment sum.o | grep faro
+         faro-cc main.c sum.o; test $(./a.out) = 42",
+    );
+}
