@@ -1,12 +1,10 @@
 //! One module of a test file, with the directives in its comments.
 
-use std::ffi::OsString;
-
 use libtest_mimic::Failed;
 
-use crate::arguments::Arguments;
+use crate::compiler::{self, Answer, Refusal};
 
-const DEFAULT_FLAGS: [&str; 3] = ["faro", "-mcpu=x86-64-v3", "-relocation-model=pic"];
+const DEFAULT_FLAGS: [&str; 2] = ["-mcpu=x86-64-v3", "-relocation-model=pic"];
 const KEYWORDS: [&str; 7] = ["FLAGS", "RUN", "ASM", "SAME", "HAS", "LACKS", "ERROR"];
 
 pub struct Case<'a> {
@@ -63,20 +61,15 @@ impl<'a> Case<'a> {
     }
 
     /// The default flags, then the file's, then `more`.
-    pub fn options(&self, more: &[&str]) -> Result<faro::Options, Failed> {
+    pub fn flags(&self, more: &[&'a str]) -> Vec<&'a str> {
         let own = self.all("FLAGS").flat_map(|flags| flags.text.split_whitespace());
-        let words = DEFAULT_FLAGS.into_iter().chain(own).chain(more.iter().copied());
-        Ok(Arguments::read(words.map(OsString::from))?.options())
+        DEFAULT_FLAGS.into_iter().chain(own).chain(more.iter().copied()).collect()
     }
 
     /// Compiles the module followed by `appended`. Blank lines go first, so that places are the file's.
-    pub fn compile(
-        &self,
-        appended: &str,
-        options: &faro::Options,
-    ) -> Result<faro::Output, faro::Error> {
+    pub fn compile(&self, appended: &str, more_flags: &[&'a str]) -> Result<Answer, Failed> {
         let source = "\n".repeat(self.first_line - 1) + self.text + appended;
-        faro::compile(source.as_bytes(), options)
+        compiler::compile(&source, &self.flags(more_flags))
     }
 
     /// Checks the `ERROR` directive, and says whether there is one.
@@ -84,16 +77,14 @@ impl<'a> Case<'a> {
         let Some(expected) = self.all("ERROR").next() else { return Ok(false) };
         // A directive that ends a line of IR also says where the error is.
         let line = self.text.lines().nth(expected.line - self.first_line).unwrap_or("");
-        let is_placed = |error: &faro::Error| {
-            line.starts_with(';') || error.place().is_some_and(|place| place.line == expected.line)
+        let is_expected = |error: &Refusal| {
+            error.message.contains(expected.text)
+                && (line.starts_with(';') || error.line == Some(expected.line))
         };
         for level in ["-O0", "-O2"] {
-            match self.compile("", &self.options(&[level])?) {
+            match self.compile("", &[level])? {
                 Ok(_) => return Err(expected.fail(format!("it compiles at {level}"))),
-                Err(error)
-                    if error.kind() != faro::ErrorKind::Internal
-                        && error.message().contains(expected.text)
-                        && is_placed(&error) => {}
+                Err(error) if is_expected(&error) => {}
                 Err(error) => return Err(expected.fail(error)),
             }
         }

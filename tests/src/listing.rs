@@ -9,7 +9,7 @@ struct Listing(Vec<String>);
 
 impl Listing {
     fn of(case: &Case) -> Result<Listing, Failed> {
-        let text = String::from_utf8(case.compile("", &case.options(&[])?)?.to_vec())?;
+        let text = String::from_utf8(case.compile("", &[])??)?;
         Ok(Listing(
             text.lines()
                 .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))

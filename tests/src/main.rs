@@ -4,6 +4,7 @@
 #[path = "../../crates/faro/src/bin/faro/arguments.rs"]
 mod arguments;
 mod case;
+mod compiler;
 mod listing;
 mod literal;
 mod run;

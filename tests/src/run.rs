@@ -9,6 +9,7 @@ use faro_ir::{Module, Type};
 use libtest_mimic::Failed;
 
 use crate::case::{Case, Directive};
+use crate::compiler;
 use crate::literal::{self, Scalar};
 
 /// The flags of each build, and the file that it writes.
@@ -56,9 +57,8 @@ pub fn check(case: &Case, path: &Path) -> Result<(), Failed> {
     let folder = folder.path();
     let callers = callers(&runs);
     for (flags, file) in BUILDS {
-        let output =
-            case.compile(&callers, &case.options(flags)?).map_err(|e| format!("{flags:?}: {e}"))?;
-        output.write_to(fs::File::create(folder.join(file))?)?;
+        let output = case.compile(&callers, flags)?.map_err(|e| format!("{flags:?}: {e}"))?;
+        fs::write(folder.join(file), output)?;
     }
     if runs.is_empty() && driver.is_none() && !has_main {
         return execute(folder, "cc", ["-c", "o2.s", "-o", "assembled.o"]);
@@ -76,7 +76,8 @@ pub fn check(case: &Case, path: &Path) -> Result<(), Failed> {
         execute(folder, "cc", ["-O1", "-march=x86-64-v3", "-fexceptions", "-c", "driver.c"])?;
         objects.push("driver.o");
     }
-    let is_pic = case.options(&[])?.relocation_model == faro::RelocationModel::Pic;
+    let is_pic =
+        compiler::options(&case.flags(&[]))?.relocation_model == faro::RelocationModel::Pic;
     for (flags, file) in BUILDS {
         let link = [
             file,
