@@ -12,7 +12,7 @@ use num_bigint::BigUint;
 /// The first cell is bytes that statements read and write at computed places.
 pub const SCRATCH_BYTES: u32 = 512;
 /// The entry function has at least this many instructions.
-const LEAST_INSTRUCTIONS: usize = 100;
+pub const LEAST_INSTRUCTIONS: usize = 100;
 const INPUTS: usize = 3;
 
 const WORDS: [Type; 4] = [Type::I8, Type::I16, Type::I32, Type::I64];

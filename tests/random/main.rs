@@ -16,14 +16,18 @@ mod statements;
 
 use faro::OptLevel;
 use native::{Compiler, Fault, Workshop};
+use oracle::Expectation;
 use program::{PRELUDE, Program};
 use std::mem::discriminant;
-use std::{env, fs};
+use std::ops::Range;
+use std::sync::Mutex;
+use std::{env, fs, thread};
 
-const USUAL_SEEDS: std::ops::Range<u64> = 0..60;
-const PROGRAMS_PER_LINK: usize = 30;
+const USUAL_SEEDS: Range<u64> = 0..60;
+const MAX_PROGRAMS_PER_LINK: usize = 250;
 /// The hunt stops after so many.
-const MAX_FAILURES: usize = 4;
+const MAX_FAILURES: usize = 8;
+const PROGRAMS_PER_PROGRESS_LINE: usize = 10_000;
 
 fn fault_of(workshop: &Workshop, compiler: &Compiler, program: &Program) -> Option<Fault> {
     let expectations = oracle::expectations(program).ok()?;
@@ -31,11 +35,7 @@ fn fault_of(workshop: &Workshop, compiler: &Compiler, program: &Program) -> Opti
 }
 
 /// Shrinks a program that fails, and says where it is.
-fn report(
-    workshop: &Workshop,
-    (name, compiler): &(&str, Compiler),
-    program: &Program,
-) -> Option<String> {
+fn report(workshop: &Workshop, compiler: &Compiler, program: &Program) -> Option<String> {
     let kind = discriminant(&fault_of(workshop, compiler, program)?);
     let same_fault = |program: &Program| {
         fault_of(workshop, compiler, program).filter(|f| discriminant(f) == kind)
@@ -43,9 +43,94 @@ fn report(
     let small = shrink::shrink(program.clone(), |smaller| same_fault(smaller).is_some());
     let (Fault::Refused(fault) | Fault::Crashed(fault) | Fault::Wrong(fault)) = same_fault(&small)?;
     let path = format!("{}/random-{}.ll", env!("CARGO_TARGET_TMPDIR"), program.seed);
-    let summary = format!("{name}: {}", fault.lines().next().unwrap_or_default());
+    let summary = format!("{compiler}: {}", fault.lines().next().unwrap_or_default());
     fs::write(&path, format!("; {summary}\n{PRELUDE}{small}")).unwrap();
     Some(format!("{path}: {summary}"))
+}
+
+/// Reports the programs that fail, which it finds by halving, unless there are `room` already.
+fn search(
+    workshop: &Workshop,
+    compiler: &Compiler,
+    programs: &[(Program, Vec<Expectation>)],
+    room: usize,
+) -> Vec<String> {
+    let Some(Err(fault)) = (room > 0).then(|| workshop.check(compiler, programs)) else {
+        return Vec::new();
+    };
+    let mut reports = Vec::new();
+    if let [(program, _)] = programs {
+        reports.extend(report(workshop, compiler, program));
+    } else {
+        for half in programs.chunks(programs.len().div_ceil(2)) {
+            reports.extend(search(workshop, compiler, half, room.saturating_sub(reports.len())));
+        }
+    }
+    if reports.is_empty() {
+        let seeds: Vec<u64> = programs.iter().map(|(program, _)| program.seed).collect();
+        reports.push(format!("{compiler}: seeds {seeds:?} fail only together: {fault:?}"));
+    }
+    reports
+}
+
+#[derive(Default)]
+struct Tally {
+    generated: usize,
+    /// The programs that had a defined run, and agreed under every compiler. Each has one entry function.
+    agreed: usize,
+    /// In those entry functions.
+    instructions: usize,
+    runs: usize,
+    failures: Vec<String>,
+}
+
+impl std::fmt::Display for Tally {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            f,
+            "of {} programs, {} entry functions of at least {} instructions ({} on average) \
+             ran and agreed with the interpreter, on {} inputs",
+            self.generated,
+            self.agreed,
+            generate::LEAST_INSTRUCTIONS,
+            self.instructions / self.agreed.max(1),
+            self.runs,
+        )
+    }
+}
+
+fn hunt(workshop: &Workshop, compilers: &[Compiler], seeds: &[u64], tally: &Mutex<Tally>) {
+    let prepare = |&seed: &u64| {
+        let program = generate::program(seed);
+        let expectations = oracle::expectations(&program);
+        let expectations =
+            expectations.unwrap_or_else(|error| panic!("{program}seed {seed}: {error}"));
+        (!expectations.is_empty()).then_some((program, expectations))
+    };
+    let programs: Vec<_> = seeds.iter().filter_map(prepare).collect();
+    let mut failures = Vec::new();
+    for compiler in compilers {
+        let room =
+            MAX_FAILURES.saturating_sub(tally.lock().unwrap().failures.len() + failures.len());
+        failures.extend(search(workshop, compiler, &programs, room));
+    }
+    failures.iter().for_each(|report| println!("{report}"));
+
+    let mut tally = tally.lock().unwrap();
+    // After a failure or the last that there was room for, some programs may have gone unjudged.
+    if failures.is_empty() && tally.failures.len() < MAX_FAILURES {
+        for (program, expectations) in &programs {
+            assert!(program.entry_instructions() >= generate::LEAST_INSTRUCTIONS);
+            tally.agreed += 1;
+            tally.instructions += program.entry_instructions();
+            tally.runs += expectations.len();
+        }
+    }
+    tally.failures.extend(failures);
+    tally.generated += seeds.len();
+    if tally.generated % PROGRAMS_PER_PROGRESS_LINE < seeds.len() {
+        println!("so far, {tally}");
+    }
 }
 
 #[test]
@@ -57,34 +142,28 @@ fn random_programs_do_what_the_interpreter_allows() {
         })
         .collect();
     let compilers = match env::var("FARO_OTHER") {
-        Ok(name) => vec![("the other compiler", Compiler::Other(name))],
-        Err(_) => {
-            vec![("-O0", Compiler::Faro(OptLevel::None)), ("-O2", Compiler::Faro(OptLevel::Speed))]
-        }
+        Ok(name) => vec![Compiler::Other(name)],
+        Err(_) => vec![Compiler::Faro(OptLevel::None), Compiler::Faro(OptLevel::Speed)],
     };
-    let (workshop, mut failures, mut judged) = (Workshop::new(), Vec::new(), 0);
-    for batch in seeds.chunks(PROGRAMS_PER_LINK) {
-        let prepare = |&seed: &u64| {
-            let program = generate::program(seed);
-            let expectations = oracle::expectations(&program);
-            let expectations =
-                expectations.unwrap_or_else(|error| panic!("{program}seed {seed}: {error}"));
-            (program, expectations)
-        };
-        let programs: Vec<_> = batch.iter().map(prepare).collect();
-        judged += programs.iter().filter(|(_, expectations)| !expectations.is_empty()).count();
-        for compiler in &compilers {
-            let Err(fault) = workshop.check(&compiler.1, &programs) else { continue };
-            let count = failures.len();
-            let reports =
-                programs.iter().filter_map(|(program, _)| report(&workshop, compiler, program));
-            failures
-                .extend(reports.take(MAX_FAILURES - count).inspect(|report| println!("{report}")));
-            assert!(failures.len() > count, "seeds {batch:?} fail only together: {fault:?}");
-            assert!(failures.len() < MAX_FAILURES, "{failures:#?}");
+    let threads = thread::available_parallelism().map_or(1, usize::from);
+    let batch_size = seeds.len().div_ceil(threads).clamp(1, MAX_PROGRAMS_PER_LINK);
+    let (batches, tally) = (Mutex::new(seeds.chunks(batch_size)), Mutex::new(Tally::default()));
+    let next_batch = || {
+        let goes_on = tally.lock().unwrap().failures.len() < MAX_FAILURES;
+        batches.lock().unwrap().next().filter(|_| goes_on)
+    };
+    thread::scope(|scope| {
+        for _ in 0..threads {
+            scope.spawn(|| {
+                let workshop = Workshop::new();
+                while let Some(seeds) = next_batch() {
+                    hunt(&workshop, &compilers, seeds, &tally);
+                }
+            });
         }
-        println!("up to seed {}, {judged} programs had a defined run", batch[batch.len() - 1]);
-    }
-    assert!(failures.is_empty(), "{failures:#?}");
-    assert!(4 * judged + 4 > 3 * seeds.len(), "too few programs had a defined run");
+    });
+    let tally = tally.into_inner().unwrap();
+    println!("{tally}");
+    assert!(tally.failures.is_empty(), "{:#?}", tally.failures);
+    assert!(4 * tally.agreed + 4 > 3 * seeds.len(), "too few programs had a defined run");
 }

@@ -12,6 +12,16 @@ pub enum Compiler {
     Other(String),
 }
 
+impl std::fmt::Display for Compiler {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Compiler::Faro(faro::OptLevel::None) => "-O0",
+            Compiler::Faro(_) => "-O2",
+            Compiler::Other(name) => name,
+        })
+    }
+}
+
 #[derive(Debug)]
 pub enum Fault {
     Refused(String),

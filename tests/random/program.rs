@@ -34,6 +34,14 @@ pub enum Role {
 /// What every module of programs needs once. The first global throws.
 pub const PRELUDE: &str = "declare void @throw()\ndeclare i32 @__gcc_personality_v0(...)\n";
 
+impl Program {
+    /// The entry function comes last, and only instructions are indented.
+    pub fn entry_instructions(&self) -> usize {
+        let entry = self.lines.iter().rev().take_while(|line| !line.text.starts_with("define "));
+        entry.filter(|line| line.text.starts_with(' ')).count()
+    }
+}
+
 impl Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.lines.iter().try_for_each(|line| writeln!(f, "{}", line.text))
