@@ -19,7 +19,7 @@ mod signs;
 use crate::Subtarget;
 use crate::nodes::op_of;
 use faro_dag::legalize::is_legal_type;
-use faro_dag::{Builder, Dag, Expr, Kind, KnownBits, Op, Sign, Type, Value, low_bits};
+use faro_dag::{Builder, Dag, Expr, Flags, Kind, KnownBits, Op, Sign, Type, Value, low_bits};
 use faro_isa as isa;
 pub use idiom::same_sum;
 use registers::is_packed;
@@ -62,7 +62,7 @@ pub fn expand(_: &Subtarget, b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::Overflows(checked, sign), &[x, y]) if is_packed(source) => {
             integer::overflows(b, checked, sign, x, y)
         }
-        _ if !is_packed(source) || !is_packed(e.ty) => None,
+        _ if !is_packed(source) || !is_packed(e.ty) || e.flags.contains(Flags::STRICT) => None,
         (Op::Trunc, &[x]) => pack::truncate(b, x, e.ty, e.flags),
         (
             Op::Extend(_)

@@ -8,6 +8,10 @@ use crate::legalize::expand;
 const MOST_LANES_AT_ONCE: usize = 1024;
 
 pub fn node(b: &mut Builder, e: Expr) -> Value {
+    // Neither padding nor the vector expansions keep to the rounding mode and the exceptions.
+    if e.flags.contains(Flags::STRICT) {
+        return scalarize(b, e);
+    }
     in_registers(b, e).unwrap_or_else(|| scalarize(b, e))
 }
 
