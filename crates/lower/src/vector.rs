@@ -108,7 +108,10 @@ impl Lowering<'_> {
             Intrinsic::ActiveLaneMask => {
                 let wide = ty.of(self.b.ty(a[0]));
                 let (base, limit) = (self.spread(a[0], wide), self.spread(a[1], wide));
-                let steps = self.steps(wide);
+                // The sums do not wrap, so nor may the steps.
+                let steps = self.steps(wide.of(Type::I64));
+                let steps = self.b.binary_with(Op::Min(Unsigned), steps, wide.ones());
+                let steps = self.b.convert(Unsigned, steps, wide);
                 let indices = self.b.binary(Op::AddSat(Unsigned), base, steps);
                 self.b.compare(IntCond::Lt(Unsigned), indices, limit)
             }

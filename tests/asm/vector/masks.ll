@@ -81,3 +81,11 @@ define i64 @double_as_mask(double %a) {
   ret i64 %r
 }
 ; RUN: 1.0 -> 0xc00fffffffffffff
+
+; Lane 256 is not lane 0 again.
+define i1 @more_active_lanes_than_the_index_counts(i8 %base, i8 %limit) {
+  %mask = call <257 x i1> @llvm.get.active.lane.mask.v257i1.i8(i8 %base, i8 %limit)
+  %r = extractelement <257 x i1> %mask, i32 256
+  ret i1 %r
+}
+; RUN: 0, 255 -> false

@@ -154,3 +154,13 @@ done:
 }
 ; RUN: &i8[0, 1, 127, 128, 255, 77, 156, 5, 64, 192, 33, 2, 254, 99, 249, 126, 3, 255, 127, 128, 255, 9, 7, 251, 2, 64, 253, 1, 100, 157, 7, 5], &i8[5, 7, 157, 100, 1, 253, 64, 2, 251, 7, 9, 255, 128, 127, 255, 3, 0, 1, 127, 128, 255, 77, 156, 5, 64, 192, 33, 2, 254, 99, 249, 126], 32 -> 2950
 ; LACKS: vpsadbw
+
+; The sums of `vpsadbw` outgrow a word here, and their carries are no part of the total.
+define i16 @long_sum_wraps(i8 %byte) {
+  %one = insertelement <2048 x i8> poison, i8 %byte, i32 0
+  %all = shufflevector <2048 x i8> %one, <2048 x i8> poison, <2048 x i32> zeroinitializer
+  %words = zext <2048 x i8> %all to <2048 x i16>
+  %r = call i16 @llvm.vector.reduce.add(<2048 x i16> %words)
+  ret i16 %r
+}
+; RUN: 255 -> 63488

@@ -324,7 +324,9 @@ pub fn same_sum(b: &mut Builder, e: Expr) -> Option<Value> {
         }
         _ => return None,
     };
-    let sums = if b.ty(sums).total_bits() > 256 && b.ty(sums).total_bits().is_multiple_of(256) {
+    // A quadword's sum must fit the lane that is its lowest part: the rest would count too.
+    let may_carry = (lanes as u64 / 32) * 8 * 255 > ty.ones();
+    let sums = if b.ty(sums).total_bits().is_multiple_of(256) && !may_carry {
         split(b, sums, 256).into_iter().reduce(|x, y| b.binary(Op::Add, x, y))?
     } else {
         sums
