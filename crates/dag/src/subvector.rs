@@ -42,10 +42,40 @@ impl Builder<'_> {
         self.bitcast(value, element.by(lanes as usize))
     }
 
+    /// The address of a lane in memory that holds a vector of type `room`. An index that is poison or out of
+    /// range may pick any lane, but nothing outside them.
+    pub(crate) fn lane_address(&mut self, start: Value, room: Type, index: Value) -> Value {
+        let clamp = if room.lanes().is_power_of_two() { Op::And } else { Op::Min(Sign::Unsigned) };
+        let index = frozen(self, index, 2);
+        let index = self.binary_with(clamp, index, room.lanes() as u64 - 1);
+        let offset = match room.element().bytes() {
+            bytes if bytes.is_power_of_two() => {
+                self.binary_with(Op::Shl, index, bytes.ilog2().into())
+            }
+            bytes => self.binary_with(Op::Mul, index, bytes.into()),
+        };
+        self.binary(Op::Add, start, offset)
+    }
+
     /// A constant whose lane `i` is `bits(i)`.
     pub fn constant_by(&mut self, ty: Type, bits: impl FnMut(usize) -> u64) -> Value {
         let lanes: SmallVec<[Scalar; 32]> = (0..ty.lanes()).map(bits).map(Scalar::Bits).collect();
         self.lanes_constant(ty, &lanes)
+    }
+}
+
+/// A freeze hides known bits, so it goes below up to `depth` extensions and masks.
+fn frozen(b: &mut Builder, x: Value, depth: u32) -> Value {
+    match b.view(x) {
+        (Op::Extend(sign), &[narrow]) if depth > 0 => {
+            let narrow = frozen(b, narrow, depth - 1);
+            b.convert(sign, narrow, b.ty(x))
+        }
+        (Op::And, &[whole, mask]) if depth > 0 && b.bits_of(mask).is_some() => {
+            let whole = frozen(b, whole, depth - 1);
+            b.binary(Op::And, whole, mask)
+        }
+        _ => b.unary(Op::Freeze, x),
     }
 }
 
@@ -91,7 +121,8 @@ fn regroup(lanes: &[Scalar], from: Type, to: Type) -> Option<SmallVec<[Scalar; 3
     }
     let join = |group: &[Scalar]| {
         if group.iter().all(|lane| lane.bits().is_none()) {
-            return group[0];
+            // Expansions view narrow lanes as wide ones, where poison must not spread to undef.
+            return if group.contains(&Scalar::Undef) { Scalar::Undef } else { Scalar::Poison };
         }
         let pieces = group.iter().zip(0..).map(|(lane, i)| lane.bits().unwrap_or(0) << (i * from));
         Scalar::Bits(pieces.sum())

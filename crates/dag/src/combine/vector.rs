@@ -96,14 +96,9 @@ fn extraction_of_run(b: &mut Builder, shuffle: Value, element: Type, lane: usize
     })
 }
 
-/// An index out of range gives poison, so any lane will do, but it must be one of them.
 fn extraction_from_memory(b: &mut Builder, x: Value, index: Value) -> Option<Value> {
     let (ty, address) = (b.ty(x), sole_load(b, x)?);
-    let clamp = if ty.lanes().is_power_of_two() { Op::And } else { Op::Min(Sign::Unsigned) };
-    let index = b.unary(Op::Freeze, index);
-    let index = b.binary_with(clamp, index, ty.lanes() as u64 - 1);
-    let offset = b.binary_with(Op::Mul, index, (ty.bits() / 8).into());
-    let address = b.binary(Op::Add, address, offset);
+    let address = b.lane_address(address, ty, index);
     Some(b.load(ty.element(), address))
 }
 

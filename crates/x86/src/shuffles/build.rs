@@ -164,6 +164,7 @@ pub fn store_in_halves(b: &mut Builder, store: Expr) -> Option<Value> {
     let (Op::Machine(join), &[wide, high]) = b.view(whole) else { return None };
     let (Op::Resize, &[low]) = b.view(wide) else { return None };
     if !matches!(op_of(join), isa::VINSERTI128 | isa::VINSERTF128)
+        || join.immediate != Some(1)
         || low == high
         || !store.flags.is_empty()
     {

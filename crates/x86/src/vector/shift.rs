@@ -112,6 +112,8 @@ fn bytes(b: &mut Builder, op: Op, x: Value, amount: Value) -> Value {
     }
     match op {
         Op::Shr(sign) if b.lane_of(amount, 0).is_some() => {
+            // An amount out of range must not poison the word, and with it the other byte.
+            let amount = b.binary_with(Op::And, amount, 7);
             let [x, amount] = [x, amount].map(|side| b.reinterpret(side, Type::I16));
             let raised = b.binary_with(Op::Shl, x, 8);
             let even = if op == LSHR {

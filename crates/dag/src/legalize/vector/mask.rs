@@ -75,7 +75,10 @@ pub fn to_lanes(b: &mut Builder, mask: Value, width: u32) -> Value {
 fn spread(b: &mut Builder, bits: Value, ty: Type) -> Value {
     if b.ty(bits) == Type::I1 {
         let first = b.convert(Sign::Signed, bits, ty.element());
-        return b.make(Op::FromScalar, ty, &[first]);
+        let first = b.make(Op::FromScalar, ty, &[first]);
+        return b.shuffle_by(&[first], ty.lanes(), |i| {
+            if i == 0 { Lane::of(0, 0) } else { Lane::Zero }
+        });
     }
     let width = ty.bits() as usize;
     let source = bitcast::in_registers(b, bits, ty.element());
@@ -100,23 +103,14 @@ pub fn extract(b: &mut Builder, mask: Value, lane: usize) -> Value {
 pub fn shuffle(b: &mut Builder, sources: &[Value], lanes: &[Lane]) -> Value {
     let width = common_width(b, sources, Type::I1.by(lanes.len()));
     // An undef `i1` is still 0 or 1, so its lane may not hold other bits.
-    let define = |&lane: &Lane| match lane {
-        Lane::From { source, index }
-            if index != 0
-                && held_bits(b, sources[source as usize]).is_some_and(|x| b.ty(x) == Type::I1) =>
-        {
-            Lane::Zero
-        }
-        Lane::Undef => Lane::Zero,
-        _ => lane,
-    };
+    let define = |&lane: &Lane| if lane == Lane::Undef { Lane::Zero } else { lane };
     let lanes: SmallVec<[Lane; 32]> = lanes.iter().map(define).collect();
     let sources: Values = sources.iter().map(|&source| to_lanes(b, source, width)).collect();
     let shuffled = b.shuffle(&sources, &lanes);
     from_lanes(b, shuffled)
 }
 
-/// A lane-wise node whose result and first operand are masks.
+/// A lane-wise node whose result and last operand are masks.
 pub fn logic(b: &mut Builder, e: Expr) -> Option<Value> {
     use {Op::*, Sign::*};
     let op = match e.op {

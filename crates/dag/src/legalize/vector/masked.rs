@@ -2,6 +2,17 @@
 
 use super::*;
 
+/// The same access, with the undefined lanes of a constant mask off. The mask is read more than once,
+/// and a lane must not be off for the load but on for the blend after it.
+pub fn with_defined_mask(b: &mut Builder, e: Expr) -> Option<Value> {
+    let (Op::MaskedLoad(_) | Op::MaskedStore(_), &[address, mask, data]) = e.view() else {
+        return None;
+    };
+    let lanes = b.lanes_of(mask).filter(|lanes| lanes.iter().any(|lane| lane.bits().is_none()))?;
+    let mask = b.constant_by(b.ty(mask), |i| lanes[i].bits().unwrap_or(0));
+    Some(b.build(Expr { operands: &[address, mask, data], ..e }))
+}
+
 #[derive(Clone, Copy)]
 pub struct Access {
     pub is_load: bool,

@@ -25,6 +25,9 @@ pub use mask::held_width as mask_width;
 /// What stands in for a node that has an illegal type, or that the target neither selects nor
 /// expands. `None` refuses it.
 pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
+    if let Some(value) = masked::with_defined_mask(b, e) {
+        return Some(value);
+    }
     if !super::types(b, e).all(super::is_legal_type)
         && let Some(value) = { b.target }.expand(b, e)
     {

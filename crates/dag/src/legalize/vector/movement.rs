@@ -10,17 +10,14 @@ pub fn shuffle(b: &mut Builder, ty: Type, sources: &[Value], id: MaskId) -> Valu
         Layout::Registers
             if !is_legal_type(ty) || !sources.iter().all(|&x| is_legal_type(b.ty(x))) =>
         {
+            // Padding may stand in for undef, but a source's own lane might be poison.
+            let has_gap = lanes.iter().take(b.ty(sources[0]).lanes()).any(|&x| x == Lane::Undef);
             let sources: SmallVec<[Values; 2]> = sources.iter().map(|&x| registers(b, x)).collect();
-            let shuffled: Values = pieces(ty)
-                .map(|piece| {
-                    shuffle_register(
-                        b,
-                        piece.register,
-                        &sources,
-                        &lanes[piece.start..][..piece.count],
-                    )
-                })
-                .collect();
+            let register = |piece: layout::Piece| {
+                let lanes = &lanes[piece.start..][..piece.count];
+                shuffle_register(b, piece.register, &sources, lanes, !has_gap)
+            };
+            let shuffled: Values = pieces(ty).map(register).collect();
             assemble(b, ty, &shuffled)
         }
         Layout::Registers => b.insert(Expr::new(Op::Shuffle(id), ty, sources)),
@@ -38,8 +35,15 @@ pub fn shuffle(b: &mut Builder, ty: Type, sources: &[Value], id: MaskId) -> Valu
     }
 }
 
-/// One register of a shuffle's result, from just the registers that it reads.
-fn shuffle_register(b: &mut Builder, ty: Type, sources: &[Values], lanes: &[Lane]) -> Value {
+/// One register of a shuffle's result, from just the registers that it reads. With `may_reuse`, it
+/// is a source's own register if no lane moves.
+fn shuffle_register(
+    b: &mut Builder,
+    ty: Type,
+    sources: &[Values],
+    lanes: &[Lane],
+    may_reuse: bool,
+) -> Value {
     let full = lanes_per_register(ty);
     let mut read = Values::new();
     let mut mask = SmallVec::<[Lane; 32]>::from_elem(Lane::Undef, ty.lanes());
@@ -57,15 +61,18 @@ fn shuffle_register(b: &mut Builder, ty: Type, sources: &[Values], lanes: &[Lane
     let stays = mask.iter().enumerate().all(|(i, &lane)| lane.is_free() || lane == Lane::of(0, i));
     match *read {
         [] => read.push(b.constant(ty, 0)),
-        [only] if stays && b.ty(only) == ty => {
+        [only] if may_reuse && stays && b.ty(only) == ty => {
+            let (Op::Shuffle(inner), earlier) = b.view(only) else { return only };
             // What was joined only to be cut apart again is not joined.
-            let (Op::Shuffle(inner), joined @ [_, _, ..]) = b.view(only) else { return only };
-            if !mask.contains(&Lane::Undef) {
+            let cuts_join = earlier.len() > 1 && mask.contains(&Lane::Undef);
+            let exposes_poison =
+                lanes.iter().zip(b.mask(inner)).any(|pair| pair == (&Lane::Undef, &Lane::Poison));
+            if !cuts_join && !exposes_poison {
                 return only;
             }
             let lanes = faro_lanes::compose(&mask, b.mask(inner));
-            let joined: SmallVec<[Values; 2]> = joined.iter().map(|&x| [x][..].into()).collect();
-            return shuffle_register(b, ty, &joined, &lanes);
+            let earlier: SmallVec<[Values; 2]> = earlier.iter().map(|&x| [x][..].into()).collect();
+            return shuffle_register(b, ty, &earlier, &lanes, !exposes_poison);
         }
         _ => {}
     }
@@ -115,7 +122,7 @@ fn build_register(b: &mut Builder, ty: Type, scalars: &[Value]) -> Value {
             }
         });
     }
-    shuffle_register(b, ty, &sources, &lanes)
+    shuffle_register(b, ty, &sources, &lanes, true)
 }
 
 pub fn from_scalar(b: &mut Builder, ty: Type, scalar: Value) -> Value {
@@ -165,16 +172,13 @@ pub fn extract(b: &mut Builder, vector: Value, lane: usize) -> Value {
 /// Copies a vector to a new slot. Gives the slot, and the address of a lane, which is in the slot
 /// whatever the index.
 fn spill(b: &mut Builder, vector: Value, index: Value) -> (Value, Value) {
-    let ty = b.ty(vector);
-    let (room, bytes) = (ty.lanes().next_power_of_two() as u64, u64::from(ty.element().bytes()));
-    let slot = b.temporary((room * bytes).max(16), 16);
+    let room = b.ty(vector).by(b.ty(vector).lanes().next_power_of_two());
+    let slot = b.temporary(room.bytes().max(16).into(), 16);
     for (register, offset) in registers(b, vector).into_iter().zip((0..).step_by(32)) {
         let address = b.offset(slot, offset);
         b.store(address, register);
     }
-    let index = b.binary_with(Op::And, index, room - 1);
-    let offset = b.binary_with(Op::Shl, index, bytes.ilog2().into());
-    (slot, b.binary(Op::Add, slot, offset))
+    (slot, b.lane_address(slot, room, index))
 }
 
 pub fn extract_at(b: &mut Builder, vector: Value, index: Value) -> Value {

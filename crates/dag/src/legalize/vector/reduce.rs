@@ -22,7 +22,7 @@ pub fn reduce(b: &mut Builder, kind: Reduction, flags: Flags, x: Value) -> Optio
         }));
     }
     if lanes <= 3 {
-        let front = |b: &mut Builder, lane| b.shuffle(&[x], &[Lane::of(0, lane), Lane::Undef]);
+        let front = |b: &mut Builder, lane| b.shuffle(&[x], &[Lane::of(0, lane), Lane::Poison]);
         let total = (1..lanes).fold(front(b, 0), |total, i| {
             let lane = front(b, i);
             step(b, total, lane)
