@@ -76,3 +76,8 @@ define ptr @vastly_aligned(i64 %count) {
   %r = alloca i8, i64 %count, align 4294967296 ; ERROR: aligned to 2^32 bytes
   ret ptr %r
 }
+; ---
+define preserve_nonecc void @variadic_without_preserving(ptr %list, ...) {
+  call void @llvm.va_start.p0(ptr %list) ; ERROR: preserve_nonecc
+  ret void
+}

@@ -94,3 +94,72 @@ out:
   ret i64 %sum
 }
 ; RUN: 10000000, 0 -> 20000000
+; ---
+; The epilogue must not restore a register that the jump needs.
+
+define internal coldcc i32 @cold_callee() {
+  ret i32 7
+}
+
+@cold_pointer = internal global ptr @cold_callee
+
+; The address would go in r11, which `coldcc` preserves.
+define internal coldcc i32 @cold_indirect() {
+  %callee = load volatile ptr, ptr @cold_pointer
+  %r = tail call coldcc i32 %callee()
+  ret i32 %r
+}
+
+define internal coldcc i32 @cold_direct() {
+  %r = tail call coldcc i32 @cold_callee()
+  ret i32 %r
+}
+; LACKS: callq
+
+define i32 @through_cold_calls() {
+  %x = call coldcc i32 @cold_indirect()
+  %y = call coldcc i32 @cold_direct()
+  %r = add i32 %x, %y
+  ret i32 %r
+}
+; RUN: -> 14
+
+@seen_in_al = internal global i8 0
+
+define internal preserve_mostcc void @note_al(...) naked {
+  call void asm sideeffect "movb %al, ${0:c}(%rip); ret", "s"(ptr @seen_in_al)
+  unreachable
+}
+
+; The count of vector arguments goes in al, which `preserve_mostcc` preserves.
+define internal preserve_mostcc void @pass_two_floats() {
+  tail call preserve_mostcc void (...) @note_al(double 1.0, double 2.0)
+  ret void
+}
+
+define i8 @counts_vector_arguments() {
+  call void asm sideeffect "xor %eax, %eax", "~{rax}"()
+  call preserve_mostcc void @pass_two_floats()
+  %r = load i8, ptr @seen_in_al
+  ret i8 %r
+}
+; RUN: -> 2
+
+define internal preserve_mostcc void @fill_keeping_rax(ptr sret(i64) %result) {
+  store i64 5, ptr %result
+  ret void
+}
+
+; This function must hand the address back in rax, and its callee does not.
+define internal void @fill(ptr sret(i64) %result) {
+  tail call preserve_mostcc void @fill_keeping_rax(ptr sret(i64) %result)
+  ret void
+}
+
+define i1 @hands_back_the_address(ptr %p) {
+  call void asm sideeffect "xor %eax, %eax", "~{rax}"()
+  %back = call ptr @fill(ptr %p)
+  %r = icmp eq ptr %back, %p
+  ret i1 %r
+}
+; RUN: &i64[0 => 5] -> true

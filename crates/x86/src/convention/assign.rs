@@ -9,6 +9,7 @@ pub(super) const RAX: Register = Register(0);
 const RCX: Register = Register(1);
 const RDX: Register = Register(2);
 const R10: Register = Register(10);
+pub(super) const R11: Register = Register(11);
 
 const fn registers<const N: usize>(numbers: [u8; N]) -> [Register; N] {
     let (mut all, mut i) = ([RAX; N], 0);
@@ -44,6 +45,10 @@ pub fn preserved(convention: Convention) -> u64 {
         Convention::PreserveNone => RBP,
         Convention::Win64 => SYSTEM_V | 1 << 6 | 1 << 7 | 0xffc0_0000,
     }
+}
+
+pub(super) fn keeps(convention: Convention, register: Register) -> bool {
+    preserved(convention) >> register.0 & 1 != 0
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

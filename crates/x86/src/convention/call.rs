@@ -1,7 +1,8 @@
 //! Calls and tail calls.
 
 use super::assign::{Assignment, Piece, Place, RAX, WIN64_INTEGERS, preserved, xmm};
-use super::{assign, frame_address, join, result_address, result_offset, split, variadic};
+use super::tail::{is_in_place, may_jump};
+use super::{assign, frame_address, join, result_offset, split, variadic};
 use crate::Subtarget;
 use crate::scalar::x87;
 use faro_dag::*;
@@ -26,7 +27,8 @@ impl Draft {
 
 pub fn call(subtarget: &Subtarget, b: &mut Builder, site: &CallSite) -> Option<Values> {
     let (arguments, results) = assign(subtarget, site.signature);
-    let is_tail = site.tail != Tail::No && may_jump(subtarget, b, site, &arguments, &results);
+    let is_tail =
+        site.tail != Tail::No && may_jump(subtarget, b, site, &arguments, results.as_ref());
     if site.tail == Tail::Must && !is_tail {
         b.refuse(Type::VOID, "this `musttail` call cannot reuse its caller's frame".into());
     }
@@ -45,11 +47,11 @@ pub fn call(subtarget: &Subtarget, b: &mut Builder, site: &CallSite) -> Option<V
             *value = copy_to_frame(b, piece, *value);
         }
     }
+    // The unwinder restores only what C preserves.
+    let lost_by_unwinding = site.unwind.map_or(0, |_| clobbers(subtarget, Convention::C));
     let mut draft = Draft {
         call: Call {
-            clobbers: clobbers(subtarget, site.signature.convention)
-// The unwinder restores only what C preserves.
- | site.unwind.map_or(0, |_| clobbers(subtarget, Convention::C)),
+            clobbers: clobbers(subtarget, site.signature.convention) | lost_by_unwinding,
             stack_bytes: if is_tail { 0 } else { arguments.stack_bytes },
             stack_align: if is_tail { 0 } else { arguments.stack_align },
             returns_twice: site.returns_twice,
@@ -90,57 +92,6 @@ fn clobbers(subtarget: &Subtarget, convention: Convention) -> u64 {
     (0xffff_ffff & !(preserved(convention) | RSP)) | if keeps_vectors { 0 } else { VECTORS }
 }
 
-/// Whether the callee can return straight to this function's caller.
-fn may_jump(
-    subtarget: &Subtarget,
-    b: &Builder,
-    site: &CallSite,
-    arguments: &Assignment,
-    results: &Option<Assignment>,
-) -> bool {
-    let (own, callee) = (&b.function.signature, site.signature);
-    let (incoming, own_results) = assign(subtarget, own);
-    let kept = preserved(own.convention);
-    let returns_alike = match (&own_results, results) {
-        (Some(_), Some(results)) if own.results.is_empty() => {
-            let is_harmless = |piece: &Piece| match piece.place {
-                Place::Register(register) => kept >> register.0 & 1 == 0,
-                _ => false,
-            };
-            results.pieces.iter().all(is_harmless)
-                && b.function
-                    .result_address
-                    .is_none_or(|address| Some(address) == result_address(callee, site.arguments))
-        }
-        _ => {
-            let is_alike = |(own, theirs): (&Passed, &Passed)| {
-                own == theirs || *own == Passed::plain(theirs.ty)
-            };
-            own.results.len() == callee.results.len()
-                && own_results
-                    .iter()
-                    .flat_map(Assignment::places)
-                    .eq(results.iter().flat_map(Assignment::places))
-                && own.results.iter().zip(&callee.results).all(is_alike)
-        }
-    };
-    // The epilogue would restore a preserved register over a new argument.
-    let keeps_registers = kept & !preserved(callee.convention) == 0
-        && (callee.named.is_none() || kept >> RAX.0 & 1 == 0)
-        && arguments.in_registers().all(|(i, register)| {
-            let is_passed_on = arguments.pieces.len() == site.arguments.len()
-                && b.op(site.arguments[i]) == Op::Argument(register);
-            kept >> register.0 & 1 == 0 || is_passed_on
-        });
-    let fits_stack = arguments.stack_bytes <= incoming.stack_bytes
-        && arguments.stack_align <= incoming.stack_align.max(16)
-        && arguments
-            .pieces
-            .iter()
-            .all(|piece| !piece.is_indirect && (piece.bytes.is_none() || site.tail == Tail::Must));
-    returns_alike && keeps_registers && fits_stack && !site.returns_twice && site.unwind.is_none()
-}
-
 fn result_slot(b: &mut Builder, signature: &Signature) -> Value {
     let (bytes, align) = signature.results.iter().fold((0, 1), |(end, align), result| {
         let bytes = u64::from(result.ty.bytes());
@@ -176,22 +127,6 @@ fn copy_bytes(b: &mut Builder, to: Value, from: Value, bytes: u64) {
         let chunk = b.load(ty, source);
         b.store(target, chunk);
     }
-}
-
-/// Whether the value is this function's own stack argument, in the place where a tail call wants it.
-fn is_in_place(b: &Builder, piece: &Piece, value: Value) -> bool {
-    let Place::Stack(offset) = piece.place else { return false };
-    // The program can write only to arguments whose address it has.
-    let is_by_value = |passed: &Passed| matches!(passed.how, Passing::ByValue { .. });
-    let address = match b.view(value) {
-        _ if piece.bytes.is_some() => value,
-        (Op::Load, &[address]) if !b.function.signature.parameters.iter().any(is_by_value) => {
-            address
-        }
-        _ => return false,
-    };
-    let (base, found) = b.base_and_offset(address);
-    b.op(base) == Op::Frame(FramePlace::Incoming) && found == offset.into()
 }
 
 fn store_arguments(b: &mut Builder, arguments: &Assignment, pieces: &[Value], is_tail: bool) {

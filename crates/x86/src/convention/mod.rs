@@ -6,6 +6,7 @@
 mod assign;
 mod call;
 mod pieces;
+mod tail;
 mod variadic;
 
 pub use assign::preserved;
@@ -14,7 +15,7 @@ pub use variadic::{next_variadic, start_variadic};
 
 use crate::Subtarget;
 use crate::scalar::x87;
-use assign::{Assignment, Place, RAX};
+use assign::{Assignment, Place, RAX, keeps};
 use faro_dag::{Builder, Call, FramePlace, Op, Passed, Passing, Signature, Type, Value, Values};
 
 /// The places of a signature's arguments, and of its results unless those go through memory.
@@ -114,7 +115,7 @@ pub fn leave(subtarget: &Subtarget, b: &mut Builder, results: &[Value]) {
         }
     }
     // As in llc, `preserve_most` and `preserve_all` keep rax in place of handing the address back.
-    let keeps_rax = preserved(b.function.signature.convention) & 1 << RAX.0 != 0;
+    let keeps_rax = keeps(b.function.signature.convention, RAX);
     if let Some(address) = address.filter(|_| !keeps_rax && !call.arguments.contains(&RAX)) {
         call.arguments.push(RAX);
         operands.push(address);
