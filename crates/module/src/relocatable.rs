@@ -78,7 +78,9 @@ impl Globals<'_> {
             scope.display(ty)
         );
         let result = match scope.constant(value) {
-            Constant::Int(bits) | Constant::Float(bits) => Some((bits as i64).into()),
+            // Signed, so that a small negative addend fits a narrow relocation.
+            Constant::Int(_) => scope.signed(value).map(Relocatable::from),
+            Constant::Float(bits) => Some((bits as i64).into()),
             Constant::Zero | Constant::Undef | Constant::Poison => Some(0.into()),
             Constant::Global(global) => {
                 self.module.check_address_of(global)?;
