@@ -79,6 +79,8 @@ impl<'a> Lowering<'a> {
         self.define(inst, &results);
         for (&block, &target) in onward.iter().zip(targets) {
             self.b.begin(block);
+            // No way out passes through another, so they cannot share what they compute.
+            self.expressions.clear();
             self.jump_to(target);
         }
         if is_invoke {

@@ -15,20 +15,34 @@ const COMPARE_MOVES: u64 = 4;
 /// The same for `memcpy.inline` and `memset.inline`, which become a loop beyond it.
 const INLINE_MOVES: u64 = 128;
 
-/// The type and offset of each move that covers `size` bytes. The last may overlap the one before:
+/// The type and offset of each move.
+type Moves = SmallVec<[(Type, i64); 16]>;
+
+fn move_type(bytes: u64) -> Type {
+    if bytes <= 8 { Type::int(8 * bytes as u32) } else { Type::I8.by(bytes as usize) }
+}
+
+/// The moves that touch each of `size` bytes once, as a device's registers may need.
+fn disjoint_moves(size: u64, widest: u64) -> Moves {
+    let (mut moves, mut offset) = (Moves::new(), 0);
+    while let Some(log2) = (size - offset).checked_ilog2() {
+        let width = widest.min(1 << log2);
+        moves.push((move_type(width), offset as i64));
+        offset += width;
+    }
+    moves
+}
+
+/// The fewest moves that cover `size` bytes. The last may overlap the one before:
 /// 31 bytes are two moves of 16, at 0 and 15.
-fn moves(size: u64, widest: u64, narrowest: u64) -> SmallVec<[(Type, i64); 16]> {
+fn moves(size: u64, widest: u64, narrowest: u64) -> Moves {
     let Some(log2) = size.checked_ilog2() else { return SmallVec::new() };
-    let ty = |width: u64| match width {
-        ..=8 => Type::int(8 * width as u32),
-        _ => Type::I8.by(width as usize),
-    };
     let width = widest.min(1 << log2);
-    let mut moves: SmallVec<_> =
-        (0..size / width).map(|i| (ty(width), (i * width) as i64)).collect();
+    let mut moves: Moves =
+        (0..size / width).map(|i| (move_type(width), (i * width) as i64)).collect();
     if !size.is_multiple_of(width) {
         let last = (size % width).next_power_of_two().max(narrowest.min(width));
-        moves.push((ty(last), (size - last) as i64));
+        moves.push((move_type(last), (size - last) as i64));
     }
     moves
 }
@@ -36,6 +50,13 @@ fn moves(size: u64, widest: u64, narrowest: u64) -> SmallVec<[(Type, i64); 16]> 
 impl Lowering<'_> {
     fn widest_move(&self) -> u64 {
         if self.has_attr(Attr::NoImplicitFloat) { 8 } else { 32 }
+    }
+
+    fn moves_for(&self, store: Op, size: u64, narrowest: u64) -> Moves {
+        match store {
+            Op::OrderedStore => disjoint_moves(size, self.widest_move()),
+            _ => moves(size, self.widest_move(), narrowest),
+        }
     }
 
     /// The size, if it is known and takes at most so many moves.
@@ -92,7 +113,7 @@ impl Lowering<'_> {
         (load, store): (Op, Op),
         may_overlap: bool,
     ) {
-        let moves = moves(size, self.widest_move(), 1);
+        let moves = self.moves_for(store, size, 1);
         for group in moves.chunks(if may_overlap { usize::MAX } else { 2 }) {
             let loaded = group.iter().map(|&(ty, offset)| {
                 let address = self.b.offset(from, offset);
@@ -110,7 +131,7 @@ impl Lowering<'_> {
         const EVERY_BYTE: u64 = u64::MAX / 0xff;
         let known = self.b.bits_of(byte);
         // One splat serves every move, where a narrower move would need a value of its own.
-        let moves = moves(size, self.widest_move(), if known == Some(0) { 1 } else { 32 });
+        let moves = self.moves_for(store, size, if known == Some(0) { 1 } else { 32 });
         for (ty, offset) in moves {
             let value = match known {
                 Some(byte) => self.b.constant(ty, byte * EVERY_BYTE),

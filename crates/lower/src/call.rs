@@ -116,7 +116,7 @@ impl Lowering<'_> {
                 self.intrinsic(inst, i, intrinsic, self.f.scope.bytes(name))?;
             }
             Callee::Value(callee) => {
-                if !self.inline_library_call(inst, i, call, callee) {
+                if !self.inline_builtin(inst, i, call, callee) {
                     self.plain_call(inst, i, call, callee)?;
                 }
             }
@@ -175,9 +175,6 @@ impl Lowering<'_> {
             returns_twice: has(Attr::ReturnsTwice),
             is_cold: has(Attr::Cold) || has(Attr::NoReturn),
         };
-        if site.is_cold {
-            self.b.mark_cold();
-        }
         self.make_call(inst, &site);
         Ok(())
     }

@@ -1,17 +1,13 @@
-//! What a function keeps in its frame, and does on its way in and out: `alloca`, the stack
-//! protector, and profiling hooks.
+//! What a function keeps in its frame, and does on its way in and out.
 
-use faro_dag::{Block, Exit, FramePlace, IntCond, Op, Sign, SlotRole, Type, Value};
-use faro_ir::{self as ir, Attr, Callee, Intrinsic, Result, TypeKind, bail, ensure};
+use faro_dag::{FramePlace, Op, Sign, SlotRole, Type, Value};
+use faro_ir::{self as ir, Attr, Result, bail, ensure};
 
-use crate::linking::Guard;
+use crate::protector::{Protector, holds_array};
 use crate::{Lowering, unsupported};
 
-/// The size from which `ssp` protects an array of bytes, unless an attribute gives another.
-const BUFFER_BYTES: u64 = 8;
 const MAX_SLOT_BYTES: u64 = 1 << 47;
 const MAX_FRAME_DEPTH: u64 = 1024;
-const GUARD_HOLDS: u32 = 1 << 20;
 
 /// The functions that `-pg` and `-finstrument-functions` name, and whether each takes the
 /// function's address and its return address.
@@ -29,8 +25,7 @@ pub struct Frame {
     pub allows_tail_calls: bool,
     /// After `longjmp`, a slot's lifetime markers say nothing of its content.
     calls_setjmp: bool,
-    /// The stack protector's slot, and the block that reports a smashed one.
-    guard: Option<(Value, Block)>,
+    protector: Option<Protector>,
     exit_hook: Option<(&'static str, bool)>,
     scratch: Option<Value>,
 }
@@ -39,18 +34,13 @@ impl Lowering<'_> {
     pub(crate) fn begin_frame(&mut self) -> Result<()> {
         let f = self.f;
         self.frame.calls_setjmp = f.calls().iter().any(|call| f.call_has(call, Attr::ReturnsTwice));
-        if self.needs_protector() {
-            let slot = self.b.new_slot(8, 8, SlotRole::Guard);
-            let (slot, guard) = (self.b.frame(FramePlace::Slot(slot)), self.stack_guard());
-            self.b.effect(Op::OrderedStore, &[slot, guard]);
-            self.frame.guard = Some((slot, self.b.new_block()));
-        }
+        self.frame.protector = self.protect();
         if let Some(hook) = self.hook("instrument-function-entry-inlined")? {
             self.call_hook(hook);
         }
         self.frame.exit_hook = self.hook("instrument-function-exit-inlined")?;
         self.frame.allows_tail_calls = !self.frame.calls_setjmp
-            && self.frame.guard.is_none()
+            && self.frame.protector.is_none()
             && self.frame.exit_hook.is_none()
             && self.string_attr("disable-tail-calls") != Some(b"true");
         Ok(())
@@ -61,23 +51,15 @@ impl Lowering<'_> {
         if let Some(hook) = self.frame.exit_hook {
             self.call_hook(hook);
         }
-        if let Some((slot, smashed)) = self.frame.guard {
-            let (guard, kept) =
-                (self.stack_guard(), self.b.make(Op::OrderedLoad, Type::I64, &[slot]));
-            let (is_intact, next) = (self.b.compare(IntCond::Eq, guard, kept), self.b.new_block());
-            let exit = |target: Block, weight| Exit { weight, ..target.into() };
-            self.b.branch(is_intact, exit(next, GUARD_HOLDS), exit(smashed, 1));
-            self.b.begin(next);
+        if let Some(protector) = self.frame.protector {
+            self.check_guard(protector);
         }
     }
 
     /// Goes after the last block.
     pub(crate) fn finish_frame(&mut self) {
-        if let Some((_, smashed)) = self.frame.guard {
-            self.b.begin(smashed);
-            self.b.mark_cold();
-            self.b.call_runtime("__stack_chk_fail", Type::VOID, &[]);
-            self.b.effect(Op::Unreachable, &[]);
+        if let Some(protector) = self.frame.protector {
+            self.report_smashing(protector);
         }
     }
 
@@ -99,67 +81,6 @@ impl Lowering<'_> {
         }
     }
 
-    pub(crate) fn stack_guard(&mut self) -> Value {
-        let address = match self.linking.guard {
-            Guard::Global => self.b.runtime_address("__stack_chk_guard"),
-            Guard::Thread(segment, offset) => {
-                let offset = self.b.signed_constant(Type::I64, offset);
-                self.in_segment(segment, offset)
-            }
-        };
-        self.b.make(Op::OrderedLoad, Type::I64, &[address])
-    }
-
-    fn needs_protector(&self) -> bool {
-        let is_strong = self.has_attr(Attr::SspStrong);
-        if self.has_attr(Attr::SspReq) || !(is_strong || self.has_attr(Attr::Ssp)) {
-            return self.has_attr(Attr::SspReq);
-        }
-        let least = self.string_attr("stack-protector-buffer-size");
-        let least =
-            least.and_then(|text| str::from_utf8(text).ok()?.parse().ok()).unwrap_or(BUFFER_BYTES);
-        let is_buffer = |element, len| is_strong || element == ir::Type::I8 && len >= least;
-
-        // Which instructions are a fixed place in a local variable.
-        let mut is_local = vec![false; self.f.inst_count()];
-        for inst in self.flow.order().iter().flat_map(|&block| self.f.insts(block)) {
-            let i = self.f.inst(inst);
-            let leaked = match i.op {
-                ir::Op::Alloca { allocated, .. } => {
-                    let is_array = match self.f.unsigned(i.operands[0]) {
-                        Some(count) => count != 1 && is_buffer(ir::Type::I8, count),
-                        None => true,
-                    };
-                    if is_array || holds_array(self.f.scope, allocated, &is_buffer) {
-                        return true;
-                    }
-                    is_local[inst.index()] = is_strong;
-                    continue;
-                }
-                ir::Op::Gep { .. }
-                    if i.operands[1..].iter().all(|&x| self.f.constant(x).is_some()) =>
-                {
-                    is_local[inst.index()] =
-                        matches!(i.operands[0], ir::Value::Inst(base) if is_local[base.index()]);
-                    continue;
-                }
-                ir::Op::Load(_) => continue,
-                ir::Op::Store(_) => &i.operands[..1],
-                ir::Op::Call(call) => match self.f.call(call).callee {
-                    Callee::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, _) => {
-                        continue;
-                    }
-                    _ => i.operands,
-                },
-                _ => i.operands,
-            };
-            if leaked.iter().any(|x| matches!(x, ir::Value::Inst(x) if is_local[x.index()])) {
-                return true;
-            }
-        }
-        false
-    }
-
     pub(crate) fn alloca(
         &mut self,
         inst: ir::Inst,
@@ -172,7 +93,7 @@ impl Lowering<'_> {
             Some(count) => {
                 let bytes = size.saturating_mul(count).max(1);
                 ensure!(bytes < MAX_SLOT_BYTES, "this `alloca` is larger than the address space");
-                let is_buffer = self.frame.guard.is_some()
+                let is_buffer = self.frame.protector.is_some()
                     && (count > 1 || holds_array(self.f.scope, allocated, &|_, _| true));
                 let role = if is_buffer { SlotRole::Buffer } else { SlotRole::Plain };
                 let slot = self.b.new_slot(bytes, align.bytes(), role);
@@ -187,6 +108,15 @@ impl Lowering<'_> {
         };
         self.define(inst, &[address]);
         Ok(())
+    }
+
+    /// How far above the stack pointer the latest `alloca` lies: past the arguments of calls.
+    pub(crate) fn dynamic_area_offset(&mut self, ty: Type) -> Value {
+        let nothing = self.b.constant(Type::I64, 0);
+        let latest = self.b.make(Op::Alloca(0), Type::I64, &[nothing]);
+        let stack = self.b.make(Op::StackSave, Type::I64, &[]);
+        let offset = self.b.binary(Op::Sub, latest, stack);
+        self.b.convert(Sign::Unsigned, offset, ty)
     }
 
     pub(crate) fn lifetime(&mut self, marker: fn(faro_dag::SlotId) -> Op, pointer: ir::Value) {
@@ -227,18 +157,4 @@ impl Lowering<'_> {
         };
         Ok(self.b.load(Type::I64, slot))
     }
-}
-
-/// Whether `ty` is or holds an array whose element and length pass the test.
-fn holds_array(scope: ir::Scope, ty: ir::Type, test: &dyn Fn(ir::Type, u64) -> bool) -> bool {
-    // Types share their members, so a plain walk could take exponential time.
-    let (mut pending, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
-    while let Some(ty) = pending.pop() {
-        match scope.kind(ty) {
-            TypeKind::Array { element, len } if test(element, len) => return true,
-            TypeKind::Struct { fields, .. } if seen.insert(ty) => pending.extend(fields),
-            _ => {}
-        }
-    }
-    false
 }

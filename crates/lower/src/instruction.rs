@@ -1,7 +1,7 @@
 //! Sends each instruction to its lowering, and lowers arithmetic, casts and compares.
 
 use faro_dag::Sign::{Signed, Unsigned};
-use faro_dag::{Expr, Flags, FloatCond, IntCond, Op, Type, Value, Values};
+use faro_dag::{Expr, Flags, FloatCond, IntCond, Op, Type, Value, Values, libm};
 use faro_ir::{self as ir, BinaryOp, CastOp, FloatPredicate, IntPredicate, Result};
 
 use crate::Lowering;
@@ -72,7 +72,7 @@ impl Lowering<'_> {
             | ir::Op::AtomicRmw(..) => self.atomic(inst, i)?,
             ir::Op::Alloca { allocated, align } => self.alloca(inst, i, allocated, align)?,
             ir::Op::VaArg => {
-                let list = self.value(i.operands[0]);
+                let list = self.address(i.operands[0]);
                 self.define_each_part(inst, i.ty, |l, ty| {
                     { l.b.target }.next_variadic(&mut l.b, list, ty)
                 });
@@ -169,7 +169,7 @@ impl Lowering<'_> {
             BinaryOp::FSub => Op::FSub,
             BinaryOp::FMul => Op::FMul,
             BinaryOp::FDiv => Op::FDiv,
-            BinaryOp::FRem => return self.float_remainder(x, y),
+            BinaryOp::FRem => return self.call_libm(libm!("fmod"), &[x, y]),
         };
         self.flagged(op, self.b.ty(x), &[x, y], flags)
     }

@@ -2,15 +2,15 @@
 
 use faro_dag::Sign::{Signed, Unsigned};
 use faro_dag::{
-    Checked, Convention, Extremum, Flags, FramePlace, IntCond, Op, Reduction, Rounding, Segment,
-    Sign, Spread, Type, Value, Values,
+    Checked, Convention, Extremum, Flags, FramePlace, Op, Reduction, Rounding, Segment, Sign,
+    Spread, Type, Value, Values,
 };
-use faro_ir::{self as ir, Constant, Constrained, Intrinsic, Result, bail, ensure};
+use faro_ir::{self as ir, Constant, Intrinsic, Result, bail};
 use smallvec::smallvec;
 
+use crate::Lowering;
 use crate::instruction::dag_flags;
 use crate::values::part_types;
-use crate::{Lowering, unsupported};
 
 /// A call of an intrinsic, with its arguments lowered.
 pub struct Use<'a> {
@@ -108,7 +108,7 @@ impl Lowering<'_> {
         let arguments = self.parts(i.operands);
         let u = Use { intrinsic, arguments: &arguments, results: &results, ty, flags };
         let parts = match intrinsic {
-            Intrinsic::Constrained => self.constrained(name, &u, i.operands)?,
+            Intrinsic::Constrained => smallvec![self.constrained(name, &u, i.operands)?],
             _ if self.delegate_to_libm(inst, &u) => return Ok(()),
             _ => self.value_intrinsic(name, &u)?,
         };
@@ -136,12 +136,12 @@ impl Lowering<'_> {
             I::MaskedScatter => self.masked_store(Spread::Scattered, operands),
             I::MaskedCompressStore => self.masked_store(Spread::Packed, operands),
             I::VaStart => {
-                let list = self.value(operands[0]);
+                let list = self.address(operands[0]);
                 { self.b.target }.start_variadic(&mut self.b, list);
             }
             I::VaCopy => {
                 let is_pointer = self.b.function.signature.convention == Convention::Win64;
-                let (to, from) = (self.value(operands[0]), self.value(operands[1]));
+                let (to, from) = (self.address(operands[0]), self.address(operands[1]));
                 self.copy(to, from, if is_pointer { 8 } else { 24 }, (Op::Load, Op::Store), false);
             }
             I::StackProtector => {
@@ -228,7 +228,7 @@ impl Lowering<'_> {
         Ok(Some(smallvec![value]))
     }
 
-    fn metadata_text(&self, operand: Option<&ir::Value>) -> Result<Vec<u8>> {
+    pub(crate) fn metadata_text(&self, operand: Option<&ir::Value>) -> Result<Vec<u8>> {
         match operand.and_then(|&operand| self.f.constant(operand)) {
             Some(Constant::Metadata(node)) => self.f.module.metadata_string(node).map(Vec::from),
             _ => None,
@@ -236,7 +236,7 @@ impl Lowering<'_> {
         .ok_or_else(|| ir::Error::unplaced("this intrinsic needs a metadata string"))
     }
 
-    fn value_intrinsic(&mut self, name: &[u8], u: &Use) -> Result<Values> {
+    pub(crate) fn value_intrinsic(&mut self, name: &[u8], u: &Use) -> Result<Values> {
         use Intrinsic as I;
         let (ty, a) = (u.ty, u.arguments);
         if let Some(op) = node_for(u.intrinsic) {
@@ -293,7 +293,8 @@ impl Lowering<'_> {
                 self.b.load(Type::I64, first_word)
             }
             I::StackGuard => self.stack_guard(),
-            I::DynamicAreaOffset | I::ReadSteadyCounter => self.b.constant(ty, 0),
+            I::DynamicAreaOffset => self.dynamic_area_offset(ty),
+            I::ReadSteadyCounter => self.b.constant(ty, 0),
             I::ReturnAddress => self.return_address(a[0])?,
             I::AddressOfReturnAddress => self.return_address_slot(),
             I::FrameAddress => self.frame_address(a[0])?,
@@ -319,14 +320,9 @@ impl Lowering<'_> {
     }
 
     fn checked(&mut self, checked: Checked, sign: Sign, a: &[Value]) -> Values {
-        let op = match checked {
-            Checked::Add => Op::Add,
-            Checked::Sub => Op::Sub,
-            Checked::Mul => Op::Mul,
-        };
         let ty = self.b.ty(a[0]);
         smallvec![
-            self.b.make(op, ty, a),
+            self.b.make(checked.op(), ty, a),
             self.b.make(Op::Overflows(checked, sign), ty.of(Type::I1), a)
         ]
     }
@@ -341,46 +337,6 @@ impl Lowering<'_> {
         self.flagged(Op::FAdd, ty, &[product, a[2]], flags)
     }
 
-    /// Computed exactly in a wider type, and rounded down.
-    fn fixed_point(&mut self, op: Op, sign: Sign, saturates: bool, a: &[Value]) -> Result<Value> {
-        let ty = self.b.ty(a[0]);
-        let Some(scale) = self.b.bits_of(a[2]).filter(|&scale| scale <= ty.bits().into()) else {
-            bail!("the scale is larger than the type");
-        };
-        ensure!(ty.bits() <= 128, "fixed-point numbers wider than 128 bits are not supported");
-        let wide = ty.of(Type::int(2 * ty.bits().next_power_of_two()));
-        let [x, y] = [a[0], a[1]].map(|x| self.b.convert(sign, x, wide));
-        let mut result = if op == Op::Mul {
-            let product = self.b.binary(op, x, y);
-            self.b.binary_with(Op::Shr(sign), product, scale)
-        } else {
-            let x = self.b.binary_with(Op::Shl, x, scale);
-            let quotient = self.b.binary(op, x, y);
-            if sign == Signed { self.round_quotient_down(quotient, x, y) } else { quotient }
-        };
-        if saturates {
-            let ones = self.b.signed_constant(wide, -1);
-            let spare = wide.bits() - ty.bits() + u32::from(sign == Signed);
-            let greatest = self.b.binary_with(Op::Shr(Unsigned), ones, spare.into());
-            result = self.b.binary(Op::Min(sign), result, greatest);
-            if sign == Signed {
-                let least = self.b.not(greatest);
-                result = self.b.binary(Op::Max(sign), result, least);
-            }
-        }
-        Ok(self.b.convert(sign, result, ty))
-    }
-
-    fn round_quotient_down(&mut self, quotient: Value, x: Value, y: Value) -> Value {
-        let (remainder, signs) =
-            (self.b.binary(Op::Rem(Signed), x, y), self.b.binary(Op::Xor, x, y));
-        let is_inexact = self.b.compare_with(IntCond::Ne, remainder, 0);
-        let is_negative = self.b.compare_with(IntCond::Lt(Signed), signs, 0);
-        let was_raised = self.b.binary(Op::And, is_inexact, is_negative);
-        let step = self.b.convert(Unsigned, was_raised, self.b.ty(x));
-        self.b.binary(Op::Sub, quotient, step)
-    }
-
     fn carryless_product(&mut self, x: Value, y: Value) -> Value {
         let ty = self.b.ty(x);
         let (zero, one) = (self.b.constant(ty, 0), self.b.constant(ty, 1));
@@ -391,74 +347,4 @@ impl Lowering<'_> {
             self.b.binary(Op::Xor, sum, term)
         })
     }
-
-    /// The ordinary operation, pinned between the effects around it: opaque operands keep it from
-    /// being folded, shared or hoisted, and a use right after keeps it from sinking or being dropped.
-    fn constrained(&mut self, name: &[u8], u: &Use, operands: &[ir::Value]) -> Result<Values> {
-        let Some(operation) = Constrained::from_name(name) else { return unsupported(name) };
-        let a: Values = u.arguments.iter().map(|&x| self.b.unary(Op::Opaque, x)).collect();
-        let Some(&x) = a.first().filter(|_| u.results.len() == 1) else { return unsupported(name) };
-        let (from, ty) = (self.b.ty(x), u.ty);
-        let are_alike = from.is_float() && a.iter().all(|&y| self.b.ty(y) == from);
-        let parts = match operation {
-            Constrained::Binary(op) if op.is_float() && are_alike && a.len() == 2 && ty == from => {
-                smallvec![self.binary(op, x, a[1], Flags::empty())]
-            }
-            Constrained::Cast(op) if converts(op, from, ty) => {
-                smallvec![self.cast(op, x, ty, Flags::STRICT)]
-            }
-            Constrained::Compare { signaling }
-                if are_alike && a.len() == 2 && ty == from.of(Type::I1) =>
-            {
-                let predicate = self.metadata_text(operands.get(2))?;
-                let Some(predicate) = ir::FloatPredicate::from_keyword(&predicate) else {
-                    return unsupported(&predicate);
-                };
-                if signaling && matches!(from.element(), Type::F32 | Type::F64) {
-                    // Unlike a quiet compare, a minimum raises the invalid exception for any NaN.
-                    let signal = self.b.make(Op::FMin(Extremum::Second), from, &a);
-                    self.b.effect(Op::KeepAlive, &[signal]);
-                }
-                smallvec![self.compare_floats(predicate, x, a[1], Flags::empty())]
-            }
-            Constrained::Intrinsic(intrinsic) if self.fits_signature(intrinsic, &a, ty) => self
-                .value_intrinsic(
-                    name,
-                    &Use { intrinsic, arguments: &a, flags: Flags::empty(), ..*u },
-                )?,
-            _ => return unsupported(name),
-        };
-        self.b.effect(Op::KeepAlive, &parts);
-        Ok(parts)
-    }
-
-    /// Whether a constrained call has the types of the float intrinsic that it stands for.
-    fn fits_signature(&self, intrinsic: Intrinsic, arguments: &[Value], ty: Type) -> bool {
-        use ir::Slot;
-        let types = || [ty].into_iter().chain(arguments.iter().map(|&x| self.b.ty(x)));
-        let fits = |(slot, given): (&Slot, Type)| match *slot {
-            Slot::Float => given.is_float(),
-            Slot::Word => given.is_word(),
-            Slot::Same(place) => types().nth(place) == Some(given),
-            Slot::IntsOf(place) => {
-                given.is_int() && types().nth(place).is_some_and(|like| like.of(given) == given)
-            }
-            _ => false,
-        };
-        let slots = intrinsic.signature();
-        slots.len() == 1 + arguments.len() && slots.iter().zip(types()).all(fits)
-    }
-}
-
-/// Whether a conversion to or from floats has fitting types.
-fn converts(op: ir::CastOp, from: Type, to: Type) -> bool {
-    use ir::CastOp::*;
-    from.of(to) == to
-        && match op {
-            FpToUi | FpToSi => from.is_float() && to.is_int(),
-            UiToFp | SiToFp => from.is_int() && to.is_float(),
-            FpTrunc => from.is_float() && to.is_float() && from.bits() > to.bits(),
-            FpExt => from.is_float() && to.is_float() && from.bits() < to.bits(),
-            _ => false,
-        }
 }

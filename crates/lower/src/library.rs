@@ -1,21 +1,13 @@
-//! Intrinsics that become calls of libm, and calls of libc and libm that become instructions.
+//! Intrinsics that become calls of libm or libgcc.
 
 use faro_dag::Sign::Signed;
-use faro_dag::{Exit, Flags, FloatCond, Goal, Op, Type, Value, Values};
-use faro_ir::{self as ir, Attr, Intrinsic};
+use faro_dag::legalize::expand::{Names, name_for, power_of_two};
+use faro_dag::{Flags, Goal, Op, Type, Value, Values, libm};
+use faro_ir::{self as ir, Intrinsic};
 use smallvec::{SmallVec, smallvec};
 
 use crate::Lowering;
 use crate::intrinsic::Use;
-
-/// A function's names for `float`, `double`, `x86_fp80` and `fp128`.
-type Names = [&'static str; 4];
-
-macro_rules! libm {
-    ($name:literal) => {
-        [concat!($name, "f"), $name, concat!($name, "l"), concat!($name, "f128")]
-    };
-}
 
 /// How a function takes and gives its values.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,16 +55,6 @@ fn function_for(intrinsic: Intrinsic) -> Option<(Names, Shape)> {
     })
 }
 
-/// The name for an element type. The 16-bit floats are computed as `float`.
-fn name_for(names: Names, ty: Type) -> &'static str {
-    match ty.element() {
-        Type::F64 => names[1],
-        Type::F80 => names[2],
-        Type::F128 => names[3],
-        _ => names[0],
-    }
-}
-
 impl Lowering<'_> {
     /// An intrinsic that libm or libgcc implements, or `None` for any other.
     pub(crate) fn library_intrinsic(&mut self, u: &Use) -> Option<Values> {
@@ -89,15 +71,14 @@ impl Lowering<'_> {
     /// Lowers an intrinsic that is exactly one call, which may then be a tail call.
     pub(crate) fn delegate_to_libm(&mut self, inst: ir::Inst, u: &Use) -> bool {
         let Some((names, Shape::Plain)) = function_for(u.intrinsic) else { return false };
-        let is_one_call = !u.ty.is_vector() && u.ty.bits() > 16;
-        if is_one_call {
-            self.delegate(inst, name_for(names, u.ty), u.ty, u.arguments);
-        }
-        is_one_call
+        let Some(name) = name_for(names, u.ty) else { return false };
+        self.delegate(inst, name, u.ty, u.arguments);
+        true
     }
 
-    pub(crate) fn float_remainder(&mut self, x: Value, y: Value) -> Value {
-        self.call_for_each_lane(libm!("fmod"), Shape::Plain, &[x, y], &[self.b.ty(x)])[0]
+    /// A function of floats, whose result has their type.
+    pub(crate) fn call_libm(&mut self, names: Names, arguments: &[Value]) -> Value {
+        self.call_for_each_lane(names, Shape::Plain, arguments, &[self.b.ty(arguments[0])])[0]
     }
 
     fn call_for_each_lane(
@@ -112,7 +93,7 @@ impl Lowering<'_> {
         for lane in 0..ty.lanes() {
             let scalars: Values =
                 arguments.iter().map(|&x| self.library_argument(x, lane)).collect();
-            let given = self.call_scalar(name_for(names, ty), shape, &scalars, results);
+            let given = self.call_scalar(names, shape, &scalars, results);
             for ((lanes, value), wanted) in lanes.iter_mut().zip(given).zip(results) {
                 lanes.push(match wanted.element() {
                     wanted if wanted == self.b.ty(value) => value,
@@ -128,10 +109,14 @@ impl Lowering<'_> {
         lanes.iter().zip(results).map(whole).collect()
     }
 
+    pub(crate) fn lane_or_scalar(&mut self, operand: Value, lane: usize) -> Value {
+        if self.b.ty(operand).is_vector() { self.b.extract(operand, lane) } else { operand }
+    }
+
     /// One lane of an operand, as a type that C has. An exponent is clamped to an `int`.
     fn library_argument(&mut self, operand: Value, lane: usize) -> Value {
         let ty = self.b.ty(operand);
-        let mut x = if ty.is_vector() { self.b.extract(operand, lane) } else { operand };
+        let mut x = self.lane_or_scalar(operand, lane);
         if ty.is_float() {
             return if ty.bits() == 16 { self.b.make(Op::FloatExtend, Type::F32, &[x]) } else { x };
         }
@@ -146,12 +131,13 @@ impl Lowering<'_> {
 
     fn call_scalar(
         &mut self,
-        name: &'static str,
+        names: Names,
         shape: Shape,
         arguments: &[Value],
         results: &[Type],
     ) -> Values {
         let (x, ty) = (arguments[0], self.b.ty(arguments[0]));
+        let name = name_for(names, ty).expect("a 16-bit float has been extended");
         match shape {
             Shape::Plain | Shape::Scaled => smallvec![self.b.call_runtime(name, ty, arguments)],
             Shape::ToLong => smallvec![self.b.call_runtime(name, Type::I64, arguments)],
@@ -185,79 +171,10 @@ impl Lowering<'_> {
             rest >>= 1;
             square = self.flagged(Op::FMul, ty, &[square, square], flags);
         }
-        let one = match ty.element() {
-            Type::F16 => 0x3c00,
-            Type::BF16 => 0x3f80,
-            Type::F32 => 1f32.to_bits().into(),
-            Type::F64 => 1f64.to_bits().into(),
-            Type::F80 => 0x3fff_8000u128 << 48,
-            _ => 0x3fff << 112,
-        };
-        let one = self.b.wide_constant(ty, &[one as u64, (one >> 64) as u64]);
+        let one = power_of_two(&mut self.b, ty, 0);
         match product {
             Some(product) if exponent < 0 => self.flagged(Op::FDiv, ty, &[one, product], flags),
             _ => product.unwrap_or(one),
         }
-    }
-
-    /// Lowers a call of `bcmp`, `memcmp` or `sqrt` in place, if that pays.
-    pub(crate) fn inline_library_call(
-        &mut self,
-        inst: ir::Inst,
-        i: &ir::Instruction,
-        call: &ir::Call,
-        callee: ir::Value,
-    ) -> bool {
-        let Some(global) = self.f.global(callee).map(|id| self.f.module.global(id)) else {
-            return false;
-        };
-        let compares =
-            Some((ir::Type::I32, &[ir::Type::PTR, ir::Type::PTR, ir::Type::I64][..], false));
-        let (expected, switch) = match &*global.name {
-            b"bcmp" => (compares, "no-builtin-bcmp"),
-            b"memcmp" => (compares, "no-builtin-memcmp"),
-            b"sqrt" => {
-                (Some((ir::Type::DOUBLE, &[ir::Type::DOUBLE][..], false)), "no-builtin-sqrt")
-            }
-            b"sqrtf" => {
-                (Some((ir::Type::FLOAT, &[ir::Type::FLOAT][..], false)), "no-builtin-sqrtf")
-            }
-            _ => return false,
-        };
-        let is_builtin = self.b.optimizes()
-            && global.is_declaration()
-            && self.f.scope.signature(call.signature) == expected
-            && call.tail != Some(ir::TailKind::MustTail)
-            && [Attr::NoBuiltin, Attr::StrictFp].iter().all(|&attr| !self.f.call_has(call, attr))
-            && [switch, "no-builtins"].iter().all(|key| self.string_attr(key).is_none());
-        if !is_builtin {
-            return false;
-        }
-        let result = match (&*global.name, &*self.parts(i.operands)) {
-            (b"bcmp", &[x, y, size]) => self.blocks_differ(x, y, size),
-            (_, &[x, y, size]) => self.order_blocks(x, y, size),
-            (_, &[x]) if self.f.call_has(call, Attr::ReadNone) => Some(self.b.unary(Op::Sqrt, x)),
-            (_, &[x]) => Some(self.square_root_with_errno(x)),
-            _ => None,
-        };
-        result.inspect(|&value| self.define(inst, &[value])).is_some()
-    }
-
-    /// Only a negative operand sets `errno`, so only that needs the call.
-    fn square_root_with_errno(&mut self, x: Value) -> Value {
-        let ty = self.b.ty(x);
-        let [fast, slow, join] = [(); 3].map(|()| self.b.new_block());
-        let zero = self.b.constant(ty, 0);
-        let is_negative = self.b.compare_floats(FloatCond::LESS, x, zero);
-        self.b.branch(is_negative, Exit::from(slow), Exit::from(fast));
-        self.b.begin(fast);
-        let root = self.b.unary(Op::Sqrt, x);
-        self.b.jump(join, &[root]);
-        self.b.begin(slow);
-        self.b.mark_cold();
-        let root = self.b.call_runtime(name_for(libm!("sqrt"), ty), ty, &[x]);
-        self.b.jump(join, &[root]);
-        self.b.begin(join);
-        self.b.parameter(ty)
     }
 }

@@ -49,3 +49,22 @@ wraps:
 }
 ; RUN: 1, 2 -> 4
 ; RUN: 0x7fffffff, 1 -> 0x7fffffff
+; ---
+@table = global [2 x i32] [i32 3, i32 4]
+
+; Each way out computes the same address for itself.
+define i32 @goto_with_one_expression_on_two_edges(i32 %x) {
+entry:
+  callbr void asm sideeffect "test $0, $0; jz ${1:l}", "r,!i"(i32 %x) to label %plain [label %negated]
+plain:
+  %p = phi ptr [ getelementptr (i8, ptr @table, i64 4), %entry ]
+  %a = load i32, ptr %p
+  ret i32 %a
+negated:
+  %q = phi ptr [ getelementptr (i8, ptr @table, i64 4), %entry ]
+  %b = load i32, ptr %q
+  %c = sub i32 0, %b
+  ret i32 %c
+}
+; RUN: 1 -> 4
+; RUN: 0 -> -4

@@ -69,3 +69,20 @@ define i32 @not_builtin(ptr %a, ptr %b) "no-builtins" {
   ret i32 %order
 }
 ; HAS: memcmp
+; ---
+; A volatile block may be a device's registers, so no byte is touched twice.
+define void @volatile_copy(ptr %to, ptr %from) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 7, i1 true)
+  ret void
+}
+; RUN: &i8[0, 0, 0, 0, 0, 0, 0, 0 => 1, 2, 3, 4, 5, 6, 7, 0], &i8[1, 2, 3, 4, 5, 6, 7, 8]
+; HAS: 6(%rdi)
+; LACKS: 3(%rdi)
+
+define void @volatile_fill(ptr %to, i8 %byte) {
+  call void @llvm.memset.p0.i64(ptr %to, i8 %byte, i64 3, i1 true)
+  ret void
+}
+; RUN: &i8[0, 0, 0, 0 => 9, 9, 9, 0], 9
+; HAS: 2(%rdi)
+; LACKS: 1(%rdi)

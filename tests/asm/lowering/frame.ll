@@ -83,3 +83,19 @@ define void @saves_registers() {
 ; RUN:
 ; HAS: pushq %rbp
 ; HAS: pushq %r15
+; ---
+define internal void @takes_eight(i64, i64, i64, i64, i64, i64, i64, i64) {
+  ret void
+}
+
+; AddressSanitizer finds the latest `alloca` this way. The arguments of calls lie below it.
+define i1 @dynamic_area_offset(i64 %n) {
+  %latest = alloca i8, i64 %n, align 16
+  %stack = call ptr @llvm.stacksave.p0()
+  %offset = call i64 @llvm.get.dynamic.area.offset.i64()
+  call void @takes_eight(i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0)
+  %found = getelementptr i8, ptr %stack, i64 %offset
+  %r = icmp eq ptr %found, %latest
+  ret i1 %r
+}
+; RUN: 40 -> true

@@ -20,7 +20,7 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
         }
         _ if source.bits() == 16 && e.ty != single => {
             let wider = b.make(Op::FloatExtend, single, &[x]);
-            b.make(e.op, e.ty, &[wider])
+            b.build(Expr { operands: &[wider], ..e })
         }
         Op::FloatTrunc if source == single && e.ty.element() == Type::BF16 => to_bfloat(b, x, e.ty),
         Op::FloatToInt(sign) => to_integer(b, sign, x, e.ty)?,

@@ -2,14 +2,18 @@
 
 use crate::*;
 
-/// A libm function's names for `f32`, `f64`, `x86_fp80` and `fp128`.
+/// A function's names for `f32`, `f64`, `x86_fp80` and `fp128`.
+pub type Names = [&'static str; 4];
+
+/// The [`Names`] of a function of libm.
+#[macro_export]
 macro_rules! libm {
     ($name:literal) => {
         [concat!($name, "f"), $name, concat!($name, "l"), concat!($name, "f128")]
     };
 }
 
-/// A libgcc function's names for the same four types.
+/// The [`Names`] of a function of libgcc.
 macro_rules! libgcc {
     ($before:literal, $after:literal) => {
         [
@@ -21,7 +25,8 @@ macro_rules! libgcc {
     };
 }
 
-fn name_for(names: [&'static str; 4], ty: Type) -> Option<&'static str> {
+/// `None` for a vector or a 16-bit float.
+pub fn name_for(names: Names, ty: Type) -> Option<&'static str> {
     let column = [Type::F32, Type::F64, Type::F80, Type::F128].iter().position(|&t| t == ty)?;
     Some(names[column])
 }

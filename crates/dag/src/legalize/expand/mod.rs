@@ -11,6 +11,7 @@ mod library;
 pub(super) use division::by_power_of_two as divide_by_power_of_two;
 pub use format::{FloatFormat, power_of_two};
 pub use integer::widened;
+pub use library::{Names, name_for};
 
 use crate::*;
 use smallvec::SmallVec;
