@@ -65,7 +65,10 @@ pub fn run(dag: &mut Dag, target: Context) {
     let mut sweep = None;
     for l in dag.cfg.loops().iter().filter(|l| l.height == 0) {
         let variables = variables(dag, l);
-        let multiplies = |value| matches!(dag.view(value), (Op::Mul | Op::Shl, operands) if variables.iter().any(|variable| operands.contains(&variable.parameter)));
+        let multiplies = |value| {
+            matches!(dag.op(value), Op::Mul | Op::Shl)
+                && variables.iter().any(|of| dag.operands(value).contains(&of.parameter))
+        };
         if dag.function.goal == Goal::Speed && nodes(dag, l).any(multiplies) {
             plan.reduce_products(dag, sweep.get_or_insert_with(|| Sweep::new(dag)), l, &variables);
         }

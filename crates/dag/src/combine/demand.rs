@@ -22,23 +22,23 @@ impl DemandedBits {
             }
             for value in dag.body(block).rev().filter(|&value| sweep.is_live(dag, value)) {
                 let e = dag.expr(value);
-                let first = of_data_operands(dag, e, bits[value.index()]);
+                let of_data = of_data_operands(dag, e, bits[value.index()]);
                 for (position, operand) in e.operands.iter().enumerate() {
                     let is_data = match e.op {
                         Op::Shl | Op::Shr(_) => position == 0,
                         Op::Select => position != 0,
                         _ => true,
                     };
-                    bits[operand.index()] |= if is_data { first } else { !0 };
+                    bits[operand.index()] |= if is_data { of_data } else { !0 };
                 }
             }
         }
         DemandedBits { bits }
     }
 
+    /// Only for elements of at most 64 bits.
     pub fn of(&self, graph: &Graph, value: Value) -> u64 {
-        let ty = graph.ty(value);
-        if ty.bits() > 64 { !0 } else { self.bits[value.index()] & ty.ones() }
+        self.bits[value.index()] & graph.ty(value).ones()
     }
 }
 

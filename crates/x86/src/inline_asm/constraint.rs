@@ -91,7 +91,10 @@ fn choose_in<'a>(
         let best = expanded
             .filter_map(|code| place(dag, operand, code))
             .min_by_key(|place| Reverse(score(place)));
-        let best = best.filter(|place| !matches!(*place, Place::Tied(output) if output >= index || operands[output].direction == Direction::In));
+        let best = best.filter(|place| match *place {
+            Place::Tied(output) => output < index && operands[output].direction != Direction::In,
+            _ => true,
+        });
         let Some(best) = best else {
             return Err(format!(
                 "operand {index}, of type {}, does not meet the constraint `{written}`",

@@ -5,7 +5,7 @@
 mod constraint;
 
 use crate::mir::{self, GPRS, Opcode, Reg};
-use crate::scalar::x87;
+use crate::scalar::{temporary, x87};
 use constraint::Place;
 use faro_dag::{
     AsmId, AsmInput, AsmOperand, AsmOutput, AsmSite, Builder, Constrained, Direction, InlineAsm,
@@ -162,11 +162,6 @@ fn register_sets(ty: Type, place: Place) -> SmallVec<[u32; 4]> {
         Place::Register(set) => SmallVec::from_elem(set, 1),
         _ => SmallVec::from_slice(&[Reg::RAX.bit(), Reg::RDX.bit()]),
     }
-}
-
-fn temporary(b: &mut Builder, ty: Type) -> Value {
-    let bytes = u64::from(ty.bytes().next_power_of_two());
-    b.temporary(bytes, bytes.min(32))
 }
 
 impl Draft {

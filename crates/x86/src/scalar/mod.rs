@@ -69,12 +69,17 @@ pub fn expand(_: &Subtarget, b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::Div(_) | Op::Rem(_), &[_, divisor]) if avoids_divide(b, divisor) => None,
         (Op::Div(_) | Op::Rem(_) | Op::MulHigh(_), _) => widened(b, e, 32),
         (Op::CountOnes | Op::LeadingZeros | Op::TrailingZeros, _) => widened(b, e, 32),
-        (Op::ByteSwap, &[x]) => Some(x),
         (Op::FunnelLeft | Op::FunnelRight, &[high, low, amount]) if b.bits_of(amount).is_none() => {
             Some(narrow_funnel(b, e.op, high, low, amount))
         }
         _ => None,
     }
+}
+
+/// The address of a new slot for one value.
+pub fn temporary(b: &mut Builder, ty: Type) -> Value {
+    let bytes = u64::from(ty.bytes().next_power_of_two());
+    b.temporary(bytes, bytes.min(32))
 }
 
 /// Both halves fit one register, and shift together.

@@ -3,6 +3,7 @@
 //! The allocator knows nothing of that stack. Between operations a value is two integers; each
 //! operation is a run of effects that pushes its operands from memory and pops its result to memory.
 
+use super::temporary;
 use crate::nodes::instruction;
 use faro_dag::legalize::{expand::power_of_two, parts};
 use faro_dag::{Builder, Expr, FloatCond, Op, Sign, Type, Value};
@@ -31,11 +32,6 @@ fn loaded_from(b: &Builder, value: Value) -> Option<Value> {
         }),
         _ => None,
     }
-}
-
-fn temporary(b: &mut Builder, ty: Type) -> Value {
-    let bytes = ty.bytes().next_power_of_two().into();
-    b.temporary(bytes, bytes)
 }
 
 /// Pushes floats, or signed integers of 16, 32 or 64 bits, in order.

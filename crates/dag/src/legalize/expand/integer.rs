@@ -43,7 +43,7 @@ pub fn widened(b: &mut Builder, e: Expr, bits: u32) -> Option<Value> {
     let spare = u64::from(bits - narrow.bits());
     let sign = match e.op {
         Op::Div(sign) | Op::Rem(sign) | Op::Shr(sign) | Op::Min(sign) | Op::Max(sign) => sign,
-        Op::ThreeWay(sign) | Op::IntToFloat(sign) => sign,
+        Op::ThreeWay(sign) => sign,
         Op::MulHigh(sign) if bits >= 2 * narrow.bits() => sign,
         Op::Compare(cond) => cond.sign().unwrap_or(Unsigned),
         Op::Abs => Signed,
@@ -56,7 +56,7 @@ pub fn widened(b: &mut Builder, e: Expr, bits: u32) -> Option<Value> {
     let mut operands: Values =
         e.operands.iter().zip(0..).map(|(&x, i)| b.convert(sign_of(i), x, wide)).collect();
     let result = match e.op {
-        Op::Compare(_) | Op::ThreeWay(_) | Op::IntToFloat(_) => {
+        Op::Compare(_) | Op::ThreeWay(_) => {
             return Some(b.make(e.op, e.ty, &operands));
         }
         Op::MulHigh(_) => {
@@ -176,22 +176,11 @@ fn saturating(b: &mut Builder, checked: Checked, sign: Sign, x: Value, y: Value)
         return b.binary(checked.op(), clamped, y);
     }
     let (least, greatest) = bounds(b, ty, sign);
-    let rises = checked == Checked::Add;
+    let adds = checked == Checked::Add;
     let limit = match (sign, b.signed_of(y)) {
-        (Unsigned, _) => {
-            if rises {
-                greatest
-            } else {
-                least
-            }
-        }
-        (Signed, Some(number)) => {
-            if rises == (number > 0) {
-                greatest
-            } else {
-                least
-            }
-        }
+        (Unsigned, _) if adds => greatest,
+        (Signed, Some(number)) if adds == (number > 0) => greatest,
+        (Unsigned, _) | (Signed, Some(_)) => least,
         (Signed, None) => limit_on_side_of(b, x, greatest),
     };
     let result = b.binary(checked.op(), x, y);
