@@ -2,10 +2,14 @@
 
 use std::fmt::Write;
 
+use crate::cpus;
 use crate::rows::{self, Row};
 
 pub fn generate() -> String {
     let costs = rows::read("lane-costs.txt");
+    if !cpus::models().iter().map(|model| &model.words[1]).eq(&costs[0].words[2..]) {
+        costs[0].fail("these are not the processors of cost-models.txt: run scripts/lane-costs");
+    }
     let mut out = String::from("&[\n");
     for row in rows::read("lanes.txt") {
         let [name, domain, lanes, forms @ ..] = &row.words[..] else {

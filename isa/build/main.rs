@@ -1,5 +1,6 @@
 //! Compiles the plain-text tables in `tables/` to Rust. Each generator writes one file.
 
+mod cpus;
 mod forms;
 mod intrinsics;
 mod lanes;
@@ -13,6 +14,7 @@ type Generator = fn() -> String;
 /// Each output file, and what generates it.
 const GENERATORS: &[(&str, Generator)] = &[
     ("ops.rs", ops::generate),
+    ("cpus.rs", cpus::generate),
     ("lanes.rs", lanes::generate),
     ("intrinsics.rs", intrinsics::generate),
 ];
