@@ -84,9 +84,7 @@ pub(crate) fn fold_constants(b: &mut Builder, e: Expr) -> Option<Value> {
     let first = e.operands[0];
     b.lane_of(first, 0)?;
     let lanes: SmallVec<[Scalar; 32]> = match e.op {
-        Op::Extract(lane) if (lane as usize) < b.ty(first).lanes() => {
-            [b.lane_of(first, lane as usize)?][..].into()
-        }
+        Op::Extract(lane) => [b.lane_of(first, lane as usize)?][..].into(),
         Op::Build => e.operands.iter().map(|&x| b.lane_of(x, 0)).collect::<Option<_>>()?,
         Op::FromScalar => {
             let mut lanes = SmallVec::from_elem(Scalar::Undef, e.ty.lanes());

@@ -13,7 +13,7 @@ fn involves_vectors(dag: &Dag, e: Expr) -> bool {
 impl Target for Subtarget {
     fn selects(&self, dag: &Dag, e: Expr) -> bool {
         if involves_vectors(dag, e) {
-            vector::selects(self, dag, e)
+            vector::selects(dag, e)
         } else {
             scalar::selects(self, dag, e)
         }
@@ -26,11 +26,11 @@ impl Target for Subtarget {
         if is_unsigned && e.flags.contains(Flags::STRICT) && e.ty != Type::F80 {
             return None;
         }
-        if involves_vectors(b, e) { vector::expand(self, b, e) } else { scalar::expand(self, b, e) }
+        if involves_vectors(b, e) { vector::expand(b, e) } else { scalar::expand(self, b, e) }
     }
 
     fn combine(&self, b: &mut Builder, e: Expr) -> Option<Value> {
-        if involves_vectors(b, e) { vector::combine(self, b, e) } else { None }
+        if involves_vectors(b, e) { vector::combine(b, e) } else { None }
     }
 
     fn known_bits(&self, dag: &Dag, value: Value, depth: u32) -> KnownBits {

@@ -91,9 +91,7 @@ fn past_mask(b: &mut Builder, sources: &[Value], id: MaskId) -> Option<Value> {
 fn reinsertion(b: &mut Builder, sources: &[Value], id: MaskId) -> Option<Value> {
     let extraction = |source: Value| match b.view(source) {
         (Op::FromScalar, &[scalar]) => match b.view(scalar) {
-            (Op::Extract(lane), &[vector]) if (lane as usize) < b.ty(vector).lanes() => {
-                Some((vector, lane as usize))
-            }
+            (Op::Extract(lane), &[vector]) => Some((vector, lane as usize)),
             _ => None,
         },
         _ => None,

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::vector::native::{self, Native};
+use crate::vector::uncast;
 use faro_dag::Expr;
 use faro_isa as isa;
 
@@ -32,10 +33,7 @@ impl Selector<'_> {
         });
         let pick = |float, integer| if is_float { float } else { integer };
         let inverted = |(x, other)| {
-            let x = match self.dag.view(x) {
-                (Op::Bitcast, &[inner]) if self.dag.ty(inner).is_vector() => inner,
-                _ => x,
-            };
+            let x = uncast(self.dag, x);
             Some([self.dag.not_of(x).filter(|_| !self.is_outside_loop(x))?, other])
         };
         let (op, sources) = match e.op {

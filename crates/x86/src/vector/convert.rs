@@ -23,21 +23,11 @@ pub fn convert(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
         return (from.total_bits().max(to.total_bits()) <= 256).then(|| in_register(b, op, x, to));
     }
     match (e.op, from.element(), to.element()) {
-        (Op::FloatExtend, Type::BF16, Type::F32) => {
-            let bits = b.bitcast(x, from.as_int());
-            let wide = b.convert(Sign::Unsigned, bits, to.as_int());
-            let high = b.binary_with(Op::Shl, wide, 16);
-            Some(b.bitcast(high, to))
-        }
-        (Op::Extend(_) | Op::FloatTrunc, ..) | (_, _, Type::BF16) => None,
+        (_, Type::BF16, Type::F32) | (_, _, Type::F16 | Type::BF16) => None,
+        // Widened whole, so that the second step can pack or spread several registers at once.
         (op, Type::F16 | Type::BF16, _) => {
             let wide = b.make(Op::FloatExtend, from.of(Type::F32), &[x]);
             Some(b.make(op, to, &[wide]))
-        }
-        // An integer that a float has to round is beyond the range of a half anyway.
-        (op, _, Type::F16) => {
-            let wide = b.make(op, to.of(Type::F32), &[x]);
-            Some(b.make(Op::FloatTrunc, to, &[wide]))
         }
         (Op::IntToFloat(sign), ..) => to_float(b, sign, e.flags, x, to),
         (Op::FloatToInt(sign), ..) => to_int(b, sign, x, to),

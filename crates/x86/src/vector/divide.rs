@@ -43,7 +43,6 @@ fn bytes_by_constant(b: &mut Builder, sign: Sign, x: Value, y: Value) -> Option<
         (Sign::Signed, bits) => sign_extend(bits, 8).unsigned_abs().max(1),
         (Sign::Unsigned, bits) => bits.max(1),
     };
-
     // The reciprocal of 1 does not fit, but rounding down works too if the dividend is one more.
     let has_one = (0..ty.lanes()).any(|i| size(i) == 1);
     let reciprocal = |i| if has_one { 0xffff / size(i) } else { 0x1_0000u64.div_ceil(size(i)) };

@@ -7,6 +7,7 @@
 use super::mask::move_mask;
 use super::registers::*;
 use crate::nodes::{MachineNodes, instruction};
+use faro_dag::combine::Addresses;
 use faro_dag::{Builder, Expr, IntCond, Lane, Op, Scalar, Sign, Spread, Type, Value, Values};
 use faro_isa as isa;
 
@@ -121,8 +122,29 @@ fn packed(b: &mut Builder, is_load: bool, address: Value, mask: Value, data: Val
     b.select(mask, spread, data)
 }
 
+/// A gather takes a base, a scale and 32-bit indices, which the legaliser could no longer see.
+pub fn indexed_gather(
+    b: &mut Builder,
+    addresses: Value,
+    mask: Value,
+    others: Value,
+) -> Option<Value> {
+    let Addresses { base, indices, sign, scale } = Addresses::of(b, addresses)?;
+    let ty = b.ty(indices);
+    if b.ty(others).bits() < 32 || b.lane_of(mask, 0).is_some() {
+        return None;
+    }
+    let fits =
+        ty.bits() < 32 || (ty.bits() == 32 && (sign == Sign::Signed || b.is_nonnegative(indices)));
+    let is_scalable = matches!(scale, 1 | 2 | 4 | 8);
+    let indices =
+        b.convert(sign, indices, ty.of(if fits && is_scalable { Type::I32 } else { Type::I64 }));
+    let indices = b.binary_with(Op::Mul, indices, if is_scalable { 1 } else { scale });
+    Some(gather(b, base, indices, if is_scalable { scale as u8 } else { 1 }, mask, others))
+}
+
 /// Loads from `base + scale * index` for the lanes that are on. Indices are signed, of 32 or 64 bits.
-pub fn gather(
+fn gather(
     b: &mut Builder,
     base: Value,
     indices: Value,

@@ -1,35 +1,38 @@
 //! Vector operations on x86: which are one instruction, and what stands in for the rest.
 
 mod bits;
+mod combine;
 mod convert;
 mod divide;
-mod fuse;
-mod idiom;
+mod estimate;
+mod funnel;
 mod integer;
+mod known;
 mod mask;
 mod masked;
 mod narrow;
 pub mod native;
+mod neighbours;
 mod pack;
+mod products;
 mod reduce;
 mod registers;
 mod shift;
 mod signs;
+mod sums;
+mod truncation;
 
-use crate::Subtarget;
-use crate::nodes::op_of;
+pub use combine::combine;
 use faro_dag::legalize::is_legal_type;
-use faro_dag::{Builder, Dag, Expr, Flags, Kind, KnownBits, Op, Sign, Type, Value, low_bits};
-use faro_isa as isa;
-pub use idiom::same_sum;
+use faro_dag::{Builder, Dag, Expr, Flags, Kind, Op, Sign, Type, Value};
+pub use known::{known_bits, sign_bits};
 use registers::is_packed;
-pub use registers::shift_count;
+pub use registers::{shift_count, uncast};
+pub use sums::same_sum;
 
-pub fn selects(_: &Subtarget, dag: &Dag, e: Expr) -> bool {
+pub fn selects(dag: &Dag, e: Expr) -> bool {
     match e.view() {
-        (Op::Extract(lane), &[x]) => {
-            lane == 0 || (dag.ty(x).total_bits() == 128 && (lane as usize) < dag.ty(x).lanes())
-        }
+        (Op::Extract(lane), &[x]) => lane == 0 || dag.ty(x).total_bits() == 128,
         (Op::Select, &[condition, ..]) if !dag.ty(condition).is_vector() => true,
         (Op::MaskedLoad(_) | Op::MaskedStore(_), _) => false,
         (
@@ -49,7 +52,7 @@ pub fn selects(_: &Subtarget, dag: &Dag, e: Expr) -> bool {
     }
 }
 
-pub fn expand(_: &Subtarget, b: &mut Builder, e: Expr) -> Option<Value> {
+pub fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
     let source = b.ty(*e.operands.first()?);
     let is_mask = source.is_vector() && source.element() == Type::I1;
     match e.view() {
@@ -88,7 +91,7 @@ fn in_one_register(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::MulHigh(sign), &[x, y]) => integer::multiply_high(b, sign, x, y)?,
         (Op::Shl | Op::Shr(_), &[x, amount]) => shift::shift(b, e.op, x, amount),
         (Op::FunnelLeft | Op::FunnelRight, &[high, low, amount]) => {
-            shift::funnel(b, e.op == Op::FunnelLeft, high, low, amount)?
+            funnel::in_one_register(b, e.op == Op::FunnelLeft, high, low, amount)?
         }
         (Op::Abs, &[x]) => integer::absolute(b, x),
         (Op::CountOnes, &[x]) => bits::count_ones(b, x),
@@ -104,7 +107,7 @@ fn in_one_register(b: &mut Builder, e: Expr) -> Option<Value> {
 fn on_few_lanes(b: &mut Builder, e: Expr) -> Option<Value> {
     let (bits, lanes) = (e.ty.bits(), e.ty.lanes());
     if let (Op::FunnelLeft | Op::FunnelRight, &[high, low, amount]) = e.view() {
-        return shift::short_funnel(b, e.op == Op::FunnelLeft, high, low, amount);
+        return funnel::on_few_lanes(b, e.op == Op::FunnelLeft, high, low, amount);
     }
     let &[x, y] = e.operands else { return None };
     let (element, sign) = match e.op {
@@ -128,51 +131,4 @@ fn on_few_lanes(b: &mut Builder, e: Expr) -> Option<Value> {
         _ => return None,
     };
     Some(integer::widened(b, e, element, sign))
-}
-
-pub fn combine(_: &Subtarget, b: &mut Builder, e: Expr) -> Option<Value> {
-    match e.view() {
-        _ if !b.is_legal() => idiom::combine(b, e),
-        // A node that a rule has just built may not be legal yet.
-        _ if !is_legal_type(e.ty) || !e.operands.iter().all(|&x| is_legal_type(b.ty(x))) => None,
-        (Op::FDiv, &[x, y]) => fuse::over_root(b, e, x, y),
-        (Op::Shl | Op::Shr(_), &[x, amount]) if b.splat_of(amount).is_none() => {
-            shift::without_broadcast(b, e.op, x, amount)
-        }
-        _ => signs::combine(b, e).or_else(|| fuse::combine(b, e)),
-    }
-}
-
-pub fn known_bits(subtarget: &Subtarget, dag: &Dag, value: Value, depth: u32) -> KnownBits {
-    let (Op::Machine(machine), sources) = dag.view(value) else { return KnownBits::default() };
-    let ty = dag.ty(value);
-    let most = |source: Value| dag.known_bits(subtarget, source, depth).max(dag.ty(source));
-    KnownBits::at_most(match (op_of(machine), sources) {
-        (isa::VPMOVMSKB, &[x]) => low_bits(dag.ty(x).bytes()),
-        (isa::VMOVMSKPS, &[x]) => low_bits(dag.ty(x).bytes() / 4),
-        (isa::VMOVMSKPD, &[x]) => low_bits(dag.ty(x).bytes() / 8),
-        (isa::VPSADBW, _) if ty.bits() >= 16 => 8 * 255,
-        (isa::VPMULUDQ, &[x, y]) if dag.ty(x) == ty && dag.ty(y) == ty => {
-            u64::from(most(x) as u32) * u64::from(most(y) as u32)
-        }
-        (isa::PDEP, &[_, places]) => most(places),
-        (isa::PEXT, &[_, places]) => low_bits(most(places).count_ones()),
-        _ => u64::MAX,
-    })
-}
-
-/// How many of the top bits are equal in every lane of a `Machine` node.
-pub fn sign_bits(subtarget: &Subtarget, dag: &Dag, value: Value, depth: u32) -> u32 {
-    let (Op::Machine(machine), sources) = dag.view(value) else { return 1 };
-    let (op, ty) = (op_of(machine), dag.ty(value));
-    let of = |&source: &Value| dag.sign_bits(subtarget, source, depth);
-    match (op, sources) {
-        (isa::VPACKSSWB | isa::VPACKSSDW, _) => {
-            sources.iter().map(of).min().unwrap_or(1).saturating_sub(ty.bits())
-        }
-        (_, [x]) if native::conversion(Op::Extend(Sign::Signed), dag.ty(*x), ty) == Some(op) => {
-            of(x) + ty.bits() - dag.ty(*x).bits()
-        }
-        _ => 1,
-    }
 }

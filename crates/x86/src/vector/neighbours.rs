@@ -1,10 +1,9 @@
-//! Neighbouring operations that are one instruction: multiply-adds, alternating and horizontal
-//! sums, and products of narrow numbers.
+//! Arithmetic that absorbs the shuffles beside it: alternating and horizontal sums, and extensions.
 
 use super::registers::*;
-use crate::nodes::{MachineNodes, op_of};
-use faro_dag::{Builder, Expr, Flags, Lane, Op, Sign, Type, Value, Values};
-use faro_isa::{self as isa, *};
+use crate::nodes::MachineNodes;
+use faro_dag::{Builder, Expr, Flags, Lane, Op, Type, Value};
+use faro_isa::*;
 use smallvec::SmallVec;
 
 fn contractible(b: &Builder, product: Value) -> Option<[Value; 2]> {
@@ -12,65 +11,8 @@ fn contractible(b: &Builder, product: Value) -> Option<[Value; 2]> {
     b.flags(product).contains(Flags::CONTRACT).then_some([x, y])
 }
 
-/// `x / sqrt(y)` of floats => an estimate and one Newton step, good to about 22 bits. The step
-/// gives a NaN for 0 and infinity, which `ninf` on both rules out.
-pub fn over_root(b: &mut Builder, e: Expr, x: Value, root: Value) -> Option<Value> {
-    let (Op::Sqrt, &[y]) = b.view(root) else { return None };
-    let is_allowed = e.flags.contains(Flags::RECIPROCAL | Flags::NO_INF)
-        && b.flags(root).contains(Flags::APPROXIMATE | Flags::NO_INF);
-    if !is_allowed
-        || e.ty.bits() != 32
-        || !faro_dag::legalize::is_legal_type(e.ty)
-        || !e.ty.is_vector()
-        || !b.has_one_use(root)
-    {
-        return None;
-    }
-    let times = |b: &mut Builder, x, y| b.build(Expr { op: Op::FMul, operands: &[x, y], ..e });
-    let estimate = b.machine(isa::VRSQRTPS, e.ty, &[y]);
-    let (rough_root, minus_three) = (times(b, y, estimate), b.float_constant(e.ty, -3.0));
-    let error = b.make(Op::Fma, e.ty, &[rough_root, estimate, minus_three]);
-    let minus_half = b.float_constant(e.ty, -0.5);
-    let scaled = times(b, estimate, minus_half);
-    let refined = times(b, scaled, error);
-    Some(times(b, x, refined))
-}
-
-/// The rules for legal vectors.
-pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
-    match e.view() {
-        (Op::Shuffle(id), &[first, second]) => {
-            alternating(b, e.ty, &faro_lanes::Mask::from(b.mask(id)), [first, second])
-        }
-        (Op::Add | Op::Sub | Op::FAdd | Op::FSub, &[x, y]) => horizontal(b, e, x, y),
-        (Op::Extend(Sign::Signed), &[x]) => extension_in_place(b, e.ty, x),
-        (Op::Mul, &[x, y]) if e.ty.bits() == 32 => product_of_words(b, x, y),
-        (Op::Machine(machine), &[x, y]) if matches!(op_of(machine), VPMULUDQ | VPMULDQ) => {
-            let operands = [x, y].map(|x| low_halves(b, x).unwrap_or(x));
-            (operands != [x, y]).then(|| b.build(Expr { operands: &operands, ..e }))
-        }
-        _ => None,
-    }
-}
-
-/// A cheaper vector with the same low half in each quadword.
-fn low_halves(b: &mut Builder, x: Value) -> Option<Value> {
-    if let Some((inner, mask)) = b.with_constant(Op::And, x) {
-        return (mask as u32 == u32::MAX && b.ty(x).bits() == 64).then_some(inner);
-    }
-    let halves = uncast(b, x);
-    let (Op::Shuffle(id), sources) = b.view(halves) else { return None };
-    let (mask, sources) = (faro_lanes::Mask::from(b.mask(id)), Values::from(sources));
-    let is_worth_it = b.ty(halves).bits() == 32 && b.has_one_use(x) && mask[1] == Lane::Zero;
-    is_worth_it.then(|| {
-        let cheaper =
-            b.shuffle_by(&sources, mask.len(), |i| if i % 2 == 0 { mask[i] } else { Lane::Undef });
-        b.bitcast(cheaper, b.ty(x))
-    })
-}
-
 /// Differences in the even lanes and sums in the odd ones, or for multiply-adds also the reverse.
-fn alternating(b: &mut Builder, ty: Type, mask: &[Lane], sources: [Value; 2]) -> Option<Value> {
+pub fn alternating(b: &mut Builder, ty: Type, mask: &[Lane], sources: [Value; 2]) -> Option<Value> {
     let is_from = |odd: usize| {
         mask.iter()
             .enumerate()
@@ -108,7 +50,7 @@ fn alternating(b: &mut Builder, ty: Type, mask: &[Lane], sources: [Value; 2]) ->
 
 /// Neighbours added across two registers. The instruction is itself two shuffles and an add, so it
 /// pays only where it replaces shuffles of two sources; one permutation then orders its result.
-fn horizontal(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Value> {
+pub fn horizontal(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Value> {
     let (Op::Shuffle(left), Op::Shuffle(right), &[p, q]) = (b.op(x), b.op(y), b.operands(x)) else {
         return None;
     };
@@ -151,7 +93,7 @@ fn horizontal(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Value> {
 }
 
 /// The sign extension of every second lane is two shifts, with no lanes to gather and spread again.
-fn extension_in_place(b: &mut Builder, ty: Type, gathered: Value) -> Option<Value> {
+pub fn extension_in_place(b: &mut Builder, ty: Type, gathered: Value) -> Option<Value> {
     let (source, first) = origin(b, gathered, 0)
         .filter(|&(source, first)| first < 2 && b.ty(source).total_bits() == 256)?;
     if ty.bits() == 64
@@ -174,39 +116,4 @@ fn origin(b: &Builder, vector: Value, lane: usize) -> Option<(Value, usize)> {
         _ => None,
     };
     step((vector, lane)).map(|nearer| step(nearer).unwrap_or(nearer))
-}
-
-/// `vpmaddwd` takes half the time of `vpmulld`. It gives the product of two signed words if the
-/// other word of one factor is 0.
-fn product_of_words(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
-    let ty = b.ty(x);
-    if b.sign_bits(y) <= 16 || b.sign_bits(x) <= 16 {
-        return None;
-    }
-    // The value that has the factor in its low word, whatever its high word holds.
-    let unextended = |b: &Builder, x| {
-        let raised = b.with_constant(ASHR, x).filter(|&(_, count)| count == 16);
-        raised
-            .and_then(|(x, _)| b.with_constant(Op::Shl, x))
-            .filter(|&(_, count)| count == 16)
-            .map(|(x, _)| x)
-    };
-    let low_word = |b: &mut Builder, x| match b.view(x) {
-        _ if b.max_value(x) <= 0xffff => Some(x),
-        _ if b.lane_of(x, 0).is_some() => Some(b.binary_with(Op::And, x, 0xffff)),
-        (Op::Extend(Sign::Signed), &[words]) if b.has_one_use(x) => {
-            Some(b.convert(Sign::Unsigned, words, ty))
-        }
-        (ASHR, &[whole, count]) if b.bits_of(count) == Some(16) => Some(match unextended(b, x) {
-            Some(pairs) => b.binary_with(Op::And, pairs, 0xffff),
-            None => b.binary(LSHR, whole, count),
-        }),
-        _ => None,
-    };
-    let is_first_better =
-        b.max_value(x) <= 0xffff || (unextended(b, y).is_some() && unextended(b, x).is_none());
-    let (x, y) = if is_first_better { (y, x) } else { (x, y) };
-    let (other, clean) = low_word(b, y).map(|y| (x, y)).or_else(|| Some((y, low_word(b, x)?)))?;
-    let other = unextended(b, other).unwrap_or(other);
-    Some(b.machine(VPMADDWD, ty, &[other, clean]))
 }

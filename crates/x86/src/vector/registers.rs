@@ -61,7 +61,7 @@ pub fn look_up(b: &mut Builder, indices: Value, entry: impl Fn(u64) -> u64) -> V
     b.machine(isa::VPSHUFB, ty, &[table, indices])
 }
 
-/// The value under any bitcasts.
+/// The vector under a bitcast, or else the value itself.
 pub fn uncast(dag: &Dag, value: Value) -> Value {
     match dag.view(value) {
         (Op::Bitcast, &[inner]) if dag.ty(inner).is_vector() => inner,

@@ -1,11 +1,10 @@
-//! The shifts and rotates that AVX2 lacks: all those of bytes, words by differing amounts, and
+//! The shifts that AVX2 lacks: all those of bytes, words by differing amounts, and
 //! quadwords arithmetically.
 
 use super::native;
 use super::registers::*;
 use crate::nodes::MachineNodes;
 use faro_dag::{Builder, IntCond, Lane, Op, Sign, Type, Value, sign_extend};
-use faro_isa as isa;
 
 pub fn shift(b: &mut Builder, op: Op, x: Value, amount: Value) -> Value {
     let ty = b.ty(x);
@@ -28,7 +27,7 @@ fn is_negative(b: &mut Builder, x: Value) -> Value {
 }
 
 /// The scalar that is in every lane of `x`, if it is plain that there is one.
-fn uniform(b: &mut Builder, x: Value, depth: u32) -> Option<Value> {
+pub fn uniform(b: &mut Builder, x: Value, depth: u32) -> Option<Value> {
     let element = b.ty(x).element();
     if let Some(bits) = b.splat_of(x) {
         return Some(b.constant(element, bits));
@@ -58,7 +57,7 @@ pub fn is_uniform(b: &mut Builder, x: Value) -> bool {
 }
 
 /// Shifts every lane of 16 bits or more by one scalar.
-fn by_scalar(b: &mut Builder, op: Op, x: Value, count: Value) -> Value {
+pub fn by_scalar(b: &mut Builder, op: Op, x: Value, count: Value) -> Value {
     if let Some(count) = b.bits_of(count) {
         return b.binary_with(op, x, count);
     }
@@ -158,13 +157,13 @@ fn bytes(b: &mut Builder, op: Op, x: Value, amount: Value) -> Value {
 }
 
 /// Puts each lane's shift right by at most half its width in its high half, by shifting left.
-fn into_high_half(b: &mut Builder, x: Value, amounts: Value) -> Value {
+pub fn into_high_half(b: &mut Builder, x: Value, amounts: Value) -> Value {
     let half = b.constant(b.ty(x), (b.ty(x).bits() / 2).into());
     let rest = b.binary(Op::Sub, half, amounts);
     b.binary(Op::Shl, x, rest)
 }
 
-fn high_halves(b: &mut Builder, wide: Value, ty: Type) -> Value {
+pub fn high_halves(b: &mut Builder, wide: Value, ty: Type) -> Value {
     let halves = b.reinterpret(wide, ty.element());
     b.shuffle_by(&[halves], ty.lanes(), |i| Lane::of(0, 2 * i + 1))
 }
@@ -177,39 +176,8 @@ pub fn short_bytes_right(b: &mut Builder, sign: Sign, x: Value, amount: Value) -
     high_halves(b, raised, ty)
 }
 
-/// Bytes or words so few that their pairs fit one register.
-pub fn short_funnel(
-    b: &mut Builder,
-    is_left: bool,
-    high: Value,
-    low: Value,
-    amount: Value,
-) -> Option<Value> {
-    let ty = b.ty(high);
-    if ty.bits() > 16 || ty.total_bits() > 64 || b.splat_of(amount).is_some() {
-        return None;
-    }
-    let pairs = b.shuffle_by(&[low, high], 2 * ty.lanes(), |i| Lane::of(i % 2, i / 2));
-    let pairs = b.reinterpret(pairs, Type::int(2 * ty.bits()));
-    let amount = b.binary_with(Op::And, amount, (ty.bits() - 1).into());
-    let amount = match uniform(b, amount, 0).filter(|_| is_left) {
-        Some(count) => {
-            let count = b.convert(Sign::Unsigned, count, b.ty(pairs).element());
-            b.splat(count, ty.lanes())
-        }
-        None => b.convert(Sign::Unsigned, amount, b.ty(pairs)),
-    };
-    if !is_left && b.lane_of(amount, 0).is_none() {
-        let lowered = b.binary(LSHR, pairs, amount);
-        return Some(b.convert(Sign::Unsigned, lowered, ty));
-    }
-    let raised =
-        if is_left { b.binary(Op::Shl, pairs, amount) } else { into_high_half(b, pairs, amount) };
-    Some(high_halves(b, raised, ty))
-}
-
 /// For each amount `n` below the lane's width, 2 to the power `exponent(n)`. Only bytes may vary.
-fn powers_of_two(b: &mut Builder, amounts: Value, exponent: impl Fn(u64) -> u64) -> Value {
+pub fn powers_of_two(b: &mut Builder, amounts: Value, exponent: impl Fn(u64) -> u64) -> Value {
     let ty = b.ty(amounts);
     let power = |n: u64| 1 << exponent(n % u64::from(ty.bits()));
     match b.lanes_of(amounts) {
@@ -264,90 +232,4 @@ fn quadwords_arithmetic(b: &mut Builder, x: Value, amount: Value) -> Value {
     let top = b.constant(ty, ty.sign_bit());
     let sign_bit = b.binary(LSHR, top, amount);
     extend_from(b, shifted, sign_bit)
-}
-
-/// A funnel shift or rotate, where there is better than the generic two shifts.
-pub fn funnel(
-    b: &mut Builder,
-    is_left: bool,
-    high: Value,
-    low: Value,
-    amount: Value,
-) -> Option<Value> {
-    let ty = b.ty(high);
-    let width = u64::from(ty.bits());
-    if let Some(count) = b.splat_of(amount) {
-        let left = if is_left { count } else { count.wrapping_neg() } % width;
-        if high != low || !left.is_multiple_of(8) {
-            return None;
-        }
-        let (bytes, size) = (b.reinterpret(high, Type::I8), width as usize / 8);
-        let source = |i: usize| i / size * size + (i + size - left as usize / 8) % size;
-        let rotated = b.shuffle_by(&[bytes], ty.bytes() as usize, |i| Lane::of(0, source(i)));
-        return Some(b.bitcast(rotated, ty));
-    }
-    let amount = b.binary_with(Op::And, amount, width - 1);
-    // Two multiplies shift words by constants.
-    if let Some(counts) = b.lanes_of(amount).filter(|_| width == 16 && (is_left || high == low)) {
-        let left = |count: u64| if is_left { count } else { count.wrapping_neg() % width };
-        let factors = b.constant_by(ty, |i| 1 << left(counts[i].bits().unwrap_or(0)));
-        let (kept, entering) =
-            (b.binary(Op::Mul, high, factors), b.binary(Op::MulHigh(Sign::Unsigned), low, factors));
-        return Some(b.binary(Op::Or, kept, entering));
-    }
-    if width < 32 {
-        return Some(funnel_in_pairs(b, is_left, high, low, amount));
-    }
-    // Unlike the generic shifts, these give 0 for an amount that is the whole width.
-    let whole = b.constant(ty, width);
-    let rest = b.binary(Op::Sub, whole, amount);
-    let (up, down) = if is_left { (amount, rest) } else { (rest, amount) };
-    let high = b.machine(native::lanewise_shift(Op::Shl, ty)?, ty, &[high, up]);
-    let low = b.machine(native::lanewise_shift(LSHR, ty)?, ty, &[low, down]);
-    Some(b.binary(Op::Or, high, low))
-}
-
-/// Joins each pair of bytes or words in a lane of twice the width, shifts that, and packs.
-fn funnel_in_pairs(
-    b: &mut Builder,
-    is_left: bool,
-    high: Value,
-    low: Value,
-    amount: Value,
-) -> Value {
-    let ty = b.ty(high);
-    let (width, per_block) = (u64::from(ty.bits()), (128 / ty.bits()) as usize);
-    let count = uniform(b, amount, 0);
-    let shifted = [0, per_block / 2].map(|first| {
-        let unpack = |b: &mut Builder, sources: &[Value]| {
-            let pairs = b.shuffle_by(sources, ty.lanes(), |i| match i % 2 {
-                source if source == sources.len() => Lane::Zero,
-                source => Lane::of(source, i / per_block * per_block + first + i % per_block / 2),
-            });
-            b.reinterpret(pairs, Type::int(2 * ty.bits()))
-        };
-        let (pairs, op) = (unpack(b, &[low, high]), if is_left { Op::Shl } else { LSHR });
-        let moved = if let Some(count) = count {
-            by_scalar(b, op, pairs, count)
-        } else if !is_left && b.lane_of(amount, 0).is_some() {
-            let amounts = unpack(b, &[amount]);
-            let raised = into_high_half(b, pairs, amounts);
-            return b.binary_with(LSHR, raised, width);
-        } else if width == 16 {
-            let amounts = unpack(b, &[amount]);
-            b.binary(op, pairs, amounts)
-        } else {
-            let factors = powers_of_two(b, amount, |n| if is_left { n } else { 7 - n });
-            let factors = unpack(b, &[factors]);
-            let raised = b.binary(Op::Mul, pairs, factors);
-            let aligned = b.binary_with(Op::Shl, raised, u64::from(!is_left));
-            return b.binary_with(LSHR, aligned, 8);
-        };
-        if is_left {
-            b.binary_with(LSHR, moved, width)
-        } else {
-            b.binary_with(Op::And, moved, ty.ones())
-        }
-    });
-    b.machine(if width == 8 { isa::VPACKUSWB } else { isa::VPACKUSDW }, ty, &shifted)
 }

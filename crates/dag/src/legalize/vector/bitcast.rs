@@ -116,9 +116,3 @@ fn out_of_registers(b: &mut Builder, x: Value, ty: Type) -> Value {
     }
     if count == 1 { limbs[0] } else { join(b, ty, &limbs) }
 }
-
-pub fn resize(b: &mut Builder, x: Value, ty: Type) -> Value {
-    let bytes = b.reinterpret(x, Type::I8);
-    let resized = b.subvector(bytes, 0, ty.bytes() as usize);
-    b.bitcast(resized, ty)
-}

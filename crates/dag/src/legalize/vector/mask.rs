@@ -40,14 +40,9 @@ fn common_width(dag: &Dag, masks: &[Value], ty: Type) -> u32 {
     fitting.max().or(widths.min()).unwrap_or(default_width(ty))
 }
 
-/// The mask of an integer vector whose lanes are all ones or all zeros.
+/// The mask of several integer lanes that are all ones or all zeros.
 pub fn from_lanes(b: &mut Builder, lanes: Value) -> Value {
     let ty = b.ty(lanes).of(Type::I1);
-    if ty.lanes() == 1 {
-        let lane = b.extract(lanes, 0);
-        let bit = b.convert(Sign::Unsigned, lane, Type::I1);
-        return join(b, ty, &[bit]);
-    }
     let held = registers(b, lanes);
     join(b, ty, &held)
 }

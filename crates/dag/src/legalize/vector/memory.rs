@@ -6,7 +6,7 @@ use super::*;
 pub fn load(b: &mut Builder, e: Expr, address: Value) -> Option<Value> {
     let read = |b: &mut Builder, ty: Type, offset: u32| {
         let address = b.offset(address, offset.into());
-        b.build(Expr::new(e.op, ty, &[address]).with_flags(hints(e, ty)))
+        b.make(e.op, ty, &[address])
     };
     let (ty, lane_bytes) = (e.ty, e.ty.element().bytes());
     if Layout::of(ty) == Layout::Registers {
@@ -33,7 +33,7 @@ pub fn load(b: &mut Builder, e: Expr, address: Value) -> Option<Value> {
 pub fn store(b: &mut Builder, e: Expr, address: Value, vector: Value) -> Option<Value> {
     let write = |b: &mut Builder, value: Value, offset: u32| {
         let address = b.offset(address, offset.into());
-        b.build(Expr::new(e.op, Type::VOID, &[address, value]).with_flags(hints(e, b.ty(value))));
+        b.effect(e.op, &[address, value]);
     };
     let (ty, lane_bytes) = (b.ty(vector), b.ty(vector).element().bytes());
     if Layout::of(ty) == Layout::Registers {
@@ -58,11 +58,6 @@ pub fn store(b: &mut Builder, e: Expr, address: Value, vector: Value) -> Option<
         write(b, bits, 0);
     }
     Some(address)
-}
-
-/// Only whole registers bypass the cache.
-fn hints(e: Expr, chunk: Type) -> Flags {
-    if chunk.is_vector() { e.flags } else { Flags::empty() }
 }
 
 /// The accesses that cover a register's real lanes, widest first: each one's offset and type.

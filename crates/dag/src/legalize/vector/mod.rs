@@ -42,7 +42,6 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::Extract(lane), &[x]) => movement::extract(b, x, lane as usize),
         (Op::ExtractAt, &[x, index]) => movement::extract_at(b, x, index),
         (Op::InsertAt, &[x, scalar, index]) => movement::insert_at(b, x, scalar, index),
-        (Op::Resize, &[x]) => bitcast::resize(b, x, e.ty),
         (Op::Bitcast, &[x]) => bitcast::bitcast(b, x, e.ty)?,
         (Op::Reduce(kind), &[x]) => reduce::reduce(b, kind, e.flags, x)?,
         (Op::Load | Op::OrderedLoad, &[address]) => memory::load(b, e, address)?,

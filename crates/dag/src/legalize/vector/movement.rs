@@ -7,9 +7,7 @@ use smallvec::SmallVec;
 pub fn shuffle(b: &mut Builder, ty: Type, sources: &[Value], id: MaskId) -> Value {
     let lanes: SmallVec<[Lane; 32]> = b.mask(id).into();
     match Layout::of(ty) {
-        Layout::Registers
-            if !is_legal_type(ty) || !sources.iter().all(|&x| is_legal_type(b.ty(x))) =>
-        {
+        Layout::Registers => {
             // Padding may stand in for undef, but a source's own lane might be poison.
             let has_gap = lanes.iter().take(b.ty(sources[0]).lanes()).any(|&x| x == Lane::Undef);
             let sources: SmallVec<[Values; 2]> = sources.iter().map(|&x| registers(b, x)).collect();
@@ -20,7 +18,6 @@ pub fn shuffle(b: &mut Builder, ty: Type, sources: &[Value], id: MaskId) -> Valu
             let shuffled: Values = pieces(ty).map(register).collect();
             assemble(b, ty, &shuffled)
         }
-        Layout::Registers => b.insert(Expr::new(Op::Shuffle(id), ty, sources)),
         Layout::Mask => mask::shuffle(b, sources, &lanes),
         Layout::Scalars => {
             let pick = |&lane: &Lane| match lane {
@@ -132,7 +129,6 @@ pub fn from_scalar(b: &mut Builder, ty: Type, scalar: Value) -> Value {
             let undef = b.make(Op::Undef, ty.element(), &[]);
             (0..ty.lanes()).map(|i| if i == 0 { scalar } else { undef }).collect()
         }
-        Layout::Registers if is_legal_type(ty) => return build_register(b, ty, &[scalar]),
         Layout::Registers => {
             let scalar = b.bitcast(scalar, carrier(ty).element());
             let register = |piece: layout::Piece| match piece.start {
@@ -147,9 +143,6 @@ pub fn from_scalar(b: &mut Builder, ty: Type, scalar: Value) -> Value {
 
 pub fn extract(b: &mut Builder, vector: Value, lane: usize) -> Value {
     let ty = b.ty(vector);
-    if lane >= ty.lanes() {
-        return b.make(Op::Poison, ty.element(), &[]);
-    }
     if b.op(vector) != Op::Parts && b.op(vector).kind() == Kind::Constant {
         return b.make(b.op(vector), ty.element(), &[]);
     }

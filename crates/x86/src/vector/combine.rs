@@ -1,0 +1,50 @@
+//! Which of x86's own combine rules apply to a node that involves vectors.
+
+use super::registers::is_packed;
+use super::{estimate, masked, neighbours, products, shift, signs, truncation};
+use crate::nodes::op_of;
+use faro_dag::legalize::is_legal_type;
+use faro_dag::{Builder, Expr, Op, Sign, Spread, Value};
+use faro_isa::{VPMULDQ, VPMULUDQ};
+
+pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
+    if b.is_legal() { in_registers(b, e) } else { of_any_length(b, e) }
+}
+
+/// Before legalisation, while extensions and addresses are still whole.
+fn of_any_length(b: &mut Builder, e: Expr) -> Option<Value> {
+    match e.view() {
+        _ if !is_packed(e.ty) => None,
+        (Op::Trunc, &[x]) if is_packed(b.ty(x)) => truncation::combine(b, e, x),
+        (Op::Add, &[x, y]) if e.ty.bits() == 32 => products::pairs_of_words(b, x, y),
+        (Op::Add | Op::AddSat(Sign::Signed), &[x, y]) if e.ty.bits() == 16 => {
+            products::pairs_of_bytes(b, x, y, e.op != Op::Add)
+        }
+        (Op::Mul, &[x, y]) if e.ty.bits() == 64 => products::product_of_low_halves(b, x, y),
+        (Op::MaskedLoad(Spread::Scattered), &[addresses, mask, others]) => {
+            masked::indexed_gather(b, addresses, mask, others)
+        }
+        _ => None,
+    }
+}
+
+fn in_registers(b: &mut Builder, e: Expr) -> Option<Value> {
+    match e.view() {
+        // A node that a rule has just built may not be legal yet.
+        _ if !is_legal_type(e.ty) || !e.operands.iter().all(|&x| is_legal_type(b.ty(x))) => None,
+        (Op::FDiv, &[x, y]) => estimate::over_root(b, e, x, y),
+        (Op::Shl | Op::Shr(_), &[x, amount]) if b.splat_of(amount).is_none() => {
+            shift::without_broadcast(b, e.op, x, amount)
+        }
+        (Op::Shuffle(id), &[first, second]) => {
+            neighbours::alternating(b, e.ty, &faro_lanes::Mask::from(b.mask(id)), [first, second])
+        }
+        (Op::Add | Op::Sub | Op::FAdd | Op::FSub, &[x, y]) => neighbours::horizontal(b, e, x, y),
+        (Op::Extend(Sign::Signed), &[x]) => neighbours::extension_in_place(b, e.ty, x),
+        (Op::Mul, &[x, y]) if e.ty.bits() == 32 => products::product_of_words(b, x, y),
+        (Op::Machine(machine), &[x, y]) if matches!(op_of(machine), VPMULUDQ | VPMULDQ) => {
+            products::without_high_halves(b, e, [x, y])
+        }
+        _ => signs::combine(b, e),
+    }
+}
