@@ -151,3 +151,52 @@ define <4 x i64> @maximum_with_index(<4 x i64> %a, <4 x i64> %b, <4 x i64> %i, <
 ; RUN: <1, 5, -3, 7>, <2, 4, -9, 7>, 100, 200 -> <202, 105, 97, 107>
 ; HAS: vpcmpgtq %ymm0, %ymm1
 ; LACKS: vpcmpgtq %ymm1, %ymm0
+
+define <4 x i32> @round_floats(<4 x float> %x) {
+  %r = call <4 x i32> @llvm.lrint(<4 x float> %x)
+  ret <4 x i32> %r
+}
+; RUN: <0.5, 1.5, -2.5, 7.75> -> <0, 2, -2, 8>
+; HAS: vcvtps2dq
+
+define <4 x i32> @round_doubles(<4 x double> %x) {
+  %r = call <4 x i32> @llvm.lrint(<4 x double> %x)
+  ret <4 x i32> %r
+}
+; RUN: <0.5, 1.5, -2.5, 7.75> -> <0, 2, -2, 8>
+; HAS: vcvtpd2dq
+
+define <4 x i64> @round_to_quadwords(<4 x double> %x) {
+  %r = call <4 x i64> @llvm.llrint(<4 x double> %x)
+  ret <4 x i64> %r
+}
+; RUN: <-0.5, 4294967295.5, -2.5, -9223372036854775808.0> -> <0, 4294967296, -2, 0x8000000000000000>
+
+define <4 x i8> @order_against_zero(<4 x i32> %x) {
+  %r = call <4 x i8> @llvm.ucmp(<4 x i32> %x, <4 x i32> zeroinitializer)
+  ret <4 x i8> %r
+}
+; RUN: <0, 1, -1, 256> -> <0, 1, 1, 1>
+
+define <4 x i64> @shift_by_a_quadword(<4 x i64> %x, i64 %count) {
+  %one = insertelement <4 x i64> poison, i64 %count, i32 0
+  %all = shufflevector <4 x i64> %one, <4 x i64> poison, <4 x i32> zeroinitializer
+  %r = shl <4 x i64> %x, %all
+  ret <4 x i64> %r
+}
+; RUN: <1, 2, 3, -1>, 32 -> <0x100000000, 0x200000000, 0x300000000, 0xffffffff00000000>
+; LACKS: broadcast
+
+define <16 x i8> @constant_shifted_by_bytes(<16 x i8> %counts) {
+  %r = ashr <16 x i8> splat (i8 -100), %counts
+  ret <16 x i8> %r
+}
+; RUN: <0, 1, 2, 3, 4, 5, 6, 7, 0, 0, 0, 0, 0, 0, 0, 7> -> <-100, -50, -25, -13, -7, -4, -2, -1, _, _, _, _, _, _, _, -1>
+
+define <4 x i16> @few_words_funnelled_by_a_scalar(<4 x i16> %high, <4 x i16> %low, i16 %count) {
+  %one = insertelement <4 x i16> poison, i16 %count, i32 0
+  %all = shufflevector <4 x i16> %one, <4 x i16> poison, <4 x i32> zeroinitializer
+  %r = call <4 x i16> @llvm.fshl(<4 x i16> %high, <4 x i16> %low, <4 x i16> %all)
+  ret <4 x i16> %r
+}
+; RUN: <0x1234, 0xffff, 0, 1>, <0xabcd, 0, 0xffff, 0x8000>, 20 -> <0x234a, 0xfff0, 0xf, 0x18>

@@ -131,3 +131,164 @@ define <4 x float> @exact_root(<4 x float> %a) {
 }
 ; RUN: <1.0, 4.0, 0.0, inf> -> <1.0, 0.5, inf, 0.0>
 ; LACKS: vrsqrtps
+
+define <4 x float> @neighbours_of_floats(<4 x float> %x, <4 x float> %y) {
+  %even = shufflevector <4 x float> %x, <4 x float> %y, <4 x i32> <i32 0, i32 2, i32 4, i32 6>
+  %odd = shufflevector <4 x float> %x, <4 x float> %y, <4 x i32> <i32 1, i32 3, i32 5, i32 7>
+  %r = fadd <4 x float> %even, %odd
+  ret <4 x float> %r
+}
+; RUN: <1.0, 2.0, 4.0, 8.0>, <16.0, 32.0, 64.0, 128.0> -> <3.0, 12.0, 48.0, 192.0>
+; HAS: vhaddps
+
+define <4 x double> @neighbours_of_doubles(<4 x double> %x, <4 x double> %y) {
+  %even = shufflevector <4 x double> %x, <4 x double> %y, <4 x i32> <i32 0, i32 2, i32 4, i32 6>
+  %odd = shufflevector <4 x double> %x, <4 x double> %y, <4 x i32> <i32 1, i32 3, i32 5, i32 7>
+  %r = fadd <4 x double> %even, %odd
+  ret <4 x double> %r
+}
+; RUN: <1.0, 2.0, 4.0, 8.0>, <16.0, 32.0, 64.0, 128.0> -> <3.0, 12.0, 48.0, 192.0>
+; HAS: vhaddpd
+
+define <2 x double> @differences_of_neighbours(<2 x double> %x, <2 x double> %y) {
+  %even = shufflevector <2 x double> %x, <2 x double> %y, <2 x i32> <i32 0, i32 2>
+  %odd = shufflevector <2 x double> %x, <2 x double> %y, <2 x i32> <i32 1, i32 3>
+  %r = fsub <2 x double> %even, %odd
+  ret <2 x double> %r
+}
+; RUN: <1.0, 4.0>, <32.0, 16.0> -> <-3.0, 16.0>
+; HAS: vhsubpd
+
+define <4 x float> @alternating_products(<4 x float> %x, <4 x float> %y, <4 x float> %z) {
+  %product = fmul contract <4 x float> %x, %y
+  %less = fsub contract <4 x float> %product, %z
+  %more = fadd contract <4 x float> %product, %z
+  %r = shufflevector <4 x float> %less, <4 x float> %more, <4 x i32> <i32 0, i32 5, i32 2, i32 7>
+  ret <4 x float> %r
+}
+; RUN: <1.0, 2.0, 3.0, 4.0>, 10.0, 1.0 -> <9.0, 21.0, 29.0, 41.0>
+; HAS: vfmaddsub
+
+define <2 x double> @fused_difference_first(<2 x double> %x, <2 x double> %y, <2 x double> %z) {
+  %negated = fneg <2 x double> %z
+  %less = call <2 x double> @llvm.fma(<2 x double> %x, <2 x double> %y, <2 x double> %negated)
+  %more = call <2 x double> @llvm.fma(<2 x double> %x, <2 x double> %y, <2 x double> %z)
+  %r = shufflevector <2 x double> %less, <2 x double> %more, <2 x i32> <i32 0, i32 3>
+  ret <2 x double> %r
+}
+; RUN: <1.0, 2.0>, 10.0, 1.0 -> <9.0, 21.0>
+; HAS: vfmaddsub
+
+define <2 x double> @fused_sum_first(<2 x double> %x, <2 x double> %y, <2 x double> %z) {
+  %negated = fneg <2 x double> %z
+  %less = call <2 x double> @llvm.fma(<2 x double> %x, <2 x double> %y, <2 x double> %negated)
+  %more = call <2 x double> @llvm.fma(<2 x double> %x, <2 x double> %y, <2 x double> %z)
+  %r = shufflevector <2 x double> %less, <2 x double> %more, <2 x i32> <i32 2, i32 1>
+  ret <2 x double> %r
+}
+; RUN: <1.0, 2.0>, 10.0, 1.0 -> <11.0, 19.0>
+; HAS: vfmsubadd
+
+define <4 x i16> @distance(<4 x i16> %a, <4 x i16> %b) {
+  %x = sext <4 x i16> %a to <4 x i32>
+  %y = sext <4 x i16> %b to <4 x i32>
+  %difference = sub <4 x i32> %x, %y
+  %wide = call <4 x i32> @llvm.abs(<4 x i32> %difference, i1 false)
+  %r = trunc <4 x i32> %wide to <4 x i16>
+  ret <4 x i16> %r
+}
+; RUN: <-32768, 5, 7, 32767>, <32767, 9, -1, 32767> -> <65535, 4, 8, 0>
+; HAS: vpmaxsw
+
+define <4 x i16> @average_rounded_down(<4 x i16> %a, <4 x i16> %b) {
+  %x = zext <4 x i16> %a to <4 x i32>
+  %y = zext <4 x i16> %b to <4 x i32>
+  %sum = add <4 x i32> %x, %y
+  %wide = lshr <4 x i32> %sum, splat (i32 1)
+  %r = trunc <4 x i32> %wide to <4 x i16>
+  ret <4 x i16> %r
+}
+; RUN: <65535, 65535, 0, 3>, <65535, 65534, 1, 8> -> <65535, 65534, 0, 5>
+; LACKS: vpmovzx
+
+define <4 x i16> @signed_average(<4 x i16> %a, <4 x i16> %b) {
+  %x = sext <4 x i16> %a to <4 x i32>
+  %y = sext <4 x i16> %b to <4 x i32>
+  %up = add <4 x i32> %y, splat (i32 1)
+  %sum = add <4 x i32> %x, %up
+  %wide = ashr <4 x i32> %sum, splat (i32 1)
+  %r = trunc <4 x i32> %wide to <4 x i16>
+  ret <4 x i16> %r
+}
+; RUN: <32767, -32768, -3, 3>, <32767, -32767, 0, 8> -> <32767, -32767, -1, 6>
+; LACKS: vpmovsx
+
+define <4 x i16> @average_with_one_added_first(<4 x i16> %a, <4 x i16> %b) {
+  %x = zext <4 x i16> %a to <4 x i32>
+  %up = add <4 x i32> %x, splat (i32 1)
+  %y = zext <4 x i16> %b to <4 x i32>
+  %sum = add <4 x i32> %up, %y
+  %wide = lshr <4 x i32> %sum, splat (i32 1)
+  %r = trunc <4 x i32> %wide to <4 x i16>
+  ret <4 x i16> %r
+}
+; RUN: <65535, 65535, 0, 3>, <65535, 65534, 1, 8> -> <65535, 65535, 1, 6>
+; HAS: vpavgw
+
+define <4 x i32> @pairs_of_products(<8 x i16> %a, <8 x i16> %b) {
+  %x = sext <8 x i16> %a to <8 x i32>
+  %y = sext <8 x i16> %b to <8 x i32>
+  %products = mul <8 x i32> %x, %y
+  %even = shufflevector <8 x i32> %products, <8 x i32> poison, <4 x i32> <i32 0, i32 2, i32 4, i32 6>
+  %odd = shufflevector <8 x i32> %products, <8 x i32> poison, <4 x i32> <i32 1, i32 3, i32 5, i32 7>
+  %r = add <4 x i32> %even, %odd
+  ret <4 x i32> %r
+}
+; RUN: <1, 2, -3, 4, -32768, -32768, 0, 7>, <10, 100, 10, 100, -32768, -32768, 5, -1> -> <210, 370, 0x80000000, -7>
+; HAS: vpmaddwd
+
+define <8 x i32> @product_of_words(<8 x i16> %a, <8 x i16> %b) {
+  %x = sext <8 x i16> %a to <8 x i32>
+  %y = sext <8 x i16> %b to <8 x i32>
+  %r = mul <8 x i32> %x, %y
+  ret <8 x i32> %r
+}
+; RUN: <1, 2, -3, 4, -32768, 32767, 0, 7>, <10, -100, -10, 100, -32768, -1, 5, -1> -> <10, -200, 30, 400, 0x40000000, -32767, 0, -7>
+; HAS: vpmaddwd
+
+define <2 x i64> @product_of_low_halves(<2 x i64> %x, <2 x i64> %y) {
+  %low = and <2 x i64> %x, splat (i64 4294967295)
+  %other = and <2 x i64> %y, splat (i64 4294967295)
+  %r = mul <2 x i64> %low, %other
+  ret <2 x i64> %r
+}
+; RUN: <-1, 0x100000003>, <-1, 0x700000005> -> <0xfffffffe00000001, 15>
+; HAS: vpmuludq %xmm1, %xmm0
+
+define <2 x i64> @signed_low_halves_by_constants(<2 x i64> %x) {
+  %raised = shl <2 x i64> %x, splat (i64 32)
+  %low = ashr <2 x i64> %raised, splat (i64 32)
+  %r = mul <2 x i64> %low, <i64 -7, i64 2147483647>
+  ret <2 x i64> %r
+}
+; RUN: <0x500000003, 0xffffffff> -> <-21, -2147483647>
+; HAS: vpmuldq
+; LACKS: vpsllq
+
+define <2 x i64> @product_of_a_low_half_and_a_high_one(<2 x i64> %x, <2 x i64> %y) {
+  %low = and <2 x i64> %x, splat (i64 4294967295)
+  %high = lshr <2 x i64> %y, splat (i64 32)
+  %r = mul <2 x i64> %low, %high
+  ret <2 x i64> %r
+}
+; RUN: <-1, 0x100000003>, <-1, 0x700000005> -> <0xfffffffe00000001, 21>
+; LACKS: vpand
+; LACKS: vpblend
+
+define <4 x float> @through_bytes_and_back(<4 x float> %x) {
+  %bytes = fptoui <4 x float> %x to <4 x i8>
+  %r = uitofp <4 x i8> %bytes to <4 x float>
+  ret <4 x float> %r
+}
+; RUN: <-0.5, 1.75, 128.0, 255.5> -> <0.0, 1.0, 128.0, 255.0>
+; LACKS: vpmovzx

@@ -60,3 +60,21 @@ define <4 x i64> @expand(ptr %p, <4 x i64> %signs) {
 }
 ; RUN: &i64[10, 11], <1, -1, 2, -1> -> <1, 10, 2, 11>
 ; RUN: null, 3 -> 3
+
+define <4 x float> @load_or_zero(ptr %p, <4 x i32> %signs) {
+  %on = icmp slt <4 x i32> %signs, zeroinitializer
+  %r = call <4 x float> @llvm.masked.load(ptr align 4 %p, <4 x i1> %on, <4 x float> zeroinitializer)
+  ret <4 x float> %r
+}
+; RUN: &float[1.0, 2.0, 3.0, 4.0], <-1, 0, 0, -1> -> <1.0, 0.0, 0.0, 4.0>
+; LACKS: vblend
+
+; No address has a scale of 12.
+define <4 x i32> @gather_fields(ptr %p, <4 x i32> %i) {
+  %on = icmp sgt <4 x i32> %i, splat (i32 -1)
+  %places = getelementptr [3 x i32], ptr %p, <4 x i32> %i
+  %r = call <4 x i32> @llvm.masked.gather(<4 x ptr> align 4 %places, <4 x i1> %on, <4 x i32> %i)
+  ret <4 x i32> %r
+}
+; RUN: &i32[10, 11, 12, 13, 14, 15, 16], <2, -5, 0, 1> -> <16, -5, 10, 13>
+; HAS: vpgather

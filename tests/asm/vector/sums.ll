@@ -164,3 +164,26 @@ define i16 @long_sum_wraps(i8 %byte) {
   ret i16 %r
 }
 ; RUN: 255 -> 63488
+
+define i32 @distances_as_greater_less_lesser(<16 x i8> %x, <16 x i8> %y) {
+  %greater = call <16 x i8> @llvm.umax(<16 x i8> %x, <16 x i8> %y)
+  %lesser = call <16 x i8> @llvm.umin(<16 x i8> %x, <16 x i8> %y)
+  %distance = sub <16 x i8> %greater, %lesser
+  %wide = zext <16 x i8> %distance to <16 x i32>
+  %r = call i32 @llvm.vector.reduce.add(<16 x i32> %wide)
+  ret i32 %r
+}
+; RUN: <0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255>, 5 -> 2040
+; HAS: vpsadbw %xmm1, %xmm0
+
+define i32 @distances_in_words(<16 x i8> %a, <16 x i8> %b) {
+  %x = zext <16 x i8> %a to <16 x i16>
+  %y = zext <16 x i8> %b to <16 x i16>
+  %difference = sub <16 x i16> %x, %y
+  %distance = call <16 x i16> @llvm.abs(<16 x i16> %difference, i1 false)
+  %wide = zext <16 x i16> %distance to <16 x i32>
+  %r = call i32 @llvm.vector.reduce.add(<16 x i32> %wide)
+  ret i32 %r
+}
+; RUN: <0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255>, 5 -> 2040
+; HAS: vpsadbw %xmm1, %xmm0

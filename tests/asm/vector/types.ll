@@ -76,3 +76,65 @@ define i32 @extract_anywhere(<8 x i32> %a, i64 %i) {
 }
 ; RUN: <1, 2, 3, 4, 5, 6, 7, 8>, 6 -> 7
 ; RUN: 1, 0x100000000000 -> _
+
+define <4 x i32> @lane_moved_into_undef(<4 x i32> %x) {
+  %lane = extractelement <4 x i32> %x, i32 2
+  %one = insertelement <4 x i32> undef, i32 %lane, i32 0
+  %two = shufflevector <4 x i32> %one, <4 x i32> poison, <4 x i32> <i32 1, i32 0, i32 0, i32 2>
+  %r = and <4 x i32> %two, <i32 0, i32 7, i32 -1, i32 0>
+  ret <4 x i32> %r
+}
+; RUN: <1, 2, 11, 4> -> <0, 3, 11, 0>
+
+define <4 x i64> @wide_lanes_as_narrow_ones(i128 %x, i128 %y) {
+  %first = insertelement <2 x i128> poison, i128 %x, i32 0
+  %both = insertelement <2 x i128> %first, i128 %y, i32 1
+  %r = bitcast <2 x i128> %both to <4 x i64>
+  ret <4 x i64> %r
+}
+; RUN: 0x20000000000000001, 0x40000000000000003 -> <1, 2, 3, 4>
+
+define i64 @extend_very_many(i8 %byte, i32 %index) {
+  %bytes = insertelement <1030 x i8> splat (i8 1), i8 %byte, i32 1029
+  %wide = zext <1030 x i8> %bytes to <1030 x i16>
+  %lane = extractelement <1030 x i16> %wide, i32 %index
+  %r = zext i16 %lane to i64
+  ret i64 %r
+}
+; RUN: 200, 1029 -> 200
+; RUN: 200, 1024 -> 1
+
+; The filler is -0, so that a sum of negative zeros keeps its sign.
+define float @sum_of_five_floats(<5 x float> %x) {
+  %r = call reassoc float @llvm.vector.reduce.fadd(float -0.0, <5 x float> %x)
+  ret float %r
+}
+; RUN: <1.0, 2.0, 4.0, 8.0, 16.0> -> 31.0
+; RUN: -0.0 -> -0.0
+
+define float @product_of_five_floats(<5 x float> %x) {
+  %r = call reassoc float @llvm.vector.reduce.fmul(float 1.0, <5 x float> %x)
+  ret float %r
+}
+; RUN: <2.0, 3.0, 5.0, 7.0, 11.0> -> 2310.0
+
+define double @product_of_five_doubles(ptr %p) {
+  %x = load <5 x double>, ptr %p
+  %r = call reassoc double @llvm.vector.reduce.fmul(double 1.0, <5 x double> %x)
+  ret double %r
+}
+; RUN: &double[2.0, 3.0, 5.0, 7.0, 11.0] -> 2310.0
+
+define i8 @product_of_five_bytes(<5 x i8> %x) {
+  %r = call i8 @llvm.vector.reduce.mul(<5 x i8> %x)
+  ret i8 %r
+}
+; RUN: <2, 3, 5, 7, 11> -> 6
+
+define void @widen_bfloats(ptr %p, ptr %out) {
+  %x = load <3 x bfloat>, ptr %p
+  %r = fpext <3 x bfloat> %x to <3 x double>
+  store <3 x double> %r, ptr %out
+  ret void
+}
+; RUN: &i16[0x3f80, 0xc020, 0x8000], &double[9.0, 9.0, 9.0, 9.0 => 1.0, -2.5, -0.0, 9.0]
