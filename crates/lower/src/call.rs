@@ -18,8 +18,12 @@ const REFUSED: [Attr; 5] =
 /// The 32-bit conventions, which all mean C on x86-64.
 const LIKE_C: [u16; 3] = [64, 65, 70];
 
-fn convention(convention: CallingConvention) -> Result<Convention> {
+fn convention(convention: CallingConvention, is_variadic: bool) -> Result<Convention> {
     Ok(match convention {
+        // Its registers are not those that a `va_list` describes.
+        CallingConvention::PRESERVE_NONE if is_variadic => {
+            bail!("variable arguments are not supported under `{convention}`")
+        }
         CallingConvention::C | CallingConvention::SYSV64 => Convention::C,
         CallingConvention::FAST => Convention::Fast,
         CallingConvention::COLD => Convention::Cold,
@@ -82,8 +86,10 @@ pub fn refuse_wide_vectors(signature: &Signature) -> Result<()> {
 }
 
 pub fn own_signature(f: &ir::Function) -> Result<Signature> {
-    let mut signature =
-        Signature { convention: convention(f.header.convention)?, ..Default::default() };
+    let mut signature = Signature {
+        convention: convention(f.header.convention, f.variadic)?,
+        ..Default::default()
+    };
     for (index, &ty) in f.params.iter().enumerate() {
         let attrs = f.header.param_attrs.get(index).copied().unwrap_or_default();
         push_passed(f.scope, ty, passing(f.scope, attrs, attrs)?, &mut signature.parameters);
@@ -212,9 +218,11 @@ impl Lowering<'_> {
         header: Option<&ir::Header>,
     ) -> Result<Signature> {
         let scope = self.f.scope;
-        let mut signature =
-            Signature { convention: convention(call.convention)?, ..Default::default() };
         let (_, named, is_variadic) = scope.signature(call.signature).expect("a function type");
+        let mut signature = Signature {
+            convention: convention(call.convention, is_variadic)?,
+            ..Default::default()
+        };
         let declared = header.map_or(&[][..], |header| &header.param_attrs);
         let mut named_parts = 0;
         for (index, (&operand, &own)) in

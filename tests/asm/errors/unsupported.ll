@@ -77,7 +77,6 @@ define ptr @vastly_aligned(i64 %count) {
   ret ptr %r
 }
 ; ---
-define preserve_nonecc void @variadic_without_preserving(ptr %list, ...) {
-  call void @llvm.va_start.p0(ptr %list) ; ERROR: preserve_nonecc
+define preserve_nonecc void @variadic_without_preserving(...) { ; ERROR: `preserve_nonecc`
   ret void
 }

@@ -93,13 +93,13 @@ define i64 @argument_is_preserved(i64 %x) {
 ; RUN: 0 -> 0
 ; RUN: 5 -> 5
 
-define internal preserve_nonecc i64 @last_of_many(ptr nest %chain, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64 %last) noinline {
+define internal preserve_nonecc i64 @last_of_many(i64, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64 %last) noinline {
   ret i64 %last
 }
 
-; The arguments take r10, r11 and rax.
+; The arguments take r11 and rax.
 define internal preserve_nonecc i64 @jumps_with_many(ptr %target, i64 %x) noinline {
-  %r = tail call preserve_nonecc i64 %target(ptr nest null, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 %x)
+  %r = tail call preserve_nonecc i64 %target(i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 %x)
   ret i64 %r
 }
 

@@ -77,6 +77,8 @@ pub(super) struct Assignment {
     pub cuts: SmallVec<[Cut; 8]>,
     pub pieces: SmallVec<[Piece; 8]>,
     pub integers: usize,
+    /// A bit for each general register that holds an argument.
+    taken: u16,
     pub vectors: usize,
     pub stack_bytes: u32,
     pub stack_align: u32,
@@ -134,7 +136,7 @@ impl Assignment {
         }
         let hidden = has_hidden_address.then_some(Passed::plain(Type::I64));
         for passed in hidden.iter().chain(&signature.parameters) {
-            let cut = cut(subtarget, passed, 32);
+            let cut = cut(subtarget, passed, if is_win64 { 8 } else { 32 });
             all.cuts.push(cut);
             let bytes = match passed.how {
                 Passing::ByValue { bytes, align } => Some((bytes, align)),
@@ -142,44 +144,53 @@ impl Assignment {
             };
             let piece =
                 Piece { ty: cut.piece, place: Place::Register(R10), is_indirect: false, bytes };
-            if passed.how == Passing::Nest {
+            if passed.how == Passing::Nest && signature.convention != Convention::PreserveNone {
                 all.pieces.push(piece);
             } else if is_win64 {
                 (0..cut.count).for_each(|_| all.add_win64(piece));
             } else {
-                let is_pair = passed.ty == Type::I128 && !matches!(passed.how, Passing::Field(_));
-                all.add_system_v(signature, piece, cut.count, is_pair);
+                all.add_system_v(signature, passed, piece, cut.count);
             }
         }
         all
     }
 
-    /// A pair goes wholly in registers or wholly on the stack.
-    fn add_system_v(&mut self, signature: &Signature, piece: Piece, count: usize, is_pair: bool) {
-        let mut integers = match signature.convention {
-            Convention::PreserveNone => &PRESERVE_NONE_INTEGERS[..],
-            _ => &SYSTEM_V_INTEGERS,
-        };
+    fn add_system_v(&mut self, signature: &Signature, passed: &Passed, piece: Piece, count: usize) {
+        // As in llc, `preserve_none` has its own registers only for words of 32 and 64 bits. The
+        // address of `byval` bytes is one.
+        let is_own = signature.convention == Convention::PreserveNone && passed.ty.bits() > 16;
+        let mut integers = if is_own { &PRESERVE_NONE_INTEGERS[..] } else { &SYSTEM_V_INTEGERS };
+        // A pair goes wholly in registers or wholly on the stack.
+        let is_pair = passed.ty == Type::I128 && !matches!(passed.how, Passing::Field(_));
         if is_pair && self.integers + 2 > integers.len() {
             integers = &[];
             self.reserve(0, 16);
         }
         let ty = piece.ty;
-        let may_use_xmm = ty != Type::F80 && (ty.bytes() <= 16 || signature.named.is_none());
+        let may_use_gpr = ty.is_word() && (piece.bytes.is_none() || is_own);
+        let may_use_xmm =
+            !ty.is_word() && ty != Type::F80 && (ty.bytes() <= 16 || signature.named.is_none());
         for _ in 0..count {
-            let place = if let Some((bytes, align)) = piece.bytes {
-                self.reserve(bytes.max(1), align)
-            } else if ty.is_word() && self.integers < integers.len() {
-                self.integers += 1;
-                Place::Register(integers[self.integers - 1])
-            } else if !ty.is_word() && may_use_xmm && self.vectors < VECTOR_ARGUMENTS {
+            let place = if may_use_gpr && let Some(register) = self.take_first(integers) {
+                Place::Register(register)
+            } else if may_use_xmm && self.vectors < VECTOR_ARGUMENTS {
                 self.vectors += 1;
                 Place::Register(xmm(self.vectors - 1))
+            } else if let Some((bytes, align)) = piece.bytes {
+                self.reserve(bytes.max(1), align)
             } else {
                 self.reserve(ty.bytes().into(), ty.bytes().next_power_of_two().into())
             };
-            self.pieces.push(Piece { place, ..piece });
+            let is_indirect = piece.bytes.is_some() && matches!(place, Place::Register(_));
+            self.pieces.push(Piece { place, is_indirect, ..piece });
         }
+    }
+
+    fn take_first(&mut self, integers: &[Register]) -> Option<Register> {
+        let &register = integers.iter().find(|register| self.taken >> register.0 & 1 == 0)?;
+        self.taken |= 1 << register.0;
+        self.integers += 1;
+        Some(register)
     }
 
     /// Every piece takes one position, of which the first four are registers.

@@ -73,10 +73,6 @@ pub fn start_variadic(_: &Subtarget, b: &mut Builder, list: Value) {
         b.refuse(Type::VOID, "`llvm.va_start` is in a function without variable arguments".into());
         return;
     };
-    // Its registers are not those that a `va_list` describes.
-    if b.function.signature.convention == Convention::PreserveNone {
-        b.refuse(Type::VOID, "`llvm.va_start` is not supported under preserve_nonecc".into());
-    }
     let on_stack = frame_address(b, FramePlace::Incoming, variadic.stack_offset);
     if is_win64(b) {
         b.store(list, on_stack);
