@@ -274,6 +274,7 @@ bitflags::bitflags! {
         const REASSOCIATE = 1 << 12;
         /// A select that is better left a select.
         const UNPREDICTABLE = 1 << 13;
+        /// A store that may bypass the caches. A whole vector register of it is aligned.
         const NONTEMPORAL = 1 << 14;
         /// A conversion that must be right in every rounding mode, and raise only its own exceptions.
         const STRICT = 1 << 15;

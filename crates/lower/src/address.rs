@@ -130,11 +130,12 @@ impl Lowering<'_> {
         self.b.build(Expr::new(Op::Trunc, ty, &[byte]).with_flags(Flags::NUW))
     }
 
-    pub(crate) fn store(&mut self, i: &ir::Instruction, is_volatile: bool) {
-        let op = if is_volatile { Op::OrderedStore } else { Op::Store };
-        let is_streamed = i.flags.contains(ir::Flags::NONTEMPORAL);
-        let flags = if is_streamed { Flags::NONTEMPORAL } else { Flags::empty() };
+    pub(crate) fn store(&mut self, i: &ir::Instruction, access: ir::Access) {
+        let op = if access.volatile { Op::OrderedStore } else { Op::Store };
         let (ty, address) = (self.f.type_of(i.operands[0]), self.address(i.operands[1]));
+        let is_streamed =
+            i.flags.contains(ir::Flags::NONTEMPORAL) && can_stream(self.f.scope, ty, access.align);
+        let flags = if is_streamed { Flags::NONTEMPORAL } else { Flags::empty() };
         if !self.f.scope.is_aggregate(ty) {
             let value = self.value(i.operands[0]);
             return self.store_part(op, flags, address, value);
@@ -155,4 +156,10 @@ impl Lowering<'_> {
         }
         self.b.build(Expr::new(op, Type::VOID, &[address, value]).with_flags(flags));
     }
+}
+
+/// Whether a store may be `NONTEMPORAL`. More than a word must be aligned like its registers.
+fn can_stream(scope: ir::Scope, ty: ir::Type, align: ir::Align) -> bool {
+    let bytes = scope.store_size(ty);
+    bytes <= 8 || !scope.is_aggregate(ty) && align.bytes() >= bytes.min(32)
 }

@@ -64,7 +64,7 @@ impl Lowering<'_> {
             ir::Op::Load(access) if access.ordering.is_none() => {
                 self.load(inst, i, access.volatile)
             }
-            ir::Op::Store(access) if access.ordering.is_none() => self.store(i, access.volatile),
+            ir::Op::Store(access) if access.ordering.is_none() => self.store(i, access),
             ir::Op::Load(_)
             | ir::Op::Store(_)
             | ir::Op::Fence { .. }

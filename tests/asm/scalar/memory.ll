@@ -120,3 +120,31 @@ define i32 @byte_shifted_out(ptr %p) {
   ret i32 %r
 }
 ; RUN: &i8[1, 2, 3, 4] -> 0x04000201
+; ---
+; Streaming a vector faults unless it is aligned.
+
+define void @streams(ptr %p, <8 x float> %floats, <2 x i64> %integers, i64 %word) {
+  store <8 x float> %floats, ptr %p, align 32, !nontemporal !0
+  %q = getelementptr i8, ptr %p, i64 32
+  store <2 x i64> %integers, ptr %q, align 16, !nontemporal !0
+  %r = getelementptr i8, ptr %p, i64 52
+  store i64 %word, ptr %r, align 4, !nontemporal !0
+  ret void
+}
+; RUN: &i32[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 => 1, 1, 1, 1, 1, 1, 1, 1, 2, 0, 3, 0, 0, 4, 0], 0x00000001, <2, 3>, 4
+; HAS: vmovntps %ymm0
+; HAS: vmovntdq %xmm1
+; HAS: movnti
+
+define void @cannot_stream(ptr %p, <4 x i64> %x, <2 x i64> %y) {
+  %q = getelementptr i8, ptr %p, i64 16
+  store <4 x i64> %x, ptr %q, align 16, !nontemporal !0
+  %r = getelementptr i8, ptr %p, i64 56
+  %wide = bitcast <2 x i64> %y to i128
+  store i128 %wide, ptr %r, align 8, !nontemporal !0
+  ret void
+}
+; RUN: &i64[0, 0, 0, 0, 0, 0, 0, 0, 0 => 0, 0, 1, 2, 3, 4, 0, 5, 6], <1, 2, 3, 4>, <5, 6>
+; LACKS: vmovnt
+
+!0 = !{i32 1}

@@ -18,6 +18,16 @@ fn vector_move(ty: Type, bytes: u32) -> isa::Op {
     }
 }
 
+/// The store that bypasses the caches, if the type has one.
+fn streaming_move(ty: Type) -> Option<isa::Op> {
+    match ty.bytes() {
+        4 | 8 if ty.is_word() => Some(isa::MOVNTI),
+        16.. if ty.is_float() => Some(isa::VMOVNTPS),
+        16.. => Some(isa::VMOVNTDQ),
+        _ => None,
+    }
+}
+
 impl Selector<'_> {
     pub(super) fn load(&mut self, ty: Type, address: Value) -> Reg {
         let source = Arg::Mem(self.address(address), ty.bytes() as u8);
@@ -52,9 +62,11 @@ impl Selector<'_> {
         let (address, width) =
             (self.address(address), Width::from_bytes(ty.bytes()).expect("a legal type"));
         let to = Arg::mem(address, width);
-        if e.flags.contains(Flags::NONTEMPORAL) && ty.is_word() && width >= Width::B32 {
+        if e.flags.contains(Flags::NONTEMPORAL)
+            && let Some(op) = streaming_move(ty)
+        {
             let from = self.arg(stored, width);
-            self.emit(isa::MOVNTI, &[to, from]);
+            self.emit(op, &[to, from]);
             return Reg::NONE;
         }
         let number = self
