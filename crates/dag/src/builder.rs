@@ -447,7 +447,6 @@ impl Builder<'_> {
             tail: Tail::No,
             unwind: None,
             returns_twice: false,
-            is_cold: false,
         };
         let results = { self.target }.call(self, &site).expect("not a tail call");
         results.first().copied().unwrap_or(callee)

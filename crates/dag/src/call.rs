@@ -63,8 +63,6 @@ pub struct CallSite<'a> {
     pub tail: Tail,
     pub unwind: Option<Unwind<'a>>,
     pub returns_twice: bool,
-    /// Nothing but a fault leads here: the callee is `cold` or `noreturn`.
-    pub is_cold: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

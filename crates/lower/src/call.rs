@@ -179,8 +179,10 @@ impl Lowering<'_> {
                 clauses: *clauses,
             }),
             returns_twice: has(Attr::ReturnsTwice),
-            is_cold: has(Attr::Cold) || has(Attr::NoReturn),
         };
+        if has(Attr::Cold) || has(Attr::NoReturn) {
+            self.b.mark_cold();
+        }
         self.make_call(inst, &site);
         Ok(())
     }
@@ -279,7 +281,6 @@ impl Lowering<'_> {
             tail: if is_tail { Tail::May } else { Tail::No },
             unwind: None,
             returns_twice: false,
-            is_cold: false,
         };
         self.make_call(inst, &site);
     }

@@ -32,9 +32,6 @@ pub fn call(subtarget: &Subtarget, b: &mut Builder, site: &CallSite) -> Option<V
     if site.tail == Tail::Must && !is_tail {
         b.refuse(Type::VOID, "this `musttail` call cannot reuse its caller's frame".into());
     }
-    if site.is_cold {
-        b.mark_cold();
-    }
     let hidden = results.is_none().then(|| match b.function.result_address {
         Some(own) if is_tail => own,
         _ => result_slot(b, site.signature),
