@@ -131,7 +131,6 @@ fn signs_of(b: &mut Builder, mask: Value, depth: u32) -> Option<Value> {
     }
     match b.view(mask) {
         (Op::Compare(IntCond::Lt(Sign::Signed)), &[x, zero]) if b.is_zero(zero) => Some(x),
-        (Op::Compare(IntCond::Gt(Sign::Signed)), &[zero, x]) if b.is_zero(zero) => Some(x),
         (Op::Shr(Sign::Signed), &[x, _]) => Some(x),
         (Op::Compare(IntCond::Eq), &[x, y]) => {
             if let Some((x, least)) =
