@@ -1,6 +1,6 @@
 //! Follows one function as it is written: its lines, the ranges of its scopes, and its variables.
 
-use faro_ir::metadata::{Attachment, DebugLoc};
+use faro_ir::metadata::{self, Attachment, DebugLoc};
 use faro_ir::{Error, Function, Md, Result};
 use faro_mc::{Claim, Describer, Fragment, Label, Location, Place};
 use rustc_hash::FxHashMap;
@@ -44,7 +44,7 @@ impl<'a> Recorder<'a> {
     ) -> Result<Option<Recorder<'a>>> {
         let Some(subprogram) = function.own_attachment(Attachment::Dbg) else { return Ok(None) };
         let node = unit.module.node(subprogram)?;
-        if node.kind != "DISubprogram"
+        if node.kind != metadata::Kind::Subprogram
             || node.node("unit").is_none_or(|source| !unit.sources.contains(&source))
         {
             return Ok(None);

@@ -1,5 +1,6 @@
 //! The scopes of one function: its blocks, and each copy of a function that was inlined into it.
 
+use faro_ir::metadata::{DebugLoc, Kind};
 use faro_ir::{Md, Module, Result, limits};
 use rustc_hash::FxHashMap;
 
@@ -45,7 +46,9 @@ pub struct Scopes {
 
 impl Scopes {
     pub fn reset(&mut self, subprogram: Md) {
-        self.known = FxHashMap::default();
+        self.known.clear();
+        // Clearing takes time in proportion to capacity, so one huge function must not slow the rest.
+        self.known.shrink_to(1024);
         self.ranges.clear();
         self.list.clear();
         self.list.push(Scope { node: subprogram, parent: 0, call: None, depth: 0, opened: 0 });
@@ -81,7 +84,7 @@ impl Scopes {
                 if source.is_transparent { parent } else { self.add(node, parent, None) }
             }
             (None, Some(call)) => {
-                let site = module.location(faro_ir::metadata::DebugLoc::Node(call))?;
+                let site = module.location(DebugLoc::Node(call))?;
                 let (parent, file) =
                     self.resolve_within(module, (site.scope, site.inlined_at), room - 1)?;
                 self.add(
@@ -100,10 +103,12 @@ impl Scopes {
             return Ok(source);
         }
         let decoded = module.partial_node(node, &["scope", "file"])?;
-        let parent = decoded.node("scope").filter(|_| decoded.kind.starts_with("DILexicalBlock"));
+        let parent = decoded
+            .node("scope")
+            .filter(|_| matches!(decoded.kind, Kind::LexicalBlock | Kind::LexicalBlockFile));
         let source = Source {
             parent,
-            is_transparent: decoded.kind == "DILexicalBlockFile",
+            is_transparent: decoded.kind == Kind::LexicalBlockFile,
             file: decoded.node("file"),
         };
         self.sources.insert(node, source);

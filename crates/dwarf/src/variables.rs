@@ -205,7 +205,10 @@ impl Survey<'_> {
         if let Some(&known) = self.variables.get(&key) {
             return Ok(known);
         }
-        let (node, number) = (module.node(record.variable)?, self.found.list.len() as u32);
+        let (node, number) = (
+            module.partial_node(record.variable, &["scope", "arg"])?,
+            self.found.list.len() as u32,
+        );
         let (scope, _) = self.scopes.resolve(
             module,
             node.node("scope").unwrap_or(location.scope),

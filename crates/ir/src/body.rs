@@ -160,9 +160,9 @@ impl Body {
     /// Sets the `!dbg` of the last instruction.
     #[inline]
     pub fn set_location(&mut self, location: DebugLoc) {
-        self.locations.resize(self.instructions.len(), None);
-        if let Some(last) = self.locations.last_mut() {
-            *last = Some(location);
+        if let Some(before) = self.instructions.len().checked_sub(1) {
+            self.locations.resize(before, None);
+            self.locations.push(Some(location));
         }
     }
 
@@ -202,7 +202,8 @@ impl Body {
     /// The successors of a block, one for each edge.
     #[inline]
     pub fn successors(&self, block: Block) -> &[Block] {
-        self.inst(self.terminator(block)).blocks
+        let (start, end) = self.instructions[self.terminator(block).index()].blocks;
+        &self.targets[start as usize..end as usize]
     }
 
     /// The block that holds `inst`, by binary search.

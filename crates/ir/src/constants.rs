@@ -107,17 +107,15 @@ impl Scope<'_> {
 
 impl Interner<'_> {
     /// The integer `value`, sign-extended or truncated to `ty`.
-    #[inline]
     pub fn int(&mut self, ty: Type, value: i128) -> Const {
         match self.scope().bits(ty) {
-            bits @ 1..=128 => {
-                self.constant(ty, Constant::Int(value as u128 & u128::MAX >> (128 - bits)))
-            }
+            bits @ 1..=128 => self.int_bits(ty, value as u128 & u128::MAX >> (128 - bits)),
             _ => self.wide_int(ty, &[value as u64, (value >> 64) as u64], value < 0),
         }
     }
 
     /// The integer with these limbs, extended with ones if `negative`, or truncated, to `ty`.
+    #[inline(never)]
     pub fn wide_int(&mut self, ty: Type, limbs: &[u64], negative: bool) -> Const {
         let bits = self.scope().bits(ty).max(1);
         let mut limbs = limbs.to_vec();
@@ -210,7 +208,10 @@ impl Interner<'_> {
     pub fn gep(&mut self, source: Type, flags: Flags, operands: &[Const]) -> Result<Const> {
         let scope = self.scope();
         let types: SmallVec<[Type; 8]> = operands.iter().map(|&c| scope.const_type(c)).collect();
-        let ty = self.gep_type(&types)?;
+        let Some((&base, indices)) = types.split_first() else {
+            bail!("`getelementptr` needs a base address");
+        };
+        let ty = indices.iter().try_fold(base, |ty, &index| self.indexed_address(ty, index))?;
         let typed = types.iter().zip(operands).map(|(&ty, &operand)| (ty, Some(operand)));
         self.scope().check_gep(source, ty, typed)?;
         self.nested(ty, Constant::Gep { source, flags, operands })

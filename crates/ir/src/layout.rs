@@ -40,18 +40,42 @@ pub(crate) struct Layout {
     pub depth: u16,
     /// Scalars, lanes and limbs in a value of the type; `u32::MAX` if no value may have it.
     pub parts: u32,
+    /// What a scalar is, or each lane of a vector.
+    pub class: Class,
+    /// The width of a scalar or a whole vector; 0 for any other type.
+    pub bits: u32,
+    /// Those of a vector; 0 and `void` for any other type.
+    pub lanes: u32,
+    pub element: Type,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    Int,
+    Float,
+    Pointer,
+    Other,
 }
 
 impl Layout {
-    const UNSIZED: Layout =
-        Layout { size: 0, align: Align::ONE, is_sized: false, depth: 0, parts: 0 };
+    const UNSIZED: Layout = Layout {
+        size: 0,
+        align: Align::ONE,
+        is_sized: false,
+        depth: 0,
+        parts: 0,
+        class: Class::Other,
+        bits: 0,
+        lanes: 0,
+        element: Type::VOID,
+    };
 
     /// A scalar or vector, aligned to its size but to no more than `max_align`.
-    fn natural(bits: u64, max_align: u64, parts: u32) -> Layout {
-        let bytes = bits.div_ceil(8);
+    fn natural(class: Class, bits: u32, max_align: u64, parts: u32) -> Layout {
+        let bytes = u64::from(bits.div_ceil(8));
         let align = Align(bytes.next_power_of_two().min(max_align).trailing_zeros() as u8);
         let size = bytes.next_multiple_of(align.bytes());
-        Layout { size, align, is_sized: true, depth: 0, parts }
+        Layout { size, align, is_sized: true, parts, class, bits, ..Layout::UNSIZED }
     }
 
     /// Lays out a new type. `offsets` receives one entry for each field of a struct.
@@ -61,21 +85,22 @@ impl Layout {
         match kind {
             TypeKind::Int(bits) => {
                 let parts = if bits > limits::INTEGER_BITS { u32::MAX } else { bits.div_ceil(64) };
-                layout = Layout::natural(bits.into(), 16, parts);
+                layout = Layout::natural(Class::Int, bits, 16, parts);
             }
-            TypeKind::Float(float) => layout = Layout::natural(float.bits().into(), 16, 1),
-            TypeKind::Pointer { .. } => layout = Layout::natural(64, 8, 1),
+            TypeKind::Float(float) => layout = Layout::natural(Class::Float, float.bits(), 16, 1),
+            TypeKind::Pointer { .. } => layout = Layout::natural(Class::Pointer, 64, 8, 1),
             TypeKind::Vector { element, lanes } => {
-                let bits = u64::from(scope.bits(element)) * u64::from(lanes);
-                let parts = scope.layout(element).parts.saturating_mul(lanes);
-                layout = Layout::natural(bits, u64::MAX, parts);
+                let Layout { class, bits, parts, .. } = *scope.layout(element);
+                layout =
+                    Layout::natural(class, bits * lanes, u64::MAX, parts.saturating_mul(lanes));
+                (layout.lanes, layout.element) = (lanes, element);
             }
             TypeKind::Array { element, len } => {
-                layout = scope.layout(element);
-                layout.size = layout.size.checked_mul(len).ok_or_else(too_large)?;
+                let Layout { size, align, is_sized, depth, parts, .. } = *scope.layout(element);
+                let size = size.checked_mul(len).ok_or_else(too_large)?;
                 // An empty element counts too, or a walk over the value could be endless.
-                let len = u32::try_from(len).unwrap_or(u32::MAX);
-                layout.parts = layout.parts.max(1).saturating_mul(len);
+                let parts = parts.max(1).saturating_mul(u32::try_from(len).unwrap_or(u32::MAX));
+                layout = Layout { size, align, is_sized, depth, parts, ..layout };
             }
             TypeKind::Struct { fields, packed } => {
                 layout.is_sized = true;
@@ -140,13 +165,7 @@ impl<'a> Scope<'a> {
     /// The width of a scalar or a whole vector; 0 for any other type.
     #[inline]
     pub fn bits(self, ty: Type) -> u32 {
-        match self.kind(ty) {
-            TypeKind::Int(bits) => bits,
-            TypeKind::Float(float) => float.bits(),
-            TypeKind::Pointer { .. } => 64,
-            TypeKind::Vector { element, lanes } => self.bits(element) * lanes,
-            _ => 0,
-        }
+        self.layout(ty).bits
     }
 
     /// The type and byte offset of member `index` of a struct or array, if it has one.

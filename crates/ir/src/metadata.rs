@@ -89,24 +89,80 @@ impl MdValue<'_> {
     }
 }
 
+keywords! {
+    /// What a node is.
+    Kind {
+        Tuple = "",
+        /// A `metadata !"text"` argument, whose one operand is the text.
+        String = "string",
+        /// Also stands for any kind that is newer than faro.
+        Generic = "GenericDINode",
+        AssignId = "DIAssignID",
+        BasicType = "DIBasicType",
+        CommonBlock = "DICommonBlock",
+        CompileUnit = "DICompileUnit",
+        CompositeType = "DICompositeType",
+        DerivedType = "DIDerivedType",
+        Enumerator = "DIEnumerator",
+        Expression = "DIExpression",
+        File = "DIFile",
+        FixedPointType = "DIFixedPointType",
+        GenericSubrange = "DIGenericSubrange",
+        GlobalVariable = "DIGlobalVariable",
+        GlobalVariableExpression = "DIGlobalVariableExpression",
+        ImportedEntity = "DIImportedEntity",
+        Label = "DILabel",
+        LexicalBlock = "DILexicalBlock",
+        LexicalBlockFile = "DILexicalBlockFile",
+        LocalVariable = "DILocalVariable",
+        Location = "DILocation",
+        Macro = "DIMacro",
+        MacroFile = "DIMacroFile",
+        Module = "DIModule",
+        Namespace = "DINamespace",
+        ObjCProperty = "DIObjCProperty",
+        StringType = "DIStringType",
+        Subprogram = "DISubprogram",
+        Subrange = "DISubrange",
+        SubrangeType = "DISubrangeType",
+        SubroutineType = "DISubroutineType",
+        TemplateTypeParameter = "DITemplateTypeParameter",
+        TemplateValueParameter = "DITemplateValueParameter",
+    }
+}
+
 /// A decoded node.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Node<'a> {
-    /// Such as `DISubprogram`. It is empty for a tuple, and [`Node::STRING`] for a lone string.
-    pub kind: &'a str,
+    pub kind: Kind,
     pub distinct: bool,
     /// The operands of a tuple or a `DIExpression` have empty names.
     pub fields: Vec<(&'a [u8], MdValue<'a>)>,
 }
 
-impl<'a> Node<'a> {
-    /// The kind of a `metadata !"text"` argument, whose one operand is the text.
-    pub const STRING: &'static str = "string";
+impl Default for Node<'_> {
+    /// The empty tuple.
+    fn default() -> Self {
+        Node { kind: Kind::Tuple, distinct: false, fields: Vec::new() }
+    }
+}
 
+impl<'a> Node<'a> {
     /// The node for a lone string.
     pub fn string_node(text: Cow<'a, [u8]>) -> Node<'a> {
         let fields = vec![(&b""[..], MdValue::String(text))];
-        Node { kind: Node::STRING, distinct: false, fields }
+        Node { kind: Kind::String, distinct: false, fields }
+    }
+
+    /// For a decoder: counts the last field off those `wanted`, and says whether none is `missing`.
+    #[inline]
+    pub fn ends_search(&self, wanted: &[&str], missing: &mut usize) -> bool {
+        let is_last =
+            |name: &&str| self.fields.last().is_some_and(|last| last.0 == name.as_bytes());
+        wanted.iter().any(is_last) && {
+            *missing -= 1;
+            *missing == 0
+        }
     }
 
     /// The values of all fields, in order.
@@ -230,7 +286,7 @@ impl Module<'_> {
             },
             DebugLoc::Decoded(location) => return Ok(location),
         };
-        let ("DILocation", Some(scope)) = (node.kind, node.node("scope")) else {
+        let (Kind::Location, Some(scope)) = (node.kind, node.node("scope")) else {
             bail!("a debug location must be a `DILocation` with a scope");
         };
         let (line, column) = (node.int("line") as u32, node.int("column") as u32);

@@ -132,8 +132,8 @@ pub struct Variable {
     pub initializer: Option<Const>,
     pub is_constant: bool,
     pub externally_initialized: bool,
-    /// `code_model "large"`.
-    pub is_large: bool,
+    /// What `code_model "large"` or `code_model "small"` says.
+    pub is_large: Option<bool>,
     /// String attributes such as `bss-section`.
     pub attrs: Attrs,
 }
@@ -192,6 +192,11 @@ impl<'s> Global<'s> {
             GlobalKind::Function(header) => header.body_size.is_none(),
             GlobalKind::Alias(_) | GlobalKind::IFunc(_) => false,
         }
+    }
+
+    /// Whether this is the definition of a function.
+    pub fn has_body(&self) -> bool {
+        self.header().is_some_and(|header| header.body_size.is_some())
     }
 
     /// The first node of one kind that is attached to the global.

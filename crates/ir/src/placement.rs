@@ -1,6 +1,6 @@
 //! What both code and data must agree on about where a global lies.
 
-use crate::{Global, GlobalKind, Linkage, Module, Result, Visibility};
+use crate::{Global, GlobalKind, Linkage, Module, Result, Variable, Visibility};
 
 /// The numbers of code models in the module flag.
 const SMALL: i128 = 1;
@@ -45,7 +45,7 @@ impl Placement {
         match (&global.kind, global.section.as_deref()) {
             (GlobalKind::Function(_) | GlobalKind::IFunc(_), _) => false,
             _ if global.thread_local.is_some() => false,
-            (GlobalKind::Variable(variable), _) if variable.is_large => true,
+            (&GlobalKind::Variable(Variable { is_large: Some(is_large), .. }), _) => is_large,
             (GlobalKind::Alias(_), _) => self.large_threshold.is_some(),
             (_, Some(name)) => [".lbss", ".ldata", ".lrodata"].iter().any(|large| {
                 name.strip_prefix(large.as_bytes())

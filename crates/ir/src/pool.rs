@@ -83,6 +83,20 @@ impl Pool {
         pool
     }
 
+    #[inline(always)]
+    fn find_constant(
+        &self,
+        hash: u32,
+        is_it: impl Fn(&ConstEntry, Const) -> bool,
+    ) -> Option<Const> {
+        for &(other, id) in self.const_ids.iter_hash(spread(hash)) {
+            if other == hash && is_it(&self.constants[(id.0 & !OVERLAY) as usize], id) {
+                return Some(id);
+            }
+        }
+        None
+    }
+
     /// Empties an overlay and keeps its memory.
     pub(crate) fn clear(&mut self) {
         self.types.clear();
@@ -150,9 +164,9 @@ impl<'a> Scope<'a> {
     }
 
     #[inline]
-    pub(crate) fn layout(self, ty: Type) -> Layout {
+    pub(crate) fn layout(self, ty: Type) -> &'a Layout {
         let (pool, index) = self.holder(ty.0);
-        pool.types[index].layout
+        &pool.types[index].layout
     }
 
     /// What `constant` is.
@@ -226,12 +240,18 @@ impl<'a> Interner<'a> {
     pub fn ty(&mut self, kind: TypeKind) -> Result<Type> {
         let scope = self.scope();
         let hash = FxBuildHasher.hash_one(kind) as u32;
-        let find = |pool: &Pool| {
-            pool.type_ids.find(spread(hash), |entry| scope.kind(entry.1) == kind).copied()
-        };
-        if let Some((_, ty)) = self.frozen.and_then(find).or_else(|| find(self.open)) {
-            return Ok(ty);
+        let is_it = |&(other, id): &(u32, Type)| other == hash && scope.kind(id) == kind;
+        for pool in self.frozen.into_iter().chain([&*self.open]) {
+            if let Some(&(_, ty)) = pool.type_ids.find(spread(hash), is_it) {
+                return Ok(ty);
+            }
         }
+        self.add_type(kind, hash)
+    }
+
+    #[inline(never)]
+    fn add_type(&mut self, kind: TypeKind, hash: u32) -> Result<Type> {
+        let scope = self.scope();
         kind.check(scope)?;
         let mut offsets = Vec::new();
         let layout = Layout::of(scope, kind, &mut offsets)?;
@@ -263,21 +283,50 @@ impl<'a> Interner<'a> {
         Ok(ty)
     }
 
-    /// The id of a constant that is already in its one form: see [`Constant`].
+    /// The id of a pointer type.
     #[inline]
-    pub fn constant(&mut self, ty: Type, kind: Constant) -> Const {
-        let scope = self.scope();
-        let hash = FxBuildHasher.hash_one((ty, kind)) as u32;
-        let is_it = |&(other, id): &(u32, Const)| {
-            other == hash && scope.const_type(id) == ty && scope.constant(id) == kind
-        };
-        let find = |pool: &Pool| pool.const_ids.find(spread(hash), is_it).copied();
-        match self.frozen.and_then(find).or_else(|| find(self.open)) {
-            Some((_, constant)) => constant,
-            None => self.add_constant(ty, kind, hash),
+    pub fn pointer(&mut self, address_space: u32) -> Result<Type> {
+        if address_space == 0 {
+            Ok(Type::PTR)
+        } else {
+            self.ty(TypeKind::Pointer { address_space })
         }
     }
 
+    /// The id of a constant that is already in its one form: see [`Constant`].
+    pub fn constant(&mut self, ty: Type, kind: Constant) -> Const {
+        if let Constant::Int(value) = kind {
+            return self.int_bits(ty, value);
+        }
+        let (scope, hash) = (self.scope(), FxBuildHasher.hash_one((ty, kind)) as u32);
+        let is_it = |entry: &ConstEntry, id| entry.ty == ty && scope.constant(id) == kind;
+        self.find_constant(hash, is_it).unwrap_or_else(|| self.add_constant(ty, kind, hash))
+    }
+
+    /// The id of a [`Constant::Int`], which most constants are.
+    #[inline(always)]
+    pub(crate) fn int_bits(&mut self, ty: Type, value: u128) -> Const {
+        let hash = FxBuildHasher.hash_one((ty, value)) as u32;
+        let is_it = |entry: &ConstEntry, _| {
+            entry.ty == ty && matches!(entry.kind, Constant::Int(other) if other == value)
+        };
+        let found = self.find_constant(hash, is_it);
+        found.unwrap_or_else(|| self.add_constant(ty, Constant::Int(value), hash))
+    }
+
+    #[inline(always)]
+    fn find_constant(
+        &self,
+        hash: u32,
+        is_it: impl Fn(&ConstEntry, Const) -> bool,
+    ) -> Option<Const> {
+        match self.open.find_constant(hash, &is_it) {
+            None => self.frozen?.find_constant(hash, &is_it),
+            found => found,
+        }
+    }
+
+    #[inline(never)]
     fn add_constant(&mut self, ty: Type, kind: Constant, hash: u32) -> Const {
         let scope = self.scope();
         let deepest = |inner: &[Const]| inner.iter().map(|&c| scope.depth(c)).max().unwrap_or(0);

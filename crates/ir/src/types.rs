@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::layout::Class;
 use crate::{Error, Result, Scope, limits};
 
 id! {
@@ -90,14 +91,11 @@ impl TypeKind<'_> {
     /// Refuses a type that is malformed, unsupported or past a limit.
     pub(crate) fn check(self, scope: Scope) -> Result<()> {
         let misplaced = |ty, role| format!("`{}` cannot be {role}", scope.display(ty));
-        let check_member = |&ty: &Type| match scope.kind(ty) {
-            TypeKind::Void | TypeKind::Label | TypeKind::Metadata | TypeKind::Token => {
-                Some(misplaced(ty, "a member of an aggregate"))
-            }
-            TypeKind::Function { .. } => Some(misplaced(ty, "a member of an aggregate")),
-            _ => None,
-        };
         let is_function = |ty| matches!(scope.kind(ty), TypeKind::Function { .. });
+        let check_member = |&ty: &Type| {
+            let is_barred = matches!(ty, Type::VOID | Type::LABEL | Type::METADATA | Type::TOKEN);
+            (is_barred || is_function(ty)).then(|| misplaced(ty, "a member of an aggregate"))
+        };
         let fault = match self {
             TypeKind::Int(0) => Some("an integer type needs at least one bit".to_owned()),
             TypeKind::Int(bits) if bits > limits::STORED_INTEGER_BITS => Some(format!(
@@ -143,37 +141,31 @@ impl<'a> Scope<'a> {
     /// The number of lanes, if `ty` is a vector.
     #[inline]
     pub fn lanes(self, ty: Type) -> Option<u32> {
-        match self.kind(ty) {
-            TypeKind::Vector { lanes, .. } => Some(lanes),
-            _ => None,
-        }
+        Some(self.layout(ty).lanes).filter(|&lanes| lanes != 0)
     }
 
     /// The element of a vector, or else `ty` itself.
     #[inline]
     pub fn scalar(self, ty: Type) -> Type {
-        match self.kind(ty) {
-            TypeKind::Vector { element, .. } => element,
-            _ => ty,
-        }
+        if self.lanes(ty).is_some() { self.layout(ty).element } else { ty }
     }
 
     /// Whether `ty` is an integer or a vector of them.
     #[inline]
     pub fn is_int(self, ty: Type) -> bool {
-        matches!(self.kind(self.scalar(ty)), TypeKind::Int(_))
+        self.layout(ty).class == Class::Int
     }
 
     /// Whether `ty` is a float or a vector of them.
     #[inline]
     pub fn is_float(self, ty: Type) -> bool {
-        matches!(self.kind(self.scalar(ty)), TypeKind::Float(_))
+        self.layout(ty).class == Class::Float
     }
 
     /// Whether `ty` is a pointer or a vector of them.
     #[inline]
     pub fn is_pointer(self, ty: Type) -> bool {
-        matches!(self.kind(self.scalar(ty)), TypeKind::Pointer { .. })
+        self.layout(ty).class == Class::Pointer
     }
 
     /// Whether `ty` is a struct or an array.

@@ -1,5 +1,6 @@
 //! Typing rules that instructions and constant expressions share, and the types of results.
 
+use crate::layout::Class;
 use crate::{CastOp, Const, Interner, Result, Scope, Type, TypeKind, Value};
 
 impl Interner<'_> {
@@ -12,17 +13,14 @@ impl Interner<'_> {
         }
     }
 
-    /// The result of a `getelementptr` with operands of these types: a vector if any of them is.
-    #[inline]
-    pub fn gep_type(&mut self, operands: &[Type]) -> Result<Type> {
+    /// The type of a `getelementptr`'s address after one more index: a vector if either is.
+    #[inline(always)]
+    pub fn indexed_address(&mut self, address: Type, index: Type) -> Result<Type> {
         let scope = self.scope();
-        let Some(&base) = operands.first() else {
-            bail!("`getelementptr` needs a base address");
-        };
-        match operands.iter().find(|&&ty| scope.lanes(ty).is_some()) {
-            Some(&shape) => self.shaped_like(scope.scalar(base), shape),
-            None => Ok(base),
+        if scope.lanes(index).is_none() || scope.lanes(address).is_some() {
+            return Ok(address);
         }
+        self.shaped_like(address, index)
     }
 
     /// The result of a `cmpxchg` of `value`.
@@ -47,27 +45,29 @@ impl Scope<'_> {
 
     pub(crate) fn check_cast(self, op: CastOp, from: Type, to: Type) -> Result<()> {
         use CastOp::*;
-        use TypeKind::{Float, Int, Pointer};
-        let kinds = (self.kind(self.scalar(from)), self.kind(self.scalar(to)));
-        let same_shape = self.lanes(from) == self.lanes(to);
-        let is_valid = match (op, kinds) {
-            (Bitcast, (Int(_) | Float(_), Int(_) | Float(_))) => self.bits(from) == self.bits(to),
-            (Bitcast, (a @ Pointer { .. }, b)) => a == b && self.bits(from) == self.bits(to),
-            _ if !same_shape => false,
-            (Trunc, (Int(a), Int(b))) => a > b,
-            (ZExt | SExt, (Int(a), Int(b))) => a < b,
-            (FpTrunc, (Float(a), Float(b))) => a.bits() > b.bits(),
-            (FpExt, (Float(a), Float(b))) => a.bits() < b.bits(),
-            (FpToUi | FpToSi, (Float(_), Int(_)))
-            | (UiToFp | SiToFp, (Int(_), Float(_)))
-            | (PtrToInt, (Pointer { .. }, Int(_)))
-            | (PtrToAddr, (Pointer { .. }, Int(64)))
-            | (IntToPtr, (Int(_), Pointer { .. })) => true,
-            (AddrSpaceCast, (a @ Pointer { .. }, b @ Pointer { .. })) => a != b,
+        use Class::{Float, Int, Pointer};
+        let (a, b) = (self.layout(from), self.layout(to));
+        let is_valid = match (op, a.class, b.class) {
+            (Bitcast, Int | Float, Int | Float) => a.bits == b.bits,
+            (Bitcast, Pointer, _) => self.scalar(from) == self.scalar(to) && a.bits == b.bits,
+            _ if a.lanes != b.lanes => false,
+            (Trunc, Int, Int) | (FpTrunc, Float, Float) => a.bits > b.bits,
+            (ZExt | SExt, Int, Int) | (FpExt, Float, Float) => a.bits < b.bits,
+            (FpToUi | FpToSi, Float, Int)
+            | (UiToFp | SiToFp, Int, Float)
+            | (PtrToInt, Pointer, Int)
+            | (IntToPtr, Int, Pointer) => true,
+            (PtrToAddr, Pointer, Int) => a.bits == b.bits,
+            (AddrSpaceCast, Pointer, Pointer) => from != to,
             _ => false,
         };
-        let (from, to) = (self.display(from), self.display(to));
-        ensure!(is_valid, "`{}` cannot convert `{from}` to `{to}`", op.keyword());
+        ensure!(
+            is_valid,
+            "`{}` cannot convert `{}` to `{}`",
+            op.keyword(),
+            self.display(from),
+            self.display(to)
+        );
         Ok(())
     }
 

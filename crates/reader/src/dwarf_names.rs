@@ -157,23 +157,33 @@ const FLAGS: &[(&str, &[Run])] = &[
 
 /// The number that `name` stands for.
 pub fn value(name: &[u8]) -> Option<u32> {
-    let name = str::from_utf8(name).ok()?;
-    let numbered = |prefix, first: u32| {
-        let index: u32 = name.strip_prefix(prefix)?.parse().ok()?;
+    let numbered = |prefix: &[u8], first: u32| {
+        let index: u32 = str::from_utf8(name.strip_prefix(prefix)?).ok()?.parse().ok()?;
         (index < 32).then(|| first + index)
     };
     (find(FLAGS, name).map(|bit| 1 << bit))
         .or_else(|| find(FAMILIES, name))
-        .or_else(|| numbered("DW_OP_lit", 0x30))
-        .or_else(|| numbered("DW_OP_reg", 0x50))
-        .or_else(|| numbered("DW_OP_breg", 0x70))
+        .or_else(|| numbered(b"DW_OP_lit", 0x30))
+        .or_else(|| numbered(b"DW_OP_reg", 0x50))
+        .or_else(|| numbered(b"DW_OP_breg", 0x70))
 }
 
-fn find(families: &[(&str, &[Run])], name: &str) -> Option<u32> {
-    families.iter().find_map(|&(prefix, runs)| {
-        let name = name.strip_prefix(prefix)?;
-        runs.iter().find_map(|&(first, names)| {
-            Some(first + names.iter().position(|&known| known == name)? as u32)
-        })
+/// Once inlined, it compares each prefix as a constant.
+#[inline(always)]
+fn find(families: &[(&str, &[Run])], name: &[u8]) -> Option<u32> {
+    for (prefix, runs) in families {
+        if let Some(number) =
+            name.strip_prefix(prefix.as_bytes()).and_then(|name| find_in(runs, name))
+        {
+            return Some(number);
+        }
+    }
+    None
+}
+
+#[inline(never)]
+fn find_in(runs: &[Run], name: &[u8]) -> Option<u32> {
+    runs.iter().find_map(|&(first, names)| {
+        Some(first + names.iter().position(|known| known.as_bytes() == name)? as u32)
     })
 }

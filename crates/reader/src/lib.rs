@@ -11,18 +11,11 @@ mod dwarf_names;
 mod lanes;
 mod text;
 
-use faro_ir::{Body, Flags, Function, GlobalId, Module, Op, Pool, Result, Type, Verifier};
+use faro_ir::{Body, Function, GlobalId, Module, Pool, Result, Verifier};
 use faro_ir::{bail, ensure, limits, verify_module};
 
 /// Until a body ends, `Value::Argument(FORWARD + n)` stands for its `n`th use of a later value.
 const FORWARD: u32 = 1 << 31;
-
-/// An instruction whose operands and blocks have been pushed: its operation, type and flags.
-type Parsed = (Op, Type, Flags);
-
-fn plain(op: Op, ty: Type) -> Result<Parsed> {
-    Ok((op, ty, Flags::NONE))
-}
 
 /// A module whose top-level entities have been read and verified. Threads share it.
 pub struct Reader<'s> {

@@ -41,3 +41,19 @@ fn another_data_layout_is_refused() {
     assert!(accepts("e-p:64:64:64-i1:8:8-i64:64:64-a0:0:64-s0:64:64"));
     assert!(!["E", "e-p:32:32", "e-i128:64", "e-f80:32"].into_iter().any(accepts));
 }
+
+#[test]
+fn a_variables_own_code_model_outweighs_its_size() {
+    for (definition, is_large) in [
+        ("[100000 x i8] undef", true),
+        (r#"[100000 x i8] undef, code_model "small""#, false),
+        ("i8 0", false),
+        (r#"i8 0, code_model "large""#, true),
+    ] {
+        let source = format!("@g = global {definition}");
+        let reader = Reader::new(source.as_bytes()).unwrap();
+        let module = reader.module();
+        let placement = faro_ir::Placement::new(module, false, true).unwrap();
+        assert_eq!(placement.is_large(module, &module.globals[0]), is_large, "{definition}");
+    }
+}

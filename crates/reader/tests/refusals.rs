@@ -63,6 +63,15 @@ fn faults_in_a_body() {
         ("call i32 @llvm.smax.i32(i32 %n, i8 1) ;!", "cannot be called"),
         ("call i32 @llvm.abs.i32(i32 %n, i1 %c) ;!", "must be a constant"),
         ("call i8 @llvm.bswap.i8(i8 1) ;!", "cannot be called"),
+        ("br label %a | a: add i32 %a, 1 ;!", "used as a value"),
+        (
+            "%4000000000 = add i8 1, 1 | %4000000000 = add i8 1, 1 ;!",
+            "`%4000000000` is defined twice",
+        ),
+        (
+            "br label %a | a: %x = invoke i8 %p() to label %a unwind label %b | b: landingpad {ptr, i32} cleanup | add i8 %x, 1 ;!",
+            "may not have run",
+        ),
         ("%x = add i32 %x, 1 ;!", "may not have run"),
         (
             "br i1 %c, label %a, label %b | a: %x = add i32 1, 1 | br label %b | b: add i32 %x, 1 ;!",

@@ -1,6 +1,6 @@
 //! The attributes that a node's fields become.
 
-use faro_ir::metadata::{MdValue, Node};
+use faro_ir::metadata::{Kind, MdValue, Node};
 use faro_ir::{Md, Result};
 
 use super::{Attributes, Entries, is_definition, number};
@@ -35,15 +35,15 @@ impl<'a> Entries<'a, '_, '_> {
         self.references(node, &mut out)?;
         add_flags(node.int("flags"), &mut out);
         match node.kind {
-            "DISubprogram" => self.subprogram(md, node, &mut out),
-            "DIGlobalVariable" => {
+            Kind::Subprogram => self.subprogram(md, node, &mut out),
+            Kind::GlobalVariable => {
                 out.extend((node.int("isLocal") == 0).then_some((at::EXTERNAL, Value::Present)));
                 out.extend(
                     (node.int("isDefinition") == 0).then_some((at::DECLARATION, Value::Present)),
                 );
             }
-            "DIDerivedType" => self.derived_type(node, &mut out)?,
-            "DIBasicType" | "DICompositeType" | "DIStringType" | "DIFixedPointType" => {
+            Kind::DerivedType => self.derived_type(node, &mut out)?,
+            Kind::BasicType | Kind::CompositeType | Kind::StringType | Kind::FixedPointType => {
                 let has_size = node.int("flags") & flag::FORWARD_DECLARATION == 0
                     && ![tag::UNSPECIFIED_TYPE, tag::VARIANT_PART]
                         .contains(&(node.int("tag") as u16))
@@ -54,8 +54,8 @@ impl<'a> Entries<'a, '_, '_> {
                         .then(|| (at::BYTE_SIZE, number(node.int("size").saturating_add(7) / 8))),
                 );
             }
-            "DIEnumerator" => out.push((at::CONST_VALUE, number(node.int("value")))),
-            "DITemplateValueParameter" => match node.get("value") {
+            Kind::Enumerator => out.push((at::CONST_VALUE, number(node.int("value")))),
+            Kind::TemplateValueParameter => match node.get("value") {
                 Some(&MdValue::Constant { bits, value }) => {
                     out.push((at::CONST_VALUE, constant(bits, value)))
                 }
@@ -79,13 +79,13 @@ impl<'a> Entries<'a, '_, '_> {
             }
         }
         if let Some(file) =
-            node.node("file").filter(|_| node.int("line") != 0 && node.kind != "DILexicalBlock")
+            node.node("file").filter(|_| node.int("line") != 0 && node.kind != Kind::LexicalBlock)
         {
             out.push((at::DECL_FILE, self.file(file)?));
         }
         let base = if node.int("tag") == tag::FRIEND.into() { at::FRIEND } else { at::TYPE };
         let fields = [
-            (if node.kind == "DISubprogram" { "" } else { "type" }, at::TYPE),
+            (if node.kind == Kind::Subprogram { "" } else { "type" }, at::TYPE),
             ("baseType", base),
             ("declaration", at::SPECIFICATION),
             ("containingType", at::CONTAINING_TYPE),
@@ -199,7 +199,7 @@ fn plain_attribute(node: &Node, name: &[u8], value: i128) -> Option<(u16, Value)
         (b"upperBound", _) => Some((at::UPPER_BOUND, number(value))),
         (b"stride", _) => Some((at::BYTE_STRIDE, number(value))),
         (_, 0) => None,
-        (b"line", _) if node.kind != "DILexicalBlock" => Some((at::DECL_LINE, number(value))),
+        (b"line", _) if node.kind != Kind::LexicalBlock => Some((at::DECL_LINE, number(value))),
         (b"align", _) => Some((at::ALIGNMENT, number(value / 8))),
         (b"encoding", _) => Some((at::ENCODING, number(value))),
         (b"cc", _) => Some((at::CALLING_CONVENTION, number(value))),

@@ -1,6 +1,6 @@
 //! The children of an entry: members, enumerators, parameters and variants.
 
-use faro_ir::metadata::{MdValue, Node};
+use faro_ir::metadata::{Kind, MdValue, Node};
 use faro_ir::{Md, Result};
 
 use super::{Attributes, Entries, is_definition, tag_of};
@@ -19,15 +19,15 @@ impl<'a> Entries<'a, '_, '_> {
             self.template_parameter(entry, parameter)?;
         }
         match node.kind {
-            "DICompositeType" if node.int("tag") == tag::VARIANT_PART.into() => {
+            Kind::CompositeType if node.int("tag") == tag::VARIANT_PART.into() => {
                 self.variants(entry, node, out)
             }
-            "DICompositeType" => self
+            Kind::CompositeType => self
                 .list(node, "elements")?
                 .into_iter()
                 .try_for_each(|element| self.element(entry, element).map(drop)),
-            "DISubroutineType" => self.signature(entry, node, true, out),
-            "DISubprogram" => {
+            Kind::SubroutineType => self.signature(entry, node, true, out),
+            Kind::Subprogram => {
                 if let Some(signature) = node.node("type") {
                     self.signature(
                         entry,
@@ -69,7 +69,8 @@ impl<'a> Entries<'a, '_, '_> {
 
     fn template_parameter(&mut self, parent: Entry, md: Md) -> Result<()> {
         let is_parameter = |node: &Node| {
-            node.kind.starts_with("DITemplate") && node.node("templateParams").is_none()
+            matches!(node.kind, Kind::TemplateTypeParameter | Kind::TemplateValueParameter)
+                && node.node("templateParams").is_none()
         };
         let node = self.module.node(md)?;
         let packed = if node.int("tag") == tag::GNU_TEMPLATE_PARAMETER_PACK.into() {
@@ -130,7 +131,7 @@ impl<'a> Entries<'a, '_, '_> {
             let (parameter, mut attributes) =
                 (self.tree.add(entry, tag::FORMAL_PARAMETER), Attributes::new());
             self.refer(Some(ty), at::TYPE, &mut attributes)?;
-            if self.module.node(ty)?.int("flags") & flag::ARTIFICIAL != 0 {
+            if self.module.partial_node(ty, &["flags"])?.int("flags") & flag::ARTIFICIAL != 0 {
                 attributes.push((at::ARTIFICIAL, Value::Present));
             }
             self.tree.set(parameter, &attributes);

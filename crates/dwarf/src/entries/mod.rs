@@ -8,7 +8,7 @@ mod children;
 
 use std::collections::VecDeque;
 
-use faro_ir::metadata::Node;
+use faro_ir::metadata::{Kind, Node};
 use faro_ir::{Md, Module, Result, limits};
 use faro_mc::{Fragment, Output};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -114,18 +114,18 @@ impl<'a, 'f, 'o> Entries<'a, 'f, 'o> {
 
 fn tag_of(node: &Node) -> Option<u16> {
     Some(match node.kind {
-        "DISubprogram" => tag::SUBPROGRAM,
-        "DILexicalBlock" => tag::LEXICAL_BLOCK,
-        "DINamespace" => tag::NAMESPACE,
-        "DIModule" => tag::MODULE,
-        "DICommonBlock" => tag::COMMON_BLOCK,
-        "DILocalVariable" if node.int("arg") != 0 => tag::FORMAL_PARAMETER,
-        "DILocalVariable" | "DIGlobalVariable" => tag::VARIABLE,
-        "DISubroutineType" => tag::SUBROUTINE_TYPE,
-        "DISubrange" | "DISubrangeType" | "DIGenericSubrange" => tag::SUBRANGE_TYPE,
-        "DIEnumerator" => tag::ENUMERATOR,
-        "DITemplateTypeParameter" => tag::TEMPLATE_TYPE_PARAMETER,
-        "DIFixedPointType" => tag::BASE_TYPE,
+        Kind::Subprogram => tag::SUBPROGRAM,
+        Kind::LexicalBlock => tag::LEXICAL_BLOCK,
+        Kind::Namespace => tag::NAMESPACE,
+        Kind::Module => tag::MODULE,
+        Kind::CommonBlock => tag::COMMON_BLOCK,
+        Kind::LocalVariable if node.int("arg") != 0 => tag::FORMAL_PARAMETER,
+        Kind::LocalVariable | Kind::GlobalVariable => tag::VARIABLE,
+        Kind::SubroutineType => tag::SUBROUTINE_TYPE,
+        Kind::Subrange | Kind::SubrangeType | Kind::GenericSubrange => tag::SUBRANGE_TYPE,
+        Kind::Enumerator => tag::ENUMERATOR,
+        Kind::TemplateTypeParameter => tag::TEMPLATE_TYPE_PARAMETER,
+        Kind::FixedPointType => tag::BASE_TYPE,
         _ => u16::try_from(node.int("tag")).ok().filter(|&tag| tag != 0)?,
     })
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::{Speller, list, quoted};
-use crate::metadata::{DebugLoc, MdValue, Node};
+use crate::metadata::{DebugLoc, Kind, MdValue, Node};
 use crate::{Md, Result};
 
 impl<'a> Speller<'a> {
@@ -16,7 +16,7 @@ impl<'a> Speller<'a> {
             }
             // These two have no number in LLVM's text either.
             if let Ok(node) = self.module.node(md)
-                && matches!(node.kind, "DIExpression" | Node::STRING)
+                && matches!(node.kind, Kind::Expression | Kind::String)
                 && node.operands().all(|operand| operand.as_node().is_none())
             {
                 return self.definition(&node).fmt(f);
@@ -61,7 +61,7 @@ impl<'a> Speller<'a> {
 
     fn definition(self, node: &Node) -> impl Display {
         fmt::from_fn(move |f| {
-            if let (Node::STRING, Some(text)) = (node.kind, node.operands().next()) {
+            if let (Kind::String, Some(text)) = (node.kind, node.operands().next()) {
                 return self.field(b"", text).fmt(f);
             }
             // A field that is zero or `null` says no more than an absent one, unless the default is 1.
@@ -74,8 +74,8 @@ impl<'a> Speller<'a> {
             let fields = list(fields.iter().map(|(name, value)| self.field(name, value)));
             f.write_str(if node.distinct { "distinct " } else { "" })?;
             match node.kind {
-                "" => write!(f, "!{{{fields}}}"),
-                kind => write!(f, "!{kind}({fields})"),
+                Kind::Tuple => write!(f, "!{{{fields}}}"),
+                kind => write!(f, "!{}({fields})", kind.keyword()),
             }
         })
     }

@@ -262,8 +262,8 @@ impl<'a> Speller<'a> {
             word(variable.initializer.map(|value| self.constant(value)))
         )?;
         self.placement(f, global, ", ")?;
-        if variable.is_large {
-            f.write_str(", code_model \"large\"")?;
+        if let Some(is_large) = variable.is_large {
+            write!(f, ", code_model \"{}\"", if is_large { "large" } else { "small" })?;
         }
         for &(kind, node) in &global.attachments {
             write!(f, ", !{} {}", kind.keyword(), self.node(node))?;

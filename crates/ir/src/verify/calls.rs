@@ -4,27 +4,38 @@ use smallvec::SmallVec;
 
 use super::types::check_operand_type;
 use crate::{
-    Attr, Attrs, Call, Callee, Constant, Constrained, Function, Instruction, Intrinsic, Op, Result,
-    Scope, Slot, Type, TypeKind, Value,
+    Attr, Attrs, Call, Callee, Constant, Constrained, Function, Intrinsic, Op, Result, Scope, Slot,
+    Type, TypeKind, Value,
 };
 
-pub(super) fn check(f: &Function, inst: &Instruction, call: &Call) -> Result<()> {
+#[inline(never)]
+pub(super) fn check(
+    f: &Function,
+    op: Op,
+    result: Type,
+    arguments: &[Value],
+    call: &Call,
+) -> Result<()> {
     let scope = f.scope;
     let Some((_, params, variadic)) = scope.signature(call.signature) else {
         bail!("a call needs a function type");
     };
-    let (expected, found) = (params.len(), inst.operands.len());
+    let (expected, found) = (params.len(), arguments.len());
     ensure!(
         found == expected || variadic && found > expected,
         "the call has {found} arguments, but its type has {expected}"
     );
     let is_intrinsic = matches!(call.callee, Callee::Intrinsic(..));
-    for (index, (&argument, &attrs)) in inst.operands.iter().zip(f.argument_attrs(call)).enumerate()
-    {
+    for (index, (&argument, &attrs)) in arguments.iter().zip(f.argument_attrs(call)).enumerate() {
         let ty = f.type_of(argument);
         if let Some(&param) = params.get(index) {
-            let (found, wanted) = (scope.display(ty), scope.display(param));
-            ensure!(ty == param, "argument {} is `{found}`, not `{wanted}`", index + 1);
+            ensure!(
+                ty == param,
+                "argument {} is `{}`, not `{}`",
+                index + 1,
+                scope.display(ty),
+                scope.display(param)
+            );
         }
         if !(is_intrinsic && matches!(ty, Type::METADATA | Type::TOKEN)) {
             check_operand_type(scope, ty)?;
@@ -32,10 +43,10 @@ pub(super) fn check(f: &Function, inst: &Instruction, call: &Call) -> Result<()>
         check_param_attrs(scope, attrs, ty)?;
     }
     ensure!(
-        !matches!(inst.op, Op::CallBr(_)) || matches!(call.callee, Callee::Asm(_)),
+        !matches!(op, Op::CallBr(_)) || matches!(call.callee, Callee::Asm(_)),
         "`callbr` can only call inline assembly"
     );
-    if matches!(inst.op, Op::Invoke(_)) {
+    if matches!(op, Op::Invoke(_)) {
         ensure!(f.header.personality.is_some(), "`invoke` needs a personality");
     }
     match call.callee {
@@ -46,7 +57,7 @@ pub(super) fn check(f: &Function, inst: &Instruction, call: &Call) -> Result<()>
         Callee::Intrinsic(intrinsic, name) => {
             let name = scope.bytes(name);
             ensure!(
-                fits_intrinsic(f, inst, intrinsic, name),
+                fits_intrinsic(f, result, arguments, intrinsic, name),
                 "`{}` cannot be called as `{}`, or an argument must be a constant",
                 name.escape_ascii(),
                 scope.display(call.signature)
@@ -58,9 +69,13 @@ pub(super) fn check(f: &Function, inst: &Instruction, call: &Call) -> Result<()>
 }
 
 /// The attributes of a parameter or an argument must suit its type.
-#[inline]
+#[inline(always)]
 pub(super) fn check_param_attrs(scope: Scope, attrs: Attrs, ty: Type) -> Result<()> {
-    for attr in [Attr::ByVal, Attr::StructRet, Attr::ElementType] {
+    const OF_POINTERS: [Attr; 3] = [Attr::ByVal, Attr::StructRet, Attr::ElementType];
+    if !OF_POINTERS.iter().any(|&attr| attrs.has(attr)) {
+        return Ok(());
+    }
+    for attr in OF_POINTERS {
         ensure!(
             !attrs.has(attr) || matches!(scope.kind(ty), TypeKind::Pointer { .. }),
             "`{}` needs a pointer",
@@ -75,10 +90,17 @@ pub(super) fn check_param_attrs(scope: Scope, attrs: Attrs, ty: Type) -> Result<
     Ok(())
 }
 
-fn fits_intrinsic(f: &Function, inst: &Instruction, intrinsic: Intrinsic, name: &[u8]) -> bool {
+fn fits_intrinsic(
+    f: &Function,
+    result: Type,
+    arguments: &[Value],
+    intrinsic: Intrinsic,
+    name: &[u8],
+) -> bool {
     let scope = f.scope;
-    let arguments = inst.operands.iter().map(|&argument| f.type_of(argument));
-    let mut types: SmallVec<[Type; 8]> = std::iter::once(inst.ty).chain(arguments).collect();
+    let mut types = SmallVec::<[Type; 8]>::new();
+    types.push(result);
+    arguments.iter().for_each(|&argument| types.push(f.type_of(argument)));
     let mut slots = intrinsic.signature();
     if intrinsic == Intrinsic::Constrained
         && let Some(operation) = Constrained::from_name(name)
@@ -92,7 +114,7 @@ fn fits_intrinsic(f: &Function, inst: &Instruction, intrinsic: Intrinsic, name: 
             Constrained::Cast(op) => {
                 return matches!(types[..], [to, from] if scope.check_cast(op, from, to).is_ok());
             }
-            Constrained::Compare { .. } if inst.operands.len() < 3 => return false,
+            Constrained::Compare { .. } if arguments.len() < 3 => return false,
             Constrained::Compare { .. } => &[Slot::MaskOf(1), Slot::Float, Slot::Same(1)],
             Constrained::Intrinsic(intrinsic) => intrinsic.signature(),
         };
@@ -101,7 +123,7 @@ fn fits_intrinsic(f: &Function, inst: &Instruction, intrinsic: Intrinsic, name: 
         [fixed @ .., Slot::Rest] => (fixed, true),
         fixed => (fixed, false),
     };
-    let site = Site { f, types: &types, arguments: inst.operands };
+    let site = Site { f, types: &types, arguments };
     (types.len() == slots.len() || is_open && types.len() > slots.len())
         && slots.iter().enumerate().all(|(place, &slot)| site.fits(slot, types[place], place))
         && site.fits_further_rules(intrinsic)

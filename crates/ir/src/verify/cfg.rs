@@ -19,8 +19,33 @@ struct Vertex {
     size: u32,
     /// The first of those places that no child has yet.
     next_free: u32,
-    /// Edges from reachable blocks that the vertex does not dominate.
-    entrances: u32,
+}
+
+/// A reachable block's number in a preorder of the dominator tree.
+#[derive(Clone, Copy)]
+pub(super) struct Place(u32);
+
+/// A run of places.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Region {
+    start: u32,
+    size: u32,
+}
+
+impl Region {
+    #[inline]
+    pub fn head(self) -> Option<Place> {
+        (self.size != 0).then_some(Place(self.start))
+    }
+
+    pub fn without_head(self) -> Region {
+        Region { start: self.start + 1, size: self.size.saturating_sub(1) }
+    }
+
+    #[inline]
+    pub fn contains(self, place: Place) -> bool {
+        place.0.wrapping_sub(self.start) < self.size
+    }
 }
 
 #[derive(Default)]
@@ -40,34 +65,33 @@ impl Cfg {
         self.search(body);
         self.find_dominators();
         self.number_tree();
-        for vertex in 0..self.vertices.len() {
-            let block = self.vertices[vertex].block;
-            let enters = |&&from: &&Block| self.is_reachable(from) && !self.dominates(block, from);
-            let entrances = self.predecessors(block).iter().filter(enters).count();
-            self.vertices[vertex].entrances = entrances as u32;
-        }
     }
 
     /// One for each edge.
+    #[inline]
     pub fn predecessors(&self, block: Block) -> &[Block] {
         let starts = &self.predecessor_starts[block.index()..];
         &self.predecessors[starts[0] as usize..starts[1] as usize]
     }
 
-    pub fn is_reachable(&self, block: Block) -> bool {
-        self.vertex(block).is_some()
-    }
-
-    /// False if either is unreachable.
+    /// The block and all that it dominates; nothing if it is unreachable.
     #[inline]
-    pub fn dominates(&self, a: Block, b: Block) -> bool {
-        let both = self.vertex(a).zip(self.vertex(b));
-        both.is_some_and(|(a, b)| b.start.wrapping_sub(a.start) < a.size)
+    pub fn region(&self, block: Block) -> Region {
+        let vertex = self.vertex(block);
+        vertex.map_or(Region::default(), |&Vertex { start, size, .. }| Region { start, size })
     }
 
-    /// Whether one edge alone can be the first to reach the block.
-    pub fn has_one_entrance(&self, block: Block) -> bool {
-        self.vertex(block).is_some_and(|vertex| vertex.entrances == 1)
+    /// The blocks that can be reached only through the edge from `from` to `to`.
+    pub fn region_behind(&self, from: Block, to: Block) -> Region {
+        let region = self.region(to);
+        // Asking this first keeps the work linear: it holds for only one `from`.
+        let is_child = from != to
+            && self.vertex(to).is_some_and(|to| to.dominator == self.numbers[from.index()]);
+        let enters = |&&other: &&Block| {
+            self.region(other).head().is_some_and(|other| !region.contains(other))
+        };
+        let is_only_way = is_child && self.predecessors(to).iter().filter(enters).count() == 1;
+        if is_only_way { region } else { Region::default() }
     }
 
     #[inline]
@@ -80,8 +104,8 @@ impl Cfg {
         let starts = &mut self.predecessor_starts;
         starts.clear();
         starts.resize(body.block_count() + 2, 0);
-        for to in body.blocks().flat_map(|block| body.successors(block)) {
-            starts[to.index() + 2] += 1;
+        for from in body.blocks() {
+            body.successors(from).iter().for_each(|to| starts[to.index() + 2] += 1);
         }
         let mut total = 0;
         for start in starts.iter_mut() {
@@ -118,7 +142,6 @@ impl Cfg {
                 start: 0,
                 size: 1,
                 next_free: 1,
-                entrances: 0,
             });
             self.pending.extend(body.successors(block).iter().map(|&to| (to, number)));
         }
@@ -209,7 +232,8 @@ mod tests {
             for (a, b) in body.blocks().flat_map(|a| body.blocks().map(move |b| (a, b))) {
                 let expected =
                     reaches_avoiding(&body, b, None) && !reaches_avoiding(&body, b, Some(a));
-                assert_eq!(cfg.dominates(a, b), expected, "{a:?} over {b:?} in {body:?}");
+                let dominates = cfg.region(b).head().is_some_and(|b| cfg.region(a).contains(b));
+                assert_eq!(dominates, expected, "{a:?} over {b:?} in {body:?}");
             }
         }
     }

@@ -11,14 +11,15 @@ mod types;
 
 pub use globals::verify_module;
 
-use crate::{Block, Callee, Const, Function, Inst, Instruction, Op, Result, Value};
-use cfg::Cfg;
+use crate::{Block, Callee, Const, Error, Function, Inst, Instruction, Op, Result, Value};
+use cfg::{Cfg, Place, Region};
 
 /// Verifies bodies, and keeps its memory from one to the next.
 #[derive(Default)]
 pub struct Verifier {
     cfg: Cfg,
-    block_of: Vec<Block>,
+    /// For each instruction, the blocks at whose start its result is there.
+    reaches: Vec<Region>,
     /// For each predecessor of the block in hand.
     incoming: Vec<Incoming>,
     cases: Vec<Const>,
@@ -31,44 +32,68 @@ struct Incoming {
     value: Option<Value>,
 }
 
+/// A block in which values are used.
+#[derive(Clone, Copy)]
+struct Site {
+    first: u32,
+    /// `None` if it is unreachable.
+    place: Option<Place>,
+}
+
 impl Verifier {
     /// Checks types, control flow and dominance.
     pub fn verify(&mut self, f: &Function) -> Result<()> {
-        let at_header = |error: crate::Error| error.or_at(f.symbol.position);
+        let at_header = |error: Error| error.or_at(f.symbol.position);
         check_outline(f).map_err(at_header)?;
         self.cfg.compute(f);
-        self.block_of.clear();
+        if let Some(&from) = self.cfg.predecessors(Block(0)).first() {
+            let position = f.inst(f.terminator(from)).position;
+            return Err(Error::new(position, "nothing may branch to the entry block"));
+        }
+        self.reaches.clear();
         for block in f.blocks() {
-            self.block_of.extend(f.insts(block).map(|_| block));
+            let last = f.terminator(block);
+            self.reaches.resize(last.index() + 1, self.cfg.region(block).without_head());
+            if let Instruction { op: Op::Invoke(_), blocks, .. } = f.inst(last) {
+                self.reaches[last.index()] = self.cfg.region_behind(block, blocks[0]);
+            }
         }
         self.incoming.clear();
         self.incoming.resize(f.block_count(), Incoming::default());
         for block in f.blocks() {
-            let mut only_phis = true;
+            let (site, mut only_phis) = (self.site(f, block), true);
             for id in f.insts(block) {
                 let inst = f.inst(id);
-                self.check_inst(f, block, id, &inst, only_phis)
+                let is_phi = matches!(inst.op, Op::Phi);
+                types::check(f, inst)
+                    .and_then(|()| self.check_position(f, block, inst, only_phis))
+                    .and_then(|()| if is_phi { Ok(()) } else { self.check_uses(f, site, id, inst) })
                     .map_err(|error| error.or_at(inst.position))?;
-                only_phis &= inst.op == Op::Phi;
+                only_phis &= is_phi;
             }
         }
         Ok(())
     }
 
     #[inline]
-    fn check_inst(
+    fn site(&self, f: &Function, block: Block) -> Site {
+        let first = f.insts(block).next().map_or(0, |first| first.0);
+        Site { first, place: self.cfg.region(block).head() }
+    }
+
+    /// Checks what an instruction asks of its block and its neighbours.
+    #[inline(always)]
+    fn check_position(
         &mut self,
         f: &Function,
         block: Block,
-        id: Inst,
-        inst: &Instruction,
+        inst: Instruction,
         only_phis_before: bool,
     ) -> Result<()> {
-        types::check(f, inst)?;
         match inst.op {
             Op::Phi => {
                 ensure!(only_phis_before, "a `phi` must come before the rest of its block");
-                return self.check_phi(f, block, inst);
+                return self.check_phi(f, block, inst.operands, inst.blocks);
             }
             Op::LandingPad { .. } => {
                 ensure!(only_phis_before, "a `landingpad` must come first, after any `phi`");
@@ -81,44 +106,50 @@ impl Verifier {
             ),
             _ => {}
         }
-        ensure!(
-            inst.blocks.iter().all(|&target| target != Block(0)),
-            "nothing may branch to the entry block"
-        );
-        if let Some(Callee::Value(callee)) = inst.op.call().map(|call| f.call(call).callee) {
-            self.check_use(f, callee, block, id)?;
-        }
-        inst.operands.iter().try_for_each(|&value| self.check_use(f, value, block, id))
+        Ok(())
     }
 
     #[inline(always)]
-    fn check_use(&self, f: &Function, value: Value, block: Block, user: Inst) -> Result<()> {
-        let Value::Inst(definition) = value else { return Ok(()) };
-        let is_available = match self.block_of[definition.index()] {
-            home if home == block => definition < user,
-            home if f.terminator(home) == definition => match f.inst(definition) {
-                Instruction { op: Op::Invoke(_), blocks, .. } => {
-                    self.cfg.has_one_entrance(blocks[0])
-                        && self.cfg.dominates(home, block)
-                        && self.cfg.dominates(blocks[0], block)
+    fn check_uses(&self, f: &Function, site: Site, id: Inst, inst: Instruction) -> Result<()> {
+        let call = inst.op.call();
+        if let Some(Callee::Value(callee)) = call.map(|call| f.call(call).callee) {
+            self.check_use(callee, site, id)?;
+        }
+        for &value in inst.operands {
+            match value {
+                Value::Const(constant) if call.is_none() => {
+                    types::check_operand_type(f.scope, f.scope.const_type(constant))?
                 }
-                _ => self.cfg.dominates(home, block),
-            },
-            home => self.cfg.dominates(home, block),
-        };
+                _ => self.check_use(value, site, id)?,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn check_use(&self, value: Value, site: Site, user: Inst) -> Result<()> {
+        let Value::Inst(definition) = value else { return Ok(()) };
         ensure!(
-            is_available || !self.cfg.is_reachable(block),
+            (site.first..user.0).contains(&definition.0)
+                || site.place.is_none_or(|place| self.reaches[definition.index()].contains(place)),
             "an operand is used where its definition may not have run"
         );
         Ok(())
     }
 
-    fn check_phi(&mut self, f: &Function, block: Block, phi: &Instruction) -> Result<()> {
+    #[inline(never)]
+    fn check_phi(
+        &mut self,
+        f: &Function,
+        block: Block,
+        values: &[Value],
+        edges: &[Block],
+    ) -> Result<()> {
         let predecessors = self.cfg.predecessors(block);
         ensure!(
-            predecessors.len() == phi.blocks.len(),
+            predecessors.len() == edges.len(),
             "this `phi` lists {} edges, but its block has {}",
-            phi.blocks.len(),
+            edges.len(),
             predecessors.len()
         );
         // A phi that passes leaves every count at zero again.
@@ -126,7 +157,7 @@ impl Verifier {
             let incoming = &mut self.incoming[from.index()];
             *incoming = Incoming { unlisted: incoming.unlisted + 1, value: None };
         }
-        for (&value, &from) in phi.operands.iter().zip(phi.blocks) {
+        for (&value, &from) in values.iter().zip(edges) {
             let incoming = &mut self.incoming[from.index()];
             ensure!(incoming.unlisted > 0, "this `phi` lists an edge that does not exist");
             incoming.unlisted -= 1;
@@ -142,7 +173,7 @@ impl Verifier {
                     "an `invoke` has no result on its unwind edge"
                 );
             } else {
-                self.check_use(f, value, from, terminator)?;
+                self.check_use(value, self.site(f, from), terminator)?;
             }
         }
         Ok(())
@@ -185,5 +216,5 @@ fn check_outline(f: &Function) -> Result<()> {
 }
 
 fn first_after_phis(f: &Function, block: Block) -> Option<Op> {
-    f.insts(block).map(|inst| f.inst(inst).op).find(|&op| op != Op::Phi)
+    f.insts(block).map(|inst| f.inst(inst).op).find(|op| !matches!(op, Op::Phi))
 }

@@ -2,8 +2,8 @@
 
 use super::calls;
 use crate::{
-    Access, Constant, Flags, Function, Instruction, Op, Ordering, Result, RmwOp, Scope, Type,
-    TypeKind, Value, limits,
+    Access, Constant, Error, Flags, Function, Instruction, Op, Ordering, Result, RmwOp, Scope,
+    Type, TypeKind, Value, limits,
 };
 
 /// Refuses a type that no value can have, or that is too large to be one.
@@ -38,19 +38,11 @@ fn refuse_type(scope: Scope, ty: Type) -> Result<()> {
     )
 }
 
-#[inline]
-pub(super) fn check(f: &Function, inst: &Instruction) -> Result<()> {
-    let scope = f.scope;
-    let Instruction { op, ty: result, operands, .. } = *inst;
+#[inline(always)]
+pub(super) fn check(f: &Function, inst: Instruction) -> Result<()> {
+    let (scope, Instruction { op, ty: result, .. }) = (f.scope, inst);
     check_value_type(scope, result)?;
-    if let Some(call) = op.call() {
-        calls::check(f, inst, f.call(call))?;
-    } else {
-        for constant in operands.iter().filter_map(|operand| operand.as_const()) {
-            check_operand_type(scope, scope.const_type(constant))?;
-        }
-        check_operands(f, inst)?;
-    }
+    check_operands(f, inst)?;
     if inst.flags.intersects(Flags::FAST) {
         ensure!(
             matches!(op, Op::FCmp(_)) || scope.takes_fast_math_flags(result),
@@ -61,23 +53,27 @@ pub(super) fn check(f: &Function, inst: &Instruction) -> Result<()> {
     Ok(())
 }
 
-#[inline]
-fn check_operands(f: &Function, inst: &Instruction) -> Result<()> {
-    let scope = f.scope;
-    let Instruction { op, ty: result, operands, .. } = *inst;
+#[cold]
+#[inline(never)]
+fn unfit(f: &Function, op: Op, found: Type, wanted: &str) -> Error {
+    Error::unplaced(format!("`{}` needs {wanted}, not `{}`", op.keyword(), f.scope.display(found)))
+}
+
+#[cold]
+#[inline(never)]
+fn mismatch(f: &Function, op: Op, found: Type, wanted: Type) -> Error {
+    unfit(f, op, found, &format!("`{}` here", f.scope.display(wanted)))
+}
+
+#[inline(always)]
+fn check_operands(f: &Function, inst: Instruction) -> Result<()> {
+    let (scope, Instruction { op, ty: result, operands, .. }) = (f.scope, inst);
     let ty = |index: usize| f.type_of(operands[index]);
-    let need = |holds: bool, found: Type, wanted: &str| -> Result<()> {
-        ensure!(holds, "`{}` needs {wanted}, not `{}`", op.keyword(), scope.display(found));
-        Ok(())
-    };
-    let same = |found: Type, wanted: Type| -> Result<()> {
-        if found == wanted {
-            return Ok(());
-        }
-        need(false, found, &format!("`{}` here", scope.display(wanted)))
-    };
-    let address = |ty| need(matches!(scope.kind(ty), TypeKind::Pointer { .. }), ty, "a pointer");
-    let integer = |ty| need(matches!(scope.kind(ty), TypeKind::Int(_)), ty, "an integer");
+    let need = |holds, found, wanted| if holds { Ok(()) } else { Err(unfit(f, op, found, wanted)) };
+    let same =
+        |found, wanted| if found == wanted { Ok(()) } else { Err(mismatch(f, op, found, wanted)) };
+    let address = |ty| need(scope.is_pointer(ty) && scope.lanes(ty).is_none(), ty, "a pointer");
+    let integer = |ty| need(scope.is_int(ty) && scope.lanes(ty).is_none(), ty, "an integer");
     let vector = |ty| need(scope.lanes(ty).is_some(), ty, "a vector");
     let floats = |ty| need(scope.is_float(ty), ty, "floating-point operands");
     let value = |ty| need(ty != Type::VOID, ty, "the type of a value");
@@ -88,7 +84,9 @@ fn check_operands(f: &Function, inst: &Instruction) -> Result<()> {
     match op {
         Op::Ret => same(if operands.is_empty() { Type::VOID } else { ty(0) }, f.result),
         Op::Br | Op::Unreachable | Op::Freeze => Ok(()),
-        Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => Ok(()),
+        Op::Call(call) | Op::Invoke(call) | Op::CallBr(call) => {
+            calls::check(f, op, result, operands, f.call(call))
+        }
         Op::CondBr => same(ty(0), Type::I1),
         Op::Switch => {
             integer(ty(0))?;
@@ -225,7 +223,7 @@ fn check_mask(f: &Function, mask: Value, source_lanes: u64) -> Result<()> {
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn check_atomic(scope: Scope, op: Op, access: Access, ty: Type, barred: &[Ordering]) -> Result<()> {
     let Some(ordering) = access.ordering else { return Ok(()) };
     let bits = scope.bits(ty);

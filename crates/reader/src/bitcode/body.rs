@@ -28,7 +28,7 @@ pub struct State {
     /// The number and the type of each value that is used before it is defined.
     forward_uses: Vec<(usize, Type)>,
     /// The instruction for each one in the input; a call of `llvm.dbg.*` has none.
-    numbered: Vec<Option<Inst>>,
+    pub numbered: Vec<Option<Inst>>,
     metadata_operands: Vec<u64>,
 }
 
@@ -128,23 +128,21 @@ impl BodyReader<'_, '_> {
             55 => self.bundle(fields)?,
             60 => fields.0.iter().try_for_each(|&user| self.labels_used_by(user))?,
             61..=66 => self.debug_record(code, fields)?,
-            _ => {
-                let parsed = self.instruction(code, &mut fields)?;
-                let inst = parsed.map(|(op, ty, flags)| self.push(op, ty, flags));
-                self.state.numbered.push(inst);
-            }
+            _ => self.instruction(code, &mut fields)?,
         }
         Ok(())
     }
 
+    /// Adds the instruction whose operands and blocks have been read.
     #[inline]
-    fn push(&mut self, op: Op, ty: Type, flags: Flags) -> Inst {
+    pub fn push(&mut self, op: Op, ty: Type, flags: Flags) -> Result<()> {
         self.pending_record = None;
         let inst = self.body.push(op, ty, flags, Position::NONE);
         if ty != Type::VOID {
             self.state.values.slots.push(Slot::Value(Value::Inst(inst), ty));
         }
-        inst
+        self.state.numbered.push(Some(inst));
+        Ok(())
     }
 
     #[inline]
@@ -197,12 +195,17 @@ impl BodyReader<'_, '_> {
     }
 
     /// A `v` field.
-    #[inline]
+    #[inline(always)]
     pub fn typed_value(&mut self, fields: &mut Fields) -> Result<(Value, Type)> {
         let id = self.absolute(fields.next()?);
         if let Some((Slot::Value(value, ty), _)) = self.slot(id) {
             return Ok((value, ty));
         }
+        self.later_value(id, fields)
+    }
+
+    #[cold]
+    fn later_value(&mut self, id: usize, fields: &mut Fields) -> Result<(Value, Type)> {
         let ty = self.ty(fields)?;
         Ok((self.value(id, ty)?, ty))
     }

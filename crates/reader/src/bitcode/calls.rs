@@ -12,7 +12,6 @@ use super::constants::Slot;
 use super::instructions::fast_math_flags;
 use super::stream::{Fields, damaged, entry, optional_entry};
 use crate::calls::debug_record_kind;
-use crate::{Parsed, plain};
 
 fn convention(field: u64) -> CallingConvention {
     CallingConvention(field as u16 & 0x3ff)
@@ -20,7 +19,7 @@ fn convention(field: u64) -> CallingConvention {
 
 impl BodyReader<'_, '_> {
     /// `[attributes, convention and marks, flags if marked, head, arguments]`.
-    pub fn call(&mut self, fields: &mut Fields) -> Result<Option<Parsed>> {
+    pub fn call(&mut self, fields: &mut Fields) -> Result<()> {
         let (attrs, marks) = (fields.next()?, fields.next()?);
         let is_marked = |bit: u32| marks >> bit & 1 != 0;
         let flags = if is_marked(17) { fast_math_flags(fields.next()?) } else { Flags::NONE };
@@ -29,30 +28,30 @@ impl BodyReader<'_, '_> {
         call.tail = tails.into_iter().find(|tail| is_marked(tail.0)).map(|tail| tail.1);
         if let Callee::Intrinsic(Intrinsic::Dbg, name) = call.callee {
             let kind = debug_record_kind(self.pool.scope().bytes(name))?;
-            return self.debug_intrinsic(kind, fields).map(|()| None);
+            return self.debug_intrinsic(kind, fields);
         }
         let (call, result) = self.call_tail(call, attrs, fields)?;
-        Ok(Some((Op::Call(call), result, flags)))
+        self.push(Op::Call(call), result, flags)
     }
 
     /// `[attributes, convention, normal, unwind, head, arguments]`.
-    pub fn invoke(&mut self, fields: &mut Fields) -> Result<Parsed> {
+    pub fn invoke(&mut self, fields: &mut Fields) -> Result<()> {
         let (attrs, convention) = (fields.next()?, convention(fields.next()?));
         self.target(fields)?;
         self.target(fields)?;
         let call = self.call_head(fields, convention)?;
         let (call, result) = self.call_tail(call, attrs, fields)?;
-        plain(Op::Invoke(call), result)
+        self.push(Op::Invoke(call), result, Flags::NONE)
     }
 
     /// `[attributes, convention, fallthrough, count, targets..., head, arguments]`.
-    pub fn call_branch(&mut self, fields: &mut Fields) -> Result<Parsed> {
+    pub fn call_branch(&mut self, fields: &mut Fields) -> Result<()> {
         let (attrs, convention) = (fields.next()?, convention(fields.next()? >> 1));
         self.target(fields)?;
         (0..fields.next()?).try_for_each(|_| self.target(fields))?;
         let call = self.call_head(fields, convention)?;
         let (call, result) = self.call_tail(call, attrs, fields)?;
-        plain(Op::CallBr(call), result)
+        self.push(Op::CallBr(call), result, Flags::NONE)
     }
 
     /// `[tag, operands...]`, before the call that has it.
@@ -128,6 +127,7 @@ impl BodyReader<'_, '_> {
         let (before, operands) =
             (Inst(self.body.inst_count() as u32), first..self.body.debug_operands.len() as u32);
         let location = DebugLoc::Node(variable);
+        self.state.numbered.push(None);
         self.pending_record =
             Some(DebugRecord { kind, before, variable, expression, location, operands });
         Ok(())

@@ -8,7 +8,7 @@ use faro_ir::{
 };
 use smallvec::SmallVec;
 
-use super::stream::{Fields, Stream, bytes, damaged, entry, signed};
+use super::stream::{Fields, Stream, bytes, damaged, entry, missing, signed};
 use crate::lanes;
 
 pub const BLOCK_ADDRESS: u64 = 21;
@@ -288,7 +288,7 @@ impl Builder<'_, '_, '_> {
             29 => self.at(&fields, [1]).map(|[address]| address),
             13 => bail!("`select` constant expressions are not supported"),
             17 => bail!("`icmp` and `fcmp` constant expressions are not supported"),
-            _ => bail!("the bitcode is damaged or too new: there is no kind of constant {code}"),
+            _ => Err(missing("kind of constant", code)),
         }
     }
 

@@ -2,14 +2,12 @@
 
 use faro_ir::{
     Access, BinaryOp, Block, CastOp, Flags, FloatPredicate, IntPredicate, Op, Ordering, Result,
-    RmwOp, Type, TypeKind, Value, bail, ensure,
+    RmwOp, Type, Value, bail, ensure,
 };
-use smallvec::SmallVec;
 
 use super::body::BodyReader;
 use super::constants::{flags_of, gep_flags};
-use super::stream::{Fields, alignment, damaged, entry, signed};
-use crate::{Parsed, plain};
+use super::stream::{Fields, alignment, damaged, entry, missing, signed};
 
 pub fn fast_math_flags(field: u64) -> Flags {
     use Flags as F;
@@ -28,96 +26,108 @@ fn atomic(access: Access, fields: &mut Fields) -> Result<Access> {
 impl BodyReader<'_, '_> {
     /// A call that is really a debug record gives no instruction.
     #[inline]
-    pub fn instruction(&mut self, code: u64, fields: &mut Fields) -> Result<Option<Parsed>> {
-        let parsed = match code {
+    pub fn instruction(&mut self, code: u64, fields: &mut Fields) -> Result<()> {
+        match code {
             2 => self.binary(fields),
             3 => self.cast(fields),
             6 => {
                 let vector = self.typed_operand(fields)?;
                 self.typed_operand(fields)?;
-                plain(Op::ExtractElement, self.pool.scope().scalar(vector))
+                self.push(Op::ExtractElement, self.pool.scope().scalar(vector), Flags::NONE)
             }
             7 => {
                 let vector = self.typed_operand(fields)?;
                 self.operand(fields, self.pool.scope().scalar(vector))?;
                 self.typed_operand(fields)?;
-                plain(Op::InsertElement, vector)
+                self.push(Op::InsertElement, vector, Flags::NONE)
             }
             8 => {
                 let (vector, mask) = (self.operand_pair(fields)?, self.typed_operand(fields)?);
                 let element = self.pool.scope().scalar(vector);
-                plain(Op::ShuffleVector, self.pool.shaped_like(element, mask)?)
+                let ty = self.pool.shaped_like(element, mask)?;
+                self.push(Op::ShuffleVector, ty, Flags::NONE)
             }
-            10 if fields.is_empty() => plain(Op::Ret, Type::VOID),
-            10 => self.typed_operand(fields).and(plain(Op::Ret, Type::VOID)),
+            10 if fields.is_empty() => self.push(Op::Ret, Type::VOID, Flags::NONE),
+            10 => {
+                self.typed_operand(fields)?;
+                self.push(Op::Ret, Type::VOID, Flags::NONE)
+            }
             11 => self.branch(fields),
             12 => self.switch(fields),
             13 => self.invoke(fields),
-            15 => plain(Op::Unreachable, Type::VOID),
+            15 => self.push(Op::Unreachable, Type::VOID, Flags::NONE),
             16 => self.phi(fields),
             19 => self.alloca(fields),
             20 | 41 => {
                 self.typed_operand(fields)?;
                 let ty = self.ty(fields)?;
-                plain(Op::Load(self.access(fields, ty, code == 41)?), ty)
+                self.push(Op::Load(self.access(fields, ty, code == 41)?), ty, Flags::NONE)
             }
             23 => {
                 let list = self.ty(fields)?;
                 self.operand(fields, list)?;
-                plain(Op::VaArg, self.ty(fields)?)
+                self.push(Op::VaArg, self.ty(fields)?, Flags::NONE)
             }
             26 => {
                 let aggregate = self.typed_operand(fields)?;
-                plain(Op::ExtractValue, self.member_indices(fields, aggregate)?)
+                let ty = self.member_indices(fields, aggregate)?;
+                self.push(Op::ExtractValue, ty, Flags::NONE)
             }
             27 => {
                 let aggregate = self.typed_operand(fields)?;
                 self.typed_operand(fields)?;
-                self.member_indices(fields, aggregate).and(plain(Op::InsertValue, aggregate))
+                self.member_indices(fields, aggregate)?;
+                self.push(Op::InsertValue, aggregate, Flags::NONE)
             }
             28 => self.compare(fields),
             29 => {
                 let ty = self.operand_pair(fields)?;
                 self.typed_operand(fields)?;
                 self.last_operands(3).rotate_right(1);
-                Ok((Op::Select, ty, fast_math_flags(fields.or_zero())))
+                self.push(Op::Select, ty, fast_math_flags(fields.or_zero()))
             }
             31 => {
                 let address = self.ty(fields)?;
                 self.operand(fields, address)?;
                 self.body.targets.extend(fields.0.iter().map(|&block| Block(block as u32)));
-                plain(Op::IndirectBr, Type::VOID)
+                self.push(Op::IndirectBr, Type::VOID, Flags::NONE)
             }
-            34 => return self.call(fields),
-            36 => plain(
+            34 => self.call(fields),
+            36 => self.push(
                 Op::Fence { ordering: ordering(fields)?, single_thread: fields.next()? == 0 },
                 Type::VOID,
+                Flags::NONE,
             ),
-            39 => self.typed_operand(fields).and(plain(Op::Resume, Type::VOID)),
+            39 => {
+                self.typed_operand(fields)?;
+                self.push(Op::Resume, Type::VOID, Flags::NONE)
+            }
             43 => self.gep(fields),
             44 | 45 => {
                 self.typed_operand(fields)?;
                 let ty = self.typed_operand(fields)?;
                 self.last_operands(2).reverse();
-                plain(Op::Store(self.access(fields, ty, code == 45)?), Type::VOID)
+                self.push(Op::Store(self.access(fields, ty, code == 45)?), Type::VOID, Flags::NONE)
             }
             46 => self.compare_exchange(fields),
             47 => self.landing_pad(fields),
             48..=52 => bail!("Windows exception handling is not supported"),
             56 => {
                 let (ty, _operator) = (self.typed_operand(fields)?, fields.next()?);
-                Ok((Op::FNeg, ty, fast_math_flags(fields.or_zero())))
+                self.push(Op::FNeg, ty, fast_math_flags(fields.or_zero()))
             }
             57 => self.call_branch(fields),
-            58 => plain(Op::Freeze, self.typed_operand(fields)?),
+            58 => {
+                let ty = self.typed_operand(fields)?;
+                self.push(Op::Freeze, ty, Flags::NONE)
+            }
             59 => self.read_modify_write(fields),
-            _ => bail!("the bitcode is damaged or too new: there is no instruction {code}"),
-        };
-        parsed.map(Some)
+            _ => Err(missing("instruction", code)),
+        }
     }
 
     /// Reads a `v` as the next operand.
-    #[inline]
+    #[inline(always)]
     fn typed_operand(&mut self, fields: &mut Fields) -> Result<Type> {
         let (value, ty) = self.typed_value(fields)?;
         self.body.operands.push(value);
@@ -154,7 +164,7 @@ impl BodyReader<'_, '_> {
     }
 
     /// `[v, V, operator, flags]`.
-    fn binary(&mut self, fields: &mut Fields) -> Result<Parsed> {
+    fn binary(&mut self, fields: &mut Fields) -> Result<()> {
         use BinaryOp::*;
         let ty = self.operand_pair(fields)?;
         let (op, field) = (
@@ -170,7 +180,7 @@ impl BodyReader<'_, '_> {
                 SRem => FRem,
                 _ => op,
             };
-            return Ok((Op::Binary(op), ty, fast_math_flags(field)));
+            return self.push(Op::Binary(op), ty, fast_math_flags(field));
         }
         let flags = match op {
             Add | Sub | Mul | Shl => flags_of(field, &[Flags::NUW, Flags::NSW]),
@@ -178,11 +188,11 @@ impl BodyReader<'_, '_> {
             Or => flags_of(field, &[Flags::DISJOINT]),
             _ => Flags::NONE,
         };
-        Ok((Op::Binary(op), ty, flags))
+        self.push(Op::Binary(op), ty, flags)
     }
 
     /// `[v, type, cast, flags]`.
-    fn cast(&mut self, fields: &mut Fields) -> Result<Parsed> {
+    fn cast(&mut self, fields: &mut Fields) -> Result<()> {
         self.typed_operand(fields)?;
         let (ty, op) = (self.ty(fields)?, *entry(CastOp::ALL, fields.next()?, "cast")?);
         let flags = match (op, fields.or_zero()) {
@@ -191,11 +201,11 @@ impl BodyReader<'_, '_> {
             (CastOp::FpTrunc | CastOp::FpExt, field) => fast_math_flags(field),
             _ => Flags::NONE,
         };
-        Ok((Op::Cast(op), ty, flags))
+        self.push(Op::Cast(op), ty, flags)
     }
 
     /// `[v, V, predicate, flags]`.
-    fn compare(&mut self, fields: &mut Fields) -> Result<Parsed> {
+    fn compare(&mut self, fields: &mut Fields) -> Result<()> {
         const FIRST_INT_PREDICATE: u64 = 32;
         let ty = self.operand_pair(fields)?;
         let (predicate, field) = (fields.next()?, fields.or_zero());
@@ -209,17 +219,18 @@ impl BodyReader<'_, '_> {
                 fast_math_flags(field),
             ),
         };
-        Ok((op, self.pool.shaped_like(Type::I1, ty)?, flags))
+        let ty = self.pool.shaped_like(Type::I1, ty)?;
+        self.push(op, ty, flags)
     }
 
     /// `[type, (signed V, block)..., flags]`.
-    fn phi(&mut self, fields: &mut Fields) -> Result<Parsed> {
+    fn phi(&mut self, fields: &mut Fields) -> Result<()> {
         let ty = self.ty(fields)?;
         while fields.0.len() >= 2 {
             self.numbered_operand(self.absolute(signed(fields.next()?) as u64), ty)?;
             self.target(fields)?;
         }
-        Ok((Op::Phi, ty, fast_math_flags(fields.or_zero())))
+        self.push(Op::Phi, ty, fast_math_flags(fields.or_zero()))
     }
 
     fn member_indices(&mut self, fields: &Fields, aggregate: Type) -> Result<Type> {
@@ -231,30 +242,26 @@ impl BodyReader<'_, '_> {
     }
 
     /// `[flags, source, v...]`.
-    fn gep(&mut self, fields: &mut Fields) -> Result<Parsed> {
+    fn gep(&mut self, fields: &mut Fields) -> Result<()> {
         let (flags, source) = (gep_flags(fields.next()?), self.ty(fields)?);
-        let mut types = SmallVec::<[Type; 8]>::new();
+        let mut ty = self.typed_operand(fields)?;
         while !fields.is_empty() {
-            types.push(self.typed_operand(fields)?);
+            let index = self.typed_operand(fields)?;
+            ty = self.pool.indexed_address(ty, index)?;
         }
-        Ok((Op::Gep { source }, self.pool.gep_type(&types)?, flags))
+        self.push(Op::Gep { source }, ty, flags)
     }
 
     /// `[allocated, type of count, absolute count, alignment and flags, address space]`.
-    fn alloca(&mut self, fields: &mut Fields) -> Result<Parsed> {
+    fn alloca(&mut self, fields: &mut Fields) -> Result<()> {
         let (allocated, count_type) = (self.ty(fields)?, self.ty(fields)?);
         self.numbered_operand(fields.next()? as usize, count_type)?;
         let packed = fields.next()?;
         ensure!(packed & 1 << 5 == 0, "`inalloca` is not supported on x86-64");
         let align = alignment(packed & 31 | (packed >> 8 & 7) << 5)?
             .unwrap_or(self.pool.scope().align(allocated));
-        let address_space = fields.or_zero() as u32;
-        let ty = if address_space == 0 {
-            Type::PTR
-        } else {
-            self.pool.ty(TypeKind::Pointer { address_space })?
-        };
-        plain(Op::Alloca { allocated, align }, ty)
+        let ty = self.pool.pointer(fields.or_zero() as u32)?;
+        self.push(Op::Alloca { allocated, align }, ty, Flags::NONE)
     }
 
     fn plain_access(&self, ty: Type, align: u64, volatile: u64) -> Result<Access> {
@@ -276,36 +283,35 @@ impl BodyReader<'_, '_> {
     }
 
     /// `[address v, expected v, new V, access..., failure, weak, alignment]`.
-    fn compare_exchange(&mut self, fields: &mut Fields) -> Result<Parsed> {
+    fn compare_exchange(&mut self, fields: &mut Fields) -> Result<()> {
         self.typed_operand(fields)?;
         let ty = self.operand_pair(fields)?;
         let (access, failure) = (self.update_access(fields, ty)?, ordering(fields)?);
-        plain(
-            Op::CmpXchg { access, failure, weak: fields.next()? != 0 },
-            self.pool.cmpxchg_type(ty)?,
-        )
+        let ty = self.pool.cmpxchg_type(ty)?;
+        self.push(Op::CmpXchg { access, failure, weak: fields.next()? != 0 }, ty, Flags::NONE)
     }
 
     /// `[address v, v, operation, access...]`.
-    fn read_modify_write(&mut self, fields: &mut Fields) -> Result<Parsed> {
+    fn read_modify_write(&mut self, fields: &mut Fields) -> Result<()> {
         self.typed_operand(fields)?;
         let (ty, op) =
             (self.typed_operand(fields)?, *entry(RmwOp::ALL, fields.next()?, "atomic operation")?);
-        plain(Op::AtomicRmw(op, self.update_access(fields, ty)?), ty)
+        self.push(Op::AtomicRmw(op, self.update_access(fields, ty)?), ty, Flags::NONE)
     }
 
     /// `[target]` or `[if true, if false, V]`.
-    fn branch(&mut self, fields: &mut Fields) -> Result<Parsed> {
+    fn branch(&mut self, fields: &mut Fields) -> Result<()> {
         self.target(fields)?;
         if fields.is_empty() {
-            return plain(Op::Br, Type::VOID);
+            return self.push(Op::Br, Type::VOID, Flags::NONE);
         }
         self.target(fields)?;
-        self.operand(fields, Type::I1).and(plain(Op::CondBr, Type::VOID))
+        self.operand(fields, Type::I1)?;
+        self.push(Op::CondBr, Type::VOID, Flags::NONE)
     }
 
     /// `[type, V, default, (absolute case, target)...]`.
-    fn switch(&mut self, fields: &mut Fields) -> Result<Parsed> {
+    fn switch(&mut self, fields: &mut Fields) -> Result<()> {
         let ty = self.ty(fields)?;
         self.operand(fields, ty)?;
         self.target(fields)?;
@@ -313,16 +319,16 @@ impl BodyReader<'_, '_> {
             self.numbered_operand(case as usize, ty)?;
             self.target(fields)?;
         }
-        plain(Op::Switch, Type::VOID)
+        self.push(Op::Switch, Type::VOID, Flags::NONE)
     }
 
     /// `[type, cleanup, count, (is filter, v)...]`.
-    fn landing_pad(&mut self, fields: &mut Fields) -> Result<Parsed> {
+    fn landing_pad(&mut self, fields: &mut Fields) -> Result<()> {
         let (ty, cleanup) = (self.ty(fields)?, fields.next()? != 0);
         for _ in 0..fields.next()? {
             fields.next()?;
             self.typed_operand(fields)?;
         }
-        plain(Op::LandingPad { cleanup }, ty)
+        self.push(Op::LandingPad { cleanup }, ty, Flags::NONE)
     }
 }

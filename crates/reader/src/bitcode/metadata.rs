@@ -11,7 +11,7 @@ use faro_ir::metadata::{Location, MdValue, MetadataSource, Node};
 use faro_ir::{Constant, GlobalId, Md, Name, Result, Scope, Value};
 
 use super::constants::Slot;
-use super::stream::{Abbreviation, Extent, Fields, bytes, damaged, entry, string_lengths};
+use super::stream::{Abbreviation, Extent, Fields, Stream, bytes, damaged, entry, string_lengths};
 use super::{Container, block, nodes};
 
 /// `[type, value]`.
@@ -98,6 +98,22 @@ impl<'s> Index<'s> {
         if is_whole { Ok(()) } else { Err(malformed()) }
     }
 
+    #[inline]
+    fn string(&self, place: u64) -> Option<&'s [u8]> {
+        let end = *self.string_ends.get(place as usize)?;
+        let start = (place as usize).checked_sub(1).map_or(0, |before| self.string_ends[before]);
+        Some(&self.characters[start as usize..end as usize])
+    }
+
+    /// A stream that rests before the record at `place`, which is past the strings.
+    #[inline(always)]
+    fn record<'a>(&'a self, container: &'a Container<'s>, place: u64) -> Result<Stream<'a, 's>> {
+        let mut stream = container.enter(self.extent);
+        stream.own = Cow::Borrowed(&self.abbreviations);
+        stream.seek(*entry(&self.records, place - self.string_ends.len() as u64, "metadata")?)?;
+        Ok(stream)
+    }
+
     fn len(&self) -> usize {
         self.string_ends.len() + self.records.len()
     }
@@ -151,6 +167,7 @@ impl<'s> File<'s> {
     }
 
     /// The block that holds `node`, and its place there.
+    #[inline(always)]
     fn locate(&self, node: Md) -> Result<(&Index<'s>, u64)> {
         let (owner, id) = split(node);
         let Some(function) = owner.checked_sub(1) else { return Ok((&self.module, id)) };
@@ -163,46 +180,35 @@ impl<'s> File<'s> {
     }
 
     pub fn item(&self, node: Md, operands: &mut Vec<u64>) -> Result<Item<'s>> {
-        self.item_if(node, operands, |_| true)
-    }
-
-    /// Reads the operands of a record only if its code `is_wanted`.
-    fn item_if(
-        &self,
-        node: Md,
-        operands: &mut Vec<u64>,
-        is_wanted: fn(u64) -> bool,
-    ) -> Result<Item<'s>> {
         let (index, place) = self.locate(node)?;
-        if let Some(&end) = index.string_ends.get(place as usize) {
-            let start =
-                (place as usize).checked_sub(1).map_or(0, |before| index.string_ends[before]);
-            return Ok(Item::String(&index.characters[start as usize..end as usize]));
+        if let Some(text) = index.string(place) {
+            return Ok(Item::String(text));
         }
-        let mut stream = self.container.enter(index.extent);
-        stream.own = Cow::Borrowed(&index.abbreviations);
-        stream.seek(*entry(&index.records, place - index.string_ends.len() as u64, "metadata")?)?;
-        if let Some(code) = stream.peek_code().filter(|&code| !is_wanted(code)) {
-            return Ok(Item::Record(code));
-        }
-        stream
-            .next_record(operands)?
-            .map(Item::Record)
-            .ok_or_else(|| damaged("metadata is missing"))
+        let code = index.record(&self.container, place)?.next_record(operands)?;
+        code.map(Item::Record).ok_or_else(|| damaged("metadata is missing"))
     }
 
-    /// The value of a field of `user` that holds a number plus one, or 0 for `null`.
-    pub fn reference(&self, user: Md, field: u64, scratch: &mut Vec<u64>) -> Result<MdValue<'s>> {
+    /// The string or node in a field of `user` that holds a number plus one, or 0 for `null`.
+    #[inline]
+    pub fn reference(&self, user: Md, field: u64) -> Result<MdValue<'s>> {
         let Some(id) = field.checked_sub(1) else { return Ok(MdValue::Null) };
         let node = self.owned_handle(split(user).0, id);
-        Ok(match self.item_if(node, scratch, |code| code == VALUE)? {
-            Item::String(text) => MdValue::String(Cow::Borrowed(text)),
-            Item::Record(VALUE) => {
-                let value = scratch.get(1).and_then(|&value| self.values.get(value as usize));
-                value.cloned().unwrap_or(MdValue::Null)
-            }
-            Item::Record(_) => MdValue::Node(node),
-        })
+        let (index, place) = self.locate(node)?;
+        Ok(index.string(place).map_or(MdValue::Node(node), |text| MdValue::String(text.into())))
+    }
+
+    /// As [`File::reference`], for a field that may also refer to a constant.
+    pub fn operand(&self, user: Md, field: u64, scratch: &mut Vec<u64>) -> Result<MdValue<'s>> {
+        let reference = self.reference(user, field)?;
+        let MdValue::Node(node) = reference else { return Ok(reference) };
+        let (index, place) = self.locate(node)?;
+        let mut stream = index.record(&self.container, place)?;
+        if stream.peek_code() != Some(VALUE) {
+            return Ok(reference);
+        }
+        stream.next_record(scratch)?;
+        let value = scratch.get(1).and_then(|&value| self.values.get(value as usize));
+        Ok(value.cloned().unwrap_or(MdValue::Null))
     }
 }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use faro_ir::metadata::Attachment;
 use faro_ir::{
     CallingConvention, Comdat, ComdatId, ComdatKind, Const, Constant, Global, GlobalId, GlobalKind,
-    Header, Interner, Linkage, Module, Name, Position, Result, TlsModel, TypeKind, UnnamedAddr,
-    Value, Variable, Visibility, bail, ensure,
+    Header, Interner, Linkage, Module, Name, Position, Result, TlsModel, UnnamedAddr, Value,
+    Variable, Visibility, bail, ensure,
 };
 
 use super::constants::{Constants, Slot};
@@ -161,7 +161,7 @@ impl<'s> ModuleReader<'_, 's> {
             return Err(damaged("a global comes after the constants"));
         }
         let mut pool = Interner::module(&mut self.module.pool);
-        let ty = pool.ty(TypeKind::Pointer { address_space: address_space as u32 })?;
+        let ty = pool.pointer(address_space as u32)?;
         global.address = pool.constant(ty, Constant::Global(GlobalId(slots.len() as u32)));
         slots.push(Slot::Value(Value::Const(global.address), ty));
         self.module.globals.push(global);
@@ -170,6 +170,7 @@ impl<'s> ModuleReader<'_, 's> {
     }
 
     fn variable(&mut self, fields: Fields) -> Result<()> {
+        const SMALL_CODE_MODEL: u64 = 2;
         const LARGE_CODE_MODEL: u64 = 5;
         #[rustfmt::skip]
         let (mut global, [
@@ -183,7 +184,11 @@ impl<'s> ModuleReader<'_, 's> {
             initializer: None,
             is_constant: flags & 1 != 0,
             externally_initialized: externally_initialized != 0,
-            is_large: code_model == LARGE_CODE_MODEL,
+            is_large: match code_model {
+                SMALL_CODE_MODEL => Some(false),
+                LARGE_CODE_MODEL => Some(true),
+                _ => None,
+            },
             attrs: attrs.map(|list| list.function).unwrap_or_default(),
         });
         self.add(global, flags >> 2, [initializer, 0, 0])
@@ -304,9 +309,8 @@ impl Tables {
 
 /// `blockaddress` must name a function with a body.
 pub fn check_labels(module: &Module, labels: &[(GlobalId, u32)]) -> Result<()> {
-    let has_body = |id| module.global(id).header().is_some_and(|header| header.body_size.is_some());
     ensure!(
-        labels.iter().all(|label| has_body(label.0)),
+        labels.iter().all(|label| module.global(label.0).has_body()),
         "`blockaddress` needs a function with a body"
     );
     Ok(())

@@ -3,20 +3,44 @@
 //! Reading past the end gives zeros, which end every loop; each record is then checked once
 //! against the end of its block.
 
-use faro_ir::{Error, Result, bail, ensure};
+use faro_ir::{Error, Result, ensure};
 
 #[cold]
 pub fn damaged(what: &str) -> Error {
     Error::unplaced(format!("the bitcode is damaged: {what}"))
 }
 
-/// How an abbreviation stores one operand.
+/// How an abbreviation stores one operand. The four kinds share a form, so that decoding a record
+/// takes no branch on them.
 #[derive(Clone, Copy)]
-enum Encoding {
-    Literal(u64),
-    Fixed(u8),
-    Variable(u8),
-    Char6,
+struct Encoding {
+    /// The value of an operand that takes no bits.
+    literal: u64,
+    /// The bits of one chunk.
+    mask: u32,
+    /// A chunk above this is not the value: more chunks follow, or it stands for a character.
+    largest: i64,
+    width: u8,
+}
+
+impl Encoding {
+    const CHAR6: Encoding = Encoding { largest: -1, ..Encoding::fixed(6) };
+    /// That of every operand of a record without an abbreviation.
+    const PLAIN: Encoding = Encoding::variable(6);
+
+    const fn literal(literal: u64) -> Encoding {
+        Encoding { literal, ..Encoding::fixed(0) }
+    }
+
+    const fn fixed(width: u8) -> Encoding {
+        let mask = (1 << width) - 1;
+        Encoding { literal: 0, mask: mask as u32, largest: mask, width }
+    }
+
+    /// A number in chunks of `width` bits, the highest of which says that another follows.
+    const fn variable(width: u8) -> Encoding {
+        Encoding { largest: (1 << (width - 1)) - 1, ..Encoding::fixed(width) }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -40,88 +64,106 @@ pub struct BlockInfo([Vec<Abbreviation>; 32]);
 #[derive(Clone, Copy)]
 struct Bits<'s> {
     source: &'s [u8],
-    at: usize,
+    /// The next `count` bits, which end at bit `end` of the source.
+    window: u64,
+    count: usize,
+    end: usize,
 }
 
-impl Bits<'_> {
-    /// At least the next 57 bits.
-    #[inline(always)]
-    fn peek(&self) -> u64 {
-        let word = match self.source.get(self.at / 8..self.at / 8 + 8).and_then(<[u8]>::first_chunk)
-        {
-            Some(&bytes) => u64::from_le_bytes(bytes),
-            None => self.last_bytes(),
-        };
-        word >> (self.at % 8)
+impl<'s> Bits<'s> {
+    fn new(source: &'s [u8], at: usize) -> Bits<'s> {
+        Bits { source, window: 0, count: 0, end: at }
     }
 
-    #[cold]
-    fn last_bytes(&self) -> u64 {
-        let rest = self.source.get(self.at / 8..).unwrap_or_default();
-        rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+    #[inline(always)]
+    fn at(&self) -> usize {
+        self.end - self.count
+    }
+
+    /// The next `width` bits, which are at most 32, and junk above them.
+    #[inline(always)]
+    fn take(&mut self, width: u8) -> u64 {
+        if self.count < width.into() {
+            let at = self.at();
+            let word = match self.source.get(at / 8..at / 8 + 8).and_then(<[u8]>::first_chunk) {
+                Some(&bytes) => u64::from_le_bytes(bytes),
+                None => last_bytes(self.source, at / 8),
+            };
+            (self.window, self.count, self.end) = (word >> (at % 8), 56, at + 56);
+        }
+        let taken = self.window;
+        self.window >>= width;
+        self.count -= usize::from(width);
+        taken
     }
 
     /// A field of at most 32 bits.
     #[inline(always)]
     fn fixed(&mut self, width: u8) -> u64 {
-        let value = self.peek() & ((1 << width) - 1);
-        self.at += usize::from(width);
+        self.take(width) & ((1 << width) - 1)
+    }
+
+    #[inline(always)]
+    fn variable(&mut self, width: u8) -> u64 {
+        self.scalar(&Encoding::variable(width))
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self, encoding: &Encoding) -> u64 {
+        const CHAR6: &[u8; 64] =
+            b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
+        let &Encoding { literal, mask, largest, width } = encoding;
+        let mut chunk = self.take(width) & u64::from(mask);
+        if chunk as i64 <= largest {
+            return chunk | literal;
+        }
+        let Ok(largest) = u64::try_from(largest) else { return CHAR6[chunk as usize % 64].into() };
+        let (mut value, mut shift) = (chunk & largest, 0u32);
+        while chunk > largest {
+            (chunk, shift) =
+                (self.take(width) & u64::from(mask), shift.wrapping_add(u32::from(width) - 1));
+            value |= (chunk & largest).wrapping_shl(shift);
+        }
         value
     }
 
-    /// A number in chunks of `width` bits, the highest of which says that another follows.
+    /// The length of a list. It may have one item for each bit up to `end`, which bounds its memory.
     #[inline(always)]
-    fn variable(&mut self, width: u8) -> u64 {
-        let (word, more) = (self.peek(), 1 << (width - 1));
-        // Most numbers take at most three chunks, which one load gives.
-        if width <= 16 {
-            let mut value = 0;
-            for index in 0..3 {
-                let chunk = word >> (index * width);
-                value |= (chunk & (more - 1)) << (index * (width - 1));
-                if chunk & more == 0 {
-                    self.at += usize::from((index + 1) * width);
-                    return value;
-                }
-            }
-        }
-        self.long_variable(width)
-    }
-
-    #[inline(never)]
-    fn long_variable(&mut self, width: u8) -> u64 {
-        let (more, mut value, mut shift) = (1 << (width - 1), 0, 0u32);
-        loop {
-            let chunk = self.fixed(width);
-            value |= (chunk & (more - 1)).wrapping_shl(shift);
-            if chunk & more == 0 {
-                return value;
-            }
-            shift = shift.wrapping_add(u32::from(width) - 1);
+    fn length(&mut self, end: usize) -> Result<usize> {
+        match self.variable(6) as usize {
+            len if len <= end.saturating_sub(self.at()) => Ok(len),
+            _ => Err(damaged("a record is longer than its block")),
         }
     }
 
+    /// Appends one operand for each encoding.
     #[inline(always)]
-    fn scalar(&mut self, encoding: Encoding) -> u64 {
-        const CHAR6: &[u8; 64] =
-            b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
-        match encoding {
-            Encoding::Literal(value) => value,
-            Encoding::Fixed(width) => self.fixed(width),
-            Encoding::Variable(width) => self.variable(width),
-            Encoding::Char6 => CHAR6[self.fixed(6) as usize].into(),
+    fn read_into<'e>(
+        &mut self,
+        operands: &mut Vec<u64>,
+        encodings: impl Iterator<Item = &'e Encoding>,
+    ) {
+        for encoding in encodings {
+            operands.push(self.scalar(encoding));
         }
     }
 
     fn align(&mut self) {
-        self.at = self.at.next_multiple_of(32);
+        *self = Bits::new(self.source, self.at().next_multiple_of(32));
     }
+}
+
+#[cold]
+#[inline(never)]
+fn last_bytes(source: &[u8], from: usize) -> u64 {
+    let rest = source.get(from..).unwrap_or_default();
+    rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
 }
 
 /// The lengths at the start of a blob of metadata strings.
 pub fn string_lengths(blob: &[u8]) -> impl Iterator<Item = u64> {
-    let mut bits = Bits { source: blob, at: 0 };
-    std::iter::from_fn(move || (bits.at < blob.len() * 8).then(|| bits.variable(6)))
+    let mut bits = Bits::new(blob, 0);
+    std::iter::from_fn(move || (bits.at() < blob.len() * 8).then(|| bits.variable(6)))
 }
 
 /// Where a block's content is, in bits.
@@ -155,7 +197,7 @@ pub struct Stream<'a, 's> {
 impl<'a, 's> Stream<'a, 's> {
     pub fn new(source: &'s [u8], info: &'a BlockInfo, extent: Extent) -> Stream<'a, 's> {
         let inherited = info.0.get(extent.kind as usize).map_or(&[][..], Vec::as_slice);
-        let bits = Bits { source, at: extent.start };
+        let bits = Bits::new(source, extent.start);
         Stream { bits, extent, inherited, own: Default::default(), blob: &[], record_start: 0 }
     }
 
@@ -171,28 +213,32 @@ impl<'a, 's> Stream<'a, 's> {
     }
 
     pub fn position(&self) -> usize {
-        self.bits.at
+        self.bits.at()
     }
 
     pub fn seek(&mut self, position: usize) -> Result<()> {
-        self.bits.at = position;
+        self.bits = Bits::new(self.bits.source, position);
         self.check_end()
     }
 
     #[inline]
     fn check_end(&self) -> Result<()> {
-        if self.bits.at <= self.extent.end { Ok(()) } else { Err(damaged("a block is cut short")) }
+        if self.bits.at() <= self.extent.end {
+            Ok(())
+        } else {
+            Err(damaged("a block is cut short"))
+        }
     }
 
     /// The next entry, or `None` at the end of the block.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, operands: &mut Vec<u64>) -> Result<Option<Entry>> {
         loop {
-            self.record_start = self.bits.at;
+            self.record_start = self.bits.at();
             match self.bits.fixed(self.extent.id_width) {
                 0 => {
                     self.bits.align();
-                    return if self.bits.at == self.extent.end {
+                    return if self.bits.at() == self.extent.end {
                         Ok(None)
                     } else {
                         Err(damaged("a block ends in the wrong place"))
@@ -213,7 +259,6 @@ impl<'a, 's> Stream<'a, 's> {
     }
 
     /// The code of the next record, past any blocks, or `None` at the end of the block.
-    #[inline]
     pub fn next_record(&mut self, operands: &mut Vec<u64>) -> Result<Option<u64>> {
         loop {
             match self.next(operands)? {
@@ -230,7 +275,7 @@ impl<'a, 's> Stream<'a, 's> {
         match bits.fixed(self.extent.id_width) as usize {
             0..3 => None,
             3 => Some(bits.variable(6)),
-            id => Some(bits.scalar(self.abbreviation_with(id)?.code)),
+            id => Some(bits.scalar(&self.abbreviation_with(id)?.code)),
         }
     }
 
@@ -239,54 +284,54 @@ impl<'a, 's> Stream<'a, 's> {
         self.inherited.get(id - 4).or_else(|| self.own.get(id - 4 - self.inherited.len()))
     }
 
+    #[inline(never)]
     fn skip_block(&mut self) -> Result<Extent> {
         let (kind, id_width) = (self.bits.variable(8), self.bits.variable(4));
         self.bits.align();
         let words = self.bits.fixed(32) as usize;
-        let start = self.bits.at;
+        let start = self.bits.at();
         self.seek(start + words * 32)?;
         ensure!((2..=32).contains(&id_width), "the bitcode is damaged: a block has a bad header");
-        Ok(Extent { kind, start, end: self.bits.at, id_width: id_width as u8 })
+        Ok(Extent { kind, start, end: self.bits.at(), id_width: id_width as u8 })
     }
 
+    #[inline(never)]
     fn record(&mut self, id: usize, operands: &mut Vec<u64>) -> Result<u64> {
         operands.clear();
         let mut bits = self.bits;
-        // Each item takes at least one bit, which bounds the memory that a length can ask for.
-        let length = |bits: &mut Bits| match bits.variable(6) as usize {
-            len if len <= self.extent.end.saturating_sub(bits.at) => Ok(len),
-            _ => Err(damaged("a record is longer than its block")),
-        };
+        let end = self.extent.end;
         let code;
         if id == 3 {
             code = bits.variable(6);
-            let len = length(&mut bits)?;
-            operands.resize(len, 0);
-            operands.fill_with(|| bits.variable(6));
+            let len = bits.length(end)?;
+            bits.read_into(operands, (0..len).map(|_| &Encoding::PLAIN));
         } else {
             let abbreviation = self.abbreviation_with(id);
             let abbreviation =
                 abbreviation.ok_or_else(|| damaged("an abbreviation is not defined"))?;
-            code = bits.scalar(abbreviation.code);
-            operands.extend(abbreviation.operands.iter().map(|&encoding| bits.scalar(encoding)));
+            code = bits.scalar(&abbreviation.code);
+            bits.read_into(operands, abbreviation.operands.iter());
             match abbreviation.tail {
                 Tail::None => {}
                 Tail::Array(element) => {
-                    let len = length(&mut bits)?;
-                    operands.extend((0..len).map(|_| bits.scalar(element)));
+                    let len = bits.length(end)?;
+                    bits.read_into(operands, (0..len).map(|_| &element));
                 }
                 Tail::Blob => {
-                    let len = length(&mut bits)?;
+                    let len = bits.length(end)?;
                     bits.align();
-                    self.blob = bits.source.get(bits.at / 8..bits.at / 8 + len).unwrap_or_default();
-                    bits.at += len * 8;
+                    self.blob =
+                        bits.source.get(bits.at() / 8..bits.at() / 8 + len).unwrap_or_default();
+                    bits = Bits::new(bits.source, bits.at() + len * 8);
                     bits.align();
                 }
             }
         }
-        self.seek(bits.at).map(|()| code)
+        self.bits = bits;
+        self.check_end().map(|()| code)
     }
 
+    #[cold]
     fn abbreviation(&mut self) -> Result<Abbreviation> {
         const MOST_OPERANDS: u64 = 128;
         let invalid = || damaged("an abbreviation is malformed");
@@ -297,19 +342,19 @@ impl<'a, 's> Stream<'a, 's> {
         let (mut operands, mut tail) = (Vec::new(), Tail::None);
         for remaining in (0..count).rev() {
             let encoding = match self.bits.fixed(1) {
-                1 => Encoding::Literal(self.bits.variable(8)),
+                1 => Encoding::literal(self.bits.variable(8)),
                 _ => match (self.bits.fixed(3), remaining) {
                     (kind @ (1 | 2), _) => match (kind, self.bits.variable(5)) {
-                        (_, 0) => Encoding::Literal(0),
-                        (1, width @ 1..=32) => Encoding::Fixed(width as u8),
-                        (2, width @ 2..=32) => Encoding::Variable(width as u8),
+                        (_, 0) => Encoding::literal(0),
+                        (1, width @ 1..=32) => Encoding::fixed(width as u8),
+                        (2, width @ 2..=32) => Encoding::variable(width as u8),
                         _ => return Err(invalid()),
                     },
                     (3, 1) => {
-                        tail = Tail::Array(Encoding::Char6);
+                        tail = Tail::Array(Encoding::CHAR6);
                         continue;
                     }
-                    (4, _) => Encoding::Char6,
+                    (4, _) => Encoding::CHAR6,
                     (5, 0) => {
                         tail = Tail::Blob;
                         continue;
@@ -318,6 +363,8 @@ impl<'a, 's> Stream<'a, 's> {
                 },
             };
             match &mut tail {
+                // Elements that take no bits would let every record be as long as the block.
+                Tail::Array(_) if encoding.width == 0 => return Err(invalid()),
                 Tail::Array(element) => *element = encoding,
                 _ => operands.push(encoding),
             }
@@ -417,8 +464,14 @@ pub fn signed(field: u64) -> i64 {
 pub fn entry<'a, T>(table: &'a [T], index: u64, what: &str) -> Result<&'a T> {
     match table.get(index as usize) {
         Some(entry) => Ok(entry),
-        None => bail!("the bitcode is damaged or too new: there is no {what} {index}"),
+        None => Err(missing(what, index)),
     }
+}
+
+#[cold]
+#[inline(never)]
+pub fn missing(what: &str, index: u64) -> Error {
+    Error::unplaced(format!("the bitcode is damaged or too new: there is no {what} {index}"))
 }
 
 /// As [`entry`], where the index counts from 1 and 0 is none.
@@ -433,4 +486,46 @@ pub fn alignment(field: u64) -> Result<Option<faro_ir::Align>> {
     let align =
         |log2| faro_ir::Align::from_log2(log2).ok_or_else(|| damaged("an alignment is too large"));
     field.checked_sub(1).map(align).transpose()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first record of a block that holds `fields`, each a width and a value, and then zeros.
+    fn first_record(fields: &[(usize, u64)]) -> Result<Vec<u64>> {
+        let mut source = [0u8; 64];
+        let bits =
+            fields.iter().flat_map(|&(width, value)| (0..width).map(move |bit| value >> bit & 1));
+        bits.enumerate().for_each(|(at, bit)| source[at / 8] |= (bit as u8) << (at % 8));
+        let (info, mut operands) = (BlockInfo::default(), Vec::new());
+        let extent = Extent { kind: 0, start: 0, end: 8 * source.len(), id_width: 3 };
+        Stream::new(&source, &info, extent).next_record(&mut operands).map(|_| operands)
+    }
+
+    /// A record of two elements, after an abbreviation for an array of `element`.
+    fn array(element: &[(usize, u64)], content: &[(usize, u64)]) -> Result<Vec<u64>> {
+        let head = [(3, 2), (5, 3), (1, 1), (8, 7), (1, 0), (3, 3)];
+        first_record(&[&head, element, &[(3, 4), (6, 2)], content].concat())
+    }
+
+    #[test]
+    fn each_encoding_is_decoded() {
+        let fixed =
+            array(&[(1, 0), (3, 1), (5, 0b10000), (5, 2)], &[(32, u32::MAX.into()), (32, 5)]);
+        assert_eq!(fixed.unwrap(), [u32::MAX.into(), 5]);
+        let variable =
+            array(&[(1, 0), (3, 2), (5, 4)], &[(4, 0b1001), (4, 0b1000), (4, 1), (4, 7)]);
+        assert_eq!(variable.unwrap(), [65, 7]);
+        assert_eq!(array(&[(1, 0), (3, 4)], &[(6, 0), (6, 63)]).unwrap(), b"a_".map(u64::from));
+    }
+
+    #[test]
+    fn the_elements_of_an_array_must_take_bits() {
+        for element in [&[(1, 1), (8, 9)][..], &[(1, 0), (3, 1), (5, 0)]] {
+            assert!(
+                array(element, &[]).unwrap_err().message().contains("abbreviation is malformed")
+            );
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use faro_ir::{Interner, Result, Type, TypeKind, bail, ensure};
 
-use super::stream::{Fields, Stream, entry};
+use super::stream::{Fields, Stream, entry, missing};
 
 pub fn read(mut stream: Stream, pool: &mut Interner) -> Result<Vec<Type>> {
     let (mut types, mut operands) = (Vec::new(), Vec::new());
@@ -23,7 +23,7 @@ pub fn read(mut stream: Stream, pool: &mut Interner) -> Result<Vec<Type>> {
                 6 => Type::OPAQUE,
                 7 => pool.ty(TypeKind::Int(narrow(fields.next()?)))?,
                 // A typed pointer has its pointee first.
-                8 => pool.ty(TypeKind::Pointer { address_space: narrow(fields.take(2)?[1]) })?,
+                8 => pool.pointer(narrow(fields.take(2)?[1]))?,
                 10 => Type::HALF,
                 11 => pool
                     .ty(TypeKind::Array { len: fields.next()?, element: known(fields.next()?)? })?,
@@ -47,9 +47,9 @@ pub fn read(mut stream: Stream, pool: &mut Interner) -> Result<Vec<Type>> {
                 22 => Type::TOKEN,
                 23 => Type::BFLOAT,
                 24 => bail!("`x86_amx` types are not supported"),
-                25 => pool.ty(TypeKind::Pointer { address_space: narrow(fields.next()?) })?,
+                25 => pool.pointer(narrow(fields.next()?))?,
                 26 => bail!("`target` types are not supported"),
-                _ => bail!("the bitcode is damaged or too new: there is no kind of type {code}"),
+                _ => return Err(missing("kind of type", code)),
             };
         types.push(ty);
     }

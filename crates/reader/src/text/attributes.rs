@@ -28,28 +28,30 @@ fn is_ignored(word: &[u8]) -> bool {
 
 impl Parser<'_, '_> {
     /// Any attributes that are next, those of `#groups` among them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn attributes(&mut self) -> Result<Attrs> {
-        match self.peek() {
-            b'a'..=b'z' | b'#' | b'"' => self.attribute_list(),
-            _ => Ok(Attrs::default()),
+        let mut attrs = Attrs::default();
+        if matches!(self.peek(), b'a'..=b'z' | b'#' | b'"') {
+            self.attribute_list(&mut attrs)?;
         }
+        Ok(attrs)
     }
 
-    fn attribute_list(&mut self) -> Result<Attrs> {
-        let (mut attrs, mut strings) = (Attrs::default(), Vec::new());
+    #[inline(never)]
+    fn attribute_list(&mut self, attrs: &mut Attrs) -> Result<()> {
+        let mut strings = Vec::new();
         loop {
             let is_attribute = match self.peek() {
                 b'#' if self.peek_at(1).is_ascii_digit() => {
                     self.at += 1;
                     // As in LLVM, a group that is not defined is empty.
                     if let Some(&group) = self.tables.attribute_groups.get(&self.number::<u32>()?) {
-                        self.pool.merge_attrs(&mut attrs, group);
+                        self.pool.merge_attrs(attrs, group);
                     }
                     true
                 }
                 b'"' => self.string_attribute(&mut strings)?,
-                b'a'..=b'z' => self.keyword_attribute(&mut attrs)?,
+                _ if !self.is_past_keywords() => self.keyword_attribute(attrs)?,
                 _ => false,
             };
             if !is_attribute {
@@ -57,11 +59,12 @@ impl Parser<'_, '_> {
             }
         }
         if !strings.is_empty() {
-            self.pool.add_string_attrs(&mut attrs, &strings);
+            self.pool.add_string_attrs(attrs, &strings);
         }
-        Ok(attrs)
+        Ok(())
     }
 
+    #[inline(never)]
     fn string_attribute(&mut self, strings: &mut Vec<(Bytes, Bytes)>) -> Result<bool> {
         let before = self.at;
         let key = self.string()?;
@@ -111,6 +114,7 @@ impl Parser<'_, '_> {
     }
 
     /// `(read, argmem: readwrite)`.
+    #[inline(never)]
     fn memory_effects(&mut self, attrs: &mut Attrs) -> Result<()> {
         self.expect(b'(')?;
         let (mut reads, mut writes, mut is_first) = (false, false, true);

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::ops::{Deref, DerefMut};
 
 use faro_ir::metadata::{Attachment, DebugLoc, DebugRecord, RecordKind};
-use faro_ir::{Block, Body, Error, Flags, GlobalId, Inst, Interner, Position, Result, Type, Value};
+use faro_ir::{
+    Block, Body, Error, Flags, GlobalId, Inst, Interner, Op, Position, Result, Type, Value,
+};
 
 use super::cursor::{Cursor, Ident};
-use super::locals::{ForwardUse, Locals, Meaning};
+use super::locals::{ForwardUse, Locals, Meaning, Slot};
 use super::{BodyExtent, Parser, Text};
 use crate::calls::{Arguments, Declared, keep_address_of_assignment, record_kind};
 use crate::{Buffers, FORWARD, Reader};
@@ -26,8 +28,14 @@ impl<'s> Text<'s> {
         body.own_attachments.extend_from_slice(&extent.attachments);
         let pool = Interner::overlay(&reader.module.pool, overlay);
         let parser = Parser::new(&self.tables, pool, extent.open_brace);
-        let mut parser =
-            BodyParser { parser, body, locals, arguments, intrinsics: &reader.intrinsics };
+        let mut parser = BodyParser {
+            parser,
+            body,
+            locals,
+            arguments,
+            intrinsics: &reader.intrinsics,
+            start: global.position,
+        };
         let signature = reader.module.scope().signature(global.value_type);
         parser.name_parameters(extent, signature.map_or(&[], |signature| signature.1))?;
         parser.blocks()?;
@@ -46,6 +54,8 @@ pub(super) struct BodyParser<'a, 's> {
     pub arguments: &'a mut Arguments,
     pub intrinsics: &'a Declared,
     locals: &'a mut Locals,
+    /// Where the statement in hand begins.
+    start: Position,
 }
 
 impl<'a, 's> Deref for BodyParser<'a, 's> {
@@ -68,8 +78,10 @@ impl<'s> BodyParser<'_, 's> {
     fn name_parameters(&mut self, extent: &BodyExtent, types: &[Type]) -> Result<()> {
         for ((index, &at), &ty) in (0..).zip(&extent.params).zip(types) {
             let name = at.map(|at| Cursor::new(self.source, at.0 as usize).ident()).transpose()?;
+            let slot = name.map(|name| self.locals.slot(&name));
             let position = at.unwrap_or(self.position());
-            self.define(name, position, Meaning::Value(Value::Argument(index), ty))?;
+            self.define(slot, Meaning::Value(Value::Argument(index), ty))
+                .map_err(|error| error.or_at(position))?;
         }
         Ok(())
     }
@@ -87,11 +99,11 @@ impl<'s> BodyParser<'_, 's> {
                 return Ok(());
             }
             let (position, block) = (self.position(), Block(self.body.block_count() as u32));
-            let label = self.label()?;
-            self.define(label, position, Meaning::Block(block))?;
+            let label = self.label()?.map(|label| self.locals.slot(&label));
+            self.define(label, Meaning::Block(block)).map_err(|error| error.or_at(position))?;
             while self.body.block_count() == block.index() {
-                let position = self.position();
-                self.statement(position).map_err(|error| error.or_at(position))?;
+                self.start = self.position();
+                self.statement().map_err(|error| error.or_at(self.start))?;
             }
         }
     }
@@ -112,103 +124,108 @@ impl<'s> BodyParser<'_, 's> {
 
     /// One instruction or debug record.
     #[inline]
-    fn statement(&mut self, position: Position) -> Result<()> {
+    fn statement(&mut self) -> Result<()> {
         let name = match self.peek() {
             b'#' => return self.debug_record(),
             b'%' => {
-                let name = self.ident()?;
+                let name = self.local()?;
                 self.expect(b'=')?;
                 Some(name)
             }
             _ => None,
         };
-        let Some((op, ty, flags)) = self.instruction()? else { return Ok(()) };
-        let inst = self.body.push(op, ty, flags, position);
+        let inst = Inst(self.body.inst_count() as u32);
+        self.instruction()?;
+        if self.body.inst_count() == inst.index() {
+            return Ok(());
+        }
+        let ty = self.body.inst_type(inst);
         while self.eat(b',') {
             self.attachment(inst)?;
         }
         if ty != Type::VOID {
-            self.define(name, position, Meaning::Value(Value::Inst(inst), ty))
+            self.define(name, Meaning::Value(Value::Inst(inst), ty))
         } else if name.is_some() {
-            Err(Error::new(position, "an instruction without a result cannot have a name"))
+            Err(Error::unplaced("an instruction without a result cannot have a name"))
         } else {
             Ok(())
         }
     }
 
+    /// Adds the instruction whose operands and blocks have been read.
     #[inline]
-    fn define(&mut self, name: Option<Ident>, position: Position, meaning: Meaning) -> Result<()> {
-        let next = self.locals.next_number;
-        let name = name.unwrap_or(Ident::Number(next));
-        let slot = self.locals.slot(&name, position);
-        let previous = std::mem::replace(&mut self.locals.meanings[slot as usize], meaning);
-        if !matches!(previous, Meaning::Pending(_)) {
-            return Err(Error::new(position, format!("`%{name}` is defined twice")));
-        }
-        if let Ident::Number(number) = name {
-            if number < next {
-                return Err(Error::new(
-                    position,
-                    format!("this must be numbered `%{next}` or higher"),
-                ));
-            }
-            self.locals.next_number = number.saturating_add(1);
-        }
+    pub fn push(&mut self, op: Op, ty: Type, flags: Flags) -> Result<()> {
+        self.body.push(op, ty, flags, self.start);
         Ok(())
     }
 
+    #[inline(always)]
+    fn define(&mut self, name: Option<Slot>, meaning: Meaning) -> Result<()> {
+        let slot = name.unwrap_or_else(|| self.locals.next_slot());
+        self.locals.define(slot, meaning)
+    }
+
+    /// The name after the `%` that comes next.
+    #[inline(always)]
+    fn local(&mut self) -> Result<Slot> {
+        if let Some((number, len)) = self.short_number(self.at + 1)
+            && number < self.locals.small_limit
+        {
+            self.advance(1 + len);
+            return Ok(number);
+        }
+        self.named_local()
+    }
+
+    #[inline(never)]
+    fn named_local(&mut self) -> Result<Slot> {
+        self.ident().map(|name| self.locals.slot(&name))
+    }
+
     /// A value of type `ty`.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, ty: Type) -> Result<Value> {
         if self.peek() != b'%' {
             return self.constant(ty).map(Value::Const);
         }
-        if let Some((number, len)) = self.short_number(self.at + 1)
-            && let Some(Meaning::Value(value, found)) = self.locals.meaning_of_number(number)
-            && found == ty
-        {
-            self.advance(1 + len);
-            return Ok(value);
+        let (position, slot) = (self.position(), self.local()?);
+        match self.locals.meaning(slot) {
+            Meaning::Value(value, found) if found == ty => Ok(value),
+            _ => self.forward_use(ForwardUse { slot, ty, position }),
         }
-        self.other_local(ty)
     }
 
-    /// A value that has a name, or is not defined yet.
     #[inline(never)]
-    fn other_local(&mut self, ty: Type) -> Result<Value> {
-        let position = self.position();
-        let name = self.ident()?;
-        let slot = self.locals.slot(&name, position);
-        match self.locals.meanings[slot as usize] {
-            Meaning::Value(value, found) if found == ty => Ok(value),
-            Meaning::Value(_, found) => Err(self.mismatch(position, found, ty)),
-            _ => {
-                self.locals.forward_uses.push(ForwardUse { slot, ty, position });
-                Ok(Value::Argument(FORWARD + self.locals.forward_uses.len() as u32 - 1))
-            }
+    fn forward_use(&mut self, used: ForwardUse) -> Result<Value> {
+        if let Meaning::Value(_, found) = self.locals.meaning(used.slot) {
+            return Err(self.mismatch(used.position, found, used.ty));
         }
+        self.locals.forward_uses.push(used);
+        Ok(Value::Argument(FORWARD + self.locals.forward_uses.len() as u32 - 1))
     }
 
     /// Reads a value of type `ty` as the next operand.
-    #[inline]
+    #[inline(never)]
     pub fn operand(&mut self, ty: Type) -> Result<()> {
-        let value = self.value(ty)?;
-        self.body.operands.push(value);
-        Ok(())
+        self.value(ty).map(|value| self.body.operands.push(value))
     }
 
     /// Reads a type and a value as the next operand.
+    #[inline(never)]
     pub fn typed_operand(&mut self) -> Result<Type> {
-        let ty = self.ty()?;
-        self.operand(ty).map(|()| ty)
+        let ty = self.inline_ty()?;
+        let value = self.value(ty)?;
+        self.body.operands.push(value);
+        Ok(ty)
     }
 
     /// Reads `%name` as the next of the instruction's blocks.
     pub fn block(&mut self) -> Result<()> {
-        let position = self.position();
-        let name = self.ident_after(b'%')?;
-        self.body.targets.push(Block(self.locals.slot(&name, position)));
-        Ok(())
+        if self.peek() != b'%' {
+            return Err(self.expected("`%`"));
+        }
+        self.locals.block_uses.push(self.parser.position());
+        self.local().map(|slot| self.body.targets.push(Block(slot)))
     }
 
     /// Reads `label %name` as the next of the instruction's blocks.
@@ -236,6 +253,7 @@ impl<'s> BodyParser<'_, 's> {
         Ok(())
     }
 
+    #[inline(never)]
     fn debug_record(&mut self) -> Result<()> {
         self.at += 1;
         let Some(kind) = self.keyword(|word| record_kind(word.strip_prefix(b"dbg_")?)) else {
@@ -330,40 +348,36 @@ impl<'s> BodyParser<'_, 's> {
     }
 
     fn record_operand(&mut self) -> Result<()> {
-        let ty = self.ty()?;
-        let value = self.value(ty)?;
-        self.body.debug_operands.push(value);
-        Ok(())
+        self.typed_value().map(|value| self.body.debug_operands.push(value))
     }
 
-    pub fn skip_typed_value(&mut self) -> Result<()> {
+    pub fn typed_value(&mut self) -> Result<Value> {
         let ty = self.ty()?;
-        self.value(ty).map(drop)
+        self.value(ty)
     }
 
-    /// The error for the name at `position`, which is not `wanted`.
     #[cold]
-    fn misused(&self, position: Position, meaning: Meaning, wanted: &str) -> Error {
-        let name = Cursor::new(self.source, position.0 as usize).ident();
-        let name = name.map_or_else(|_| String::new(), |name| name.to_string());
-        let fault = if let Meaning::Pending(_) = meaning { "defined" } else { wanted };
-        Error::new(position, format!("`%{name}` is not {fault}"))
+    fn undefined(&self, slot: Slot, position: Position) -> Error {
+        Error::new(position, format!("`%{}` is not defined", self.locals.name(slot)))
     }
 
     fn resolve_forward_uses(&mut self) -> Result<()> {
-        let Locals { forward_uses, meanings, .. } = &*self.locals;
-        for &ForwardUse { slot, ty, position } in forward_uses {
-            match meanings[slot as usize] {
+        let locals = &*self.locals;
+        for &ForwardUse { slot, ty, position } in &locals.forward_uses {
+            match locals.meaning(slot) {
                 Meaning::Value(_, found) if found == ty => {}
                 Meaning::Value(_, found) => return Err(self.mismatch(position, found, ty)),
-                other => return Err(self.misused(position, other, "a value")),
+                Meaning::Block(_) => {
+                    return Err(Error::new(position, "a block is used as a value"));
+                }
+                Meaning::Pending => return Err(self.undefined(slot, position)),
             }
         }
-        if !forward_uses.is_empty() {
+        if !locals.forward_uses.is_empty() {
             self.body.replace_values(|value| {
                 if let Value::Argument(index @ FORWARD..) = *value
                     && let Meaning::Value(defined, _) =
-                        meanings[forward_uses[(index - FORWARD) as usize].slot as usize]
+                        locals.meaning(locals.forward_uses[(index - FORWARD) as usize].slot)
                 {
                     *value = defined;
                 }
@@ -373,44 +387,26 @@ impl<'s> BodyParser<'_, 's> {
     }
 
     fn resolve_blocks(&mut self, function: GlobalId) -> Result<()> {
-        for index in 0..self.body.targets.len() {
-            self.body.targets[index] = match self.locals.meanings[self.body.targets[index].index()]
-            {
+        for (index, &position) in self.locals.block_uses.iter().enumerate() {
+            let Block(slot) = self.body.targets[index];
+            self.body.targets[index] = match self.locals.meaning(slot) {
                 Meaning::Block(block) => block,
-                pending @ Meaning::Pending(position) => {
-                    return Err(self.misused(position, pending, ""));
-                }
                 Meaning::Value(..) => {
-                    return Err(Error::new(
-                        self.user_of_target(index),
-                        "a value is used as a block",
-                    ));
+                    return Err(Error::new(position, "a value is used as a block"));
                 }
+                Meaning::Pending => return Err(self.undefined(slot, position)),
             };
         }
         for (name, &(label, position)) in
             self.parser.tables.labels.get(&function).into_iter().flatten()
         {
-            let slot = self.locals.slot(name, position);
-            let Meaning::Block(block) = self.locals.meanings[slot as usize] else {
+            let slot = self.locals.slot(name);
+            let Meaning::Block(block) = self.locals.meaning(slot) else {
                 return Err(Error::new(position, format!("the function has no block `%{name}`")));
             };
             self.body.labels.push((label, block));
         }
         self.body.labels.sort_unstable_by_key(|label| label.1);
         Ok(())
-    }
-
-    /// The instruction whose blocks include entry `index` of the body's list.
-    #[cold]
-    fn user_of_target(&self, index: usize) -> Position {
-        let mut seen = 0;
-        let mut instructions =
-            (0..self.body.inst_count() as u32).map(|inst| self.body.inst(Inst(inst)));
-        let user = instructions.find(|inst| {
-            seen += inst.blocks.len();
-            seen > index
-        });
-        user.map_or(Position::NONE, |user| user.position)
     }
 }

@@ -7,33 +7,32 @@ use faro_ir::{
 
 use super::body::BodyParser;
 use super::cursor::Ident;
-use crate::Parsed;
 use crate::calls::{debug_record_kind, intrinsic_callee};
 
 impl BodyParser<'_, '_> {
-    pub fn call(&mut self, tail: Option<TailKind>) -> Result<Option<Parsed>> {
+    pub fn call(&mut self, tail: Option<TailKind>) -> Result<()> {
         let flags = self.flags(Flags::FAST);
         let mut call = self.call_head()?;
         call.tail = tail;
         if let Callee::Intrinsic(Intrinsic::Dbg, name) = call.callee {
             let kind = debug_record_kind(self.pool.scope().bytes(name))?;
-            return self.debug_intrinsic(kind).map(|()| None);
+            return self.debug_intrinsic(kind);
         }
         let (call, result) = self.call_tail(call)?;
-        Ok(Some((Op::Call(call), result, flags)))
+        self.push(Op::Call(call), result, flags)
     }
 
-    pub fn invoke(&mut self) -> Result<Parsed> {
+    pub fn invoke(&mut self) -> Result<()> {
         let (call, result) = self.branching_call()?;
         self.expect_word("unwind")?;
         self.target()?;
-        Ok((Op::Invoke(call), result, Flags::NONE))
+        self.push(Op::Invoke(call), result, Flags::NONE)
     }
 
-    pub fn call_branch(&mut self) -> Result<Parsed> {
+    pub fn call_branch(&mut self) -> Result<()> {
         let (call, result) = self.branching_call()?;
         self.target_list()?;
-        Ok((Op::CallBr(call), result, Flags::NONE))
+        self.push(Op::CallBr(call), result, Flags::NONE)
     }
 
     fn branching_call(&mut self) -> Result<(CallId, Type)> {
@@ -49,11 +48,7 @@ impl BodyParser<'_, '_> {
     /// All before the arguments. The signature is only the result's type if that is all it gives.
     fn call_head(&mut self) -> Result<Call> {
         let (mut convention, mut result_attrs, mut address_space) = Default::default();
-        // Most calls go straight on to their type.
-        if !matches!(
-            (self.peek(), self.peek_at(1)),
-            (b'v', b'o') | (b'p', b't') | (b'i', b'0'..=b'9')
-        ) {
+        if !self.is_past_keywords() || matches!(self.peek(), b'#' | b'"') {
             convention = self.calling_convention()?;
             result_attrs = self.attributes()?;
             address_space = self.address_space()?;
@@ -83,10 +78,11 @@ impl BodyParser<'_, '_> {
         if self.eat_word("asm") {
             return self.inline_asm().map(Callee::Asm);
         }
-        let ty = self.pool.ty(TypeKind::Pointer { address_space })?;
+        let ty = self.pool.pointer(address_space)?;
         self.value(ty).map(Callee::Value)
     }
 
+    #[cold]
     fn inline_asm(&mut self) -> Result<InlineAsm> {
         let mut asm = InlineAsm {
             side_effects: self.eat_word("sideeffect"),
@@ -129,12 +125,13 @@ impl BodyParser<'_, '_> {
         Ok((self.arguments.finish(call, pool, self.body)?, result))
     }
 
+    #[inline(always)]
     fn argument(&mut self) -> Result<()> {
-        let ty = self.ty()?;
+        let ty = self.inline_ty()?;
         if ty == Type::METADATA {
             let constant = match self.peek() {
                 b'!' => Constant::Metadata(self.node()?),
-                _ => self.skip_typed_value().map(|()| Constant::Poison)?,
+                _ => self.typed_value().map(|_| Constant::Poison)?,
             };
             let constant = self.pool.constant(ty, constant);
             self.arguments.push(Value::Const(constant), ty, Attrs::default());
@@ -146,6 +143,7 @@ impl BodyParser<'_, '_> {
         Ok(())
     }
 
+    #[cold]
     fn bundle(&mut self) -> Result<()> {
         let tag = self.string()?;
         let tag = self.pool.bytes(&tag);
@@ -156,7 +154,7 @@ impl BodyParser<'_, '_> {
             if self.eat_word("metadata") {
                 self.skip_node()?;
             } else {
-                self.skip_typed_value()?;
+                self.typed_value()?;
             }
         }
         Ok(())

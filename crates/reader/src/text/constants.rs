@@ -9,17 +9,21 @@ use crate::lanes;
 
 impl Cursor<'_> {
     /// Any poison and fast-math flags that are next and among `allowed`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn flags(&mut self, allowed: Flags) -> Flags {
+        if self.is_past_keywords() { Flags::NONE } else { self.flag_list(allowed) }
+    }
+
+    #[inline(never)]
+    fn flag_list(&mut self, allowed: Flags) -> Flags {
         let mut flags = Flags::NONE;
-        // The commonest types are told from flags at a glance.
-        while !matches!(
-            (self.peek(), self.peek_at(1)),
-            (b'i', b'0'..=b'9') | (b'p' | b'%' | b'<', _)
-        ) && let Some(flag) =
+        while let Some(flag) =
             self.keyword(|word| Flags::from_keyword(word).filter(|&flag| allowed.contains(flag)))
         {
             flags |= flag;
+            if self.is_past_keywords() {
+                break;
+            }
         }
         flags
     }
@@ -36,13 +40,18 @@ impl Parser<'_, '_> {
     }
 
     /// A constant of type `ty`.
-    #[inline]
+    #[inline(never)]
     pub(super) fn constant(&mut self, ty: Type) -> Result<Const> {
         if matches!(self.pool.scope().kind(ty), TypeKind::Int(_))
             && let Some(value) = self.short_int()
         {
             return Ok(self.pool.int(ty, value));
         }
+        self.checked_constant(ty)
+    }
+
+    #[inline(never)]
+    fn checked_constant(&mut self, ty: Type) -> Result<Const> {
         let position = self.position();
         let constant = self.nested(|parser| parser.other_constant(ty))?;
         match self.pool.scope().const_type(constant) {

@@ -112,7 +112,7 @@ impl<'s> Cursor<'s> {
     pub fn advance(&mut self, len: usize) {
         self.at += len;
         // Compilers put at most one blank between the tokens of a line.
-        if let Some(&[first, second]) = self.source.get(self.at..self.at + 2) {
+        if let Some(&[first, second]) = self.bytes(self.at) {
             if begins_token(first) {
                 return;
             }
@@ -121,7 +121,17 @@ impl<'s> Cursor<'s> {
                 return;
             }
         }
-        self.skip_blanks();
+        self.next_line();
+    }
+
+    /// Compilers indent instructions by two blanks, and nothing else at all.
+    #[inline(never)]
+    fn next_line(&mut self) {
+        match self.bytes(self.at) {
+            Some(&[b'\n', b' ', b' ', next]) if begins_token(next) => self.at += 3,
+            Some(&[b'\n', next, _, _]) if begins_token(next) => self.at += 1,
+            _ => self.skip_blanks(),
+        }
     }
 
     #[inline(never)]
@@ -155,7 +165,7 @@ impl<'s> Cursor<'s> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
         let is_next = self.peek() == byte;
         if is_next {
@@ -164,15 +174,16 @@ impl<'s> Cursor<'s> {
         is_next
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, byte: u8) -> Result<()> {
         if self.eat(byte) { Ok(()) } else { Err(self.expected_symbol(&[byte])) }
     }
 
     /// The keyword, number or label that comes next; empty before anything else.
-    #[inline]
+    #[inline(always)]
     pub fn peek_word(&self) -> &'s [u8] {
-        self.source.get(self.at..self.end_of_word(self.at)).unwrap_or_default()
+        let rest = self.rest();
+        &rest[..self.end_of_word(self.at) - self.at]
     }
 
     #[inline(always)]
@@ -203,14 +214,18 @@ impl<'s> Cursor<'s> {
         word
     }
 
+    #[inline(always)]
+    pub fn is_next(&self, text: &str) -> bool {
+        self.slice(self.at, text.len()) == Some(text.as_bytes())
+    }
+
     /// Takes `keyword` if it is next, and is not a label that happens to be spelt the same.
     #[inline(always)]
     pub fn eat_word(&mut self, keyword: &str) -> bool {
-        let is_next = self.source.get(self.at..self.at + keyword.len()) == Some(keyword.as_bytes())
-            && {
-                let after = self.peek_at(keyword.len());
-                !is_word_byte(after) && after != b':'
-            };
+        let is_next = self.is_next(keyword) && {
+            let after = self.peek_at(keyword.len());
+            !is_word_byte(after) && after != b':'
+        };
         if is_next {
             self.advance(keyword.len());
         }
@@ -220,7 +235,7 @@ impl<'s> Cursor<'s> {
     /// Takes exactly `text`, blanks and all, if it is next.
     #[inline(always)]
     pub fn eat_text(&mut self, text: &str) -> bool {
-        let is_next = self.source.get(self.at..self.at + text.len()) == Some(text.as_bytes());
+        let is_next = self.is_next(text);
         if is_next {
             self.advance(text.len());
         }
@@ -242,7 +257,7 @@ impl<'s> Cursor<'s> {
     }
 
     /// Takes a comma, unless the attachments of an instruction follow it.
-    #[inline]
+    #[inline(always)]
     pub fn eat_operand_comma(&mut self) -> bool {
         let before = self.at;
         if self.eat(b',') && self.peek() != b'!' {
@@ -253,14 +268,14 @@ impl<'s> Cursor<'s> {
     }
 
     /// After an opening bracket, and then after each item: whether an item follows, not `close`.
-    #[inline]
+    #[inline(always)]
     pub fn next_item(&mut self, close: u8, is_first: bool) -> Result<bool> {
         if self.eat(close) {
             Ok(false)
         } else if is_first || self.eat(b',') {
             Ok(true)
         } else {
-            Err(self.expected(&format!("`,` or `{}`", char::from(close))))
+            Err(self.expected_item(close))
         }
     }
 
@@ -295,6 +310,7 @@ impl<'s> Cursor<'s> {
     }
 
     #[cold]
+    #[inline(never)]
     fn long_number<T: TryFrom<u64>>(&mut self) -> Result<T> {
         let digits = self.rest().iter().take_while(|byte| byte.is_ascii_digit());
         let len = digits.clone().count();
@@ -312,11 +328,20 @@ impl<'s> Cursor<'s> {
 
     /// A quoted string, with its escapes replaced.
     pub fn string(&mut self) -> Result<Name<'s>> {
-        let content = self.raw_string()?;
-        if memchr::memchr(b'\\', content).is_none() {
-            return Ok(Cow::Borrowed(content));
+        if let [b'"', rest @ ..] = self.rest()
+            && let Some(len) = memchr::memchr2(b'"', b'\\', rest)
+            && rest[len] == b'"'
+        {
+            self.advance(len + 2);
+            return Ok(Cow::Borrowed(&rest[..len]));
         }
-        let hex = |digit: u8| char::from(digit).to_digit(16).unwrap_or(0) as u8;
+        self.escaped_string()
+    }
+
+    #[inline(never)]
+    fn escaped_string(&mut self) -> Result<Name<'s>> {
+        let content = self.raw_string()?;
+        let hex = |digit: u8| (digit & 0xf) + 9 * (digit >> 6);
         let (mut bytes, mut rest) = (Vec::with_capacity(content.len()), content);
         loop {
             let (byte, tail) = match rest {
@@ -361,7 +386,7 @@ impl<'s> Cursor<'s> {
     }
 
     /// The name of an attachment or of named metadata, after `!`. Escapes stay as they are.
-    #[inline]
+    #[inline(always)]
     pub fn metadata_name(&mut self) -> &'s [u8] {
         let mut end = self.end_of_word(self.at + 1);
         while self.source.get(end) == Some(&b'\\') {
@@ -396,18 +421,18 @@ impl<'s> Cursor<'s> {
     }
 
     /// Most of the input passes through here, so it visits only the five bytes that matter.
+    #[inline(never)]
     fn skip_group<const OPEN: u8, const CLOSE: u8>(&mut self) -> Result<()> {
         let (mut start, mut depth, mut is_quoted) = (self.at + 1, 1usize, false);
         'chunks: while start < self.source.len() {
-            let chunk = self.chunk::<32>(start);
-            let lanes = u8x32::from_array(chunk);
+            let lanes = u8x32::from_array(self.chunk(start));
             let equal = |byte| lanes.simd_eq(u8x32::splat(byte));
             let mut hits =
                 (equal(OPEN) | equal(CLOSE) | equal(b'"') | equal(b';') | equal(b'/')).to_bitmask();
             while hits != 0 {
                 let offset = hits.trailing_zeros() as usize;
                 hits &= hits - 1;
-                match chunk[offset] {
+                match self.source[start + offset] {
                     b'"' => is_quoted = !is_quoted,
                     _ if is_quoted => {}
                     byte if byte == OPEN => depth += 1,
@@ -424,7 +449,7 @@ impl<'s> Cursor<'s> {
                     }
                 }
             }
-            start += chunk.len();
+            start += 32;
         }
         Err(self.error(format!("this `{}` is never closed", char::from(OPEN))))
     }
@@ -432,16 +457,26 @@ impl<'s> Cursor<'s> {
     /// The `N` bytes from `at` on, with zeros past the end.
     #[inline(always)]
     pub fn chunk<const N: usize>(&self, at: usize) -> [u8; N] {
-        match self.source.get(at..at + N).and_then(<[u8]>::first_chunk) {
-            Some(&chunk) => chunk,
-            None => self.last_chunk(at),
+        let last;
+        *match self.bytes(at) {
+            Some(chunk) => chunk,
+            None => {
+                last = last_chunk(self.source, at);
+                &last
+            }
         }
     }
 
-    #[cold]
-    #[inline(never)]
-    fn last_chunk<const N: usize>(&self, at: usize) -> [u8; N] {
-        std::array::from_fn(|offset| self.source.get(at + offset).copied().unwrap_or(0))
+    #[inline(always)]
+    fn bytes<const N: usize>(&self, at: usize) -> Option<&'s [u8; N]> {
+        self.slice(at, N)?.first_chunk()
+    }
+
+    /// Offsets fit 32 bits. Saying so leaves one comparison of the two that a range needs.
+    #[inline(always)]
+    fn slice(&self, at: usize, len: usize) -> Option<&'s [u8]> {
+        let at = at as u32 as usize;
+        self.source.get(at..at + len)
     }
 
     #[cold]
@@ -450,6 +485,13 @@ impl<'s> Cursor<'s> {
     }
 
     #[cold]
+    #[inline(never)]
+    fn expected_item(&self, close: u8) -> Error {
+        self.expected(&format!("`,` or `{}`", char::from(close)))
+    }
+
+    #[cold]
+    #[inline(never)]
     fn expected_symbol(&self, symbol: &[u8]) -> Error {
         self.expected(&format!("`{}`", symbol.escape_ascii()))
     }
@@ -469,6 +511,12 @@ impl<'s> Cursor<'s> {
         };
         self.error(format!("expected {wanted}, found {found}"))
     }
+}
+
+#[cold]
+#[inline(never)]
+fn last_chunk<const N: usize>(source: &[u8], at: usize) -> [u8; N] {
+    std::array::from_fn(|offset| source.get(at + offset).copied().unwrap_or(0))
 }
 
 #[cfg(test)]

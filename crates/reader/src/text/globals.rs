@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use faro_ir::metadata::Attachment;
 use faro_ir::{
-    Const, Error, Global, GlobalId, GlobalKind, Header, Interner, Linkage, Md, Module, Name,
-    Result, TlsModel, Type, TypeKind, UnnamedAddr, Variable, Visibility,
+    Const, Error, Global, GlobalKind, Header, Interner, Linkage, Md, Module, Name, Result,
+    TlsModel, Type, TypeKind, UnnamedAddr, Variable, Visibility,
 };
 
 use super::cursor::Ident;
@@ -50,9 +50,7 @@ pub fn read<'s>(
 }
 
 fn check_labelled_functions(tables: &Tables, module: &Module) -> Result<()> {
-    let has_body =
-        |id: GlobalId| module.global(id).header().is_some_and(|header| header.body_size.is_some());
-    let stray = tables.labels.iter().filter(|(id, _)| !has_body(**id));
+    let stray = tables.labels.iter().filter(|(id, _)| !module.global(**id).has_body());
     match stray.flat_map(|(_, labels)| labels.values()).map(|label| label.1).min() {
         Some(position) => Err(Error::new(position, "`blockaddress` needs a function with a body")),
         None => Ok(()),
@@ -129,7 +127,11 @@ impl<'s> Parser<'_, 's> {
         }
         while self.eat(b',') {
             if self.eat_word("code_model") {
-                variable.is_large = *self.string()? == *b"large";
+                variable.is_large = match &*self.string()? {
+                    b"small" => Some(false),
+                    b"large" => Some(true),
+                    _ => None,
+                };
             } else if self.keyword(sanitizer_note).is_none()
                 && !self.global_property(&mut global)?
             {

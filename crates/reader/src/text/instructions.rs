@@ -4,25 +4,23 @@ use faro_ir::{
     Access, Align, BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Op, Ordering, Result,
     RmwOp, TailKind, Type, TypeKind, Value, bail, ensure,
 };
-use smallvec::SmallVec;
 
 use super::body::BodyParser;
 use super::constants::{GEP_FLAGS, WRAP_FLAGS};
-use crate::{Parsed, plain};
 
 impl BodyParser<'_, '_> {
     /// What follows any `%name =`. A call that is really a debug record gives no instruction.
     #[inline]
-    pub fn instruction(&mut self) -> Result<Option<Parsed>> {
+    pub fn instruction(&mut self) -> Result<()> {
         use BinaryOp::*;
         let before = self.cursor;
         let word = self.word();
-        let parsed = match word {
+        match word {
             b"load" => self.load(),
             b"store" => self.store(),
             b"getelementptr" => self.gep(),
             b"br" => self.branch(),
-            b"call" => return self.call(None),
+            b"call" => self.call(None),
             b"icmp" => self.int_compare(),
             b"phi" => self.phi(),
             b"alloca" => self.alloca(),
@@ -43,57 +41,72 @@ impl BodyParser<'_, '_> {
             b"fcmp" => self.float_compare(),
             b"fneg" => {
                 let flags = self.flags(Flags::FAST);
-                Ok((Op::FNeg, self.typed_operand()?, flags))
+                let ty = self.typed_operand()?;
+                self.push(Op::FNeg, ty, flags)
             }
             b"select" => {
                 let flags = self.flags(Flags::FAST);
-                Ok((Op::Select, self.typed_operands::<3>()?[1], flags))
+                let ty = self.typed_operands::<3>()?[1];
+                self.push(Op::Select, ty, flags)
             }
-            b"freeze" => plain(Op::Freeze, self.typed_operand()?),
+            b"freeze" => {
+                let ty = self.typed_operand()?;
+                self.push(Op::Freeze, ty, Flags::NONE)
+            }
             b"extractelement" => {
                 let [vector, _] = self.typed_operands()?;
-                plain(Op::ExtractElement, self.pool.scope().scalar(vector))
+                self.push(Op::ExtractElement, self.pool.scope().scalar(vector), Flags::NONE)
             }
-            b"insertelement" => plain(Op::InsertElement, self.typed_operands::<3>()?[0]),
+            b"insertelement" => {
+                let ty = self.typed_operands::<3>()?[0];
+                self.push(Op::InsertElement, ty, Flags::NONE)
+            }
             b"shufflevector" => {
                 let [vector, _, mask] = self.typed_operands()?;
                 let element = self.pool.scope().scalar(vector);
-                plain(Op::ShuffleVector, self.pool.shaped_like(element, mask)?)
+                let ty = self.pool.shaped_like(element, mask)?;
+                self.push(Op::ShuffleVector, ty, Flags::NONE)
             }
             b"extractvalue" => {
                 let aggregate = self.typed_operand()?;
-                plain(Op::ExtractValue, self.member_indices(aggregate)?)
+                let ty = self.member_indices(aggregate)?;
+                self.push(Op::ExtractValue, ty, Flags::NONE)
             }
             b"insertvalue" => {
                 let [aggregate, _] = self.typed_operands()?;
                 self.member_indices(aggregate)?;
-                plain(Op::InsertValue, aggregate)
+                self.push(Op::InsertValue, aggregate, Flags::NONE)
             }
             b"ret" => self.ret(),
-            b"unreachable" => plain(Op::Unreachable, Type::VOID),
+            b"unreachable" => self.push(Op::Unreachable, Type::VOID, Flags::NONE),
             b"switch" => self.switch(),
             b"indirectbr" => {
                 self.typed_operand()?;
                 self.expect(b',')?;
                 self.target_list()?;
-                plain(Op::IndirectBr, Type::VOID)
+                self.push(Op::IndirectBr, Type::VOID, Flags::NONE)
             }
             b"tail" | b"musttail" | b"notail" => {
                 self.expect_word("call")?;
-                return self.call(TailKind::from_keyword(word));
+                self.call(TailKind::from_keyword(word))
             }
             b"invoke" => self.invoke(),
             b"callbr" => self.call_branch(),
-            b"resume" => self.typed_operand().and_then(|_| plain(Op::Resume, Type::VOID)),
+            b"resume" => {
+                self.typed_operand()?;
+                self.push(Op::Resume, Type::VOID, Flags::NONE)
+            }
             b"landingpad" => self.landing_pad(),
             b"va_arg" => {
                 self.typed_operand()?;
                 self.expect(b',')?;
-                plain(Op::VaArg, self.ty()?)
+                let ty = self.ty()?;
+                self.push(Op::VaArg, ty, Flags::NONE)
             }
             b"fence" => {
                 let single_thread = self.sync_scope()?;
-                plain(Op::Fence { ordering: self.ordering()?, single_thread }, Type::VOID)
+                let ordering = self.ordering()?;
+                self.push(Op::Fence { ordering, single_thread }, Type::VOID, Flags::NONE)
             }
             b"cmpxchg" => self.compare_exchange(),
             b"atomicrmw" => self.read_modify_write(),
@@ -113,8 +126,7 @@ impl BodyParser<'_, '_> {
                 }
                 _ => Err(before.expected("an instruction")),
             },
-        };
-        parsed.map(Some)
+        }
     }
 
     /// `N` typed operands with commas between them.
@@ -135,35 +147,39 @@ impl BodyParser<'_, '_> {
         self.operand(ty).map(|()| ty)
     }
 
-    fn binary(&mut self, op: BinaryOp, allowed: Flags) -> Result<Parsed> {
+    fn binary(&mut self, op: BinaryOp, allowed: Flags) -> Result<()> {
         let flags = self.flags(allowed);
-        Ok((Op::Binary(op), self.operand_pair()?, flags))
+        let ty = self.operand_pair()?;
+        self.push(Op::Binary(op), ty, flags)
     }
 
-    fn cast(&mut self, op: CastOp, allowed: Flags) -> Result<Parsed> {
+    fn cast(&mut self, op: CastOp, allowed: Flags) -> Result<()> {
         let flags = self.flags(allowed);
         self.typed_operand()?;
         self.expect_word("to")?;
-        Ok((Op::Cast(op), self.ty()?, flags))
+        let ty = self.ty()?;
+        self.push(Op::Cast(op), ty, flags)
     }
 
-    fn int_compare(&mut self) -> Result<Parsed> {
+    fn int_compare(&mut self) -> Result<()> {
         let flags = if self.eat_word("samesign") { Flags::SAME_SIGN } else { Flags::NONE };
         let predicate = self.keyword(IntPredicate::from_keyword);
         let predicate = predicate.ok_or_else(|| self.expected("a predicate such as `eq`"))?;
         let ty = self.operand_pair()?;
-        Ok((Op::ICmp(predicate), self.pool.shaped_like(Type::I1, ty)?, flags))
+        let ty = self.pool.shaped_like(Type::I1, ty)?;
+        self.push(Op::ICmp(predicate), ty, flags)
     }
 
-    fn float_compare(&mut self) -> Result<Parsed> {
+    fn float_compare(&mut self) -> Result<()> {
         let flags = self.flags(Flags::FAST);
         let predicate = self.keyword(FloatPredicate::from_keyword);
         let predicate = predicate.ok_or_else(|| self.expected("a predicate such as `oeq`"))?;
         let ty = self.operand_pair()?;
-        Ok((Op::FCmp(predicate), self.pool.shaped_like(Type::I1, ty)?, flags))
+        let ty = self.pool.shaped_like(Type::I1, ty)?;
+        self.push(Op::FCmp(predicate), ty, flags)
     }
 
-    fn phi(&mut self) -> Result<Parsed> {
+    fn phi(&mut self) -> Result<()> {
         let flags = self.flags(Flags::FAST);
         let ty = self.ty()?;
         let mut has_more = self.peek() == b'[';
@@ -175,7 +191,7 @@ impl BodyParser<'_, '_> {
             self.expect(b']')?;
             has_more = self.eat_operand_comma();
         }
-        Ok((Op::Phi, ty, flags))
+        self.push(Op::Phi, ty, flags)
     }
 
     /// Reads `, 1, 0`, and returns the type of that member of `aggregate`.
@@ -189,19 +205,21 @@ impl BodyParser<'_, '_> {
         self.pool.scope().indexed_type(aggregate, &self.body.operands[first..])
     }
 
-    fn gep(&mut self) -> Result<Parsed> {
-        let flags = self.flags(GEP_FLAGS);
+    fn gep(&mut self) -> Result<()> {
+        // Most have these two, and `inbounds` brings the third.
+        let usual = if self.eat_text("inbounds nuw ") { GEP_FLAGS } else { Flags::NONE };
+        let flags = usual | self.flags(GEP_FLAGS);
         let source = self.ty()?;
         self.expect(b',')?;
-        let mut types = SmallVec::<[Type; 8]>::new();
-        types.push(self.typed_operand()?);
+        let mut ty = self.typed_operand()?;
         while self.eat_operand_comma() {
-            types.push(self.typed_operand()?);
+            let index = self.typed_operand()?;
+            ty = self.pool.indexed_address(ty, index)?;
         }
-        Ok((Op::Gep { source }, self.pool.gep_type(&types)?, flags))
+        self.push(Op::Gep { source }, ty, flags)
     }
 
-    fn alloca(&mut self) -> Result<Parsed> {
+    fn alloca(&mut self) -> Result<()> {
         ensure!(!self.eat_word("inalloca"), "`inalloca` is not supported on x86-64");
         self.eat_word("swifterror");
         let allocated = self.ty()?;
@@ -221,43 +239,48 @@ impl BodyParser<'_, '_> {
             let one = self.pool.int(Type::I32, 1);
             self.body.operands.push(Value::Const(one));
         }
-        plain(Op::Alloca { allocated, align }, self.pool.ty(TypeKind::Pointer { address_space })?)
+        let ty = self.pool.pointer(address_space)?;
+        self.push(Op::Alloca { allocated, align }, ty, Flags::NONE)
     }
 
-    fn load(&mut self) -> Result<Parsed> {
+    fn load(&mut self) -> Result<()> {
         let (is_atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
         let ty = self.ty()?;
         self.expect(b',')?;
         self.typed_operand()?;
-        plain(Op::Load(self.access(ty, is_atomic, volatile)?), ty)
+        let access = self.access(ty, is_atomic, volatile)?;
+        self.push(Op::Load(access), ty, Flags::NONE)
     }
 
-    fn store(&mut self) -> Result<Parsed> {
+    fn store(&mut self) -> Result<()> {
         let (is_atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
         let [ty, _] = self.typed_operands()?;
-        plain(Op::Store(self.access(ty, is_atomic, volatile)?), Type::VOID)
+        let access = self.access(ty, is_atomic, volatile)?;
+        self.push(Op::Store(access), Type::VOID, Flags::NONE)
     }
 
-    fn compare_exchange(&mut self) -> Result<Parsed> {
+    fn compare_exchange(&mut self) -> Result<()> {
         let (weak, volatile) = (self.eat_word("weak"), self.eat_word("volatile"));
         let [_, ty, _] = self.typed_operands()?;
         let single_thread = self.sync_scope()?;
         let (ordering, failure) = (Some(self.ordering()?), self.ordering()?);
         let access =
             Access { align: self.access_alignment(ty, true)?, volatile, ordering, single_thread };
-        plain(Op::CmpXchg { access, failure, weak }, self.pool.cmpxchg_type(ty)?)
+        let ty = self.pool.cmpxchg_type(ty)?;
+        self.push(Op::CmpXchg { access, failure, weak }, ty, Flags::NONE)
     }
 
-    fn read_modify_write(&mut self) -> Result<Parsed> {
+    fn read_modify_write(&mut self) -> Result<()> {
         let volatile = self.eat_word("volatile");
         let op = self.keyword(RmwOp::from_keyword);
         let op = op.ok_or_else(|| self.expected("an atomic operation such as `add`"))?;
         let [_, ty] = self.typed_operands()?;
-        plain(Op::AtomicRmw(op, self.access(ty, true, volatile)?), ty)
+        let access = self.access(ty, true, volatile)?;
+        self.push(Op::AtomicRmw(op, access), ty, Flags::NONE)
     }
 
     /// The scope, ordering and alignment that end an access to a `ty`.
-    #[inline]
+    #[inline(always)]
     fn access(&mut self, ty: Type, is_atomic: bool, volatile: bool) -> Result<Access> {
         let single_thread = is_atomic && self.sync_scope()?;
         let ordering = if is_atomic { Some(self.ordering()?) } else { None };
@@ -269,8 +292,16 @@ impl BodyParser<'_, '_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn access_alignment(&mut self, ty: Type, is_atomic: bool) -> Result<Align> {
+        if self.eat_text(", align ") {
+            return self.alignment();
+        }
+        self.other_alignment(ty, is_atomic)
+    }
+
+    #[cold]
+    fn other_alignment(&mut self, ty: Type, is_atomic: bool) -> Result<Align> {
         if self.eat_operand_comma() {
             self.expect_word("align")?;
             return self.alignment();
@@ -280,6 +311,7 @@ impl BodyParser<'_, '_> {
     }
 
     /// Whether the scope that is next, if any, is a single thread.
+    #[cold]
     fn sync_scope(&mut self) -> Result<bool> {
         if !self.eat_word("syncscope") {
             return Ok(self.eat_word("singlethread"));
@@ -289,33 +321,34 @@ impl BodyParser<'_, '_> {
         self.expect(b')').map(|()| *name == *b"singlethread")
     }
 
+    #[cold]
     fn ordering(&mut self) -> Result<Ordering> {
         self.keyword(Ordering::from_keyword)
             .ok_or_else(|| self.expected("an ordering such as `seq_cst`"))
     }
 
-    fn ret(&mut self) -> Result<Parsed> {
+    fn ret(&mut self) -> Result<()> {
         let ty = self.ty()?;
         if ty != Type::VOID {
             self.operand(ty)?;
         }
-        plain(Op::Ret, Type::VOID)
+        self.push(Op::Ret, Type::VOID, Flags::NONE)
     }
 
-    fn branch(&mut self) -> Result<Parsed> {
+    fn branch(&mut self) -> Result<()> {
         if self.eat_word("label") {
             self.block()?;
-            return plain(Op::Br, Type::VOID);
+            return self.push(Op::Br, Type::VOID, Flags::NONE);
         }
         self.typed_operand()?;
         for _ in 0..2 {
             self.expect(b',')?;
             self.target()?;
         }
-        plain(Op::CondBr, Type::VOID)
+        self.push(Op::CondBr, Type::VOID, Flags::NONE)
     }
 
-    fn switch(&mut self) -> Result<Parsed> {
+    fn switch(&mut self) -> Result<()> {
         let mut has_more = true;
         let mut is_default = true;
         while has_more {
@@ -327,7 +360,7 @@ impl BodyParser<'_, '_> {
             }
             has_more = !self.eat(b']');
         }
-        plain(Op::Switch, Type::VOID)
+        self.push(Op::Switch, Type::VOID, Flags::NONE)
     }
 
     /// `[label %a, label %b]`.
@@ -340,13 +373,13 @@ impl BodyParser<'_, '_> {
         Ok(())
     }
 
-    fn landing_pad(&mut self) -> Result<Parsed> {
+    fn landing_pad(&mut self) -> Result<()> {
         let ty = self.ty()?;
         let cleanup = self.eat_word("cleanup");
         loop {
             let is_filter = self.eat_word("filter");
             if !is_filter && !self.eat_word("catch") {
-                return plain(Op::LandingPad { cleanup }, ty);
+                return self.push(Op::LandingPad { cleanup }, ty, Flags::NONE);
             }
             let clause = self.typed_operand()?;
             let is_array = matches!(self.pool.scope().kind(clause), TypeKind::Array { .. });

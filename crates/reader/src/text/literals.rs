@@ -5,18 +5,23 @@ use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended}
 use rustc_apfloat::{Float, FloatConvert};
 
 use super::Parser;
-use super::cursor::Cursor;
+use super::cursor::{Cursor, is_word_byte};
 
 impl Cursor<'_> {
     /// `true`, `false`, or a decimal integer of up to 19 digits, if one is next.
-    #[inline]
+    #[inline(always)]
     pub(super) fn short_int(&mut self) -> Option<i128> {
         if let Some((value, len)) = self.short_number(self.at)
-            && !super::cursor::is_word_byte(self.peek_at(len))
+            && !is_word_byte(self.peek_at(len))
         {
             self.advance(len);
             return Some(value.into());
         }
+        self.other_short_int()
+    }
+
+    #[inline(never)]
+    fn other_short_int(&mut self) -> Option<i128> {
         let sign = usize::from(self.peek() == b'-');
         let (mut magnitude, mut len) = (0u64, sign);
         while let digit @ b'0'..=b'9' = self.peek_at(len) {
@@ -29,7 +34,7 @@ impl Cursor<'_> {
                 .then_some(1)
                 .or_else(|| self.eat_word("false").then_some(0));
         }
-        if !(1..=19).contains(&(len - sign)) || super::cursor::is_word_byte(self.peek_at(len)) {
+        if !(1..=19).contains(&(len - sign)) || is_word_byte(self.peek_at(len)) {
             return None;
         }
         self.advance(len);

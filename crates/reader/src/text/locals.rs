@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use faro_ir::{Block, Position, Type, Value};
+use faro_ir::{Block, Position, Result, Type, Value, bail, ensure};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
@@ -12,16 +12,17 @@ use super::cursor::Ident;
 /// What a name stands for.
 #[derive(Clone, Copy)]
 pub enum Meaning {
-    /// Nothing yet; it was first used here.
-    Pending(Position),
+    /// Nothing yet.
+    Pending,
     Value(Value, Type),
     Block(Block),
 }
 
-/// An index into [`Locals::meanings`].
+/// A small number is its own slot. Names, and the large numbers that only people write, are hashed,
+/// and get theirs from [`HASHED`] on.
 pub type Slot = u32;
 
-const NO_SLOT: Slot = u32::MAX;
+const HASHED: Slot = 1 << 31;
 
 /// A use of a value before its definition.
 pub struct ForwardUse {
@@ -30,92 +31,127 @@ pub struct ForwardUse {
     pub position: Position,
 }
 
-struct Named {
-    hash: u32,
-    slot: Slot,
+struct Hashed {
+    meaning: Meaning,
+    /// Empty for a number.
     spelling: Range<u32>,
+    number: Option<u32>,
 }
 
 #[derive(Default)]
 pub struct Locals {
-    pub(super) meanings: Vec<Meaning>,
     pub(super) forward_uses: Vec<ForwardUse>,
+    /// Where each entry of the body's block lists is written.
+    pub(super) block_uses: Vec<Position>,
     /// The number that the next value or block without a name gets.
-    pub(super) next_number: u32,
-    /// The slots of small numbers. Larger ones, which only people write, are hashed like names.
-    numbered: Vec<Slot>,
-    dense_limit: usize,
-    named: HashTable<Named>,
+    next_number: u32,
+    /// A number is small if it is below this.
+    pub(super) small_limit: u32,
+    numbered: Vec<Meaning>,
+    hashed: Vec<Hashed>,
+    /// A hash, and an index into `hashed`.
+    table: HashTable<(u32, u32)>,
     spellings: Vec<u8>,
 }
 
 impl Locals {
     /// Forgets everything, before a body of `size` bytes.
     pub(super) fn reset(&mut self, size: usize) {
-        self.meanings.clear();
         self.forward_uses.clear();
-        self.next_number = 0;
+        self.block_uses.clear();
+        (self.next_number, self.small_limit) = (0, size as u32);
         self.numbered.clear();
-        self.dense_limit = size;
+        self.hashed.clear();
         self.spellings.clear();
-        self.named.clear();
+        self.table.clear();
         // Clearing takes time in proportion to capacity, so one huge body must not slow the rest.
-        self.named.shrink_to(size.max(1024), |named| spread(named.hash));
+        self.table.shrink_to(size.max(1024), |entry| spread(entry.0));
     }
 
-    /// The slot of a name that stands at `position`.
     #[inline(always)]
-    pub(super) fn slot(&mut self, name: &Ident, position: Position) -> Slot {
+    pub(super) fn slot(&mut self, name: &Ident) -> Slot {
         match *name {
-            Ident::Number(number) => match self.numbered.get(number as usize) {
-                Some(&slot) if slot != NO_SLOT => slot,
-                _ => self.new_number(number, position),
-            },
-            Ident::Name(ref name) => self.named_slot(name, 0, position),
+            Ident::Number(number) if number < self.small_limit => number,
+            Ident::Number(number) => self.hashed_slot(b"", Some(number)),
+            Ident::Name(ref name) => self.hashed_slot(name, None),
+        }
+    }
+
+    /// The slot of a value or block that is defined without a name.
+    pub(super) fn next_slot(&mut self) -> Slot {
+        self.slot(&Ident::Number(self.next_number))
+    }
+
+    fn hashed_slot(&mut self, spelling: &[u8], number: Option<u32>) -> Slot {
+        let hash = FxBuildHasher.hash_one((number.unwrap_or(0), spelling)) as u32;
+        for &(other, index) in self.table.iter_hash(spread(hash)) {
+            let known = &self.hashed[index as usize];
+            if other == hash && known.number == number && self.spelling(known) == spelling {
+                return HASHED + index;
+            }
+        }
+        let (index, start) = (self.hashed.len() as u32, self.spellings.len() as u32);
+        self.spellings.extend_from_slice(spelling);
+        let spelling = start..self.spellings.len() as u32;
+        self.hashed.push(Hashed { meaning: Meaning::Pending, spelling, number });
+        self.table.insert_unique(spread(hash), (hash, index), |entry| spread(entry.0));
+        HASHED + index
+    }
+
+    fn spelling(&self, hashed: &Hashed) -> &[u8] {
+        &self.spellings[hashed.spelling.start as usize..hashed.spelling.end as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn meaning(&self, slot: Slot) -> Meaning {
+        match self.numbered.get(slot as usize) {
+            Some(&meaning) => meaning,
+            None if slot < HASHED => Meaning::Pending,
+            None => self.hashed[(slot - HASHED) as usize].meaning,
         }
     }
 
     #[inline(always)]
-    pub(super) fn meaning_of_number(&self, number: u32) -> Option<Meaning> {
-        self.meanings.get(*self.numbered.get(number as usize)? as usize).copied()
+    pub(super) fn define(&mut self, slot: Slot, meaning: Meaning) -> Result<()> {
+        if slot == self.next_number && slot as usize == self.numbered.len() {
+            self.numbered.push(meaning);
+            self.next_number += 1;
+            return Ok(());
+        }
+        self.define_out_of_turn(slot, meaning)
     }
 
-    #[inline]
-    fn new_number(&mut self, number: u32, position: Position) -> Slot {
-        let index = number as usize;
-        if index >= self.dense_limit {
-            return self.named_slot(&number.to_le_bytes(), 1, position);
+    #[inline(never)]
+    fn define_out_of_turn(&mut self, slot: Slot, meaning: Meaning) -> Result<()> {
+        if !matches!(self.meaning(slot), Meaning::Pending) {
+            bail!("`%{}` is defined twice", self.name(slot));
         }
-        if index >= self.numbered.len() {
-            self.numbered.resize(index + 64, NO_SLOT);
+        let hashed = slot.checked_sub(HASHED).map(|index| &mut self.hashed[index as usize]);
+        if let Some(number) = hashed.as_ref().map_or(Some(slot), |hashed| hashed.number) {
+            let next = self.next_number;
+            ensure!(number >= next, "this must be numbered `%{next}` or higher");
+            self.next_number = number.saturating_add(1);
         }
-        self.numbered[index] = self.meanings.len() as Slot;
-        self.meanings.push(Meaning::Pending(position));
-        self.numbered[index]
+        match hashed {
+            Some(hashed) => hashed.meaning = meaning,
+            None => {
+                self.numbered.resize(slot as usize, Meaning::Pending);
+                self.numbered.push(meaning);
+            }
+        }
+        Ok(())
     }
 
-    /// The lowest bit of a hash is `is_number`, so that no number is taken for a name.
-    fn named_slot(&mut self, spelling: &[u8], is_number: u32, position: Position) -> Slot {
-        let hash = (FxBuildHasher.hash_one(spelling) as u32) << 1 | is_number;
-        let is_it = |named: &Named| {
-            named.hash == hash
-                && self.spellings[named.spelling.start as usize..named.spelling.end as usize]
-                    == *spelling
-        };
-        if let Some(named) = self.named.find(spread(hash), is_it) {
-            return named.slot;
-        }
-        let (slot, start) = (self.meanings.len() as Slot, self.spellings.len() as u32);
-        self.meanings.push(Meaning::Pending(position));
-        self.spellings.extend_from_slice(spelling);
-        let named = Named { hash, slot, spelling: start..self.spellings.len() as u32 };
-        self.named.insert_unique(spread(hash), named, |named| spread(named.hash));
-        slot
+    #[cold]
+    pub(super) fn name(&self, slot: Slot) -> Ident<'_> {
+        let Some(index) = slot.checked_sub(HASHED) else { return Ident::Number(slot) };
+        let hashed = &self.hashed[index as usize];
+        hashed.number.map_or(Ident::Name(self.spelling(hashed).into()), Ident::Number)
     }
 }
 
 /// Widens a stored hash, as the table reads both its lowest and its highest bits.
 #[inline]
 fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash >> 1)
+    u64::from(hash) << 32 | u64::from(hash)
 }

@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use faro_ir::metadata::{Location, MdValue, MetadataSource, Node};
+use faro_ir::metadata::{Kind, Location, MdValue, MetadataSource, Node};
 use faro_ir::{Error, Md, Result};
 
 use super::cursor::Cursor;
@@ -15,9 +15,23 @@ fn handle(at: usize) -> Md {
 }
 
 impl Cursor<'_> {
+    #[inline(always)]
+    pub(super) fn is_at_node_number(&self) -> bool {
+        matches!(self.chunk(self.at), [b'!', b'0'..=b'9'])
+    }
+
     /// Moves over `!7`, `!"text"`, or a node written in place.
-    #[inline]
+    #[inline(always)]
     pub(super) fn skip_node(&mut self) -> Result<()> {
+        match self.short_number(self.at + 1) {
+            Some((_, len)) if self.peek() == b'!' => self.advance(1 + len),
+            _ => self.skip_node_in_place()?,
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn skip_node_in_place(&mut self) -> Result<()> {
         self.eat_word("distinct");
         if self.peek() != b'!' {
             return Err(self.expected("metadata"));
@@ -39,23 +53,35 @@ impl Parser<'_, '_> {
 }
 
 impl<'s> Names<'s> {
-    #[inline]
+    #[inline(always)]
     fn node(&self, cursor: &mut Cursor) -> Result<Md> {
+        // Compilers number their nodes from 0 without gaps.
+        if let Some((number, len)) = cursor.short_number(cursor.at + 1)
+            && let Some(&(found, at)) = self.nodes.get(number as usize)
+            && found == number
+            && cursor.peek() == b'!'
+        {
+            cursor.advance(1 + len);
+            return Ok(handle(at as usize));
+        }
+        self.other_node(cursor)
+    }
+
+    #[inline(never)]
+    fn other_node(&self, cursor: &mut Cursor) -> Result<Md> {
         let (start, position) = (cursor.at, cursor.position());
-        if cursor.peek() != b'!' || !cursor.peek_at(1).is_ascii_digit() {
-            return cursor.skip_node().map(|()| handle(start));
+        if !cursor.is_at_node_number() {
+            return cursor.skip_node_in_place().map(|()| handle(start));
         }
         cursor.at += 1;
         let number: u32 = cursor.number()?;
-        // Compilers number their nodes from 0 without gaps.
-        let dense = self.nodes.get(number as usize).filter(|node| node.0 == number);
-        let search = || self.nodes.binary_search_by_key(&number, |node| node.0).ok();
-        match dense.or_else(|| search().map(|index| &self.nodes[index])) {
-            Some(&(_, at)) => Ok(handle(at as usize)),
-            None => Err(Error::new(position, format!("`!{number}` is not defined"))),
+        match self.nodes.binary_search_by_key(&number, |node| node.0) {
+            Ok(index) => Ok(handle(self.nodes[index].1 as usize)),
+            Err(_) => Err(Error::new(position, format!("`!{number}` is not defined"))),
         }
     }
 
+    #[inline(always)]
     fn value(&self, cursor: &mut Cursor<'s>) -> Result<MdValue<'s>> {
         Ok(match (cursor.peek(), cursor.peek_at(1)) {
             (b'"', _) => MdValue::String(cursor.string()?),
@@ -74,6 +100,7 @@ impl<'s> Names<'s> {
     }
 
     /// A type and a constant. Only integers and globals are kept, so the type need not be parsed.
+    #[inline(never)]
     fn typed_value(&self, cursor: &mut Cursor<'s>) -> Result<MdValue<'s>> {
         let mut value = MdValue::Null;
         if let [b'i', width @ ..] = cursor.peek_word()
@@ -117,13 +144,13 @@ fn flags_or_number(cursor: &mut Cursor) -> Result<i128> {
 }
 
 /// The fields that are not zero when text leaves them out.
-const DEFAULTS: &[(&str, &str, i128)] = &[
-    ("DIBasicType", "tag", 0x24),
-    ("DICompileUnit", "splitDebugInlining", 1),
-    ("DIGlobalVariable", "isDefinition", 1),
-    ("DIMacroFile", "type", 3),
-    ("DIStringType", "tag", 0x12),
-    ("DITemplateValueParameter", "tag", 0x30),
+const DEFAULTS: &[(Kind, &str, i128)] = &[
+    (Kind::BasicType, "tag", 0x24),
+    (Kind::CompileUnit, "splitDebugInlining", 1),
+    (Kind::GlobalVariable, "isDefinition", 1),
+    (Kind::MacroFile, "type", 3),
+    (Kind::StringType, "tag", 0x12),
+    (Kind::TemplateValueParameter, "tag", 0x30),
 ];
 
 /// The nodes of a text module.
@@ -148,15 +175,15 @@ impl MetadataSource for Nodes<'_> {
         let mut missing = wanted.len();
         let cursor = &mut Cursor::new(self.0.source, node.0.get() as usize - 1);
         let mut node = Node { distinct: cursor.eat_word("distinct"), ..Node::default() };
-        node.kind = str::from_utf8(cursor.metadata_name()).unwrap_or_default();
+        node.kind = Kind::from_keyword(cursor.metadata_name()).unwrap_or(Kind::Generic);
         if cursor.peek() == b'"' {
             return cursor.string().map(Node::string_node);
         }
-        let (open, close) = if node.kind.is_empty() { (b'{', b'}') } else { (b'(', b')') };
+        let (open, close) = if node.kind == Kind::Tuple { (b'{', b'}') } else { (b'(', b')') };
         cursor.expect(open)?;
-        node.fields.reserve(if node.kind.is_empty() { 4 } else { 16 });
+        node.fields.reserve(if node.kind == Kind::Tuple { 4 } else { 16 });
         while cursor.next_item(close, node.fields.is_empty())? {
-            let mut name = cursor.peek_word();
+            let mut name = if node.kind == Kind::Tuple { b"" } else { cursor.peek_word() };
             if cursor.peek_at(name.len()) == b':' {
                 cursor.advance(name.len() + 1);
             } else {
@@ -168,11 +195,8 @@ impl MetadataSource for Nodes<'_> {
             } else {
                 node.fields.push((name, self.0.value(cursor)?));
             }
-            if wanted.iter().any(|wanted| wanted.as_bytes() == name) {
-                missing -= 1;
-                if missing == 0 {
-                    return Ok(node);
-                }
+            if node.ends_search(wanted, &mut missing) {
+                return Ok(node);
             }
         }
         let defaults = DEFAULTS.iter().filter(|default| default.0 == node.kind);

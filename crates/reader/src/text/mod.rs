@@ -121,9 +121,11 @@ impl<'a, 's> Parser<'a, 's> {
     }
 
     /// Runs `parse` one level deeper. An error that has no place is put where it began.
+    #[inline(always)]
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let (start, limit) = (self.position(), limits::NESTING);
-        if self.depth == limit {
+        let start = self.position();
+        if self.depth == limits::NESTING {
+            let limit = limits::NESTING;
             return Err(self.error(format!("this contains itself, or nests deeper than {limit}")));
         }
         self.depth += 1;

@@ -5,7 +5,6 @@ use std::sync::{Arc, OnceLock};
 
 use faro_ir::{
     Comdat, ComdatId, ComdatKind, Constant, Error, GlobalId, Interner, Module, Position, Result,
-    TypeKind,
 };
 use hashbrown::hash_map::Entry;
 use memchr::memmem;
@@ -67,11 +66,11 @@ impl<'s> Skim<'s> {
         let (start, position) = (self.cursor.at, self.cursor.position());
         let cursor = &mut self.cursor;
         match cursor.peek() {
-            b'!' if cursor.peek_at(1).is_ascii_digit() => self.node(),
+            b'!' if cursor.is_at_node_number() => self.nodes(),
             b'!' => {
                 cursor.metadata_name();
                 cursor.expect(b'=')?;
-                self.skip_entity(Kind::NamedMetadata, start)
+                self.skip_entity(Kind::NamedMetadata, start).map(drop)
             }
             b'@' => self.global(),
             b'%' => {
@@ -116,17 +115,9 @@ impl<'s> Skim<'s> {
                 }
                 let name = Some(cursor.at);
                 cursor.skip_token()?;
-                self.skip_to_next_entity()?;
-                let (start, end) = (before.at, self.cursor.at);
-                self.entities.push(Entity {
-                    kind: Kind::Function,
-                    start,
-                    end,
-                    name,
-                    address_space: 0,
-                });
+                self.skip_entity(Kind::Function, before.at)?.name = name;
             }
-            b"attributes" => self.skip_entity(Kind::AttributeGroup, before.at)?,
+            b"attributes" => self.skip_entity(Kind::AttributeGroup, before.at).map(drop)?,
             b"source_filename" => {
                 cursor.expect(b'=')?;
                 module.source_filename = Some(cursor.string()?);
@@ -157,13 +148,17 @@ impl<'s> Skim<'s> {
     }
 
     /// `!7 = distinct !DIThing(...)`. With debug information, most of a file is these.
-    fn node(&mut self) -> Result<()> {
+    #[inline(never)]
+    fn nodes(&mut self) -> Result<()> {
         let cursor = &mut self.cursor;
-        cursor.at += 1;
-        let number = cursor.number()?;
-        cursor.expect(b'=')?;
-        self.names.nodes.push((number, cursor.at as u32));
-        cursor.skip_node()
+        while cursor.is_at_node_number() {
+            cursor.at += 1;
+            let number = cursor.number()?;
+            cursor.expect(b'=')?;
+            self.names.nodes.push((number, cursor.at as u32));
+            cursor.skip_node_in_place()?;
+        }
+        Ok(())
     }
 
     fn global(&mut self) -> Result<()> {
@@ -181,22 +176,15 @@ impl<'s> Skim<'s> {
                 _ => cursor.skip_tree()?,
             }
         };
-        self.skip_to_next_entity()?;
-        let end = self.cursor.at;
-        self.entities.push(Entity { kind, start, end, name: Some(start), address_space });
+        let entity = self.skip_entity(kind, start)?;
+        (entity.name, entity.address_space) = (Some(start), address_space);
         Ok(())
     }
 
-    fn skip_entity(&mut self, kind: Kind, start: usize) -> Result<()> {
+    fn skip_entity(&mut self, kind: Kind, start: usize) -> Result<&mut Entity> {
         self.skip_to_next_entity()?;
-        self.entities.push(Entity {
-            kind,
-            start,
-            end: self.cursor.at,
-            name: None,
-            address_space: 0,
-        });
-        Ok(())
+        let end = self.cursor.at;
+        Ok(self.entities.push_mut(Entity { kind, start, end, name: None, address_space: 0 }))
     }
 
     fn skip_to_next_entity(&mut self) -> Result<()> {
@@ -223,8 +211,7 @@ impl<'s> Skim<'s> {
             let mut cursor = Cursor::new(self.names.source, at);
             let (position, id) = (cursor.position(), GlobalId(self.tables.addresses.len() as u32));
             define(&mut self.names.globals, cursor.ident()?, id, position)?;
-            let ty = pool.ty(TypeKind::Pointer { address_space: entity.address_space });
-            let ty = ty.map_err(|error| error.or_at(position))?;
+            let ty = pool.pointer(entity.address_space).map_err(|error| error.or_at(position))?;
             self.tables.addresses.push(pool.constant(ty, Constant::Global(id)));
         }
         Ok(())

@@ -4,15 +4,17 @@ use faro_ir::{Align, Error, FloatKind, Result, Type, TypeKind, bail};
 use smallvec::SmallVec;
 
 use super::Parser;
-use super::cursor::Cursor;
+use super::cursor::{Cursor, is_word_byte};
 
 impl Cursor<'_> {
     /// `addrspace(N)`, or 0 if that is not next.
-    #[inline]
+    #[inline(always)]
     pub(super) fn address_space(&mut self) -> Result<u32> {
-        if !self.eat_word("addrspace") {
-            return Ok(0);
-        }
+        if self.eat_word("addrspace") { self.address_space_number() } else { Ok(0) }
+    }
+
+    #[cold]
+    fn address_space_number(&mut self) -> Result<u32> {
         self.expect(b'(')?;
         // "A", "G" and "P" name spaces of the data layout, which are all 0 here.
         let space = if self.peek() == b'"' { self.string().map(|_| 0) } else { self.number() }?;
@@ -20,8 +22,17 @@ impl Cursor<'_> {
         Ok(space)
     }
 
+    /// Whether a glance shows that no flag or attribute is next, as before the commonest types.
+    #[inline(always)]
+    pub(super) fn is_past_keywords(&self) -> bool {
+        let [first, second] = self.chunk(self.at);
+        !first.is_ascii_lowercase()
+            || first == b'i' && second.is_ascii_digit()
+            || matches!(&[first, second], b"pt" | b"vo")
+    }
+
     /// The number after `align`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn alignment(&mut self) -> Result<Align> {
         let position = self.position();
         let invalid = || Error::new(position, "an alignment must be a power of two, up to 2^32");
@@ -52,29 +63,52 @@ impl Cursor<'_> {
 
 impl Parser<'_, '_> {
     /// Any type.
-    #[inline]
+    #[inline(never)]
     pub(super) fn ty(&mut self) -> Result<Type> {
-        let (ty, len) = match self.chunk(self.at) {
-            [b'p', b't', b'r', b' ' | b','] => (Type::PTR, 3),
-            [b'i', b'6', b'4', b' ' | b','] => (Type::I64, 3),
-            [b'i', b'3', b'2', b' ' | b','] => (Type::I32, 3),
-            [b'i', b'8', b' ' | b',', _] => (Type::I8, 2),
-            [b'i', b'1', b' ' | b',', _] => (Type::I1, 2),
-            _ => return self.nested(Self::uncommon_type),
+        self.inline_ty()
+    }
+
+    /// [`Parser::ty`] for the few callers that read most types.
+    #[inline(always)]
+    pub(super) fn inline_ty(&mut self) -> Result<Type> {
+        let (ty, len) = match self.chunk::<4>(self.at) {
+            [b'p', b't', b'r', ..] => (Type::PTR, 3),
+            [b'i', b'6', b'4', ..] => (Type::I64, 3),
+            [b'i', b'3', b'2', ..] => (Type::I32, 3),
+            [b'i', b'1', b'6', ..] => (Type::I16, 3),
+            [b'i', b'8', ..] => (Type::I8, 2),
+            [b'i', b'1', ..] => (Type::I1, 2),
+            [b'v', b'o', b'i', b'd'] => (Type::VOID, 4),
+            _ => return self.other_type(),
         };
+        if is_word_byte(self.peek_at(len)) {
+            return self.other_type();
+        }
         self.advance(len);
+        self.with_suffixes(ty)
+    }
+
+    #[inline(always)]
+    fn with_suffixes(&mut self, ty: Type) -> Result<Type> {
         match self.peek() {
-            b'*' | b'(' | b'a' => self.nested(|parser| parser.type_suffixes(ty)),
+            b'*' | b'(' => self.type_suffixes(ty),
+            b'a' if self.peek_at(1) == b'd' => self.type_suffixes(ty),
             _ => Ok(ty),
         }
     }
 
-    fn uncommon_type(&mut self) -> Result<Type> {
+    #[inline(never)]
+    fn other_type(&mut self) -> Result<Type> {
+        let ty = self.nested(Self::base_type)?;
+        self.with_suffixes(ty)
+    }
+
+    #[inline(always)]
+    fn base_type(&mut self) -> Result<Type> {
         if self.skips_pointees
             && let Some(address_space) = self.skip_typed_pointer()?
         {
-            let pointer = self.pool.ty(TypeKind::Pointer { address_space })?;
-            return self.type_suffixes(pointer);
+            return self.pool.pointer(address_space);
         }
         let ty = match self.peek() {
             b'%' => self.named_type()?,
@@ -100,7 +134,7 @@ impl Parser<'_, '_> {
             }
             _ => self.keyword_type()?,
         };
-        self.type_suffixes(ty)
+        Ok(ty)
     }
 
     fn keyword_type(&mut self) -> Result<Type> {
@@ -133,18 +167,23 @@ impl Parser<'_, '_> {
     }
 
     /// Any `addrspace(N)`, `*` and `(parameters)` after a type.
-    fn type_suffixes(&mut self, mut ty: Type) -> Result<Type> {
+    #[inline(never)]
+    fn type_suffixes(&mut self, ty: Type) -> Result<Type> {
+        self.nested(|parser| parser.each_suffix(ty))
+    }
+
+    fn each_suffix(&mut self, mut ty: Type) -> Result<Type> {
         loop {
             let before = self.at;
             let address_space = self.address_space()?;
             if self.eat(b'*') {
                 self.pointee = Some(ty);
-                ty = self.pool.ty(TypeKind::Pointer { address_space })?;
+                ty = self.pool.pointer(address_space)?;
             } else if self.at != before {
                 if ty != Type::PTR {
                     return Err(self.expected("`*`"));
                 }
-                ty = self.pool.ty(TypeKind::Pointer { address_space })?;
+                ty = self.pool.pointer(address_space)?;
             } else if self.eat(b'(') {
                 let (mut params, mut variadic) = (SmallVec::<[Type; 8]>::new(), false);
                 while !variadic && self.next_item(b')', params.is_empty())? {
@@ -178,6 +217,7 @@ impl Parser<'_, '_> {
         Ok((count, element))
     }
 
+    #[inline(never)]
     fn struct_type(&mut self, packed: bool) -> Result<Type> {
         self.advance(1);
         let mut fields = SmallVec::<[Type; 16]>::new();
@@ -188,6 +228,7 @@ impl Parser<'_, '_> {
     }
 
     /// `%name`, whose definition is parsed when it is first needed.
+    #[inline(never)]
     fn named_type(&mut self) -> Result<Type> {
         let name = self.ident()?;
         let Some(named) = self.tables.types.get(&name) else {

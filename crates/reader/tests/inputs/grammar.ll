@@ -13,6 +13,7 @@ module asm "marker: ret"
 $shared = comdat any
 $single = comdat nodeduplicate
 
+@near = global i8 0, code_model "small"
 @0 = private unnamed_addr constant [4 x i8] c"a\22\\\00", align 1
 @"odd name\01" = internal global i1 true
 @words = dso_local local_unnamed_addr global [3 x i16] [i16 1, i16 -1, i16 300], section ".data.words", align 64
