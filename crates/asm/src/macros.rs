@@ -11,6 +11,9 @@ use crate::{Error, Fault, Parser};
 /// The most bytes that the macros and repetitions of one fragment may make.
 const MAX_EXPANSION: u64 = 1 << 24;
 
+/// Each use of a macro or of a parameter goes through them all.
+const MAX_PARAMETERS: usize = 256;
+
 pub(crate) struct Macro {
     /// Each parameter's name and default.
     parameters: Vec<(Vec<u8>, Vec<u8>)>,
@@ -165,6 +168,9 @@ impl Parser<'_, '_> {
         let mut defined = Macro { parameters: Vec::new(), is_variadic: false, body };
         cursor.eat(b',');
         while cursor.peek().is_some() {
+            if defined.parameters.len() == MAX_PARAMETERS {
+                return Err(format!("a macro may have at most {MAX_PARAMETERS} parameters"));
+            }
             let parameter = cursor.name()?.into_owned();
             defined.is_variadic = cursor.eat(b':') && cursor.word() == b"vararg";
             let default =

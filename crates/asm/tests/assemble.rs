@@ -165,7 +165,9 @@ fn functions_may_repeat_unique_and_guarded_labels() {
 
 #[test]
 fn errors_quote_the_statement() {
+    let long_macro = format!(".macro m {}; .endm", "p ".repeat(257));
     let cases = [
+        (&*long_macro, "at most 256 parameters"),
         ("nop\n frobnicate %eax # why", "`frobnicate %eax`: faro does not know the instruction"),
         ("addl %rax, %rbx", "the suffix does not fit"),
         ("inc (%rax)", "needs the size"),
