@@ -83,6 +83,7 @@ fn typed_pointers_are_opaque_ones() {
         .replace("ptr %list", "%node * %list")
         .replace("ptr %field", "i32* %field");
     assert_same(typed, PLAIN);
+    assert_same("%a = type { i32 (%a)* } @g = external global %a", "@g = external global { ptr }");
     assert_same(
         "%a = type { void (%b)*, [2 x %a]* } %b = type { %a }
          @g = global i8* bitcast (%b** @h to i8*)  @h = global %b* null

@@ -2,6 +2,9 @@
 //!
 //! There are no token values. The parser looks at the next byte and asks for what it expects, so
 //! most tokens are scanned once and never classified.
+//!
+//! The larger steps are not inlined in a debug build, where they would make the frames of the
+//! recursive parsers too large for a thread's stack.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -108,7 +111,7 @@ impl<'s> Cursor<'s> {
     }
 
     /// Moves over `len` bytes, and then over blanks and comments.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn advance(&mut self, len: usize) {
         self.at += len;
         // Compilers put at most one blank between the tokens of a line.
@@ -186,7 +189,7 @@ impl<'s> Cursor<'s> {
         &rest[..self.end_of_word(self.at) - self.at]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn end_of_word(&self, mut at: usize) -> usize {
         loop {
             let lanes = u8x16::from_array(self.chunk(at));
@@ -214,7 +217,7 @@ impl<'s> Cursor<'s> {
         word
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_next(&self, text: &str) -> bool {
         self.slice(self.at, text.len()) == Some(text.as_bytes())
     }
@@ -280,7 +283,7 @@ impl<'s> Cursor<'s> {
     }
 
     /// The value and length of the number at `at`, if it has from one to seven digits.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn short_number(&self, at: usize) -> Option<(u32, usize)> {
         const ONES: u64 = u64::MAX / 0xff;
         let digits = u64::from_le_bytes(self.chunk(at)) ^ (ONES * 0x30);
@@ -455,7 +458,7 @@ impl<'s> Cursor<'s> {
     }
 
     /// The `N` bytes from `at` on, with zeros past the end.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn chunk<const N: usize>(&self, at: usize) -> [u8; N] {
         let last;
         *match self.bytes(at) {

@@ -81,26 +81,28 @@ impl Parser<'_, '_> {
             [b'v', b'o', b'i', b'd'] => (Type::VOID, 4),
             _ => return self.other_type(),
         };
-        if is_word_byte(self.peek_at(len)) {
-            return self.other_type();
+        let start = self.at;
+        if !is_word_byte(self.peek_at(len)) {
+            self.advance(len);
+            if !self.is_at_suffix() {
+                return Ok(ty);
+            }
         }
-        self.advance(len);
-        self.with_suffixes(ty)
+        self.at = start;
+        self.other_type()
     }
 
     #[inline(always)]
-    fn with_suffixes(&mut self, ty: Type) -> Result<Type> {
-        match self.peek() {
-            b'*' | b'(' => self.type_suffixes(ty),
-            b'a' if self.peek_at(1) == b'd' => self.type_suffixes(ty),
-            _ => Ok(ty),
-        }
+    fn is_at_suffix(&self) -> bool {
+        matches!(self.peek(), b'*' | b'(') || self.peek() == b'a' && self.peek_at(1) == b'd'
     }
 
     #[inline(never)]
     fn other_type(&mut self) -> Result<Type> {
-        let ty = self.nested(Self::base_type)?;
-        self.with_suffixes(ty)
+        self.nested(|parser| {
+            let ty = parser.base_type()?;
+            if parser.is_at_suffix() { parser.type_suffixes(ty) } else { Ok(ty) }
+        })
     }
 
     #[inline(always)]
@@ -168,11 +170,7 @@ impl Parser<'_, '_> {
 
     /// Any `addrspace(N)`, `*` and `(parameters)` after a type.
     #[inline(never)]
-    fn type_suffixes(&mut self, ty: Type) -> Result<Type> {
-        self.nested(|parser| parser.each_suffix(ty))
-    }
-
-    fn each_suffix(&mut self, mut ty: Type) -> Result<Type> {
+    fn type_suffixes(&mut self, mut ty: Type) -> Result<Type> {
         loop {
             let before = self.at;
             let address_space = self.address_space()?;
