@@ -7,6 +7,10 @@ use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 
+/// It asks for huge pages, and a short run spends much of its time in page faults without them.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const BOLD: Style = Style::new().bold();
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Magenta.on_default().bold();
