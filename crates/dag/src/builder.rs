@@ -217,8 +217,10 @@ impl<'a> Builder<'a> {
         replaced.unwrap_or_else(|| self.insert(e))
     }
 
+    #[inline]
     fn rank(&self, value: Value) -> (u8, Value) {
         let class = match self.op(value) {
+            _ if !self.is_constant(value) => 0,
             Op::Undef | Op::Poison => 3,
             Op::Const(_) | Op::WideConst(_) | Op::Lanes(_) => 2,
             Op::Symbol(..) | Op::Frame(_) => 1,
@@ -231,70 +233,88 @@ impl<'a> Builder<'a> {
     pub fn insert(&mut self, e: Expr) -> Value {
         let kind = e.op.kind();
         if kind != Kind::Constant && !(self.shares && matches!(kind, Kind::Pure | Kind::Guarded)) {
-            return self.append(e);
+            return self.push(e, kind);
         }
         let next = Value(self.node_count() as u32);
         let Dag { graph, shared, cfg, .. } = &mut *self.dag;
-        let entry = shared.entry(
-            FxBuildHasher.hash_one(e),
-            |&twin| graph.expr(twin) == e,
-            |&twin| FxBuildHasher.hash_one(graph.expr(twin)),
-        );
-        let twin = entry.or_insert(next).into_mut();
-        if *twin != next {
-            let home = graph.node(*twin).block;
-            let is_available = match e.op {
+        let is_available = |graph: &Graph, twin: Value| {
+            let home = graph.node(twin).block;
+            match e.op {
                 Op::Load => twin.0 >= self.epoch,
                 // The outgoing arguments move with the stack pointer.
-                Op::Add if graph.op(e.operands[0]) == Op::Frame(FramePlace::Outgoing) => {
+                Op::Add if matches!(graph.op(e.operands[0]), Op::Frame(FramePlace::Outgoing)) => {
                     twin.0 >= self.epoch
                 }
                 _ if kind == Kind::Constant || home == self.block => true,
                 _ => self.scope.is_some_and(|scope| cfg.dominates(home, scope)),
-            };
-            if is_available {
+            }
+        };
+        if let Some(&newest) = e.operands.iter().max()
+            && let twin = graph.node(newest).first_user
+            && (twin == Value::NONE || graph.expr(twin) == e)
+        {
+            if twin != Value::NONE && is_available(graph, twin) {
+                return twin;
+            }
+            graph.nodes[newest.index()].first_user = next;
+        } else {
+            let entry = shared.entry(
+                FxBuildHasher.hash_one(e),
+                |&twin| graph.expr(twin) == e,
+                |&twin| FxBuildHasher.hash_one(graph.expr(twin)),
+            );
+            let twin = entry.or_insert(next).into_mut();
+            if *twin != next && is_available(graph, *twin) {
                 return *twin;
             }
             *twin = next;
         }
-        self.append(e)
+        self.push(e, kind)
     }
 
     /// Makes the node as it is, even if it has a twin.
+    #[inline]
     pub fn append(&mut self, e: Expr) -> Value {
+        self.push(e, e.op.kind())
+    }
+
+    #[inline(always)]
+    fn push(&mut self, e: Expr, kind: Kind) -> Value {
         let graph = &mut self.dag.graph;
-        let mut operands = [Value(0); INLINE];
-        if e.operands.len() <= INLINE {
-            operands.iter_mut().zip(e.operands).for_each(|(to, &from)| *to = from);
+        let operands = if e.operands.len() <= INLINE {
+            std::array::from_fn(|at| e.operands.get(at).copied().unwrap_or(Value::NONE))
         } else {
             let list = append(&mut graph.lists, e.operands);
-            (operands[0], operands[1]) = (Value(list.start), Value(list.end));
-        }
-        let Expr { op, ty, flags, .. } = e;
-        let arity = e.operands.len().min(INLINE + 1) as u8;
-        graph.nodes.push(Node {
-            op,
-            ty,
-            flags,
+            [Value(list.start), Value(list.end), Value::NONE]
+        };
+        let node = Node {
+            op: e.op,
+            kind,
+            ty: e.ty,
+            flags: e.flags,
             block: self.block,
             location: self.location,
-            arity,
+            arity: e.operands.len().min(INLINE + 1) as u8,
             operands,
-        });
-        let end = graph.nodes.len() as u32;
+            first_user: Value::NONE,
+        };
+        let value = Value(graph.nodes.len() as u32);
+        graph.has_vectors |= e.ty.is_vector();
         // A constant may be made between blocks, and must not displace the terminator.
-        if op.kind() != Kind::Constant {
-            self.current().nodes.end = end;
+        if kind != Kind::Constant {
+            graph.blocks[self.block.index()].nodes.end = value.0 + 1;
         }
-        if op.starts_epoch() {
-            self.epoch = end;
+        if node.starts_epoch() {
+            self.epoch = value.0 + 1;
         }
-        Value(end - 1)
+        graph.nodes.push(node);
+        value
     }
 }
 
 /// Shorthands.
 impl Builder<'_> {
+    #[inline]
     pub fn make(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
         self.build(Expr::new(op, ty, operands))
     }

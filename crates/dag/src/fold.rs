@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 #[inline]
 pub(crate) fn fold(b: &mut Builder, e: Expr) -> Option<Value> {
     let &first = e.operands.first()?;
-    if b.op(first).kind() == Kind::Constant
+    if b.is_constant(first)
         && let Some(value) = constants(b, e).or_else(|| subvector::fold_constants(b, e))
     {
         return Some(value);

@@ -80,11 +80,14 @@ pub struct Graph {
     pub(crate) notes: Vec<Note>,
     /// Long operand lists, and the arguments of edges.
     pub(crate) lists: Vec<Value>,
+    pub(crate) has_vectors: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct Node {
     pub op: Op,
+    /// That of `op`, which every pass asks of every node.
+    pub kind: Kind,
     pub ty: Type,
     pub flags: Flags,
     pub block: Block,
@@ -92,6 +95,16 @@ pub struct Node {
     /// Past `INLINE`, the first two operands are the bounds of a range of `Graph::lists`.
     pub(crate) arity: u8,
     pub(crate) operands: [Value; INLINE],
+    /// The first shared node whose newest operand this is. Most have only one, and need no hashing.
+    pub(crate) first_user: Value,
+}
+
+impl Node {
+    /// Whether a plain load may not move across it.
+    #[inline]
+    pub fn starts_epoch(&self) -> bool {
+        self.kind == Kind::Effect && !matches!(self.op, Op::LifetimeStart(_) | Op::KeepAlive)
+    }
 }
 
 pub(crate) const INLINE: usize = 3;
@@ -124,6 +137,7 @@ pub struct Note {
     pub record: u32,
 }
 
+#[inline]
 pub(crate) fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
     &items[range.start as usize..range.end as usize]
 }
@@ -131,6 +145,10 @@ pub(crate) fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
 pub(crate) fn append<T: Copy>(items: &mut Vec<T>, more: &[T]) -> Range<u32> {
     items.extend_from_slice(more);
     (items.len() - more.len()) as u32..items.len() as u32
+}
+
+impl Value {
+    pub(crate) const NONE: Value = Value(u32::MAX);
 }
 
 impl Block {
@@ -158,6 +176,16 @@ impl Graph {
     }
 
     #[inline]
+    pub fn kind(&self, value: Value) -> Kind {
+        self.node(value).kind
+    }
+
+    #[inline]
+    pub fn is_constant(&self, value: Value) -> bool {
+        self.kind(value) == Kind::Constant
+    }
+
+    #[inline]
     pub fn ty(&self, value: Value) -> Type {
         self.node(value).ty
     }
@@ -169,7 +197,11 @@ impl Graph {
 
     #[inline]
     pub fn operands(&self, value: Value) -> &[Value] {
-        let node = self.node(value);
+        self.operands_of(self.node(value))
+    }
+
+    #[inline]
+    pub(crate) fn operands_of<'a>(&'a self, node: &'a Node) -> &'a [Value] {
         match node.operands.get(..node.arity as usize) {
             Some(inline) => inline,
             None => slice(&self.lists, &(node.operands[0].0..node.operands[1].0)),
@@ -182,9 +214,22 @@ impl Graph {
         (self.op(value), self.operands(value))
     }
 
+    #[inline]
     pub fn expr(&self, value: Value) -> Expr<'_> {
-        let &Node { op, ty, flags, .. } = self.node(value);
-        Expr { op, ty, flags, operands: self.operands(value) }
+        let node @ &Node { op, ty, flags, .. } = self.node(value);
+        Expr { op, ty, flags, operands: self.operands_of(node) }
+    }
+
+    /// Whether any node, live or not, is a vector.
+    pub fn has_vectors(&self) -> bool {
+        self.has_vectors
+    }
+
+    /// Whether the node or one of its operands is a vector.
+    #[inline]
+    pub fn involves_vectors(&self, e: Expr) -> bool {
+        e.ty.is_vector()
+            || (self.has_vectors && e.operands.iter().any(|&operand| self.ty(operand).is_vector()))
     }
 
     /// Every node, live or not.
@@ -193,26 +238,32 @@ impl Graph {
     }
 
     /// The block's nodes in order, with whatever constants were first made there.
+    #[inline]
     pub fn body(&self, block: Block) -> impl DoubleEndedIterator<Item = Value> + use<> {
         self.blocks[block.index()].nodes.clone().map(Value)
     }
 
+    #[inline]
     pub fn terminator(&self, block: Block) -> Value {
         Value(self.blocks[block.index()].nodes.end - 1)
     }
 
+    #[inline]
     pub fn parameters(&self, block: Block) -> &[Value] {
         slice(&self.parameters, &self.blocks[block.index()].parameters)
     }
 
+    #[inline]
     pub fn edges(&self, block: Block) -> &[Edge] {
         slice(&self.edges, &self.blocks[block.index()].edges)
     }
 
+    #[inline]
     pub fn arguments(&self, edge: &Edge) -> &[Value] {
         slice(&self.lists, &edge.arguments)
     }
 
+    #[inline]
     pub fn notes(&self, block: Block) -> &[Note] {
         slice(&self.notes, &self.blocks[block.index()].notes)
     }
@@ -229,6 +280,7 @@ impl Graph {
         self.parameters.clear();
         self.notes.clear();
         self.lists.clear();
+        self.has_vectors = false;
     }
 }
 

@@ -201,7 +201,16 @@ pub enum Kind {
     Terminator,
 }
 
+impl Kind {
+    /// Whether the node stays even if nothing uses it.
+    #[inline]
+    pub fn is_root(self) -> bool {
+        matches!(self, Kind::Effect | Kind::Terminator)
+    }
+}
+
 impl Op {
+    #[inline]
     pub fn kind(self) -> Kind {
         use Op::*;
         match self {
@@ -221,17 +230,8 @@ impl Op {
         }
     }
 
-    /// Whether the node stays even if nothing uses it.
-    pub fn is_root(self) -> bool {
-        matches!(self.kind(), Kind::Effect | Kind::Terminator)
-    }
-
-    /// Whether a plain load may not move across the node.
-    pub fn starts_epoch(self) -> bool {
-        self.kind() == Kind::Effect && !matches!(self, Op::LifetimeStart(_) | Op::KeepAlive)
-    }
-
     /// The operation that gives the same result with its first two operands exchanged.
+    #[inline]
     pub fn swapped(self) -> Option<Op> {
         use Op::*;
         match self {

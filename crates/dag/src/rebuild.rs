@@ -10,6 +10,8 @@ pub trait Rewrite {
     const RULES: Rules = |_, _| None;
     /// Whether the old graph is legal, and the new one must be.
     const IS_LEGAL: bool = false;
+    /// Whether it asks [`Builder::has_one_use`].
+    const COUNTS_USES: bool = true;
 
     /// Appends the nodes that the new block is to have, in their new order.
     fn order(&self, old: &Graph, block: Block, nodes: &mut Vec<Value>) {
@@ -36,8 +38,6 @@ pub trait Rewrite {
     }
 }
 
-const UNMAPPED: Value = Value(u32::MAX);
-
 struct Rebuilder<'a, R> {
     b: Builder<'a>,
     old: &'a Graph,
@@ -55,18 +55,21 @@ pub fn rebuild<R: Rewrite>(dag: &mut Dag, target: Context, sweep: &Sweep, rewrit
     let old = mem::replace(&mut dag.graph, mem::take(&mut dag.spare));
     let mut b = Builder::over(dag, target, R::RULES, old.block_count());
     b.is_legal = R::IS_LEGAL;
-    let map = vec![UNMAPPED; old.node_count()];
+    if R::COUNTS_USES {
+        b.uses = vec![0; old.node_count()];
+    }
+    let map = vec![Value::NONE; old.node_count()];
     let mut rebuilder = Rebuilder {
         b,
         old: &old,
         sweep,
         rewrite,
         map,
-        operands: Vec::new(),
+        operands: Vec::with_capacity(32),
         edge_ranges: Vec::new(),
         late_notes: Default::default(),
     };
-    let mut nodes = Vec::new();
+    let mut nodes = Vec::with_capacity(old.node_count());
     for position in 0..rebuilder.b.cfg.order().len() {
         let block = rebuilder.b.cfg.order()[position];
         nodes.clear();
@@ -85,44 +88,52 @@ impl<R: Rewrite> Rebuilder<'_, R> {
         if old.is_cold(block) {
             self.b.mark_cold();
         }
-        let mut notes = old.notes(block).iter().peekable();
+        let mut notes = old.notes(block);
         let terminator = old.terminator(block);
         for &value in nodes {
             let node = old.node(value);
-            while let Some(note) = notes.next_if(|note| node.block == block && note.before <= value)
+            while let [note, later @ ..] = notes
+                && node.block == block
+                && note.before <= value
             {
                 self.note(note);
+                notes = later;
             }
-            if node.op.kind() == Kind::Constant || !self.sweep.is_live(old, value) {
+            let uses = self.sweep.uses(value);
+            if node.kind == Kind::Constant || (uses == 0 && !node.kind.is_root()) {
                 continue;
             }
             self.b.location = node.location;
-            self.map[value.index()] = if matches!(node.op, Op::Parameter) {
-                self.rewrite.parameter(&mut self.b, old, value)
-            } else {
-                self.node(value, (value == terminator).then_some(block))
+            let new = match node.op {
+                Op::Parameter => self.rewrite.parameter(&mut self.b, old, value),
+                _ => self.node(value, node, (value == terminator).then_some(block)),
             };
-            self.count_uses(value);
+            self.map[value.index()] = new;
+            if R::COUNTS_USES && uses != 0 {
+                self.count_uses(node, new, uses);
+            }
             if !self.late_notes.is_empty() && value != terminator {
                 for record in self.late_notes.remove(&value).unwrap_or_default() {
-                    self.b.note(record, Some(self.map[value.index()]));
+                    self.b.note(record, Some(new));
                 }
             }
         }
     }
 
-    fn node(&mut self, value: Value, ends: Option<Block>) -> Value {
-        let e = self.old.expr(value);
+    #[inline(always)]
+    fn node(&mut self, value: Value, node: &Node, ends: Option<Block>) -> Value {
+        let sources = self.old.operands_of(node);
         self.operands.clear();
-        for &operand in e.operands {
+        for &operand in sources {
             let new = self.mapped(operand);
             self.operands.push(new);
         }
         if let Some(block) = ends {
             self.edges(block);
         }
-        let operands = &self.operands[..e.operands.len()];
-        self.rewrite.node(&mut self.b, self.old, value, Expr { operands, ..e })
+        let operands = &self.operands[..sources.len()];
+        let e = Expr { op: node.op, ty: node.ty, flags: node.flags, operands };
+        self.rewrite.node(&mut self.b, self.old, value, e)
     }
 
     /// All arguments are made before the first edge, since making one may begin a new block.
@@ -146,33 +157,31 @@ impl<R: Rewrite> Rebuilder<'_, R> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn mapped(&mut self, value: Value) -> Value {
-        if self.map[value.index()] != UNMAPPED {
-            return self.map[value.index()];
+        match self.map[value.index()] {
+            Value::NONE => self.constant(value),
+            new => new,
         }
-        debug_assert_eq!(
-            self.old.op(value).kind(),
-            Kind::Constant,
-            "{value:?} is used before it is made"
-        );
+    }
+
+    fn constant(&mut self, value: Value) -> Value {
+        debug_assert!(self.old.is_constant(value), "{value:?} is used before it is made");
         let new = self.rewrite.node(&mut self.b, self.old, value, self.old.expr(value));
-        if self.b.op(new).kind() == Kind::Constant {
+        if self.b.is_constant(new) {
             self.map[value.index()] = new;
         }
         new
     }
 
-    fn count_uses(&mut self, value: Value) {
-        let new = self.map[value.index()];
+    #[inline]
+    fn count_uses(&mut self, old: &Node, new: Value, uses: u32) {
         if self.b.uses.len() <= new.index() {
-            self.b.uses.resize(new.index() + 64, 0);
+            self.b.uses.resize(2 * new.index() + 1, 0);
         }
         // A node that became its own operand no longer uses it.
-        let vanished =
-            self.old.operands(value).iter().any(|operand| self.map[operand.index()] == new);
-        let uses = &mut self.b.uses[new.index()];
-        *uses = (*uses + self.sweep.uses(value)).saturating_sub(vanished.into());
+        let vanished = self.operands[..self.old.operands_of(old).len()].contains(&new);
+        self.b.uses[new.index()] += uses - u32::from(vanished);
     }
 
     /// A constant is copied with no twin and no rule, so that a note cannot reorder anything.
@@ -180,7 +189,7 @@ impl<R: Rewrite> Rebuilder<'_, R> {
         let value = note.value.and_then(|value| match self.old.op(value) {
             Op::Parts => None,
             op if op.kind() == Kind::Constant => Some(self.b.append(self.old.expr(value))),
-            _ if self.map[value.index()] != UNMAPPED => Some(self.map[value.index()]),
+            _ if self.map[value.index()] != Value::NONE => Some(self.map[value.index()]),
             _ => {
                 self.late_notes.entry(value).or_default().push(note.record);
                 None

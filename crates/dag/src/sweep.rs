@@ -10,21 +10,15 @@ pub struct Sweep {
 impl Sweep {
     pub fn new(dag: &Dag) -> Sweep {
         let mut uses = vec![0u32; dag.node_count()];
-        let mut pending: Vec<Value> = Vec::new();
-        let mut count = |value: Value, pending: &mut Vec<Value>| {
-            uses[value.index()] += 1;
-            if uses[value.index()] == 1 && !dag.op(value).is_root() {
-                pending.push(value);
+        let mut revived = Vec::new();
+        for (index, node) in dag.nodes.iter().enumerate().rev() {
+            if uses[index] == 0 && !(node.kind.is_root() && dag.cfg.is_reachable(node.block)) {
+                continue;
             }
-        };
-        for &block in dag.cfg.order() {
-            pending.extend(dag.body(block).filter(|&value| dag.op(value).is_root()));
-            while let Some(value) = pending.pop() {
-                if matches!(dag.op(value), Op::Parameter) {
-                    dag.incoming(value).for_each(|(_, argument)| count(argument, &mut pending));
-                }
-                dag.operands(value).iter().for_each(|&operand| count(operand, &mut pending));
+            if matches!(node.op, Op::Parameter) {
+                count_arguments(dag, Value(index as u32), &mut uses, &mut revived);
             }
+            dag.operands_of(node).iter().for_each(|operand| uses[operand.index()] += 1);
         }
         Sweep { uses }
     }
@@ -36,7 +30,26 @@ impl Sweep {
 
     #[inline]
     pub fn is_live(&self, graph: &Graph, value: Value) -> bool {
-        self.uses(value) != 0 || graph.op(value).is_root()
+        self.uses(value) != 0 || graph.kind(value).is_root()
+    }
+}
+
+/// An argument may come later than its parameter, so that the sweep has already passed it for dead.
+/// It is revived then, with all that it needs.
+fn count_arguments(dag: &Dag, parameter: Value, uses: &mut [u32], revived: &mut Vec<Value>) {
+    let mut next = Some(parameter);
+    while let Some(user) = next {
+        let mut count = |value: Value| {
+            uses[value.index()] += 1;
+            if value > parameter && uses[value.index()] == 1 && !dag.kind(value).is_root() {
+                revived.push(value);
+            }
+        };
+        match dag.view(user) {
+            (Op::Parameter, _) => dag.incoming(user).for_each(|(_, argument)| count(argument)),
+            (_, operands) => operands.iter().copied().for_each(count),
+        }
+        next = revived.pop();
     }
 }
 

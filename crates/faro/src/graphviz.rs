@@ -49,7 +49,7 @@ impl Drawing<'_> {
         for value in self.drawn(block) {
             let colour = match self.dag.op(value) {
                 Op::Shuffle(_) => "#ffe9b3",
-                op if op.is_root() => "#f6d5d5",
+                op if op.kind().is_root() => "#f6d5d5",
                 op if op.kind() == Kind::Pinned => "#dcebd5",
                 _ => "#e3ecf7",
             };

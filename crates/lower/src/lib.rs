@@ -129,7 +129,9 @@ impl<'a> Lowering<'a> {
         self.enter()?;
         for position in 0..self.flow.order().len() {
             let block = self.flow.order()[position];
-            if self.flow.is_entered(block) && self.b.refusal.is_none() {
+            // A block that nothing has entered yet may be entered by a backward edge.
+            let is_needed = self.flow.is_entered(block) || !self.f.successors(block).is_empty();
+            if is_needed && self.b.refusal.is_none() {
                 self.lower_block(block)?;
             }
         }

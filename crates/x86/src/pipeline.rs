@@ -1,6 +1,7 @@
 //! The table of passes, and the loop that runs it.
 
 use crate::allocate::{self, Allocator};
+use crate::frame::Needs;
 use crate::variables::{self, Variables};
 use crate::{Options, Subtarget, emit, late, mir, select, shuffles};
 use faro_dag::{Dag, Location, Refusal, combine, legalize, place};
@@ -18,6 +19,8 @@ pub(crate) struct Unit<'a> {
     /// What the debug records say, if they are wanted.
     pub claims: Vec<Claim>,
     pub variables: Variables,
+    /// Settled by allocation.
+    pub needs: Needs,
     /// Whether the first combine could legalise as well.
     pub is_legal: bool,
     /// How each shuffle was planned, if the observer wants to know.
@@ -145,6 +148,7 @@ impl Compiler {
             options,
             claims: describer.as_ref().map_or(Vec::new(), |describer| describer.claims().to_vec()),
             variables: Variables::default(),
+            needs: Needs::default(),
             is_legal: false,
             explanations,
         };

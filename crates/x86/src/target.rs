@@ -6,13 +6,9 @@ use faro_dag::{
     AsmSite, Builder, CallSite, Dag, Expr, Flags, KnownBits, Op, Sign, Target, Type, Value, Values,
 };
 
-fn involves_vectors(dag: &Dag, e: Expr) -> bool {
-    e.ty.is_vector() || e.operands.iter().any(|&operand| dag.ty(operand).is_vector())
-}
-
 impl Target for Subtarget {
     fn selects(&self, dag: &Dag, e: Expr) -> bool {
-        if involves_vectors(dag, e) {
+        if dag.involves_vectors(e) {
             vector::selects(dag, e)
         } else {
             scalar::selects(self, dag, e)
@@ -26,11 +22,11 @@ impl Target for Subtarget {
         if is_unsigned && e.flags.contains(Flags::STRICT) && e.ty != Type::F80 {
             return None;
         }
-        if involves_vectors(b, e) { vector::expand(b, e) } else { scalar::expand(self, b, e) }
+        if b.involves_vectors(e) { vector::expand(b, e) } else { scalar::expand(self, b, e) }
     }
 
     fn combine(&self, b: &mut Builder, e: Expr) -> Option<Value> {
-        if involves_vectors(b, e) { vector::combine(b, e) } else { None }
+        if b.involves_vectors(e) { vector::combine(b, e) } else { None }
     }
 
     fn known_bits(&self, dag: &Dag, value: Value, depth: u32) -> KnownBits {

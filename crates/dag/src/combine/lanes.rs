@@ -19,7 +19,7 @@ pub struct DemandedLanes(Vec<Demand>);
 
 impl DemandedLanes {
     pub fn new(dag: &Dag, sweep: &Sweep) -> DemandedLanes {
-        if !dag.values().any(|value| dag.ty(value).is_vector()) {
+        if !dag.has_vectors() {
             return DemandedLanes(Vec::new());
         }
         let unused = Demand { lanes: 0, is_only_extracted: true };

@@ -35,6 +35,7 @@ pub fn run(dag: &mut Dag, target: Context) {
 /// [`run_legal`] combines and legalises the graph in one go.
 pub fn is_plain(dag: &Dag) -> bool {
     dag.values().all(|value| match (dag.ty(value), dag.op(value)) {
+        (ty, _) if !dag.has_vectors() => legalize::is_legal_type(ty),
         (_, Op::Reduce(_) | Op::Extract(_) | Op::ExtractAt | Op::MaskedStore(_)) => false,
         (_, Op::Bitcast) if dag.ty(dag.operands(value)[0]).is_vector() => false,
         (ty, op) => {
@@ -76,14 +77,18 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
     const IS_LEGAL: bool = IS_LEGAL;
 
     fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, mut e: Expr) -> Value {
-        if let Some(merged) = self.merges.apply(b, old, value, e) {
+        if matches!(e.op, Op::Store)
+            && let Some(merged) = self.merges.apply(b, old, value, e)
+        {
             return merged;
         }
-        self.pins.apply(b, old, value, &mut e);
-        if let Some(simpler) =
-            self.sums.simplify(b, value, &mut e).or_else(|| self.lanes.simplify(b, value, e))
-        {
-            return simpler;
+        if e.ty.is_vector() {
+            self.pins.apply(b, old, value, &mut e);
+            if let Some(simpler) =
+                self.sums.simplify(b, value, &mut e).or_else(|| self.lanes.simplify(b, value, e))
+            {
+                return simpler;
+            }
         }
         if e.ty.is_int() && e.ty.bits() <= 64 && !e.operands.is_empty() {
             let demanded = self.demanded.of(old, value);
@@ -100,9 +105,14 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
     }
 }
 
+#[inline]
 fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     if b.depth > MAX_DEPTH || e.operands.is_empty() {
         return None;
+    }
+    // Until legalisation, the vector rules also look at the scalars that vectors are cast to.
+    if b.is_legal && !b.involves_vectors(e) {
+        return algebra(b, e);
     }
     shuffle::simplify(b, e)
         .or_else(|| vector::simplify(b, e))
@@ -110,6 +120,7 @@ fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
         .or_else(|| algebra(b, e))
 }
 
+#[inline]
 fn algebra(b: &mut Builder, e: Expr) -> Option<Value> {
     match e.op {
         Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr(_) => {

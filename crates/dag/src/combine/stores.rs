@@ -25,7 +25,7 @@ impl Merges {
         let (mut run, mut run_base): (Vec<Piece>, _) = (Vec::new(), None);
         for value in dag
             .values()
-            .filter(|&value| matches!(dag.op(value), Op::Load) || dag.op(value).is_root())
+            .filter(|&value| matches!(dag.op(value), Op::Load) || dag.kind(value).is_root())
         {
             let found = piece(dag, value);
             let overlaps = |new: Piece| {

@@ -27,7 +27,9 @@ struct Group {
 
 impl Sums {
     pub fn new(dag: &Dag, sweep: &Sweep) -> Sums {
-        if !dag.values().any(|value| dag.op(value) == Op::Reduce(Reduction::Add)) {
+        if !dag.has_vectors()
+            || !dag.values().any(|value| matches!(dag.op(value), Op::Reduce(Reduction::Add)))
+        {
             return Sums::default();
         }
         let mut last_user = vec![None; dag.node_count()];

@@ -22,40 +22,39 @@ pub fn run(dag: &mut Dag, target: Context) {
 }
 
 /// Whether a value of the type fits one register.
+#[inline]
 pub fn is_legal_type(ty: Type) -> bool {
     if ty.is_vector() { vector::is_legal_type(ty) } else { scalar::is_legal_type(ty) }
 }
 
 /// Whether the node may stay as it is.
+#[inline]
 pub fn is_legal(dag: &Dag, target: Context, e: Expr) -> bool {
-    types(dag, e).all(is_legal_type) && target.selects(dag, e)
+    has_legal_types(dag, e) && target.selects(dag, e)
 }
 
 /// What stands in for a node that is not legal. Any operand of an illegal type is a `Parts` node.
+#[inline]
 pub fn rules(b: &mut Builder, e: Expr) -> Option<Value> {
-    if e.op == Op::Parts {
-        return None;
+    if is_legal(b, b.target, e) || matches!(e.op, Op::Parts) { None } else { Some(replace(b, e)) }
+}
+
+fn replace(b: &mut Builder, e: Expr) -> Value {
+    let has_legal_types = has_legal_types(b, e);
+    if has_legal_types && let Some(value) = { b.target }.expand(b, e) {
+        return value;
     }
-    let has_legal_types = types(b, e).all(is_legal_type);
-    if has_legal_types {
-        if b.target.selects(b, e) {
-            return None;
-        }
-        if let Some(value) = { b.target }.expand(b, e) {
-            return Some(value);
-        }
-    }
-    let replacement = if types(b, e).any(Type::is_vector) {
+    let replacement = if b.involves_vectors(e) {
         vector::node(b, e)
     } else if has_legal_types {
         expand::node(b, e)
     } else {
         scalar::node(b, e)
     };
-    Some(replacement.unwrap_or_else(|| {
+    replacement.unwrap_or_else(|| {
         let ty = e.operands.last().map_or(e.ty, |&operand| b.ty(operand));
         b.refuse(e.ty, format!("the operation {:?} is not supported for the type {ty}", e.op))
-    }))
+    })
 }
 
 /// The value of an illegal type that `parts` hold.
@@ -71,9 +70,9 @@ pub fn parts(dag: &Dag, value: Value) -> Values {
     }
 }
 
-/// The types of a node and of its operands.
-fn types(dag: &Dag, e: Expr) -> impl Iterator<Item = Type> {
-    e.operands.iter().map(|&operand| dag.ty(operand)).chain([e.ty])
+#[inline]
+fn has_legal_types(dag: &Dag, e: Expr) -> bool {
+    is_legal_type(e.ty) && e.operands.iter().all(|&operand| is_legal_type(dag.ty(operand)))
 }
 
 struct Legalizer {

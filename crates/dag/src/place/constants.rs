@@ -37,6 +37,8 @@ pub struct HeldConstants {
     replaced: FxHashMap<(Value, usize), usize>,
     /// For a terminator, the holds that are made just before it.
     hoisted: FxHashMap<Value, Vec<usize>>,
+    /// For each node, whether it is in either map.
+    is_touched: Vec<bool>,
 }
 
 /// The uses of one constant in some blocks.
@@ -63,6 +65,7 @@ impl HeldConstants {
             holds: Vec::new(),
             replaced: FxHashMap::default(),
             hoisted: FxHashMap::default(),
+            is_touched: vec![false; dag.node_count()],
         };
         let loop_holds = vec![0..0; dag.cfg.loops().len()];
         let mut planner = Planner {
@@ -76,22 +79,29 @@ impl HeldConstants {
         };
         (0..dag.cfg.loops().len()).rev().for_each(|index| planner.hoist_from_loop(index));
         dag.cfg.order().iter().for_each(|&block| planner.share_in_block(block));
-        planner.plan
+        let mut plan = planner.plan;
+        for user in plan.replaced.keys().map(|(user, _)| user).chain(plan.hoisted.keys()) {
+            plan.is_touched[user.index()] = true;
+        }
+        plan
+    }
+
+    /// Whether [`HeldConstants::apply`] has work at the old node.
+    #[inline]
+    pub fn touches(&self, user: Value) -> bool {
+        self.is_touched[user.index()]
     }
 
     /// Replaces the operands that are held, and makes the holds that start at this node.
     pub fn apply(&mut self, b: &mut Builder, old: &Graph, user: Value, operands: &mut [Value]) {
-        if self.holds.is_empty() {
-            return;
-        }
         for (position, operand) in operands.iter_mut().enumerate() {
-            if b.op(*operand).kind() == Kind::Constant
+            if b.is_constant(*operand)
                 && let Some(&hold) = self.replaced.get(&(user, position))
             {
                 *operand = self.holds[hold].make(b, old);
             }
         }
-        if old.op(user).kind() == Kind::Terminator {
+        if old.kind(user) == Kind::Terminator {
             for &hold in self.hoisted.get(&user).into_iter().flatten() {
                 self.holds[hold].make(b, old);
             }
@@ -149,8 +159,7 @@ impl Planner<'_> {
         let (dag, position) = (self.dag, self.dag.cfg.position(block));
         let nodes = self.schedule.of(block);
         let is_costly = |&user: &Value| {
-            let is_constant =
-                |&(_, &operand): &(usize, &Value)| dag.op(operand).kind() == Kind::Constant;
+            let is_constant = |&(_, &operand): &(usize, &Value)| dag.is_constant(operand);
             let mut constants = dag.operands(user).iter().enumerate().filter(is_constant);
             constants.any(|(position, _)| {
                 self.target.constant_use(dag, user, position) != ConstantUse::Free
@@ -174,7 +183,7 @@ impl Planner<'_> {
             Default::default();
         for &user in users {
             for (position, &constant) in dag.operands(user).iter().enumerate() {
-                if dag.op(constant).kind() != Kind::Constant {
+                if !dag.is_constant(constant) {
                     continue;
                 }
                 let cost = match self.target.constant_use(dag, user, position) {

@@ -60,6 +60,17 @@ impl LoopEntries {
         entries
     }
 
+    /// Whether [`LoopEntries::apply`] may have work at the old node.
+    #[inline]
+    pub fn touches(&self, b: &Builder, old: &Graph, user: Value) -> bool {
+        !self.is_chosen.is_empty()
+            && (old.kind(user) == Kind::Terminator || self.chosen_loop(b, b.block()).is_some())
+    }
+
+    fn chosen_loop(&self, dag: &Dag, block: Block) -> Option<usize> {
+        dag.cfg.loop_of(block).filter(|&index| self.is_chosen.get(index) == Some(&true))
+    }
+
     /// Makes the copies that go before the old terminator `user`, and uses those of its loop.
     pub fn apply(
         &mut self,
@@ -69,15 +80,12 @@ impl LoopEntries {
         operands: &mut [Value],
         new: &[Value],
     ) {
-        if self.is_chosen.is_empty() {
-            return;
-        }
-        if let Some(index) = b.cfg.loop_of(b.block()).filter(|&index| self.is_chosen[index]) {
+        if let Some(index) = self.chosen_loop(b, b.block()) {
             for (operand, &source) in operands.iter_mut().zip(old.operands(user)) {
                 *operand = self.copies.get(&(index, source)).copied().unwrap_or(*operand);
             }
         }
-        if old.op(user).kind() == Kind::Terminator {
+        if old.kind(user) == Kind::Terminator {
             for &(index, value) in self.planned.get(&user).into_iter().flatten() {
                 self.copies.insert((index, value), copy(b, new[value.index()]));
             }
@@ -86,8 +94,7 @@ impl LoopEntries {
 
     /// What an edge from the current block to `header` passes for `argument`.
     pub fn argument(&self, b: &mut Builder, header: Block, argument: Value) -> Value {
-        let entered =
-            b.cfg.loop_of(header).filter(|&index| self.is_chosen.get(index) == Some(&true));
+        let entered = self.chosen_loop(b, header);
         let enters =
             entered.is_some_and(|index| !b.cfg.is_in_loop(b.block(), &b.cfg.loops()[index]));
         if enters && needs_register(b, argument) { copy(b, argument) } else { argument }
@@ -97,7 +104,7 @@ impl LoopEntries {
 /// Booleans and offsets into the frame are made again where they are used.
 fn needs_register(dag: &Dag, value: Value) -> bool {
     let base = dag.base_and_offset(value).0;
-    dag.op(base).kind() != Kind::Constant
+    !dag.is_constant(base)
         && dag.op(value) != Op::Opaque
         && !matches!(dag.ty(value), Type::I1 | Type::VOID)
 }

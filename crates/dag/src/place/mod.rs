@@ -39,17 +39,25 @@ struct Placer {
 }
 
 impl Rewrite for Placer {
+    const COUNTS_USES: bool = false;
     fn order(&self, _: &Graph, block: Block, nodes: &mut Vec<Value>) {
         nodes.extend(self.schedule.of(block));
     }
 
+    #[inline]
     fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, e: Expr) -> Value {
-        self.operands.clear();
-        self.operands.extend(e.operands);
-        self.constants.apply(b, old, value, &mut self.operands);
-        self.entries.apply(b, old, value, &mut self.operands, &self.new);
-        self.new[value.index()] = b.append(Expr { operands: &self.operands, ..e });
-        self.new[value.index()]
+        let operands = if self.constants.touches(value) || self.entries.touches(b, old, value) {
+            self.operands.clear();
+            self.operands.extend(e.operands);
+            self.constants.apply(b, old, value, &mut self.operands);
+            self.entries.apply(b, old, value, &mut self.operands, &self.new);
+            &self.operands
+        } else {
+            e.operands
+        };
+        let new = b.append(Expr { operands, ..e });
+        self.new[value.index()] = new;
+        new
     }
 
     fn parameter(&mut self, b: &mut Builder, old: &Graph, parameter: Value) -> Value {

@@ -11,7 +11,7 @@ const UNUSED: Block = Block(u32::MAX);
 
 /// For each live node, its block.
 pub fn homes(dag: &Dag, sweep: &Sweep) -> Vec<Block> {
-    let mut homes: Vec<Block> = dag.values().map(|value| dag.node(value).block).collect();
+    let mut homes: Vec<Block> = dag.nodes.iter().map(|node| node.block).collect();
     if dag.cfg.order().len() > 1 {
         hoist(dag, sweep, &mut homes);
         sink(dag, sweep, &mut homes);
@@ -31,15 +31,14 @@ fn hoist(dag: &Dag, sweep: &Sweep, homes: &mut [Block]) {
     let cfg = &dag.cfg;
     for &block in cfg.order().iter().filter(|&&block| cfg.loop_of(block).is_some()) {
         for value in dag.body(block) {
-            if dag.op(value).kind() != Kind::Pure || sweep.uses(value) == 0 || is_free(dag, value) {
+            if dag.kind(value) != Kind::Pure || sweep.uses(value) == 0 || is_free(dag, value) {
                 continue;
             }
             let loops =
                 std::iter::successors(cfg.loop_of(block), |&index| cfg.loops()[index].parent);
             for l in loops.take(MAX_HOISTED_LEVELS).map(|index| &cfg.loops()[index]) {
                 let varies = |&operand: &Value| {
-                    dag.op(operand).kind() != Kind::Constant
-                        && cfg.is_in_loop(homes[operand.index()], l)
+                    !dag.is_constant(operand) && cfg.is_in_loop(homes[operand.index()], l)
                 };
                 if dag.operands(value).iter().any(varies) {
                     break;
@@ -56,7 +55,7 @@ fn hoist(dag: &Dag, sweep: &Sweep, homes: &mut [Block]) {
 }
 
 pub fn ends_with_effect(dag: &Dag, block: Block) -> bool {
-    dag.op(dag.terminator(block)).kind() == Kind::Effect
+    dag.kind(dag.terminator(block)) == Kind::Effect
 }
 
 /// Numbers the epochs so that one runs on into a block that has a single predecessor.
@@ -76,7 +75,7 @@ fn epochs(dag: &Dag) -> (Vec<u32>, Vec<u32>) {
         at_entry[block.index()] = epoch;
         for value in dag.body(block) {
             of_node[value.index()] = epoch;
-            if dag.op(value).starts_epoch() {
+            if dag.node(value).starts_epoch() {
                 epoch = fresh();
             }
         }
@@ -106,7 +105,7 @@ fn sink(dag: &Dag, sweep: &Sweep, homes: &mut [Block]) {
         let common = &mut needed_in[value.index()];
         if *common == UNUSED || *common == user {
             *common = user;
-        } else if dag.op(value).kind() != Kind::Constant {
+        } else if matches!(dag.kind(value), Kind::Pure | Kind::Guarded) {
             let mut above =
                 std::iter::successors(Some(*common), |&block| Some(cfg.dominator(block)))
                     .take(MAX_CLIMB);
@@ -124,12 +123,13 @@ fn sink(dag: &Dag, sweep: &Sweep, homes: &mut [Block]) {
             }
         }
         for value in dag.body(block).rev().filter(|&value| sweep.is_live(dag, value)) {
-            let (op, home, to) = (dag.op(value), homes[value.index()], needed_in[value.index()]);
-            if matches!(op.kind(), Kind::Pure | Kind::Guarded)
-                && to != home
+            let (node, home, to) =
+                (dag.node(value), homes[value.index()], needed_in[value.index()]);
+            if to != home
+                && matches!(node.kind, Kind::Pure | Kind::Guarded)
                 && cfg.dominates(home, to)
             {
-                let reads = matches!(op, Op::Load)
+                let reads = matches!(node.op, Op::Load)
                     || dag.operands(value).iter().any(|&operand| is_lone_load(dag, sweep, operand));
                 let keeps_epoch = !reads || entry_epochs[to.index()] == node_epochs[value.index()];
                 let is_rarer = cfg.frequency(to) < GAIN * cfg.frequency(home);
@@ -140,9 +140,10 @@ fn sink(dag: &Dag, sweep: &Sweep, homes: &mut [Block]) {
                     homes[value.index()] = to;
                 }
             }
-            dag.operands(value)
-                .iter()
-                .for_each(|&operand| note_use(&mut needed_in, operand, homes[value.index()]));
+            let home = homes[value.index()];
+            for &operand in dag.operands_of(node) {
+                note_use(&mut needed_in, operand, home);
+            }
         }
     }
 }

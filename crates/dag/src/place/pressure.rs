@@ -37,7 +37,7 @@ impl Pressure {
         for &block in dag.cfg.order()[positions.clone()].iter().rev() {
             let arguments = dag.edges(block).iter().flat_map(|edge| dag.arguments(edge));
             let mut uses = |value: &Value, alive: &mut ByFile, seen: &mut [u32]| {
-                let is_held = dag.op(*value).kind() != Kind::Constant && !is_folded(dag, *value);
+                let is_held = !dag.is_constant(*value) && !is_folded(dag, *value);
                 if is_held
                     && std::mem::replace(&mut seen[value.index()], self.estimates) != self.estimates
                 {

@@ -24,23 +24,21 @@ struct Scheduler<'a> {
     is_waiting: Vec<bool>,
     /// Whether a waiting node is a load, or waits with one.
     reads: Vec<bool>,
-    stack: Vec<(Value, usize)>,
+    /// The nodes on the way down, each with the operands that are still to be looked at.
+    stack: Vec<(Value, &'a [Value])>,
     /// Whether every vector operation waits.
     is_depth_first: bool,
 }
 
 impl Schedule {
     pub fn new(dag: &Dag, sweep: &Sweep, homes: &[Block]) -> Schedule {
-        let live = |&block: &Block| {
-            dag.body(block).filter(|&value| {
-                dag.op(value).kind() != Kind::Constant && sweep.is_live(dag, value)
-            })
-        };
-        let mut moved: Vec<Value> = Vec::new();
-        for block in dag.cfg.order() {
-            moved.extend(live(block).filter(|value| homes[value.index()] != *block));
-        }
-        moved.sort_by_key(|value| dag.cfg.position(homes[value.index()]));
+        let is_placed = |value: Value| !dag.is_constant(value) && sweep.is_live(dag, value);
+        let has_moved = |value: Value| homes[value.index()] != dag.node(value).block;
+        let mut moved: Vec<Value> = dag.values().filter(|&value| has_moved(value)).collect();
+        let position = |block| dag.cfg.position(block);
+        moved.sort_by_key(|&value| {
+            (position(homes[value.index()]), position(dag.node(value).block))
+        });
         let mut moved = moved.into_iter().peekable();
 
         let out = Vec::with_capacity(dag.node_count());
@@ -53,7 +51,7 @@ impl Schedule {
             is_depth_first: false,
         };
         let mut ranges = vec![0..0; dag.block_count()];
-        let (mut nodes, mut waiting) = (Vec::new(), Vec::new());
+        let (mut nodes, mut waiting) = (Vec::with_capacity(dag.node_count()), Vec::new());
         for block in dag.cfg.order() {
             // Sunk nodes come before the block's own, and hoisted ones after.
             let mut next_moved = |is_sunk: bool| {
@@ -65,7 +63,11 @@ impl Schedule {
             };
             nodes.clear();
             nodes.extend(std::iter::from_fn(|| next_moved(true)));
-            nodes.extend(live(block).filter(|value| homes[value.index()] == *block));
+            for value in dag.body(*block) {
+                if is_placed(value) && homes[value.index()] == *block {
+                    nodes.push(value);
+                }
+            }
             let terminator = nodes.pop().expect("a block has a terminator");
             nodes.extend(std::iter::from_fn(|| next_moved(false)));
 
@@ -84,8 +86,7 @@ impl Schedule {
 
 /// The most vectors that are alive at once. One that has no user here is taken to live on.
 fn crowding(dag: &Dag, order: &[Value]) -> usize {
-    let is_vector =
-        |value: &&Value| dag.ty(**value).is_vector() && dag.op(**value).kind() != Kind::Constant;
+    let is_vector = |value: &&Value| dag.ty(**value).is_vector() && !dag.is_constant(**value);
     let used: FxHashSet<Value> =
         order.iter().flat_map(|&value| dag.operands(value)).filter(is_vector).copied().collect();
     let mut alive: FxHashSet<Value> =
@@ -124,19 +125,22 @@ impl Scheduler<'_> {
         let dag = self.dag;
         loads.clear();
         for &value in nodes {
-            let op = dag.op(value);
-            if self.can_wait(value) {
+            let node = dag.node(value);
+            if self.can_wait(node) {
                 self.is_waiting[value.index()] = true;
                 // A load's user stays in its epoch too, so that the load can fold.
-                self.reads[value.index()] = matches!(op, Op::Load)
-                    || dag.operands(value).iter().any(|operand| {
+                let reads = matches!(node.op, Op::Load)
+                    || dag.operands_of(node).iter().any(|operand| {
                         self.is_waiting[operand.index()] && self.reads[operand.index()]
                     });
-                loads.extend(self.reads[value.index()].then_some(value));
+                self.reads[value.index()] = reads;
+                if reads {
+                    loads.push(value);
+                }
                 continue;
             }
             self.emit_operands(value);
-            if op.starts_epoch() {
+            if !loads.is_empty() && node.starts_epoch() {
                 self.emit_all(loads.drain(..));
             }
             self.out.push(value);
@@ -159,21 +163,18 @@ impl Scheduler<'_> {
         }
     }
 
-    fn can_wait(&self, value: Value) -> bool {
-        let dag = self.dag;
-        let variables =
-            dag.operands(value).iter().filter(|&&operand| dag.op(operand).kind() != Kind::Constant);
-        match dag.op(value) {
-            Op::Load => true,
-            op if op.kind() != Kind::Pure => false,
-            _ => {
-                variables.count() <= 1
-                    || dag.ty(value) == Type::I1
-                    || (self.is_depth_first && dag.ty(value).is_vector())
-            }
+    #[inline]
+    fn can_wait(&self, node: &Node) -> bool {
+        if node.kind != Kind::Pure {
+            return matches!(node.op, Op::Load);
         }
+        let operands = self.dag.operands_of(node);
+        operands.iter().filter(|&&operand| !self.dag.is_constant(operand)).count() <= 1
+            || node.ty == Type::I1
+            || (self.is_depth_first && node.ty.is_vector())
     }
 
+    #[inline]
     fn emit_waiting(&mut self, value: Value) {
         if std::mem::take(&mut self.is_waiting[value.index()]) {
             self.emit_operands(value);
@@ -183,17 +184,16 @@ impl Scheduler<'_> {
 
     /// Emits what the node needs that is still waiting, depth first.
     fn emit_operands(&mut self, root: Value) {
-        let (mut value, mut position) = (root, 0);
+        let (mut value, mut operands) = (root, self.dag.operands(root));
         loop {
-            if let Some(&operand) = self.dag.operands(value).get(position) {
-                position += 1;
+            if let Some(&operand) = operands.split_off_first() {
                 if std::mem::take(&mut self.is_waiting[operand.index()]) {
-                    self.stack.push((value, position));
-                    (value, position) = (operand, 0);
+                    self.stack.push((value, operands));
+                    (value, operands) = (operand, self.dag.operands(operand));
                 }
             } else if let Some(user) = self.stack.pop() {
                 self.out.push(value);
-                (value, position) = user;
+                (value, operands) = user;
             } else {
                 return;
             }

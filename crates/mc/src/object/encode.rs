@@ -2,7 +2,7 @@
 
 use faro_isa::form::{Field, Form, Slot};
 use faro_isa::{self as isa, Width};
-use iced_x86::{Code, Instruction, OpKind, Register};
+use iced_x86::{Code, ConstantOffsets, Instruction, OpKind, Register};
 
 use super::fixup::Usage;
 use crate::{Error, Inst, Mem, Operand, Prefixes, Reg, RegKind, Reloc};
@@ -31,6 +31,8 @@ pub(super) struct Encoding {
     pub holes: [Option<Hole>; 2],
     /// Set for a jump that has a short form, which then has no bytes yet.
     pub jump: Option<Jump>,
+    /// The offset and the size of the displacement and of the immediate, if they are plain numbers.
+    numbers: [(u8, u8); 2],
 }
 
 /// The opcodes of a jump, before its 8-bit and its 32-bit displacement.
@@ -86,21 +88,26 @@ fn encode_form(
     encoder.set_buffer(buffer);
     outcome.map_err(|error| inst.error(&format!("cannot be encoded: {error}")))?;
 
+    let offsets = encoder.get_constant_offsets();
     for (index, operand) in inst.operands().iter().enumerate() {
         let usage = match *operand {
-            Operand::Mem(ref mem) if mem.symbol.is_some() || mem.base == Some(Reg::RIP) => {
-                let offset = encoder.get_constant_offsets().displacement_offset();
+            Operand::Mem(ref mem) => {
+                let offset = offsets.displacement_offset();
                 if mem.symbol.is_some() {
-                    encoding.add_hole(
-                        index,
-                        offset,
-                        4,
-                        memory_usage(inst, mem, &encoding.bytes[..offset]),
-                    );
-                } else {
-                    // iced takes a displacement from rip for an absolute address.
+                    let usage = memory_usage(inst, mem, &encoding.bytes[..offset]);
+                    encoding.add_hole(index, offset, 4, usage);
+                    continue;
+                }
+                encoding.numbers[0] = (offset as u8, offsets.displacement_size() as u8);
+                // iced takes a displacement from rip for an absolute address.
+                if mem.base == Some(Reg::RIP) {
                     encoding.bytes[offset..][..4].copy_from_slice(&mem.displacement.to_le_bytes());
                 }
+                continue;
+            }
+            Operand::Imm(_) => {
+                let (offset, size) = immediate_field(&offsets, index + 1 == inst.operands().len());
+                encoding.numbers[1] = (offset as u8, size as u8);
                 continue;
             }
             Operand::Symbol(_) if form.field(index) == Field::Imm32To64 => Usage::Signed,
@@ -108,17 +115,33 @@ fn encode_form(
             Operand::Target(_) => Usage::Branch,
             _ => continue,
         };
-        let offsets = encoder.get_constant_offsets();
-        let (offset, size) = match offsets.has_immediate2() && index + 1 == inst.operands().len() {
-            true => (offsets.immediate_offset2(), offsets.immediate_size2()),
-            false => (offsets.immediate_offset(), offsets.immediate_size()),
-        };
+        let (offset, size) = immediate_field(&offsets, index + 1 == inst.operands().len());
         encoding.add_hole(index, offset, size, usage);
     }
     Ok(encoding)
 }
 
+fn immediate_field(offsets: &ConstantOffsets, is_last: bool) -> (usize, usize) {
+    if offsets.has_immediate2() && is_last {
+        (offsets.immediate_offset2(), offsets.immediate_size2())
+    } else {
+        (offsets.immediate_offset(), offsets.immediate_size())
+    }
+}
+
 impl Encoding {
+    /// Makes it the encoding of an instruction that differs only in numbers of the same sizes.
+    #[inline]
+    pub fn set_numbers(&mut self, displacement: i64, immediate: i64) {
+        for ((offset, size), number) in self.numbers.into_iter().zip([displacement, immediate]) {
+            if size != 0 {
+                let field = (u128::MAX >> (128 - 8 * size)) << (8 * offset);
+                let old = u128::from_le_bytes(self.bytes);
+                self.bytes =
+                    (old & !field | (number as u128) << (8 * offset) & field).to_le_bytes();
+            }
+        }
+    }
     fn add_hole(&mut self, operand: usize, offset: usize, size: usize, usage: Usage) {
         self.bytes[offset..][..size].fill(0);
         let hole = Hole { operand: operand as u8, offset: offset as u8, size: size as u8, usage };

@@ -1,14 +1,16 @@
-//! Remembers recent encodings. Most instructions recur but for their symbols, and looking one up
-//! takes a fraction of the time that choosing its form and encoding it do.
+//! Remembers recent encodings. Most instructions recur but for their numbers and symbols, and looking
+//! one up takes a fraction of the time that choosing its form and encoding it do.
+
+use faro_isa::form::class;
 
 use super::encode::{Encoding, encode};
 use crate::{Error, Inst, Operand, Reg};
 
 const LOG2_ENTRIES: u32 = 10;
 
-/// All that an encoding depends on: the mnemonic with the operands' kinds and registers, the memory
-/// operand, and the immediate.
-type Key = [u64; 3];
+/// All that an encoding's layout depends on: the mnemonic with the operands' kinds and registers,
+/// then the memory operand with the sizes that its displacement and the immediate fit.
+type Key = [u64; 2];
 
 /// Empty until the first instruction, as iced's tables take half a millisecond to build.
 #[derive(Default)]
@@ -29,7 +31,7 @@ struct Entry {
 }
 
 /// The key of no instruction.
-const VACANT: Key = [u64::MAX; 3];
+const VACANT: Key = [u64::MAX; 2];
 
 impl Encoder {
     #[inline]
@@ -38,7 +40,7 @@ impl Encoder {
             encoder: iced_x86::Encoder::new(64),
             entries: vec![Entry { key: VACANT, encoding: Encoding::default() }; 1 << LOG2_ENTRIES],
         });
-        let key = key(inst).unwrap_or(VACANT);
+        let (key, displacement, immediate) = split(inst).unwrap_or((VACANT, 0, 0));
         let mix = |hash: u64, word: u64| {
             (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         };
@@ -46,14 +48,17 @@ impl Encoder {
             &mut memo.entries[(key.into_iter().fold(0, mix) >> (64 - LOG2_ENTRIES)) as usize];
         if key[0] == VACANT[0] || entry.key != key {
             *entry = Entry { key, encoding: encode(&mut memo.encoder, inst)? };
+        } else {
+            entry.encoding.set_numbers(displacement, immediate);
         }
         Ok(&entry.encoding)
     }
 }
 
-/// `None` for the few instructions with two immediates or two addresses.
+/// The key, the displacement and the immediate. `None` for the few instructions with two immediates
+/// or two addresses.
 #[inline]
-fn key(inst: &Inst) -> Option<Key> {
+fn split(inst: &Inst) -> Option<(Key, i64, i64)> {
     // No register has these bytes.
     const MEMORY: u8 = 0xf0;
     const IMMEDIATE: u8 = 0xf1;
@@ -62,31 +67,32 @@ fn key(inst: &Inst) -> Option<Key> {
     const ABSENT: u8 = 0xff;
     let byte = |reg: Reg| (reg.kind as u8) << 4 | reg.number;
 
-    let (mut shape, mut memory, mut immediate) = (u64::from(inst.op.to_u16()), None, None);
-    let mut address_rest = [0; 2];
+    let (mut shape, mut displacement, mut immediate) = (u64::from(inst.op.to_u16()), None, None);
+    let mut rest = 0;
     for operand in inst.operands() {
         let kind = match *operand {
             Operand::Reg(reg) => byte(reg),
             Operand::Mem(ref mem) => {
                 let [base, index, segment] =
                     [mem.base, mem.index, mem.segment].map(|reg| reg.map_or(ABSENT, byte));
-                let [a, b, c, d] = mem.displacement.to_le_bytes();
-                address_rest = [segment, mem.symbol.map_or(ABSENT, |_| mem.reloc as u8)];
-                let word = u64::from_le_bytes([a, b, c, d, base, index, mem.scale, mem.bytes]);
-                memory.replace(word).is_none().then_some(MEMORY)?
+                let reloc = mem.symbol.map_or(ABSENT, |_| mem.reloc as u8);
+                let size = u8::from(mem.displacement != 0)
+                    + u8::from(i8::try_from(mem.displacement).is_err());
+                rest = u64::from_le_bytes([
+                    base, index, segment, mem.scale, mem.bytes, reloc, size, 0,
+                ]);
+                displacement.replace(mem.displacement.into()).is_none().then_some(MEMORY)?
             }
-            Operand::Imm(value) => {
-                immediate.replace(value as u64).is_none().then_some(IMMEDIATE)?
-            }
+            Operand::Imm(value) => immediate.replace(value).is_none().then_some(IMMEDIATE)?,
             Operand::Symbol(_) => SYMBOL,
             Operand::Target(_) => TARGET,
         };
         shape = shape << 8 | u64::from(kind);
     }
-    // A mnemonic needs fewer than 13 bits, which leaves room for the count.
-    let shape = (shape << 3 | inst.operands().len() as u64) << 16
-        | u64::from(u16::from_le_bytes(address_rest));
-    Some([shape, memory.unwrap_or(0), immediate.unwrap_or(0)])
+    // A mnemonic needs fewer than 13 bits, which leaves room for the count and the classes.
+    let classes = immediate.map_or(0, |value| Operand::Imm(value).class() >> class::ONE.ilog2());
+    let shape = (shape << 3 | inst.operands().len() as u64) << 16 | u64::from(classes);
+    Some(([shape, rest], displacement.unwrap_or(0), immediate.unwrap_or(0)))
 }
 
 const _: () = assert!(faro_isa::Op::COUNT < 1 << 13 && size_of::<Entry>() == 64);

@@ -14,7 +14,6 @@ use regalloc2::{
     self as ra, Allocation, OperandConstraint, OperandKind, OperandPos, PReg, PRegSet, RegClass,
     VReg,
 };
-use smallvec::SmallVec;
 
 /// A block this much rarer than the entry is cold.
 const COLD: f32 = 1.0 / 256.0;
@@ -37,6 +36,8 @@ struct Lists {
     successors: Vec<ra::Block>,
     regs: Vec<VReg>,
     numbering: Numbering,
+    /// That of the widest vector operand.
+    vector_width: Option<Width>,
 }
 
 struct View<'a> {
@@ -86,6 +87,7 @@ fn physical(preg: PReg) -> Reg {
 
 pub(crate) fn run(unit: &mut Unit) {
     let needs = Needs::of(unit);
+    unit.needs = needs;
     if let Some((location, message)) =
         crate::inline_asm::clash_with_frame(unit.mir, needs.reserved())
     {
@@ -93,8 +95,11 @@ pub(crate) fn run(unit: &mut Unit) {
     }
     let optimizes = unit.dag.optimizes();
     let Allocator { context, lists, rewritten } = &mut *unit.allocator;
-    let vector_width = lists.fill(unit.mir, optimizes);
-    let allocatable = !needs.reserved();
+    lists.fill(unit.mir, optimizes);
+    unit.mir.vector_width = lists.vector_width;
+    let vector_width = lists.vector_width.map_or(Width::B64, |width| width.max(Width::B64));
+    // Each register that a call clobbers costs the allocator time, whether or not a value wants it.
+    let allocatable = !needs.reserved() & if lists.vector_width.is_some() { !0 } else { GPRS };
     let view = View {
         function: unit.mir,
         lists,
@@ -156,99 +161,91 @@ fn environment(view: &View, preserved: u32, optimizes: bool) -> ra::MachineEnv {
 
 /// The operand that may stay in its spill slot, and the bytes that the instruction then reads.
 fn spillable(inst: &Inst) -> Option<(usize, u8)> {
-    let op = match (inst.opcode, inst.operands()) {
-        (Opcode::Native(op), _) => op,
-        (Opcode::Pin, _) => return Some((1, 0)),
-        (Opcode::Unpin, _) => return Some((0, 0)),
+    let op = match inst.opcode {
+        Opcode::Native(op) => op,
+        Opcode::Pin => return Some((1, 0)),
+        Opcode::Unpin => return Some((0, 0)),
         _ => return None,
     };
-    let mut shapes = SmallVec::<[Shape; 4]>::new();
-    for operand in inst.operands() {
-        shapes.push(match *operand {
+    let (operands, mut shapes, mut has_use) = (inst.operands(), [Shape::Imm; 4], false);
+    for (shape, operand) in shapes.iter_mut().zip(operands) {
+        match *operand {
             Operand::Reg(reg, width, _) | Operand::Tied { result: reg, width, .. } => {
-                reg.shape(width)
+                *shape = reg.shape(width);
             }
-            Operand::Imm => Shape::Imm,
+            Operand::Imm => {}
             _ => return None,
-        });
+        }
+        has_use |= matches!(operand, Operand::Reg(_, _, Role::Use));
     }
-    let mut memory = None;
-    inst.operands().iter().enumerate().rev().find_map(|(index, operand)| {
-        let &Operand::Reg(reg, width, Role::Use) = operand else { return None };
-        let bytes = memory.get_or_insert_with(|| op.memory_operands(&shapes)).bytes(index)?;
-        let is_read_once =
-            inst.operands().iter().filter(|other| other.reg() == Some(reg)).count() == 1;
+    let memory = has_use.then(|| op.memory_operands(&shapes[..operands.len()]))?;
+    (0..operands.len()).rev().find_map(|index| {
+        let bytes = memory.bytes(index)?;
+        let Operand::Reg(reg, width, Role::Use) = operands[index] else { return None };
+        let is_read_once = operands.iter().filter(|other| other.reg() == Some(reg)).count() == 1;
         (u32::from(bytes) <= width.bytes() && is_read_once && !reg.is_physical())
             .then_some((index, bytes))
     })
 }
 
 impl Lists {
-    /// Returns the width of the widest vector operand.
-    fn fill(&mut self, function: &mir::Function, folds_spills: bool) -> Width {
-        let Lists { operands, starts, successors, regs, numbering } = self;
-        numbering.count = 0;
-        numbering.vregs.clear();
-        numbering.vregs.resize(function.virtual_count as usize, VReg::invalid());
-        operands.clear();
-        starts.clear();
-        let mut widest = Width::B64;
+    fn fill(&mut self, function: &mir::Function, folds_spills: bool) {
+        self.numbering.count = 0;
+        self.numbering.vregs.clear();
+        self.numbering.vregs.resize(function.virtual_count as usize, VReg::invalid());
+        self.operands.clear();
+        self.starts.clear();
+        self.vector_width = None;
         for inst in &function.insts {
-            let start = operands.len();
-            starts.push(start as u32);
-            let in_memory = folds_spills
-                .then(|| spillable(inst))
-                .flatten()
-                .and_then(|(index, _)| inst.operands()[index].reg());
-            let mut add = |reg: Reg, width: Width, role: Role, constraint: OperandConstraint| {
-                widest = widest.max(width);
-                if reg.is_physical() {
-                    return;
-                }
-                let (constraint, kind, position) = match role {
-                    Role::Use => (constraint, OperandKind::Use, OperandPos::Early),
-                    Role::LateUse => (constraint, OperandKind::Use, OperandPos::Late),
-                    Role::Def => (constraint, OperandKind::Def, OperandPos::Late),
-                    Role::EarlyDef => (constraint, OperandKind::Def, OperandPos::Early),
-                    Role::Tied => (
-                        OperandConstraint::Reuse(operands.len() - start - 1),
-                        OperandKind::Def,
-                        OperandPos::Late,
-                    ),
-                };
-                operands.push(ra::Operand::new(numbering.vreg(reg), constraint, kind, position));
-            };
-            let is_tied = |reg| {
+            self.starts.push(self.operands.len() as u32);
+            let is_tied = |&reg: &Reg| {
                 inst.operands().iter().any(
                     |operand| matches!(*operand, Operand::Tied { source, .. } if source == reg),
                 )
             };
-            let in_memory = in_memory.filter(|&reg| !is_tied(reg));
+            let in_memory = (if folds_spills { spillable(inst) } else { None })
+                .and_then(|(index, _)| inst.operands()[index].reg())
+                .filter(|reg| !is_tied(reg));
             inst.shown(|reg, width, role| {
                 let is_anywhere = in_memory == Some(reg)
                     || (matches!(inst.opcode, Opcode::Nothing) && role == Role::Use);
-                add(
-                    reg,
-                    width,
-                    role,
-                    if is_anywhere { OperandConstraint::Any } else { OperandConstraint::Reg },
-                );
+                let place =
+                    if is_anywhere { OperandConstraint::Any } else { OperandConstraint::Reg };
+                self.add(reg, width, role, place);
             });
             for hidden in function.implicit(inst) {
-                let constraint = if hidden.fixed == Reg::NONE {
-                    OperandConstraint::Reg
-                } else {
-                    OperandConstraint::FixedReg(preg(hidden.fixed))
+                let place = match hidden.fixed {
+                    Reg::NONE => OperandConstraint::Reg,
+                    fixed => OperandConstraint::FixedReg(preg(fixed)),
                 };
-                add(hidden.reg, hidden.width, hidden.role, constraint);
+                self.add(hidden.reg, hidden.width, hidden.role, place);
             }
         }
-        starts.push(operands.len() as u32);
-        successors.clear();
-        successors.extend(function.edges.iter().map(|edge| ra::Block(edge.target)));
-        regs.clear();
-        regs.extend(function.reg_lists.iter().map(|&reg| numbering.vreg(reg)));
-        widest
+        self.starts.push(self.operands.len() as u32);
+        self.successors.clear();
+        self.successors.extend(function.edges.iter().map(|edge| ra::Block(edge.target)));
+        self.regs.clear();
+        self.regs.extend(function.reg_lists.iter().map(|&reg| self.numbering.vreg(reg)));
+    }
+
+    #[inline(always)]
+    fn add(&mut self, reg: Reg, width: Width, role: Role, place: OperandConstraint) {
+        if reg.class() == Class::Vector {
+            self.vector_width = self.vector_width.max(Some(width));
+        }
+        if reg.is_physical() {
+            return;
+        }
+        let place = if role == Role::Tied {
+            let start = *self.starts.last().expect("an instruction has begun") as usize;
+            OperandConstraint::Reuse(self.operands.len() - start - 1)
+        } else {
+            place
+        };
+        let kind = if role.is_def() { OperandKind::Def } else { OperandKind::Use };
+        let is_early = matches!(role, Role::Use | Role::EarlyDef);
+        let position = if is_early { OperandPos::Early } else { OperandPos::Late };
+        self.operands.push(ra::Operand::new(self.numbering.vreg(reg), place, kind, position));
     }
 }
 
@@ -259,37 +256,41 @@ fn apply(
     rewritten: &mut Vec<Inst>,
 ) {
     rewritten.clear();
+    rewritten.reserve(function.insts.len() + output.edits.len());
     let mut edits = output.edits.iter().peekable();
     for block in &mut function.blocks {
         let start = rewritten.len() as u32;
         for index in indices(&block.insts) {
-            let (mut inst, id) = (function.insts[index], ra::Inst::new(index));
+            let (original, id) = (&function.insts[index], ra::Inst::new(index));
             while let Some((_, ra::Edit::Move { from, to })) =
                 edits.next_if(|(at, _)| *at <= ra::ProgPoint::before(id))
             {
                 rewritten.push(copy(*to, *from, vector_width));
             }
-            let mut allocations = output.inst_allocs(id).iter();
-            let mut spilled = None;
+            let allocations = output.inst_allocs(id);
+            if matches!(original.opcode, Opcode::Pin | Opcode::Unpin) {
+                rewritten.push(copy(allocations[0], allocations[1], vector_width));
+                continue;
+            }
+            let inst = rewritten.push_mut(*original);
+            let (mut allocations, mut spilled) = (allocations.iter(), None);
             let mut assign = |reg: &mut Reg| {
                 if !reg.is_physical() {
                     let allocation = allocations.next().expect("an allocation for each operand");
-                    spilled = allocation.as_stack().or(spilled);
-                    *reg = allocation.as_reg().map_or(*reg, physical);
+                    match allocation.as_reg() {
+                        Some(preg) => *reg = physical(preg),
+                        None => spilled = allocation.as_stack(),
+                    }
                 }
             };
             inst.visit(|reg, _, _| assign(reg));
-            function.implicit[indices(&inst.implicit())]
-                .iter_mut()
-                .for_each(|hidden| assign(&mut hidden.reg));
+            for hidden in &mut function.implicit[indices(&inst.implicit())] {
+                assign(&mut hidden.reg);
+            }
             if let Some(slot) = spilled {
-                let (position, bytes) = spillable(&function.insts[index]).unwrap_or((0, 8));
+                let (position, bytes) = spillable(original).unwrap_or((0, 8));
                 inst.operands_mut()[position] = Operand::Spill(slot.index() as u32, bytes);
             }
-            if matches!(inst.opcode, Opcode::Pin | Opcode::Unpin) {
-                inst = copy(output.inst_allocs(id)[0], output.inst_allocs(id)[1], vector_width);
-            }
-            rewritten.push(inst);
         }
         (block.insts, block.parameters) = (start..rewritten.len() as u32, 0..0);
     }

@@ -107,7 +107,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// A block that cannot be reached still has an address.
+    /// A block that cannot be reached still has an address of its own.
     pub(super) fn define_lost_labels(&mut self) {
         let function = self.function;
         let placed: rustc_hash::FxHashSet<u32> = function
@@ -120,6 +120,7 @@ impl Emitter<'_, '_> {
         {
             let symbol = self.out.block_address(self.dag.function.symbol, *label);
             self.out.define(symbol);
+            self.out.op(isa::INT3, &[]);
         }
     }
 

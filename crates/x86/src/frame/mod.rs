@@ -34,7 +34,7 @@ pub(crate) fn preserved(dag: &Dag) -> u32 {
 }
 
 /// What is known before allocation, and decides which registers the frame keeps for itself.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Needs {
     pub has_frame_pointer: bool,
     /// The alignment that the prologue must establish.
@@ -57,8 +57,10 @@ impl Needs {
                 opcode => matches!(opcode, Opcode::Call(_) | Opcode::TlsCall(_)),
             };
         }
-        let takes_frame_address =
-            unit.mir.anchors().any(|anchor| anchor == Anchor::Frame(FramePlace::FramePointer));
+        let takes_frame_address = unit
+            .mir
+            .anchors()
+            .any(|anchor| matches!(anchor, Anchor::Frame(FramePlace::FramePointer)));
         for call in &unit.dag.tables.calls {
             alignment = alignment.max(call.stack_align.into());
         }
@@ -111,7 +113,7 @@ pub(crate) struct Frame {
 
 impl Frame {
     pub fn new(unit: &Unit) -> Frame {
-        let (function, dag, needs) = (&*unit.mir, &*unit.dag, Needs::of(unit));
+        let (function, dag, needs) = (&*unit.mir, &*unit.dag, unit.needs);
         let (mut outgoing_bytes, mut spill_copies) = (0u64, 0);
         let mut is_used = vec![false; dag.tables.slots.len()];
         for inst in &function.insts {
@@ -202,10 +204,10 @@ fn saved_registers(function: &mir::Function, dag: &Dag, needs: Needs) -> u32 {
     let (mut written, mut results) = (needs.reserved(), 0);
     for inst in &function.insts {
         written |= inst.clobbers;
-        if inst.opcode != Opcode::Nothing || inst.implicit().is_empty() {
+        if !matches!(inst.opcode, Opcode::Nothing) || inst.implicit().is_empty() {
             function.accesses(inst, |reg, _, role| match role.is_def() {
                 true => written |= reg.bit(),
-                false if inst.opcode == Opcode::Return => results |= reg.bit(),
+                false if matches!(inst.opcode, Opcode::Return) => results |= reg.bit(),
                 false => {}
             });
         }

@@ -18,6 +18,7 @@ fn has_hidden_ymm(function: &mir::Function, inst: &Inst, is_def: bool) -> bool {
 }
 
 /// Whether the upper halves may be in use after the instruction.
+#[inline]
 fn step(function: &mir::Function, inst: &Inst, is_dirty: bool) -> bool {
     if is_transfer(inst) {
         return has_hidden_ymm(function, inst, true) || has_hidden_ymm(function, inst, false);
@@ -38,7 +39,7 @@ fn step(function: &mir::Function, inst: &Inst, is_dirty: bool) -> bool {
 
 pub(crate) fn clear_upper_halves(unit: &mut Unit) {
     let function = &mut *unit.mir;
-    if !function.insts.iter().any(|inst| step(function, inst, false)) {
+    if function.vector_width != Some(Width::B256) {
         return;
     }
     let mut enters_dirty = vec![false; function.blocks.len()];
@@ -57,22 +58,20 @@ pub(crate) fn clear_upper_halves(unit: &mut Unit) {
         }
     }
     let keeps_halves = unit.dag.function.signature.convention == Convention::PreserveAll;
-    let mut insts = Vec::with_capacity(function.insts.len() + 8);
+    let mut cleared = Vec::new();
     for (block, mut is_dirty) in enters_dirty.into_iter().enumerate() {
-        let start = insts.len() as u32;
-        for inst in &function.insts[indices(&function.blocks[block].insts)] {
+        for index in indices(&function.blocks[block].insts) {
+            let inst = &function.insts[index];
             let is_forbidden = keeps_halves && matches!(inst.opcode, Opcode::Return);
             if is_dirty
                 && is_transfer(inst)
                 && !is_forbidden
                 && !has_hidden_ymm(function, inst, false)
             {
-                insts.push(Inst::native(isa::VZEROUPPER, &[]));
+                cleared.push(index);
             }
             is_dirty = step(function, inst, is_dirty);
-            insts.push(*inst);
         }
-        function.blocks[block].insts = start..insts.len() as u32;
     }
-    function.insts = insts;
+    function.insert_before(&cleared, Inst::native(isa::VZEROUPPER, &[]));
 }

@@ -59,6 +59,11 @@ impl Reg {
         if self.is_physical() { self.0 as usize } else { (self.0 as usize - PHYSICAL) / 2 }
     }
 
+    /// A virtual register's number. That of any other is past the end of every table.
+    pub fn virtual_index(self) -> usize {
+        (self.0.wrapping_sub(PHYSICAL as u32) / 2) as usize
+    }
+
     /// A physical register's bit in a set.
     pub const fn bit(self) -> u32 {
         1 << self.0
@@ -368,7 +373,7 @@ impl Inst {
     }
 
     /// Each register that the text shows: the operands, then the address.
-    #[inline]
+    #[inline(always)]
     pub fn visit(&mut self, mut f: impl FnMut(&mut Reg, Width, Role)) {
         for operand in self.operands_mut() {
             match operand {
@@ -384,7 +389,7 @@ impl Inst {
     }
 
     /// [`Inst::visit`], only to look.
-    #[inline]
+    #[inline(always)]
     pub fn shown(&self, mut f: impl FnMut(Reg, Width, Role)) {
         for &operand in self.operands() {
             match operand {

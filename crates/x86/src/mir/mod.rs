@@ -33,6 +33,8 @@ pub struct Function {
     pub spill_words: u32,
     /// Whether the stack pointer moves after the prologue.
     pub has_dynamic_stack: bool,
+    /// The width of the widest vector operand, if there is any. The allocator finds it.
+    pub vector_width: Option<faro_isa::Width>,
 }
 
 #[derive(Clone, Debug)]
@@ -110,6 +112,7 @@ impl Function {
         self.virtual_count = 0;
         self.spill_words = 0;
         self.has_dynamic_stack = false;
+        self.vector_width = None;
     }
 
     pub fn new_reg(&mut self, class: Class) -> Reg {
@@ -166,10 +169,12 @@ impl Function {
     }
 
     /// Each register of an instruction, hidden or not, in the order of [`Inst::visit`].
-    #[inline]
+    #[inline(always)]
     pub fn accesses(&self, inst: &Inst, mut f: impl FnMut(Reg, faro_isa::Width, Role)) {
         inst.shown(&mut f);
-        self.implicit(inst).iter().for_each(|hidden| f(hidden.reg, hidden.width, hidden.role));
+        if !inst.implicit().is_empty() {
+            self.implicit(inst).iter().for_each(|hidden| f(hidden.reg, hidden.width, hidden.role));
+        }
     }
 
     /// For each block, the first and last block of the outermost cycle around it.
@@ -195,6 +200,55 @@ impl Function {
             inst.clobbers | if matches!(inst.opcode, Opcode::Call(_)) { VECTORS } else { 0 };
         self.accesses(inst, |reg, _, role| set |= if role.is_def() { reg.bit() } else { 0 });
         set
+    }
+
+    /// Replaces each virtual register that has an alias, by its number. An alias may have one too.
+    pub fn rename(&mut self, mut aliases: Vec<Reg>) {
+        let alias_of = |aliases: &[Reg], reg: Reg| {
+            aliases.get(reg.virtual_index()).copied().filter(|&alias| alias != Reg::NONE)
+        };
+        let mut is_needed = false;
+        for number in 0..aliases.len() {
+            let Some(mut link) = Some(aliases[number]).filter(|&alias| alias != Reg::NONE) else {
+                continue;
+            };
+            let mut last = link;
+            while let Some(alias) = alias_of(&aliases, last) {
+                last = alias;
+            }
+            (aliases[number], is_needed) = (last, true);
+            while link != last {
+                link = std::mem::replace(&mut aliases[link.index()], last);
+            }
+        }
+        if !is_needed {
+            return;
+        }
+        let resolve = |reg: &mut Reg| *reg = alias_of(&aliases, *reg).unwrap_or(*reg);
+        for inst in &mut self.insts {
+            inst.visit(|reg, _, _| resolve(reg));
+        }
+        self.implicit.iter_mut().for_each(|hidden| resolve(&mut hidden.reg));
+        for note in &mut self.notes {
+            if let Held::Reg(reg) = &mut note.value {
+                resolve(reg);
+            }
+        }
+        self.reg_lists.iter_mut().for_each(resolve);
+    }
+
+    /// Puts `inst` before each of these instructions, which are in order.
+    pub fn insert_before(&mut self, places: &[usize], inst: Inst) {
+        let mut end = self.insts.len();
+        self.insts.resize(end + places.len(), inst);
+        for (earlier, &place) in places.iter().enumerate().rev() {
+            self.insts.copy_within(place..end, place + earlier + 1);
+            (self.insts[place + earlier], end) = (inst, place);
+        }
+        let moved = |index: u32| index + places.partition_point(|&at| at < index as usize) as u32;
+        for block in &mut self.blocks {
+            block.insts = moved(block.insts.start)..moved(block.insts.end);
+        }
     }
 
     /// Drops the instructions that a pass has turned into [`Opcode::Deleted`].
@@ -230,9 +284,9 @@ impl Predecessors {
     pub fn new(function: &Function) -> Predecessors {
         let count = function.blocks.len();
         let mut starts = vec![0u32; count + 2];
-        (0..count)
-            .flat_map(|block| function.successors(block))
-            .for_each(|target| starts[target + 2] += 1);
+        for block in 0..count {
+            function.successors(block).for_each(|target| starts[target + 2] += 1);
+        }
         for block in 0..count {
             starts[block + 2] += starts[block + 1];
         }

@@ -91,9 +91,9 @@ impl Selector<'_> {
         let mut hidden = self.in_registers(id, &operands[1..]);
         let callee = self.direct_callee(operands[0]).unwrap_or_else(|| {
             // The epilogue comes first, so the target needs a register that it leaves alone.
-            // Only `preserve_none` can fill the first three, and it does not restore rbx.
+
             let is_free = |reg: &Reg| hidden.iter().all(|argument| argument.fixed != *reg);
-            let fixed = [Reg::R11, Reg::RAX, Reg::R10, Reg::RBX]
+            let fixed = [Reg::R11, Reg::RAX, Reg::R10]
                 .into_iter()
                 .find(is_free)
                 .expect("a scratch register");

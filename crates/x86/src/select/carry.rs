@@ -45,9 +45,8 @@ impl Selector<'_> {
     /// Whether the node is a chain, one of whose results some user wants.
     #[inline]
     pub(super) fn has_wanted_limbs(&self, value: Value) -> bool {
-        matches!(self.dag.op(value), Op::CarryChain(_))
-            && (0..=self.dag.operands(value).len() as u32 / 2 + 1)
-                .any(|index| self.results.contains_key(&(value, index)))
+        (0..=self.dag.operands(value).len() as u32 / 2 + 1)
+            .any(|index| self.results.contains_key(&(value, index)))
     }
 
     pub(super) fn carry_chain(&mut self, value: Value, checked: Checked) -> Reg {

@@ -83,7 +83,7 @@ pub(crate) fn run(unit: &mut Unit) {
         mir: unit.mir,
         sweep: Sweep::new(dag),
         regs: vec![Reg::NONE; dag.node_count()],
-        aliases: Vec::new(),
+        aliases: Vec::with_capacity(2 * dag.node_count()),
         destinations: vec![Reg::NONE; dag.node_count()],
         destination: Reg::NONE,
         parameters: vec![Reg::NONE; dag.node_count()],
@@ -102,39 +102,8 @@ pub(crate) fn run(unit: &mut Unit) {
         s.translate_notes();
     }
     let Selector { aliases, refusal, .. } = s;
-    rename(unit.mir, aliases);
+    unit.mir.rename(aliases);
     unit.dag.refusal = refusal;
-}
-
-/// Replaces each virtual register that has an alias.
-fn rename(function: &mut mir::Function, mut resolved: Vec<Reg>) {
-    if resolved.iter().all(|&alias| alias == Reg::NONE) {
-        return;
-    }
-    let mut resolve = |reg: &mut Reg| {
-        let next = |resolved: &[Reg], reg: Reg| {
-            resolved
-                .get(reg.index())
-                .copied()
-                .filter(|&alias| alias != Reg::NONE && !reg.is_physical())
-        };
-        let mut link = *reg;
-        while let Some(alias) = next(&resolved, *reg) {
-            *reg = alias;
-        }
-        while let Some(alias) = next(&resolved, link) {
-            resolved[link.index()] = *reg;
-            link = alias;
-        }
-    };
-    function.insts.iter_mut().for_each(|inst| inst.visit(|reg, _, _| resolve(reg)));
-    function.implicit.iter_mut().for_each(|hidden| resolve(&mut hidden.reg));
-    for note in &mut function.notes {
-        if let mir::Held::Reg(reg) = &mut note.value {
-            resolve(reg);
-        }
-    }
-    function.reg_lists.iter_mut().for_each(resolve);
 }
 
 pub(crate) fn class_of(ty: Type) -> Class {
@@ -157,10 +126,15 @@ impl<'a> Selector<'a> {
     fn select_body(&mut self) {
         let dag = self.dag;
         for value in dag.body(self.block).rev().skip(1) {
-            let (op, promised) = (dag.op(value), self.regs[value.index()]);
-            if (promised == Reg::NONE && !op.is_root() && !self.has_wanted_limbs(value))
-                || matches!(op, Op::Parameter | Op::Argument(_))
-            {
+            let promised = self.regs[value.index()];
+            let makes_code = match dag.op(value) {
+                Op::Parameter | Op::Argument(_) | Op::LifetimeStart(_) | Op::LifetimeEnd(_) => {
+                    false
+                }
+                Op::CarryChain(_) => promised != Reg::NONE || self.has_wanted_limbs(value),
+                _ => promised != Reg::NONE || dag.kind(value).is_root(),
+            };
+            if !makes_code {
                 continue;
             }
             self.move_to(value);
@@ -177,8 +151,9 @@ impl<'a> Selector<'a> {
         self.destination = self.destinations[value.index()];
         if value.0 < self.epoch {
             let first = self.dag.body(self.block).next().expect("a block has a terminator").0;
-            let barrier =
-                (first..value.0).rev().find(|&earlier| self.dag.op(Value(earlier)).starts_epoch());
+            let barrier = (first..value.0)
+                .rev()
+                .find(|&earlier| self.dag.node(Value(earlier)).starts_epoch());
             self.epoch = barrier.map_or(first, |barrier| barrier + 1);
         }
     }
@@ -212,7 +187,7 @@ impl<'a> Selector<'a> {
             }
             (Op::ThreadLocal(symbol), _) => Some(self.thread_local(symbol)),
             (Op::Alloca(_) | Op::StackSave | Op::StackRestore, _) => Some(self.move_stack(e)),
-            (Op::LifetimeStart(_) | Op::LifetimeEnd(_), _) => Some(Reg::NONE),
+
             (Op::KeepAlive, kept) => Some(self.keep_alive(kept)),
             (Op::Atomic(kind), _) => Some(self.atomic(value, kind)),
             (Op::CarryChain(checked), _) => Some(self.carry_chain(value, checked)),
@@ -257,6 +232,7 @@ impl<'a> Selector<'a> {
     }
 
     /// The operand, if the node is only another view of the same register.
+    #[inline]
     fn viewed(&self, value: Value) -> Option<Value> {
         let (op, &[x]) = self.dag.view(value) else { return None };
         let (ty, source) = (self.dag.ty(value), self.dag.ty(x));
@@ -272,21 +248,23 @@ impl<'a> Selector<'a> {
             Op::Bitcast | Op::FromScalar | Op::Extract(0) => class_of(ty) == class_of(source),
             _ => false,
         };
-        (is_view && self.dag.op(x).kind() != Kind::Constant).then_some(x)
+        (is_view && !self.dag.is_constant(x)).then_some(x)
     }
 
     /// The node whose register holds the value. A longer chain of views is selected piecewise.
-    fn holder(&self, value: Value) -> Value {
-        const MAX_VIEWS: usize = 6;
-        std::iter::successors(Some(value), |&view| self.viewed(view))
-            .take(MAX_VIEWS)
-            .last()
-            .unwrap_or(value)
+    #[inline]
+    fn holder(&self, mut value: Value) -> Value {
+        const MAX_VIEWS: usize = 5;
+        for _ in 0..MAX_VIEWS {
+            let Some(viewed) = self.viewed(value) else { break };
+            value = viewed;
+        }
+        value
     }
 
     /// Asks for the value in a register. A constant is made here, with the flags left alone.
     fn reg(&mut self, value: Value) -> Reg {
-        if self.dag.op(value).kind() == Kind::Constant {
+        if self.dag.is_constant(value) {
             return self.constant(value);
         }
         let holder = self.holder(value);
@@ -314,7 +292,7 @@ impl<'a> Selector<'a> {
     /// Whether the value's register is free after this use, so that a tied operand needs no copy.
     /// Ask before asking for the register.
     fn dies(&self, value: Value) -> bool {
-        self.dag.op(value).kind() == Kind::Constant
+        self.dag.is_constant(value)
             || (!self.is_wanted(value) && !self.is_outside_loop(self.holder(value)))
     }
 

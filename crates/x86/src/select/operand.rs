@@ -184,7 +184,7 @@ impl Selector<'_> {
     /// The value, in a register that is to be fixed. `join_pins` decides whether the copy stays.
     pub(super) fn pinned(&mut self, value: Value) -> Reg {
         let reg = self.reg(value);
-        if self.dag.op(value).kind() == Kind::Constant {
+        if self.dag.is_constant(value) {
             reg
         } else {
             self.isolate(Opcode::Pin, reg, self.dag.ty(value))

@@ -216,5 +216,5 @@ pub(crate) fn join_pins(unit: &mut Unit) {
         }
     }
     function.sweep();
-    super::rename(function, aliases);
+    function.rename(aliases);
 }

@@ -14,7 +14,7 @@ pub(crate) fn remove_redundancy(unit: &mut Unit) {
     super::saved_flags::reuse(function);
     drop_extensions(function, &mut aliases);
     drop_repeats(function, &unit.dag.cfg, &mut aliases);
-    super::rename(function, aliases);
+    function.rename(aliases);
     drop_unused_constants(function);
     function.sweep();
     super::in_place::update(function);

@@ -28,7 +28,7 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
     if let Some(value) = masked::with_defined_mask(b, e) {
         return Some(value);
     }
-    if !super::types(b, e).all(super::is_legal_type)
+    if !super::has_legal_types(b, e)
         && let Some(value) = { b.target }.expand(b, e)
     {
         return Some(value);
