@@ -13,8 +13,8 @@ use crate::inspect::Inspector;
 use crate::session::{Job, Session};
 use crate::worker::Worker;
 
-/// Less input than this does not pay for a thread.
-const BYTES_PER_THREAD: usize = 16 << 10;
+/// Less input than this does not pay for a thread, which starts with cold caches and no shuffle plans.
+const BYTES_PER_THREAD: usize = 256 << 10;
 /// A job starts early if it is more than this fraction of one thread's share.
 const LARGE_SHARE: usize = 8;
 const STACK_BYTES: usize = 8 << 20;

@@ -49,15 +49,16 @@ pub struct Map(pub [Byte; 32]);
 /// A sorted set of numbers: values, or halves of values.
 pub(crate) type Set = SmallVec<[usize; 8]>;
 
-fn set_of(numbers: impl Iterator<Item = usize>) -> Set {
-    let mut set = Set::new();
-    let mut last = None;
-    for number in numbers {
-        if last.replace(number) != Some(number)
-            && let Err(place) = set.binary_search(&number)
-        {
-            set.insert(place, number);
-        }
+/// The numbers of the blocks of `size` bytes that are read. Each is a minimum, which vectorises.
+#[inline]
+fn blocks_read<const N: usize>(bytes: &[Byte; N], size: u16) -> Set {
+    let (mut set, end) = (Set::new(), (Byte::ZERO.0 / size) as i16);
+    let mut blocks = bytes.map(|byte| (byte.0 / size) as i16);
+    while let least = blocks.iter().fold(end, |least, &block| least.min(block))
+        && least < end
+    {
+        set.push(least as usize);
+        blocks = blocks.map(|block| if block == least { end } else { block });
     }
     set
 }
@@ -87,13 +88,12 @@ impl Map {
 
     /// The values that it reads.
     pub(crate) fn values(&self) -> Set {
-        set_of(self.0.iter().filter_map(|byte| Some(byte.origin()?.0)))
+        blocks_read(&self.0, 32)
     }
 
     /// The halves, numbered two to a value, that one half of the result reads.
     pub(crate) fn halves_read(&self, half: usize) -> Set {
-        let origins = self.0[16 * half..][..16].iter().filter_map(|byte| byte.origin());
-        set_of(origins.map(|(value, index)| 2 * value + index / 16))
+        blocks_read(&self.0.as_chunks::<16>().0[half], 16)
     }
 
     /// How many registers must be merged, once halves are where they are needed.

@@ -124,9 +124,11 @@ impl Cfg {
     /// Sets the order to a reverse postorder. Returns the preorder, with each block's parent's
     /// index in it.
     fn search(&mut self, graph: &Graph) -> Vec<(Block, u32)> {
-        let mut preorder = vec![(Block::ENTRY, 0)];
+        let mut preorder = Vec::with_capacity(graph.block_count());
+        preorder.push((Block::ENTRY, 0));
         // The last edge is searched first, so that the first one's target comes first in the order.
-        let mut stack = vec![(0, graph.edges(Block::ENTRY).iter().rev())];
+        let mut stack = Vec::with_capacity(graph.block_count());
+        stack.push((0, graph.edges(Block::ENTRY).iter().rev()));
         self.facts[0].position = 0;
         self.order.clear();
         while let Some((index, edges)) = stack.last_mut() {

@@ -52,7 +52,11 @@ fn replace(b: &mut Builder, e: Expr) -> Value {
         scalar::node(b, e)
     };
     replacement.unwrap_or_else(|| {
-        let ty = e.operands.last().map_or(e.ty, |&operand| b.ty(operand));
+        let operands = e.operands.iter().map(|&operand| b.ty(operand));
+        let ty = operands
+            .chain([e.ty])
+            .max_by_key(|&ty| (!is_legal_type(ty), ty.total_bits()))
+            .unwrap_or(e.ty);
         b.refuse(e.ty, format!("the operation {:?} is not supported for the type {ty}", e.op))
     })
 }

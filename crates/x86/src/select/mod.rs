@@ -76,6 +76,7 @@ pub(crate) struct Selector<'a> {
 
 pub(crate) fn run(unit: &mut Unit) {
     let dag = &*unit.dag;
+    unit.mir.insts.reserve(dag.node_count());
     let mut s = Selector {
         dag,
         subtarget: unit.subtarget,

@@ -82,8 +82,9 @@ impl Lives {
         let unseen =
             Life { block: 0, calls: 0, last_use: 0, fixed: Reg::NONE, crosses_call: false };
         let mut lives = vec![unseen; function.virtual_count as usize];
-        let (mut calls_before, mut live_in, mut ties, mut calls) =
-            (Vec::new(), Vec::new(), Vec::new(), 0);
+        let (mut calls_before, mut calls) = (Vec::with_capacity(function.blocks.len() + 1), 0);
+        let (mut live_in, mut ties) =
+            (Vec::with_capacity(lives.len()), Vec::with_capacity(lives.len()));
         for (block, data) in (0..).zip(&function.blocks) {
             calls_before.push(calls);
             let at_entry = calls;
@@ -110,7 +111,9 @@ impl Lives {
                     let life = &mut lives[reg.index()];
                     if role.is_def() {
                         (life.block, life.calls) = (block, after);
-                        ties.extend((role == Role::Tied).then_some((reg, previous, index)));
+                        if role == Role::Tied {
+                            ties.push((reg, previous, index));
+                        }
                     } else {
                         read(reg, life, index, calls);
                     }

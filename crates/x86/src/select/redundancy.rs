@@ -246,7 +246,9 @@ fn drop_repeats(function: &mut mir::Function, cfg: &faro_dag::Cfg, aliases: &mut
                     twin == Some(writer) || stands_in(&function.insts[writer], inst, readers())
                 });
             if !finds_flags && (twin.is_none() || is_read) {
-                twins.extend(inst.twin.map(|key| (key, (index, origin))));
+                if let Some(key) = inst.twin {
+                    twins.insert(key, (index, origin));
+                }
                 writer = if inst.writes_flags() { Some((index, block)) } else { writer };
                 continue;
             }

@@ -19,7 +19,9 @@ pub(super) fn reuse(function: &mut mir::Function) {
                 break;
             };
             if !inst.writes_flags() {
-                savers.extend(saved_by(inst).map(|(reg, cond)| (index, reg, cond)));
+                if let Some((reg, cond)) = saved_by(inst) {
+                    savers.push((index, reg, cond));
+                }
             } else if let Some(&saver) = savers.iter().find(|saver| bypass(inst, later, saver)) {
                 inst.opcode = Opcode::Deleted;
                 bypassed.push(saver);

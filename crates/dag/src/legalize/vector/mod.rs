@@ -63,7 +63,7 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
             b.effect(Op::KeepAlive, &held)
         }
         (Op::Machine(_) | Op::MachineTest(..), _) => return None,
-        (op, _) if op.is_root() || !e.ty.is_vector() => return None,
+        (op, _) if op.kind().is_root() || !e.ty.is_vector() => return None,
         (Op::Result(_) | Op::Argument(_), _) => return None,
         _ => lanewise::node(b, e),
     })
