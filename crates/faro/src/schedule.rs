@@ -47,12 +47,10 @@ pub fn run(session: &Session, jobs: &[Job], output: &mut Output) -> Result<(), E
         Job::ModuleAssembly | Job::Data => 0,
     };
     let total: usize = (0..jobs.len()).map(size).sum();
-    let threads = match (1 + total / BYTES_PER_THREAD).min(jobs.len()) {
-        1 => 1,
-        useful => {
-            let allowed = session.options.threads.or_else(|| thread::available_parallelism().ok());
-            useful.min(allowed.map_or(1, NonZeroUsize::get))
-        }
+    let threads = match (session.options.threads, 1 + total / BYTES_PER_THREAD) {
+        (Some(asked), _) => asked.get().min(jobs.len()),
+        (None, 1) => 1,
+        (None, useful) => useful.min(thread::available_parallelism().map_or(1, NonZeroUsize::get)),
     };
     let mut order: Vec<usize> = (0..jobs.len()).collect();
     if threads > 1 {
