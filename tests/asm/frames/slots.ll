@@ -38,3 +38,24 @@ late:
   ret i8 %r
 }
 ; RUN: false -> 1
+
+; The smaller slot is placed second, so each order of starting needs its own test.
+define i32 @lifetimes_nest_either_way(i32 %x) {
+  %large = alloca [4 x i32]
+  %before = alloca i32
+  %within = alloca i32
+  call void @llvm.lifetime.start.p0(ptr %before)
+  store volatile i32 %x, ptr %before
+  call void @llvm.lifetime.start.p0(ptr %large)
+  store volatile i32 20, ptr %large
+  %first = load volatile i32, ptr %before
+  call void @llvm.lifetime.end.p0(ptr %before)
+  call void @llvm.lifetime.start.p0(ptr %within)
+  store volatile i32 300, ptr %within
+  %second = load volatile i32, ptr %large
+  call void @llvm.lifetime.end.p0(ptr %within)
+  call void @llvm.lifetime.end.p0(ptr %large)
+  %r = add i32 %first, %second
+  ret i32 %r
+}
+; RUN: 1 -> 21

@@ -32,3 +32,8 @@ define i32 @f() {
   %r = call i32 asm "", "=r,r"() ; ERROR: has no argument
   ret i32 %r
 }
+; ---
+define void @f() {
+  %r = call { i32, i32 } asm "", "={ax},={eax}"() ; ERROR: two operands are in one register
+  ret void
+}

@@ -143,3 +143,15 @@ define i64 @many_ties(i64 %x, i64 %y) {
   ret i64 %r
 }
 ; RUN: 100, 1000 -> 1136
+
+define <4 x i32> @one_vector_tied_and_read(<4 x i32> %v) {
+  %r = call <4 x i32> asm "vpslld $$4, $0, $0; vpaddd $2, $0, $0", "=&x,0,x"(<4 x i32> %v, <4 x i32> %v)
+  ret <4 x i32> %r
+}
+; RUN: <1, 2, 3, 4> -> <17, 34, 51, 68>
+
+define { i32, i32 } @narrow_choice_beside_a_fixed_output() {
+  %r = call { i32, i32 } asm "movl $$1, $0; movl $$2, $1", "={ax},=Q"()
+  ret { i32, i32 } %r
+}
+; RUN: -> {1, 2}

@@ -69,3 +69,25 @@ define void @strongest_fence() {
   ret void
 }
 ; HAS: lock
+
+define void @updates_without_results(ptr %p, i32 %x) {
+  %second = getelementptr i32, ptr %p, i64 1
+  %third = getelementptr i32, ptr %p, i64 2
+  %fourth = getelementptr i32, ptr %p, i64 3
+  %1 = atomicrmw add ptr %p, i32 %x seq_cst
+  %2 = atomicrmw sub ptr %second, i32 %x seq_cst
+  %3 = atomicrmw and ptr %third, i32 %x seq_cst
+  %4 = atomicrmw xor ptr %fourth, i32 %x seq_cst
+  ret void
+}
+; RUN: &i32[12, 12, 12, 12 => 18, 6, 4, 10], 6
+; HAS: lock subl
+; LACKS: xadd
+; LACKS: cmpxchg
+
+define void @store_pair(ptr %p, i128 %x) {
+  store atomic i128 %x, ptr %p release, align 16
+  ret void
+}
+; RUN: &i128[0, 9 => 0x10000000000000002, 9], 0x10000000000000002
+; HAS: vmovdqa

@@ -125,3 +125,22 @@ define double @division_on_one_side(double %x, double %y, i1 %divides) {
 ; ASM: vdivsd %xmm1, %xmm0, %xmm0
 ; ASM: .LBB_3:
 ; ASM: retq
+
+define i1 @like_extensions_are_compared_narrow(i8 %x, i8 %y) {
+  %wide.x = zext i8 %x to i32
+  %wide.y = zext i8 %y to i32
+  %r = icmp slt i32 %wide.x, %wide.y
+  ret i1 %r
+}
+; RUN: 1, 200 -> true
+; RUN: 200, 1 -> false
+; HAS: cmpb
+
+define i1 @unlike_extensions_are_not(i8 %x, i8 %y) {
+  %wide.x = zext i8 %x to i32
+  %wide.y = sext i8 %y to i32
+  %r = icmp eq i32 %wide.x, %wide.y
+  ret i1 %r
+}
+; RUN: 200, 200 -> false
+; RUN: 100, 100 -> true

@@ -148,3 +148,31 @@ define void @cannot_stream(ptr %p, <4 x i64> %x, <2 x i64> %y) {
 ; LACKS: vmovnt
 
 !0 = !{i32 1}
+
+define void @negate_and_invert_in_place(ptr %p, ptr %q) {
+  %x = load i32, ptr %p
+  %negated = sub i32 0, %x
+  store i32 %negated, ptr %p
+  %y = load i8, ptr %q
+  %inverted = xor i8 %y, -1
+  store i8 %inverted, ptr %q
+  ret void
+}
+; RUN: &i32[5, 1 => -5, 1], &i8[5, 1 => -6, 1]
+; HAS: negl (%rdi)
+; HAS: notb (%rsi)
+
+define void @store_swapped(ptr %p, i32 %x) {
+  %swapped = call i32 @llvm.bswap.i32(i32 %x)
+  store i32 %swapped, ptr %p
+  ret void
+}
+; RUN: &i32[0, 1 => 0x04030201, 1], 0x01020304
+; HAS: movbel
+
+define void @store_past_the_cache(ptr %p, i64 %x) {
+  store i64 %x, ptr %p, !nontemporal !{i32 1}
+  ret void
+}
+; RUN: &i64[0, 1 => -7, 1], -7
+; HAS: movnti

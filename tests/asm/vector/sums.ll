@@ -187,3 +187,11 @@ define i32 @distances_in_words(<16 x i8> %a, <16 x i8> %b) {
 }
 ; RUN: <0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255>, 5 -> 2040
 ; HAS: vpsadbw %xmm1, %xmm0
+
+; The lanes that fill the second half must not turn a sum of -0 into +0.
+define float @unordered_sum_of_odd_length(<7 x float> %v) {
+  %r = call reassoc float @llvm.vector.reduce.fadd.v7f32(float -0.0, <7 x float> %v)
+  ret float %r
+}
+; RUN: -0.0 -> -0.0
+; RUN: <1, 2, 4, 8, 16, 32, 64> -> 127
