@@ -1,9 +1,9 @@
 //! Random instructions that compute a value of a given type.
 
-use crate::generate::{Generator, Value};
-use crate::idioms;
+use crate::generate::{Dialect, Generator, Value};
 use crate::numbers::interesting;
 use crate::program::{spell, takes_any_bytes};
+use crate::{idioms, patterns};
 use faro_dag::Type;
 
 /// Builds a value from expressions of a depth, or gives `None` if the type does not suit.
@@ -17,6 +17,7 @@ const SHAPES: &[(u32, Shape)] = &[
     (7, integer_intrinsic),
     (2, checked),
     (3, widened),
+    (20, patterns::any),
     (2, idioms::promoted),
     (1, idioms::paired_products),
     (1, idioms::horizontal),
@@ -57,6 +58,14 @@ impl Generator {
     pub fn intrinsic(&mut self, ty: Type, name: &str, operands: &[&Value]) -> Value {
         let list: Vec<String> = operands.iter().map(|x| x.typed()).collect();
         self.define(ty, operands, format!("call {} @llvm.{name}({})", spell(ty), list.join(", ")))
+    }
+
+    pub fn broadcast(&mut self, scalar: &Value, ty: Type) -> Value {
+        let (shown, mask) = (spell(ty), spell(ty.of(Type::I32)));
+        let first =
+            self.temporary(format!("insertelement {shown} poison, {}, i64 0", scalar.typed()));
+        let text = format!("shufflevector {shown} {first}, {shown} poison, {mask} zeroinitializer");
+        self.define(ty, &[scalar], text)
     }
 
     /// `op`, seldom with one of the `flags`.
@@ -240,6 +249,8 @@ fn float(g: &mut Generator, ty: Type, depth: u32) -> Option<Value> {
         ("ceil", 1),
         ("trunc", 1),
         ("rint", 1),
+        ("roundeven", 1),
+        ("nearbyint", 1),
         ("round", 1),
         ("minimum", 2),
         ("maximum", 2),
@@ -254,6 +265,8 @@ fn float(g: &mut Generator, ty: Type, depth: u32) -> Option<Value> {
     match name {
         "fneg" => return Some(g.define(ty, &[&x], format!("fneg {}", x.typed()))),
         "sqrt" | "fma" if !matches!(ty.bits(), 32 | 64) => return Some(x),
+        // llc cannot select these.
+        "minimum" | "maximum" if ty.bits() > 64 && g.dialect == Dialect::Common => return Some(x),
         "minnum" | "maxnum" | "copysign" if !g.risks(1) => return Some(x),
         _ => {}
     }
@@ -283,12 +296,13 @@ fn class(g: &mut Generator, ty: Type, depth: u32) -> Option<Value> {
     let source = ty.of(g.element_beside(ty));
     (ty.element() == Type::I1 && source.is_float()).then_some(())?;
     // Both kinds of NaN or neither, since a computed one may be either.
-    let classes = g.rng.u32(..256) << 2 | g.pick(&[0, 3]);
+    let numbers = if g.one_in(4) { g.pick(&[0, 255]) } else { g.rng.u32(..256) };
+    let classes = numbers << 2 | g.pick(&[0, 3]);
     let (x, classes) = (g.expression(source, depth), g.splat(Type::I32, classes));
     Some(g.intrinsic(ty, &format!("is.fpclass.{source}"), &[&x, &classes]))
 }
 
-fn choose(g: &mut Generator, condition: &Value, yes: &Value, no: &Value) -> Value {
+pub fn choose(g: &mut Generator, condition: &Value, yes: &Value, no: &Value) -> Value {
     let text = format!("select {}, {}, {}", condition.typed(), yes.typed(), no.typed());
     g.define(yes.ty, &[condition, yes, no], text)
 }
@@ -314,6 +328,9 @@ fn extreme(g: &mut Generator, ty: Type, depth: u32) -> Option<Value> {
 fn conversion(g: &mut Generator, ty: Type, depth: u32) -> Option<Value> {
     let source = ty.of(g.element_beside(ty));
     (source.bits() != ty.bits() || source.is_float() != ty.is_float()).then_some(())?;
+    // llc has no such conversions.
+    let is_too_wide = source.is_float() != ty.is_float() && source.bits().max(ty.bits()) > 128;
+    (!is_too_wide || g.dialect == Dialect::Whole).then_some(())?;
     let (x, grows) = (g.expression(source, depth), source.bits() < ty.bits());
     let sign = g.pick(&["s", "u"]);
     let op = match (source.is_float(), ty.is_float()) {
@@ -396,11 +413,8 @@ fn lane_number(g: &mut Generator, vector: Type) -> Value {
 fn insertion(g: &mut Generator, ty: Type, depth: u32) -> Option<Value> {
     ty.is_vector().then_some(())?;
     if g.one_in(3) {
-        let (scalar, shown) = (g.expression(ty.element(), depth), spell(ty));
-        let first = g.temporary(format!("insertelement {shown} poison, {}, i64 0", scalar.typed()));
-        let mask = spell(ty.of(Type::I32));
-        let text = format!("shufflevector {shown} {first}, {shown} poison, {mask} zeroinitializer");
-        return Some(g.define(ty, &[&scalar], text));
+        let scalar = g.expression(ty.element(), depth);
+        return Some(g.broadcast(&scalar, ty));
     }
     let mut vector = g.operand(ty, depth);
     for _ in 0..g.rng.usize(1..=ty.lanes().min(4)) {
@@ -446,11 +460,11 @@ fn masked_load(g: &mut Generator, ty: Type, depth: u32) -> Option<Value> {
     (ty.is_vector() && matches!(ty.bits(), 8 | 16 | 32 | 64)).then_some(())?;
     let (suffix, address) = g.masked_place(ty)?;
     let (mask, off) = (g.cleanly(|g| g.operand(ty.of(Type::I1), depth)), g.operand(ty, depth));
-    let name = if suffix == "p0" { "load" } else { "gather" };
+    let name = match &suffix[..] {
+        "p0" if g.one_in(3) => format!("expandload.{ty}"),
+        "p0" => format!("load.{ty}.p0"),
+        _ => format!("gather.{ty}.{suffix}"),
+    };
     let operands = format!("{address}, {}, {}", mask.typed(), off.typed());
-    Some(g.define(
-        ty,
-        &[&off],
-        format!("call {} @llvm.masked.{name}.{ty}.{suffix}({operands})", spell(ty)),
-    ))
+    Some(g.define(ty, &[&off], format!("call {} @llvm.masked.{name}({operands})", spell(ty))))
 }

@@ -79,9 +79,18 @@ pub struct Generator {
     elements: Vec<Type>,
     lanes: Vec<usize>,
     names: u32,
+    pub lines_made: u32,
+    pub dialect: Dialect,
 }
 
-pub fn program(seed: u64) -> Program {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Whole,
+    /// Without what llc gets wrong, or may do otherwise than faro's lowering.
+    Common,
+}
+
+pub fn program(seed: u64, dialect: Dialect) -> Program {
     let mut rng = Rng::with_seed(seed);
     let element = |rng: &mut Rng| match rng.u8(..10) {
         0 => RARE[rng.usize(..RARE.len())],
@@ -93,22 +102,28 @@ pub fn program(seed: u64) -> Program {
     let lengths: &[usize] = match rng.u8(..5) {
         0 | 1 => &[0],
         2 | 3 => &[2, 4, 4, 8, 8, 16, 32],
+        // llc misplaces the lanes of longer ones in memory, unless each lane fills its bytes.
+        _ if dialect == Dialect::Common => &[1, 2, 3, 4, 5, 6, 7, 8],
         _ => &[1, 2, 3, 4, 5, 6, 7, 8, 12, 24],
     };
     let mut lanes: Vec<usize> = (0..3).map(|_| lengths[rng.usize(..lengths.len())]).collect();
     lanes.push(0);
     let cells = vec![(0, Type::I8.by(SCRATCH_BYTES as usize))];
-    let program = Program { seed, lines: Vec::new(), cells, inputs: Vec::new() };
+    let program =
+        Program { seed, lines: Vec::new(), statements: Vec::new(), cells, inputs: Vec::new() };
     let body = Body::default();
     let mut g = Generator {
         rng,
         body,
         program,
-        wants_clean: false,
+        // Lowering may choose a value for an open lane, and the interpreter then expects that one.
+        wants_clean: dialect == Dialect::Common,
         is_tainted: false,
         elements,
         lanes,
         names: 0,
+        lines_made: 0,
+        dialect,
     };
     g.begin_function(format!("define void @case{seed}(ptr %m)"));
     while g.body.lines.iter().filter(|line| line.text.starts_with(' ')).count() < LEAST_INSTRUCTIONS
@@ -172,7 +187,12 @@ impl Generator {
     }
 
     pub fn line(&mut self, role: Role, text: String) {
-        self.body.lines.push(Line { text: format!("  {text}"), role });
+        self.push(role, format!("  {text}"));
+    }
+
+    fn push(&mut self, role: Role, text: String) {
+        self.body.lines.push(Line { text, role, serial: self.lines_made });
+        self.lines_made += 1;
     }
 
     /// An instruction whose result is not offered to later expressions.
@@ -192,21 +212,21 @@ impl Generator {
     }
 
     pub fn label(&mut self, name: &str) {
-        self.body.lines.push(Line { text: format!("{name}:"), role: Role::Structure });
+        self.push(Role::Structure, format!("{name}:"));
         self.body.block = name.to_owned();
     }
 
     pub fn begin_function(&mut self, head: String) {
         let attributes = self.pick(&["", "", "", "", "optsize ", "\"frame-pointer\"=\"all\" "]);
         let text = format!("{head} {attributes}personality ptr @__gcc_personality_v0 {{");
-        self.body.lines.push(Line { text, role: Role::Structure });
+        self.push(Role::Structure, text);
         self.label("entry");
     }
 
     pub fn end_function(&mut self, result: String) {
         self.line(Role::Structure, format!("ret {result}"));
+        self.push(Role::Structure, "}".into());
         self.program.lines.append(&mut self.body.lines);
-        self.program.lines.push(Line { text: "}".into(), role: Role::Structure });
     }
 
     /// The address of a new cell.

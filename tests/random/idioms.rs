@@ -54,7 +54,12 @@ fn deinterleave(g: &mut Generator, x: &Value) -> [Value; 2] {
     [0, 1].map(|first| shuffle(g, x, x, (first..x.ty.lanes()).step_by(2)))
 }
 
-fn shuffle(g: &mut Generator, x: &Value, y: &Value, lanes: impl Iterator<Item = usize>) -> Value {
+pub fn shuffle(
+    g: &mut Generator,
+    x: &Value,
+    y: &Value,
+    lanes: impl Iterator<Item = usize>,
+) -> Value {
     let mask: Vec<String> = lanes.map(|lane| format!("i32 {lane}")).collect();
     let (ty, mask_type) = (x.ty.by(mask.len()), spell(Type::I32.by(mask.len())));
     g.define(

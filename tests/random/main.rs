@@ -10,11 +10,13 @@ mod native;
 #[path = "../../crates/dag/tests/refinement/numbers.rs"]
 mod numbers;
 mod oracle;
+mod patterns;
 mod program;
 mod shrink;
 mod statements;
 
 use faro::OptLevel;
+use generate::Dialect;
 use native::{Compiler, Fault, Workshop};
 use oracle::Expectation;
 use program::{PRELUDE, Program};
@@ -48,29 +50,36 @@ fn report(workshop: &Workshop, compiler: &Compiler, program: &Program) -> Option
     Some(format!("{path}: {summary}"))
 }
 
-/// Reports the programs that fail, which it finds by halving, unless there are `room` already.
+struct Failure {
+    seeds: Vec<u64>,
+    report: String,
+}
+
+/// Reports the programs that fail, which it finds by halving. It stops once it has `room` of them.
 fn search(
     workshop: &Workshop,
     compiler: &Compiler,
     programs: &[(Program, Vec<Expectation>)],
     room: usize,
-) -> Vec<String> {
+) -> Vec<Failure> {
     let Some(Err(fault)) = (room > 0).then(|| workshop.check(compiler, programs)) else {
         return Vec::new();
     };
-    let mut reports = Vec::new();
+    let (mut failures, mut shrunk) = (Vec::new(), None);
     if let [(program, _)] = programs {
-        reports.extend(report(workshop, compiler, program));
+        shrunk = report(workshop, compiler, program);
     } else {
         for half in programs.chunks(programs.len().div_ceil(2)) {
-            reports.extend(search(workshop, compiler, half, room.saturating_sub(reports.len())));
+            failures.extend(search(workshop, compiler, half, room - failures.len()));
         }
     }
-    if reports.is_empty() {
+    if failures.is_empty() {
         let seeds: Vec<u64> = programs.iter().map(|(program, _)| program.seed).collect();
-        reports.push(format!("{compiler}: seeds {seeds:?} fail only together: {fault:?}"));
+        let report = shrunk.unwrap_or(format!("{compiler}: seeds {seeds:?} together: {fault:?}"));
+        println!("{report}");
+        failures.push(Failure { seeds, report });
     }
-    reports
+    failures
 }
 
 #[derive(Default)]
@@ -100,33 +109,33 @@ impl std::fmt::Display for Tally {
 }
 
 fn hunt(workshop: &Workshop, compilers: &[Compiler], seeds: &[u64], tally: &Mutex<Tally>) {
+    let dialect =
+        if let [Compiler::Other(_)] = compilers { Dialect::Common } else { Dialect::Whole };
     let prepare = |&seed: &u64| {
-        let program = generate::program(seed);
+        let program = generate::program(seed, dialect);
         let expectations = oracle::expectations(&program);
         let expectations =
             expectations.unwrap_or_else(|error| panic!("{program}seed {seed}: {error}"));
         (!expectations.is_empty()).then_some((program, expectations))
     };
     let programs: Vec<_> = seeds.iter().filter_map(prepare).collect();
+    let room = MAX_FAILURES.saturating_sub(tally.lock().unwrap().failures.len());
     let mut failures = Vec::new();
     for compiler in compilers {
-        let room =
-            MAX_FAILURES.saturating_sub(tally.lock().unwrap().failures.len() + failures.len());
-        failures.extend(search(workshop, compiler, &programs, room));
+        failures.extend(search(workshop, compiler, &programs, room - failures.len()));
     }
-    failures.iter().for_each(|report| println!("{report}"));
 
     let mut tally = tally.lock().unwrap();
-    // After a failure or the last that there was room for, some programs may have gone unjudged.
-    if failures.is_empty() && tally.failures.len() < MAX_FAILURES {
-        for (program, expectations) in &programs {
-            assert!(program.entry_instructions() >= generate::LEAST_INSTRUCTIONS);
+    let were_all_judged = failures.len() < room;
+    for (program, expectations) in programs.iter().filter(|_| were_all_judged) {
+        assert!(program.entry_instructions() >= generate::LEAST_INSTRUCTIONS);
+        if !failures.iter().any(|failure| failure.seeds.contains(&program.seed)) {
             tally.agreed += 1;
             tally.instructions += program.entry_instructions();
             tally.runs += expectations.len();
         }
     }
-    tally.failures.extend(failures);
+    tally.failures.extend(failures.into_iter().map(|failure| failure.report));
     tally.generated += seeds.len();
     if tally.generated % PROGRAMS_PER_PROGRESS_LINE < seeds.len() {
         println!("so far, {tally}");

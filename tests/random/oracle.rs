@@ -1,8 +1,8 @@
 //! What a program may do: its runs in the interpreter, before any pass.
 
 use crate::program::{PRELUDE, Program};
-use faro_dag::interpret::{Cell, Interpreter, Memory, Mode, word};
-use faro_dag::{Dag, Goal, Register, SymbolName, Type};
+use faro_dag::interpret::{Interpreter, Memory, Mode, word};
+use faro_dag::{Dag, Goal, Register, SymbolName};
 use faro_reader::{Buffers, Reader};
 
 /// A defined run.
@@ -14,9 +14,7 @@ pub struct Expectation {
 /// A memory whose first object holds the bytes, and its address.
 fn memory_of(bytes: &[u8]) -> (Memory, u64) {
     let mut memory = Memory::default();
-    let buffer = memory.allocate(bytes.len() as u64, 64);
-    let cells: Vec<Cell> = bytes.iter().map(|&byte| word(byte.into())).collect();
-    memory.store(buffer, Type::I8.by(bytes.len()), &cells).expect("it fits");
+    let buffer = memory.allocate_holding(bytes, 64);
     (memory, buffer)
 }
 

@@ -8,6 +8,8 @@ pub struct Program {
     /// The entry is `void @caseSEED(ptr %m)`.
     pub seed: u64,
     pub lines: Vec<Line>,
+    /// Each comes after those that it encloses.
+    pub statements: Vec<Extent>,
     /// The offset and the type of each cell. They leave no gaps, so a stray store is noticed.
     pub cells: Vec<(u32, Type)>,
     /// What the buffer holds before each run.
@@ -18,6 +20,16 @@ pub struct Program {
 pub struct Line {
     pub text: String,
     pub role: Role,
+    /// Counts lines in the order of their making.
+    pub serial: u32,
+}
+
+/// A statement, with the functions that it calls.
+#[derive(Clone)]
+pub struct Extent {
+    pub serials: std::ops::Range<u32>,
+    pub first_block: String,
+    pub last_block: String,
 }
 
 /// What shrinking may do with a line.

@@ -1,6 +1,6 @@
 //! Makes a failing program small, by dropping and simplifying lines while it still fails.
 
-use crate::program::{Line, Program, Role, spell, takes_any_bytes};
+use crate::program::{Extent, Line, Program, Role, spell, takes_any_bytes};
 use std::collections::HashSet;
 
 pub fn shrink(mut program: Program, fails: impl Fn(&Program) -> bool) -> Program {
@@ -23,6 +23,14 @@ pub fn shrink(mut program: Program, fails: impl Fn(&Program) -> bool) -> Program
             .map(|line| line.text.clone())
             .collect()
     };
+    let drop_statements = |program: &mut Program| {
+        for extent in program.statements.clone().iter().rev() {
+            if program.lines.iter().any(|line| extent.serials.contains(&line.serial)) {
+                attempt(program, &|lines| drop_statement(lines, extent));
+            }
+        }
+    };
+    drop_statements(&mut program);
     // Effects go in halves, then in quarters, and at last singly.
     let mut size = program.lines.len();
     while size > 1 {
@@ -42,7 +50,18 @@ pub fn shrink(mut program: Program, fails: impl Fn(&Program) -> bool) -> Program
             }
         }
     }
+    // Those whose values were needed before may be free now.
+    drop_statements(&mut program);
     program
+}
+
+/// The result is no program if a later line needs one of the statement's values.
+fn drop_statement(lines: &mut Vec<Line>, extent: &Extent) {
+    let [from, to] = [&extent.last_block, &extent.first_block].map(|block| format!("%{block} ]"));
+    lines.retain(|line| !extent.serials.contains(&line.serial));
+    for line in lines.iter_mut().filter(|line| line.text.contains("= phi ")) {
+        line.text = line.text.replace(&from, &to);
+    }
 }
 
 /// What might stand in for a line.

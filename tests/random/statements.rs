@@ -1,7 +1,7 @@
 //! Random statements: stores, control flow and calls.
 
-use crate::generate::{Body, Generator, SCRATCH_BYTES, Value};
-use crate::program::{Role, spell, takes_any_bytes};
+use crate::generate::{Body, Dialect, Generator, SCRATCH_BYTES, Value};
+use crate::program::{Extent, Role, spell, takes_any_bytes};
 use faro_dag::Type;
 
 const MAX_NESTING: u32 = 2;
@@ -28,13 +28,23 @@ const COMPOUND: &[(u32, Statement)] = &[
     (1, Generator::pressure),
 ];
 
+/// An `alloca` that holds a value.
+struct Slot {
+    name: String,
+    value: Value,
+    has_markers: bool,
+}
+
 impl Generator {
     pub fn statement(&mut self) {
         let is_compound = self.body.nesting < MAX_NESTING && self.one_in(3);
         let statement = self.weighted(if is_compound { COMPOUND } else { SIMPLE });
+        let (first, first_block) = (self.lines_made, self.body.block.clone());
         self.body.nesting += 1;
         statement(self);
         self.body.nesting -= 1;
+        let (serials, last_block) = (first..self.lines_made, self.body.block.clone());
+        self.program.statements.push(Extent { serials, first_block, last_block });
     }
 
     fn statements(&mut self, most: u32) {
@@ -122,7 +132,11 @@ impl Generator {
         }
         let (op, x) =
             (self.pick(&["add", "sub", "and", "or", "xor"]), self.cleanly(|g| g.operand(ty, 1)));
-        let new = self.define(ty, &[], format!("{op} {}, {x}", old.typed()));
+        let new = match self.rng.u8(..8) {
+            0 => self.binary(op, &x, &old),
+            1 => self.define(ty, &[], format!("sub {} zeroinitializer, {old}", spell(ty))),
+            _ => self.binary(op, &old, &x),
+        };
         self.line(Role::Effect, format!("store {}, ptr {address}, align 1", new.typed()));
     }
 
@@ -133,9 +147,13 @@ impl Generator {
             return;
         };
         let (value, mask) = self.cleanly(|g| (g.operand(ty, 1), g.operand(ty.of(Type::I1), 1)));
-        let name = if suffix == "p0" { "store" } else { "scatter" };
+        let name = match &suffix[..] {
+            "p0" if self.one_in(3) => format!("compressstore.{ty}"),
+            "p0" => format!("store.{ty}.p0"),
+            _ => format!("scatter.{ty}.{suffix}"),
+        };
         let operands = format!("{}, {address}, {}", value.typed(), mask.typed());
-        self.line(Role::Effect, format!("call void @llvm.masked.{name}.{ty}.{suffix}({operands})"));
+        self.line(Role::Effect, format!("call void @llvm.masked.{name}({operands})"));
     }
 
     fn copy(&mut self) {
@@ -151,26 +169,53 @@ impl Generator {
         );
     }
 
-    /// Keeps a value in a fixed or a dynamic slot for a while.
+    /// Keeps values in fixed or dynamic slots, whose lifetimes overlap in any order.
     fn through_frame(&mut self) {
-        let (value, slot, align) =
+        let mut alive = Vec::new();
+        for _ in 0..self.rng.usize(1..4) {
+            alive.push(self.fill_slot());
+            if self.one_in(3) {
+                let slot = alive.swap_remove(self.rng.usize(..alive.len()));
+                self.empty_slot(slot);
+            }
+        }
+        self.statement();
+        alive.into_iter().for_each(|slot| self.empty_slot(slot));
+    }
+
+    fn fill_slot(&mut self) -> Slot {
+        let (value, name, align) =
             (self.any_value(1), self.name("%slot"), self.pick(&[1, 8, 16, 64]));
         self.line(
-            Role::Defines(slot.clone(), None),
-            format!("{slot} = alloca {}, align {align}", spell(value.ty)),
+            Role::Defines(name.clone(), None),
+            format!("{name} = alloca {}, align {align}", spell(value.ty)),
         );
-        if !self.one_in(4) {
+        let is_fixed = !self.one_in(6);
+        if is_fixed {
             let alloca = self.body.lines.pop().expect("just written");
             self.body.lines.insert(2, alloca);
         }
-        self.line(Role::Effect, format!("store {}, ptr {slot}, align 1", value.typed()));
-        self.statement();
-        let back = self.define(
-            value.ty,
-            &[&value],
-            format!("load {}, ptr {slot}, align 1", spell(value.ty)),
-        );
+        let slot = Slot { name, value, has_markers: is_fixed && !self.one_in(4) };
+        self.mark_lifetime(&slot, "start");
+        let text = format!("store {}, ptr {}, align 1", slot.value.typed(), slot.name);
+        self.line(Role::Effect, text);
+        slot
+    }
+
+    fn empty_slot(&mut self, slot: Slot) {
+        let Slot { name, value, .. } = &slot;
+        let text = format!("load {}, ptr {name}, align 1", spell(value.ty));
+        let back = self.define(value.ty, &[value], text);
+        self.mark_lifetime(&slot, "end");
         self.output(&back);
+    }
+
+    /// The interpreter ignores markers, so shrinking must keep them.
+    fn mark_lifetime(&mut self, slot: &Slot, event: &str) {
+        if slot.has_markers {
+            let text = format!("call void @llvm.lifetime.{event}.p0(ptr {})", slot.name);
+            self.line(Role::Structure, text);
+        }
     }
 
     /// Keeps more values alive across a statement than there are registers.
@@ -367,7 +412,10 @@ impl Generator {
             format!("{{ {} }}", types.iter().map(|&ty| spell(ty)).collect::<Vec<_>>().join(", "));
         let conventions =
             ["", "", "", "fastcc ", "coldcc ", "preserve_mostcc ", "preserve_nonecc ", "win64cc "];
-        let convention = self.pick(&conventions);
+        // llc restores `coldcc` results as saved registers, and trusts the unwinder with
+        // registers that it does not restore.
+        let usable = if self.dialect == Dialect::Whole { conventions.len() } else { 4 };
+        let convention = self.pick(&conventions[..usable]);
         let prefix = format!("@case{}.", self.program.seed);
         let mut callee = format!("{convention}{result} {}", self.name(&prefix));
 
@@ -396,7 +444,9 @@ impl Generator {
                 }
             }
             self.begin_function(format!("define internal {relay}(ptr %m{})", list(&parameters)));
-            let returned = self.temporary(format!("tail call {callee}(ptr %m{})", list(&passed)));
+            // llc's tail calls lose results that go through memory.
+            let tail = if self.dialect == Dialect::Whole { "tail " } else { "" };
+            let returned = self.temporary(format!("{tail}call {callee}(ptr %m{})", list(&passed)));
             self.end_function(format!("{result} {returned}"));
             callee = relay;
         }

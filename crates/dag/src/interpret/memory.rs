@@ -62,6 +62,16 @@ impl Memory {
         address
     }
 
+    /// A new object that holds the bytes.
+    pub fn allocate_holding(&mut self, bytes: &[u8], align: u64) -> u64 {
+        let address = self.allocate(0, align);
+        let bits = |byte: &u8| -> [Bit; 8] {
+            std::array::from_fn(|i| if byte >> i & 1 == 0 { Bit::Zero } else { Bit::One })
+        };
+        self.objects.insert(address, bytes.iter().map(bits).collect::<Vec<_>>().into_flattened());
+        address
+    }
+
     /// The object that holds so many bytes at an address, and their bits in it.
     fn find(&self, address: u64, bytes: u32) -> Step<(u64, Range<usize>)> {
         let found = self.objects.range(..=address).next_back().and_then(|(&start, bits)| {
@@ -121,6 +131,13 @@ impl Memory {
 
     /// Whether a value here is one that the `reference` allows. An error gives the first other lane.
     pub fn refines(&self, reference: &Memory, address: u64, ty: Type) -> Result<(), String> {
+        let bits = [self, reference].map(|memory| {
+            let (object, range) = memory.find(address, ty.bytes()).ok()?;
+            Some(&memory.objects[&object][range])
+        });
+        if bits[0] == bits[1] && bits[0].is_some_and(|bits| !bits.contains(&Bit::Undef)) {
+            return Ok(());
+        }
         let load = |memory: &Memory| memory.load(address, ty).map_err(|stop| format!("{stop:?}"));
         let (found, wanted) = (load(self)?, load(reference)?);
         match found.iter().zip(&wanted).position(|(found, wanted)| !found.refines(wanted, ty)) {
