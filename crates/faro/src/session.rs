@@ -165,7 +165,6 @@ fn header<'a>(module: &'a Module, session: &Session<'a, '_>) -> Header<'a> {
             .flag("cf-protection-return")
             .and_then(|flag| flag.as_int())
             .is_some_and(|on| on != 0),
-        ..Header::default()
     }
 }
 

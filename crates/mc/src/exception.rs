@@ -10,8 +10,8 @@ use crate::Label;
 pub struct Action(pub(crate) u32);
 
 impl Action {
-    /// A landing pad that only cleans up.
-    pub const CLEANUP: Action = Action(0);
+    /// A landing pad that only cleans up, or the end of a list.
+    const CLEANUP: Action = Action(0);
 }
 
 /// Where an exception from a call goes.
@@ -21,8 +21,7 @@ pub struct Landing {
     pub action: Action,
 }
 
-/// One function's types, filters and actions. It needs no fragment, so lowering can fill it.
-/// A type is a global's index, or `None` for the null that catches everything.
+/// One function's types, filters and actions. A type is a global's index, or `None` for the null that catches everything.
 #[derive(Clone, Default, Debug)]
 pub struct ExceptionTable {
     pub(crate) types: Vec<Option<u32>>,

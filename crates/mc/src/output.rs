@@ -31,7 +31,6 @@ pub struct Header<'a> {
     /// Whether every indirect branch lands on an `endbr64`.
     pub branch_tracking: bool,
     pub shadow_stack: bool,
-    pub executable_stack: bool,
 }
 
 /// The files that [`crate::Location`]s refer to.
@@ -238,9 +237,7 @@ impl<'a> Output<'a> {
 
         f.emit(Item::Ident(header.producer.as_bytes()));
 
-        let stack =
-            if header.executable_stack { SectionFlags::EXECUTE } else { SectionFlags::NONE };
-        f.section(&Section::fixed(".note.GNU-stack", SectionKind::Progbits, stack));
+        f.section(&Section::fixed(".note.GNU-stack", SectionKind::Progbits, SectionFlags::NONE));
 
         if self.line_table.is_some() {
             let start = f.named(SourceFiles::TABLE_START);

@@ -12,7 +12,7 @@ impl Byte {
     /// Undef, poison, or of no interest to any user.
     pub const FREE: Byte = Byte(u16::MAX);
     /// How many values a byte can tell apart.
-    pub const VALUES: usize = u16::MAX as usize / 32;
+    pub(crate) const VALUES: usize = u16::MAX as usize / 32;
 
     pub fn of(value: usize, index: usize) -> Byte {
         assert!(value < Byte::VALUES && index < 32);

@@ -142,6 +142,7 @@ impl Encoding {
             }
         }
     }
+
     fn add_hole(&mut self, operand: usize, offset: usize, size: usize, usage: Usage) {
         self.bytes[offset..][..size].fill(0);
         let hole = Hole { operand: operand as u8, offset: offset as u8, size: size as u8, usage };
