@@ -1,7 +1,7 @@
 //! Every form, and jumps at every distance, give the bytes that GNU as gives.
 
 use faro_isa::form::{Form, class};
-use faro_isa::{self as isa, Op};
+use faro_isa::{self as isa, Op, Width};
 use faro_mc::{
     Alignment, Inst, Item, Label, Mem, Operand, Reference, Reg, RegKind, Reloc, Symbol, Symbols,
 };
@@ -102,6 +102,85 @@ fn every_form_agrees_with_gnu_as() {
                     f.inst(&inst);
                 }
                 f.emit(Item::Align(Alignment { log2: 4, max_skip: None, fill: Some(0xcc) }));
+            }
+        }
+    };
+    assert_same_lines(each_way(&Symbols::default(), 1, write, &[], DISASSEMBLE));
+}
+
+/// Each side of every limit between two sizes. An encoding that was remembered for one number is
+/// reused for the next, so each instruction takes them all, upward and then downward.
+fn edges() -> Vec<i64> {
+    let limits = [0, 1 << 7, 1 << 8, 0xff80, 1 << 15, 1 << 16, 1 << 31, 0xffff_ff80, 1 << 32];
+    let mut edges: Vec<i64> = limits
+        .into_iter()
+        .flat_map(|limit| [limit, -limit])
+        .flat_map(|limit| limit - 2..=limit + 2)
+        .chain([i64::MIN, 0x0123_4567_89ab_cdef, i64::MAX])
+        .collect();
+    edges.sort_unstable();
+    edges.iter().chain(edges.iter().rev()).copied().collect()
+}
+
+#[test]
+fn a_repeated_instruction_gets_its_own_numbers() {
+    let write = |f: &mut faro_mc::Fragment, _| {
+        let (edges, external) = (edges(), f.named("external"));
+        let addresses = [
+            Mem::at(Reg::RAX, 0),
+            Mem::at(Reg::RBP, 0),
+            Mem::at(Reg::RSP, 0),
+            Mem::at(Reg::R13, 0).indexed(Reg::R12, 8),
+            Mem::at(Reg::ECX, 0),
+            Mem::at(Reg::RIP, 0),
+            Mem::ZERO.indexed(Reg::RDX, 2),
+            Mem { segment: Some(Reg::FS), ..Mem::ZERO },
+            Mem::rip(external, Reloc::None),
+            Mem::rip(external, Reloc::GotPcRel),
+        ];
+        let ymm = |number| Operand::Reg(Reg { kind: RegKind::Ymm, number });
+        // It takes only the numbers that some form holds.
+        let mut with_each_immediate = |op, first: &dyn Fn(i32) -> Vec<Operand>| {
+            let displacements = edges.iter().filter_map(|&edge| i32::try_from(edge).ok());
+            let mut written = 0;
+            for (&immediate, displacement) in
+                edges.iter().cycle().take(700).zip(displacements.cycle())
+            {
+                let mut inst = Inst::new(op, &first(displacement));
+                inst.push(immediate);
+                if inst.form().is_ok() {
+                    f.inst(&inst);
+                    written += 1;
+                }
+            }
+            assert!(written > 50, "{op}");
+        };
+        for width in [Width::B8, Width::B16, Width::B32, Width::B64] {
+            for op in [isa::ADD, isa::MOV, isa::TEST, isa::SHL] {
+                for reg in [Reg::RAX, Reg::R9] {
+                    with_each_immediate(op, &|_| vec![reg.resized(width).into()]);
+                }
+                for mem in addresses.map(|mem| mem.sized(width.bytes() as u8)) {
+                    with_each_immediate(op, &|displacement| {
+                        vec![Mem { displacement, ..mem }.into()]
+                    });
+                }
+            }
+        }
+        with_each_immediate(isa::PUSH, &|_| vec![]);
+        for mem in addresses {
+            let at = |displacement| Operand::Mem(Mem { displacement, ..mem });
+            with_each_immediate(isa::IMUL, &|displacement| vec![Reg::R9.into(), at(displacement)]);
+            with_each_immediate(isa::VPALIGNR, &|displacement| {
+                vec![ymm(1), ymm(9), at(displacement)]
+            });
+        }
+        // The last register of a blend lies where an immediate would.
+        for mem in addresses {
+            for displacement in edges.iter().filter_map(|&edge| i32::try_from(edge).ok()) {
+                let at = Mem { displacement, ..mem }.into();
+                f.op(isa::MOV, &[Reg::RAX.into(), at]);
+                f.op(isa::VBLENDVPS, &[ymm(1), ymm(2), at, ymm(11)]);
             }
         }
     };
