@@ -85,7 +85,7 @@ impl Emitter<'_, '_> {
         }
         self.note_pushed();
         if let Some(alignment) = needs.realignment {
-            self.out.op(isa::AND, &[RSP, (-(alignment as i64)).into()]);
+            self.realign_stack(alignment);
         }
         self.lower_stack(depth);
         if let Some(base) = needs.base_pointer {
@@ -112,14 +112,42 @@ impl Emitter<'_, '_> {
         self.out.op(isa::OR, &[Mem::at(mc::Reg::RSP, 0).sized(8).into(), 0.into()]);
     }
 
+    /// Touches each page from rsp down to `end`, and leaves rsp at or below it.
+    fn probe_down_to(&mut self, end: mc::Reg) {
+        let again = self.out.here();
+        self.touch_stack();
+        self.out.op(isa::SUB, &[RSP, (PAGE as i64).into()]);
+        self.out.op(isa::CMP, &[RSP, end.into()]);
+        self.out.jump(Cond::A.jump(), again);
+    }
+
+    /// A register that holds nothing in the prologue. No convention needs r11 kept, and only one
+    /// passes an argument in it.
+    fn prologue_scratch(&self) -> mc::Reg {
+        let takes_r11 = self.dag.function.signature.convention == Convention::PreserveNone;
+        if takes_r11 { mc::Reg::R10 } else { mc::Reg::R11 }
+    }
+
+    fn realign_stack(&mut self, alignment: u64) {
+        let mask = (-(alignment as i64)).into();
+        // Rounding to a page or less stays in the same page.
+        if !self.options.probes_stack || alignment <= PAGE {
+            return self.out.op(isa::AND, &[RSP, mask]);
+        }
+        let end = self.prologue_scratch();
+        self.out.op(isa::MOV, &[end.into(), RSP]);
+        self.out.op(isa::AND, &[end.into(), mask]);
+        self.probe_down_to(end);
+        self.out.op(isa::MOV, &[RSP, end.into()]);
+        self.touch_stack();
+    }
+
     fn lower_stack(&mut self, mut depth: i64) {
         let (bytes, has_frame_pointer) =
             (self.frame.adjustment, self.frame.needs.has_frame_pointer);
         let pages = if self.options.probes_stack { bytes / PAGE } else { 0 };
         if pages > MAX_UNROLLED_PROBES {
-            // No convention preserves r11, and only one passes an argument in it.
-            let takes_r11 = self.dag.function.signature.convention == Convention::PreserveNone;
-            let end = if takes_r11 { Reg::R10 } else { Reg::R11 }.at(Width::B64);
+            let end = self.prologue_scratch();
             depth += (pages * PAGE) as i64;
             self.out.op(
                 isa::LEA,
@@ -207,11 +235,7 @@ impl Emitter<'_, '_> {
             .op(isa::LEA, &[reg.into(), Mem::at(mc::Reg::RSP, outgoing).indexed(reg, 1).into()]);
         self.out.op(isa::AND, &[reg.into(), (-(alignment as i64)).into()]);
         if self.options.probes_stack {
-            let again = self.out.here();
-            self.touch_stack();
-            self.out.op(isa::SUB, &[RSP, (PAGE as i64).into()]);
-            self.out.op(isa::CMP, &[RSP, reg.into()]);
-            self.out.jump(Cond::A.jump(), again);
+            self.probe_down_to(reg);
         }
         self.out.op(isa::LEA, &[RSP, Mem::at(reg, -outgoing).into()]);
         if self.options.probes_stack {
