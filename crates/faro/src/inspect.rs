@@ -2,6 +2,7 @@
 
 use std::fmt::{Display, Write as _};
 use std::io::{self, Write as _};
+use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
 
 use faro_x86::{Observer, State, Subtarget};
@@ -35,6 +36,11 @@ pub fn check_pass_names(inspect: &Inspect) -> Result<(), Error> {
         .try_for_each(|name| check(name, passes().take_while(|&pass| pass != SELECT).collect()))
 }
 
+/// The subject of an internal error that is in no function.
+pub fn whole_module() -> String {
+    "the module".to_owned()
+}
+
 pub struct Inspector<'a> {
     inspect: &'a Inspect,
     pass: &'static str,
@@ -53,9 +59,14 @@ impl<'a> Inspector<'a> {
         }
     }
 
-    /// The pass that began last.
-    pub fn pass(&self) -> &'static str {
-        self.pass
+    /// Turns a panic in `work` into an error that names the subject and the pass that began last.
+    pub fn guard<T>(
+        &mut self,
+        subject: impl FnOnce() -> String,
+        work: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        panic::catch_unwind(AssertUnwindSafe(|| work(self)))
+            .unwrap_or_else(|panic| Err(Error::internal(&subject(), self.pass, &*panic)))
     }
 
     pub fn start(&mut self, pass: &'static str) {
@@ -103,6 +114,8 @@ pub struct Watcher<'w, 'a> {
 impl Observer for Watcher<'_, '_> {
     fn begin(&mut self, pass: &'static str) {
         self.inspector.start(pass);
+        #[cfg(test)]
+        assert!(self.name != pass.as_bytes(), "a planted bug");
     }
 
     fn wants_explanations(&self) -> bool {
@@ -139,4 +152,43 @@ impl Observer for Watcher<'_, '_> {
 /// A report that cannot be written is no reason to fail the compilation.
 fn report(text: &dyn Display) {
     _ = io::stderr().write_all(text.to_string().as_bytes());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{ErrorKind, Options};
+
+    fn assert_reports(error: Error, start: &str) {
+        assert_eq!(error.kind(), ErrorKind::Internal);
+        assert!(error.message().starts_with(start), "{error}");
+        assert!(error.message().contains("Please report it"), "{error}");
+    }
+
+    /// In these tests, a function that is named after a pass panics there.
+    #[test]
+    fn a_panic_on_any_thread_names_the_first_function_and_its_pass() {
+        let function = |name| format!("define void @{name}() {{ ret void }}\n");
+        let ir = ["sound", "shuffles", "select", "emit"].map(function).concat();
+        for threads in [1, 4] {
+            let options = Options { threads: threads.try_into().ok(), ..Options::default() };
+            let error = crate::compile(ir.as_bytes(), &options).unwrap_err();
+            assert_reports(
+                error,
+                "internal error in @shuffles, in the pass `shuffles`: a planted bug",
+            );
+        }
+    }
+
+    #[test]
+    fn a_panic_outside_a_function_names_the_step() {
+        let outcome = Inspector::new(&Inspect::default()).guard::<()>(whole_module, |inspector| {
+            inspector.start(DEBUG);
+            panic!("index {}", std::hint::black_box(7));
+        });
+        assert_reports(
+            outcome.unwrap_err(),
+            "internal error in the module, in the pass `debug-info`: index 7",
+        );
+    }
 }

@@ -1,7 +1,5 @@
 //! Compiles one module: what all threads share, and the order of the output.
 
-use std::panic::{self, AssertUnwindSafe};
-
 use faro_ir::{GlobalId, Module, Placement};
 use faro_lower::Linking;
 use faro_mc::{Format, Fragment, Header};
@@ -67,9 +65,8 @@ impl Session<'_, '_> {
 }
 
 pub fn compile(source: &[u8], options: &Options) -> Result<Output, Error> {
-    let mut inspector = Inspector::new(&options.inspect);
-    panic::catch_unwind(AssertUnwindSafe(|| compile_module(source, options, &mut inspector)))
-        .unwrap_or_else(|panic| Err(Error::internal("the module", inspector.pass(), &*panic)))
+    Inspector::new(&options.inspect)
+        .guard(inspect::whole_module, |inspector| compile_module(source, options, inspector))
 }
 
 fn compile_module<'a>(
@@ -116,6 +113,8 @@ fn compile_module<'a>(
     })?;
     let jobs = jobs(module);
     if options.inspect == Inspect::default() {
+        // Each job reports its own panic, so any other comes from appending its fragment.
+        inspector.start(inspect::WRITE);
         schedule::run(&session, &jobs, &mut output)?;
     } else {
         let mut worker = Worker::new(&session);

@@ -1,7 +1,6 @@
 //! One thread's memory, and the way of a function from its source to its fragment.
 
 use std::collections::hash_map::Entry;
-use std::panic::{self, AssertUnwindSafe};
 
 use faro_dag::Dag;
 use faro_dwarf::Recorder;
@@ -44,22 +43,18 @@ impl<'a, 'i> Worker<'a, 'i> {
     }
 
     pub fn run(&mut self, job: Job, inspector: &mut Inspector) -> Result<Finished, Error> {
-        let error = match panic::catch_unwind(AssertUnwindSafe(|| self.try_run(job, inspector))) {
-            Ok(Ok(fragment)) => return Ok(fragment),
-            Ok(Err(error)) => self.session.locate(&error),
-            Err(panic) => {
-                let subject = match job {
-                    Job::Function(id, _) => {
-                        format!("@{}", self.session.reader.module().global(id).name.escape_ascii())
-                    }
-                    Job::ModuleAssembly | Job::Data => "the module".to_owned(),
-                };
-                Error::internal(&subject, inspector.pass(), &*panic)
+        let session = self.session;
+        let subject = || match job {
+            Job::Function(id, _) => {
+                format!("@{}", session.reader.module().global(id).name.escape_ascii())
             }
+            Job::ModuleAssembly | Job::Data => inspect::whole_module(),
+        };
+        let work = |inspector: &mut Inspector| {
+            self.try_run(job, inspector).map_err(|error| session.locate(&error))
         };
         // A job that stopped halfway may have left any state behind.
-        *self = Worker::new(self.session);
-        Err(error)
+        inspector.guard(subject, work).inspect_err(|_| *self = Worker::new(session))
     }
 
     fn try_run(&mut self, job: Job, inspector: &mut Inspector) -> Result<Finished> {

@@ -40,10 +40,8 @@ pub fn run(unit: &mut Unit) {
         };
         let tuning =
             Tuning { cpu, is_float: first.ty.is_float(), place, is_quick: !dag.optimizes() };
-        let solution = match unit.planner.plan(&group.request, tuning) {
-            Ok(solution) => solution,
-            Err(error) => return unit.refuse(first.location, format!("internal error: {error}")),
-        };
+        let solution = unit.planner.plan(&group.request, tuning);
+        let solution = solution.unwrap_or_else(|mismatch| panic!("{mismatch}"));
         if let Some(text) = &mut unit.explanations {
             let plan = explain(&group.request, &solution, first.ty.element().bytes() as usize);
             let place = if place == Place::Straight { "" } else { ", in a loop" };
