@@ -21,6 +21,21 @@ fn says_what_to_install() {
 }
 
 #[test]
+fn a_signal_leaves_no_intermediate_file() {
+    let clang = "#!/bin/sh\ntouch \"$TMPDIR/sum.o\" && touch reached && kill -$SIGNAL $PPID\n";
+    shell(
+        &[("clang", clang)],
+        "chmod +x clang; mkdir scratch
+         for signal in TERM KILL; do
+             SIGNAL=$signal TMPDIR=$PWD/scratch FARO_CLANG=./clang faro-cc sum.c || status=$?
+             test $(kill -l $status) = $signal; rm reached
+             for try in {1..600}; do rmdir scratch && break; sleep 0.1; done
+             mkdir scratch
+         done",
+    );
+}
+
+#[test]
 #[ignore = "needs clang"]
 fn builds_c() {
     shell(

@@ -82,6 +82,21 @@ fn an_error_has_a_place_and_spares_the_output() {
     );
 }
 
+/// The limit on a file's size sends a signal in the middle of the writing.
+#[test]
+fn a_signal_leaves_no_part_of_the_output() {
+    shell(
+        &[(
+            "large.ll",
+            "@large = global { i8, [1000000 x i8] } { i8 1, [1000000 x i8] zeroinitializer }",
+        )],
+        r#"echo earlier >large.o
+           (ulimit -c 0 -f 100; exec faro -filetype=obj large.ll) || test $(kill -l $?) = XFSZ
+           test $(cat large.o) = earlier
+           test "$(echo $(ls -A))" = 'large.ll large.o'"#,
+    );
+}
+
 #[test]
 fn a_link_or_pipe_stays_one() {
     shell(

@@ -1,11 +1,13 @@
-//! What the binaries share: messages, and replacing a file whole.
+//! What the binaries share: the allocator, messages, and writing the output.
+
+mod output;
 
 use std::fmt::Display;
-use std::fs;
-use std::io::{self, Write};
-use std::path::Path;
+use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
+
+pub use output::write_output;
 
 /// It asks for huge pages, and a short run spends much of its time in page faults without them.
 #[global_allocator]
@@ -47,29 +49,4 @@ fn compile_error(program: &str, input: &str, fault: &faro::Error) {
         (faro::ErrorKind::Input, None) => error(input, fault.message()),
         _ => error(program, fault.message()),
     }
-}
-
-/// Writes to `path`, where `-` is standard output. A regular file is replaced in one step, so that
-/// a run that fails or is killed leaves the earlier one.
-pub fn write_output(path: &Path, output: &faro::Output) -> Result<(), String> {
-    let written = if path == Path::new("-") {
-        output.write_to(io::stdout().lock())
-    } else {
-        replace(path, output)
-    };
-    written.map_err(|cause| format!("cannot write `{}`: {cause}", path.display()))
-}
-
-fn replace(path: &Path, output: &faro::Output) -> io::Result<()> {
-    // A pipe, a device or a link such as /dev/stdout must stay what it is.
-    if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return output.write_to(fs::File::create(path)?);
-    }
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new()
-        .prefix(".faro")
-        .make_in(folder, |path| fs::File::create_new(path))?;
-    output.write_to(file.as_file_mut())?;
-    file.persist(path)?;
-    Ok(())
 }

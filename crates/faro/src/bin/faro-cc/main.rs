@@ -7,6 +7,7 @@
 mod common;
 mod generate;
 mod plan;
+mod scratch;
 
 use std::env;
 use std::ffi::OsString;
@@ -17,6 +18,7 @@ use std::process::{Command, ExitCode, Output, Stdio};
 
 use generate::Generation;
 use plan::Plan;
+use scratch::Scratch;
 
 /// The newest clang whose bitcode faro knows comes first.
 const CLANGS: [&str; 9] = [
@@ -44,7 +46,7 @@ fn build(program: &str, flags: &[OsString]) -> Result<ExitCode, String> {
     let clang = find_clang()?;
     // The plan names its intermediate files in here, where nobody else can take their place.
     let folder =
-        tempfile::tempdir().map_err(|cause| format!("cannot make a temporary folder: {cause}"))?;
+        Scratch::new().map_err(|cause| format!("cannot make a temporary folder: {cause}"))?;
     let mut planner = Command::new(&clang);
     planner.arg("-###").args(flags).env("TMPDIR", folder.path());
     let listing = run(planner.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()))?;

@@ -1,0 +1,56 @@
+//! Writes the output so that nobody finds a part of it.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+/// Writes to `path`, where `-` is standard output. A regular file is replaced in one step, so that
+/// a run that fails or is killed leaves the earlier one.
+pub fn write_output(path: &Path, output: &faro::Output) -> Result<(), String> {
+    let written = if path == Path::new("-") {
+        output.write_to(io::stdout().lock())
+    } else {
+        replace(path, output)
+    };
+    written.map_err(|cause| format!("cannot write `{}`: {cause}", path.display()))
+}
+
+fn replace(path: &Path, output: &faro::Output) -> io::Result<()> {
+    // A pipe, a device or a link such as /dev/stdout must stay what it is.
+    if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        return output.write_to(File::create(path)?);
+    }
+    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+    #[cfg(target_os = "linux")]
+    if let Some(whole) = write_nameless(folder, output)? {
+        return Ok(whole.persist(path)?);
+    }
+    let file = temporary(folder, |path| File::create_new(path))?;
+    output.write_to(file.as_file())?;
+    file.persist(path)?;
+    Ok(())
+}
+
+fn temporary<T>(
+    folder: &Path,
+    make: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<NamedTempFile<T>> {
+    tempfile::Builder::new().prefix(".faro").make_in(folder, make)
+}
+
+/// Writes a file that gets a name only once it is whole, so that a signal leaves nothing behind.
+/// `None` if the system or the folder does not allow that.
+#[cfg(target_os = "linux")]
+fn write_nameless(folder: &Path, output: &faro::Output) -> io::Result<Option<NamedTempFile<()>>> {
+    use rustix::fs::{AtFlags, CWD, OFlags, linkat, open};
+    use std::os::fd::AsRawFd;
+
+    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+    let Ok(file) = open(folder, flags, 0o666.into()).map(File::from) else { return Ok(None) };
+    output.write_to(&file)?;
+    let handle = format!("/proc/self/fd/{}", file.as_raw_fd());
+    let link = |name: &Path| Ok(linkat(CWD, &handle, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+    Ok(temporary(folder, link).ok())
+}
