@@ -1,13 +1,12 @@
 //! Code that moves the stack pointer, with unwind information that is right at every instruction.
 
 use super::*;
-use crate::frame::{SAVED_VECTOR_BYTES, STACK_ALIGN};
+use crate::frame::{PAGE, SAVED_VECTOR_BYTES, STACK_ALIGN};
 use crate::mir::members;
 use faro_dag::Convention;
 use faro_isa::Cond;
 use faro_mc::Cfi;
 
-const PAGE: u64 = 4096;
 /// More pages than this are probed by a loop.
 const MAX_UNROLLED_PROBES: u64 = 4;
 const RSP: mc::Operand = mc::Operand::Reg(mc::Reg::RSP);
@@ -121,20 +120,13 @@ impl Emitter<'_, '_> {
         self.out.jump(Cond::A.jump(), again);
     }
 
-    /// A register that holds nothing in the prologue. No convention needs r11 kept, and only one
-    /// passes an argument in it.
-    fn prologue_scratch(&self) -> mc::Reg {
-        let takes_r11 = self.dag.function.signature.convention == Convention::PreserveNone;
-        if takes_r11 { mc::Reg::R10 } else { mc::Reg::R11 }
-    }
-
     fn realign_stack(&mut self, alignment: u64) {
         let mask = (-(alignment as i64)).into();
         // Rounding to a page or less stays in the same page.
         if !self.options.probes_stack || alignment <= PAGE {
             return self.out.op(isa::AND, &[RSP, mask]);
         }
-        let end = self.prologue_scratch();
+        let end = frame::probe_register(self.dag).at(Width::B64);
         self.out.op(isa::MOV, &[end.into(), RSP]);
         self.out.op(isa::AND, &[end.into(), mask]);
         self.probe_down_to(end);
@@ -147,7 +139,7 @@ impl Emitter<'_, '_> {
             (self.frame.adjustment, self.frame.needs.has_frame_pointer);
         let pages = if self.options.probes_stack { bytes / PAGE } else { 0 };
         if pages > MAX_UNROLLED_PROBES {
-            let end = self.prologue_scratch();
+            let end = frame::probe_register(self.dag).at(Width::B64);
             depth += (pages * PAGE) as i64;
             self.out.op(
                 isa::LEA,

@@ -19,9 +19,11 @@ pub(crate) use wrap::shrink_wrap;
 use crate::mir::{self, Anchor, GPRS, Opcode, Reg, VECTORS};
 use crate::pipeline::Unit;
 use crate::{FramePointer, convention};
-use faro_dag::{Dag, FramePlace};
+use faro_dag::{Convention, Dag, FramePlace};
 
 pub const STACK_ALIGN: u64 = 16;
+/// The distance between stack probes.
+pub const PAGE: u64 = 4096;
 const RED_ZONE: u64 = 128;
 /// Offsets into the frame must fit a displacement, with an address's own added.
 pub const MAX_BYTES: u64 = 1 << 30;
@@ -31,6 +33,11 @@ pub const SAVED_VECTOR_BYTES: u64 = 32;
 /// The registers that the function must leave as it found them, unless they hold its results.
 pub(crate) fn preserved(dag: &Dag) -> u32 {
     convention::preserved(dag.function.signature.convention) as u32 & !Reg::RSP.bit()
+}
+
+/// Holds the end of the prologue's probes. It is never an argument.
+pub(crate) fn probe_register(dag: &Dag) -> Reg {
+    if dag.function.signature.convention == Convention::PreserveNone { Reg::R10 } else { Reg::R11 }
 }
 
 /// What is known before allocation, and decides which registers the frame keeps for itself.
@@ -138,7 +145,10 @@ impl Frame {
         let (slot_offsets, end) =
             sharing::place_slots(dag, &is_used, slots_offset, spill_copies == 0);
 
-        let pushed = saved & GPRS;
+        let mut pushed = saved & GPRS;
+        if unit.options.probes_stack && end.max(alignment) > PAGE {
+            pushed |= probe_register(dag).bit() & preserved(dag);
+        }
         let above = 8 * u64::from(1 + pushed.count_ones() + u32::from(needs.has_frame_pointer));
         let size = match needs.realignment {
             Some(alignment) => end.next_multiple_of(alignment),

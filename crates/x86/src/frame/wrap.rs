@@ -16,7 +16,7 @@ const MAX_COPIED: usize = 6;
 /// The share of calls that must take a quick way out.
 const MIN_SHARE: f32 = 0.2;
 /// A larger frame may be probed, with a register that is free only at the entry.
-const MAX_ADJUSTMENT: u64 = 4096;
+const MAX_ADJUSTMENT: u64 = super::PAGE;
 
 /// A block's new code.
 struct Change {
