@@ -49,6 +49,11 @@ pub use options::{
 /// Compiles one module. Bitcode is told from text by its first bytes.
 ///
 /// The result depends only on `input` and `options`, and not on [`Options::threads`].
+///
+/// # Errors
+///
+/// The first fault in the options or the input. A panic inside faro is caught, after the panic hook
+/// has run, and becomes an [`ErrorKind::Internal`].
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
     session::compile(input, options)
 }

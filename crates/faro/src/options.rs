@@ -32,7 +32,7 @@ pub struct Options {
     pub syntax: Syntax,
     /// Leaves comments out of assembly output.
     pub omit_comments: bool,
-    /// The most threads to use; with `None`, one for each core.
+    /// The most threads to use; with `None`, as many as the input and the cores make worthwhile.
     pub threads: Option<NonZeroUsize>,
     /// What to report on standard error.
     pub inspect: Inspect,

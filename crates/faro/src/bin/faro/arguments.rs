@@ -24,7 +24,7 @@ pub struct Arguments {
     /// 0, or 1 to 3, which are alike
     #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(..=3))]
     level: u8,
-    /// The most threads to use [default: all cores]
+    /// The most threads to use [default: by input size]
     #[arg(short = 'j', value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// asm (the default), obj or null
