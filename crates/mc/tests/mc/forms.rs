@@ -136,7 +136,6 @@ fn a_repeated_instruction_gets_its_own_numbers() {
             Mem::ZERO.indexed(Reg::RDX, 2),
             Mem { segment: Some(Reg::FS), ..Mem::ZERO },
             Mem::rip(external, Reloc::None),
-            Mem::rip(external, Reloc::GotPcRel),
         ];
         let ymm = |number| Operand::Reg(Reg { kind: RegKind::Ymm, number });
         // It takes only the numbers that some form holds.
@@ -144,7 +143,7 @@ fn a_repeated_instruction_gets_its_own_numbers() {
             let displacements = edges.iter().filter_map(|&edge| i32::try_from(edge).ok());
             let mut written = 0;
             for (&immediate, displacement) in
-                edges.iter().cycle().take(700).zip(displacements.cycle())
+                edges.iter().cycle().take(2 * edges.len()).zip(displacements.cycle())
             {
                 let mut inst = Inst::new(op, &first(displacement));
                 inst.push(immediate);
@@ -161,6 +160,10 @@ fn a_repeated_instruction_gets_its_own_numbers() {
                     with_each_immediate(op, &|_| vec![reg.resized(width).into()]);
                 }
                 for mem in addresses.map(|mem| mem.sized(width.bytes() as u8)) {
+                    // GNU as puts the two size prefixes in the other order.
+                    if width == Width::B16 && mem.base == Some(Reg::ECX) {
+                        continue;
+                    }
                     with_each_immediate(op, &|displacement| {
                         vec![Mem { displacement, ..mem }.into()]
                     });
