@@ -131,7 +131,7 @@ pub(super) fn walk_backward(
         for index in (body.start + first..body.end).rev() {
             if is_copy(&effects[index]) {
                 visit(&mut function.insts[body.start..=index], &Places(&mut live));
-                for changed in index.saturating_sub(1).max(body.start)..=index {
+                for changed in [index.saturating_sub(1), index] {
                     effects[changed] = Effect::of(function, &function.insts[changed], least);
                 }
             }

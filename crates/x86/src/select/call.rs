@@ -91,7 +91,6 @@ impl Selector<'_> {
         let mut hidden = self.in_registers(id, &operands[1..]);
         let callee = self.direct_callee(operands[0]).unwrap_or_else(|| {
             // The epilogue comes first, so the target needs a register that it leaves alone.
-
             let is_free = |reg: &Reg| hidden.iter().all(|argument| argument.fixed != *reg);
             let fixed = [Reg::R11, Reg::RAX, Reg::R10]
                 .into_iter()

@@ -1,5 +1,6 @@
 //! What the binaries share: the allocator, messages, and writing the output.
 
+mod heap;
 mod output;
 
 use std::fmt::Display;
@@ -9,9 +10,8 @@ use anstyle::{AnsiColor, Style};
 
 pub use output::write_output;
 
-/// It asks for huge pages, and a short run spends much of its time in page faults without them.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: heap::Heap = heap::Heap;
 
 const BOLD: Style = Style::new().bold();
 const ERROR: Style = AnsiColor::Red.on_default().bold();
