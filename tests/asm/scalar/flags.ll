@@ -144,3 +144,24 @@ define i1 @unlike_extensions_are_not(i8 %x, i8 %y) {
 }
 ; RUN: 200, 200 -> false
 ; RUN: 100, 100 -> true
+
+; The sum would overwrite the clean %y, but the test's addition stands in and overwrites %x.
+define i32 @checked_byte_sum_keeps_its_extension(i32 %w, ptr %p) {
+  %x = trunc i32 %w to i8
+  store i8 %x, ptr %p
+  %q = getelementptr i8, ptr %p, i64 1
+  %y = load volatile i8, ptr %q
+  %pair = call { i8, i1 } @llvm.uadd.with.overflow.i8(i8 %x, i8 %y)
+  %overflows = extractvalue { i8, i1 } %pair, 1
+  br i1 %overflows, label %bad, label %good
+good:
+  %sum = extractvalue { i8, i1 } %pair, 0
+  %wide = zext i8 %sum to i32
+  %r = udiv i32 %wide, %w
+  ret i32 %r
+bad:
+  ret i32 -1
+}
+; RUN: 0x102, &i8[0, 3 => 2, 3] -> 0
+; RUN: 2, &i8[0, 4 => 2, 4] -> 3
+; RUN: 0x1ff, &i8[0, 3 => 255, 3] -> -1

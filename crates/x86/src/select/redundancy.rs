@@ -56,6 +56,10 @@ impl CleanBits {
         }
         let (result, width, kept) = match inst.operands().first() {
             Some(&Operand::Reg(result, width, role)) if role.is_def() => (result, width, 64),
+            // A twin that overwrites the other operand may take its place.
+            Some(&Operand::Tied { result, width, .. }) if inst.twin.is_some() => {
+                (result, width, 64)
+            }
             Some(&Operand::Tied { result, source, width }) => (result, width, self.of(source)),
             _ => return,
         };
