@@ -155,3 +155,31 @@ define { i32, i32 } @narrow_choice_beside_a_fixed_output() {
   ret { i32, i32 } %r
 }
 ; RUN: -> {1, 2}
+
+; The extension makes no code, so the two inputs turn out to be one register.
+define i32 @early_fixed_tie_beside_its_extension(i32 %a) {
+  %x = add i32 %a, 5
+  %y = zext i32 %x to i64
+  %r = call i32 asm "incl $0; addl ${2:k}, $0", "=&{ax},0,r"(i32 %x, i64 %y)
+  ret i32 %r
+}
+; RUN: 5 -> 21
+
+define i32 @early_tie_beside_its_phi(i32 %a) {
+entry:
+  %x = add i32 %a, 5
+  br label %next
+next:
+  %y = phi i32 [ %x, %entry ]
+  %r = call i32 asm "incl $0; addl $2, $0", "=&r,0,r"(i32 %x, i32 %y)
+  ret i32 %r
+}
+; RUN: 5 -> 21
+
+define i32 @early_output_over_a_fixed_input(i32 %a) {
+  %x = add i32 %a, 5
+  %y = zext i32 %x to i64
+  %r = call i32 asm "incl $0; addl ${2:k}, $0", "=&{ax},{ax},r"(i32 %x, i64 %y)
+  ret i32 %r
+}
+; RUN: 5 -> 21

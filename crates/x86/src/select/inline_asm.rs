@@ -230,6 +230,15 @@ fn hidden_operands(
     clobbers: u32,
 ) -> (SmallVec<[Implicit; 12]>, SmallVec<[u32; 8]>) {
     let (mut hidden, mut positions) = (SmallVec::<[Implicit; 12]>::new(), SmallVec::new());
+    // An early output in an input's register is not early to the allocator. It could share that
+    // register with another input, once a later pass finds the two values to be one.
+    let holds_input = |seat: &Seat| {
+        seat.input.is_some()
+            || (seat.is_pinned()
+                && seats.iter().any(|other| other.allowed == seat.allowed && other.input.is_some()))
+    };
+    let overwritten = seats.iter().filter(|seat| seat.is_early && holds_input(seat));
+    let unsafe_for_inputs = overwritten.fold(clobbers, |set, seat| set | seat.allowed);
     for seat in seats {
         let fixed = if seat.is_pinned() {
             Reg::physical(seat.allowed.trailing_zeros() as usize)
@@ -238,21 +247,18 @@ fn hidden_operands(
         };
         let is_free = fixed == Reg::NONE;
         if let Some((reg, width)) = seat.input {
-            let avoids_clobbers = is_free && seat.output.is_none() && clobbers & seat.class() != 0;
+            let is_late = is_free && seat.output.is_none() && unsafe_for_inputs & seat.class() != 0;
             hidden.push(Implicit {
                 reg,
                 width,
-                role: if avoids_clobbers { Role::LateUse } else { Role::Use },
+                role: if is_late { Role::LateUse } else { Role::Use },
                 fixed,
             });
         }
         if let Some((reg, width)) = seat.output {
-            // An input in the same register already keeps the others out of it.
-            let holds_input = !is_free
-                && seats.iter().any(|other| other.allowed == seat.allowed && other.input.is_some());
             let role = match seat.input {
                 Some(_) if is_free => Role::Tied,
-                _ if seat.is_early && !holds_input => Role::EarlyDef,
+                _ if seat.is_early && !holds_input(seat) => Role::EarlyDef,
                 _ => Role::Def,
             };
             hidden.push(Implicit { reg, width, role, fixed });
