@@ -1,7 +1,7 @@
 //! `vzeroupper` before each call and return that follows 256-bit work, so that SSE code elsewhere
 //! runs at full speed. One that passes a ymm register goes without.
 
-use crate::mir::{self, Inst, Opcode, Operand, indices};
+use crate::mir::{self, Inst, Opcode, Operand, Reg, indices};
 use crate::pipeline::Unit;
 use faro_dag::Convention;
 use faro_isa::{self as isa, Width};
@@ -62,7 +62,8 @@ pub(crate) fn clear_upper_halves(unit: &mut Unit) {
     for (block, mut is_dirty) in enters_dirty.into_iter().enumerate() {
         for index in indices(&function.blocks[block].insts) {
             let inst = &function.insts[index];
-            let is_forbidden = keeps_halves && matches!(inst.opcode, Opcode::Return);
+            // The frame saves every vector register only for a callee that may change them all.
+            let is_forbidden = keeps_halves && inst.clobbers & Reg::XMM15.bit() == 0;
             if is_dirty
                 && is_transfer(inst)
                 && !is_forbidden
