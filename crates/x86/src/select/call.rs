@@ -63,10 +63,14 @@ impl Selector<'_> {
 
     pub(super) fn call(&mut self, value: Value, id: CallId) -> Reg {
         let (call, operands) = (self.dag.call(id), self.dag.operands(value));
-        // With nearly every register taken by arguments, an address would not fit beside them.
+        // Of the nine scratch registers, an address may need two.
+        const MAX_BESIDE_ADDRESS: usize = 7;
+        let is_general = |&&register: &&_| Reg::from(register).class() == Class::Gpr;
         let callee = match self.direct_callee(operands[0]) {
             Some(callee) => callee,
-            None if call.arguments.len() > 10 => self.arg(operands[0], Width::B64),
+            None if call.arguments.iter().filter(is_general).count() > MAX_BESIDE_ADDRESS => {
+                self.arg(operands[0], Width::B64)
+            }
             None => self.arg_or_load(operands[0], Width::B64),
         };
         let mut hidden = self.in_registers(id, &operands[1..]);
