@@ -103,17 +103,17 @@ pub(super) fn walk_backward(
     let mut effects: Vec<Effect> =
         function.insts.iter().map(|inst| Effect::of(function, inst, least)).collect();
     let mut live_in = vec![0u64; count * words];
-    let (mut live, mut live_out) = (vec![0u64; words], vec![!0u64; count * words]);
+    let (mut live, mut live_out) = (vec![0u64; words], vec![0u64; count * words]);
     let has_loops =
         (0..count).any(|block| function.successors(block).any(|successor| successor <= block));
-    let is_settled = (0..MAX_ROUNDS).any(|_| {
+    let is_settled = (0..MAX_ROUNDS).any(|round| {
         let mut changed = false;
         for block in (0..count).rev() {
             for (word, live) in live.iter_mut().enumerate() {
                 let successors = function.successors(block);
                 *live = successors.fold(0, |all, next| all | live_in[next * words + word]);
             }
-            if !update(&mut live_out[block * words..], &live) {
+            if !update(&mut live_out[block * words..], &live) && round > 0 {
                 continue;
             }
             for &effect in effects[indices(&function.blocks[block].insts)].iter().rev() {
