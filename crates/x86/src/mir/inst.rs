@@ -155,6 +155,18 @@ impl Operand {
         Operand::Reg(reg, width, Role::Def)
     }
 
+    #[inline(always)]
+    fn visit(&mut self, f: &mut impl FnMut(&mut Reg, Width, Role)) {
+        match self {
+            Operand::Reg(reg, width, role) => f(reg, *width, *role),
+            Operand::Tied { result, source, width } => {
+                f(source, *width, Role::Use);
+                f(result, *width, Role::Tied);
+            }
+            _ => {}
+        }
+    }
+
     /// The register that is left holding the operand.
     pub fn reg(self) -> Option<Reg> {
         match self {
@@ -376,14 +388,7 @@ impl Inst {
     #[inline(always)]
     pub fn visit(&mut self, mut f: impl FnMut(&mut Reg, Width, Role)) {
         for operand in self.operands_mut() {
-            match operand {
-                Operand::Reg(reg, width, role) => f(reg, *width, *role),
-                Operand::Tied { result, source, width } => {
-                    f(source, *width, Role::Use);
-                    f(result, *width, Role::Tied);
-                }
-                _ => {}
-            }
+            operand.visit(&mut f);
         }
         self.address.visit(f);
     }
@@ -392,14 +397,7 @@ impl Inst {
     #[inline(always)]
     pub fn shown(&self, mut f: impl FnMut(Reg, Width, Role)) {
         for &operand in self.operands() {
-            match operand {
-                Operand::Reg(reg, width, role) => f(reg, width, role),
-                Operand::Tied { result, source, width } => {
-                    f(source, width, Role::Use);
-                    f(result, width, Role::Tied);
-                }
-                _ => {}
-            }
+            { operand }.visit(&mut |reg: &mut Reg, width, role| f(*reg, width, role));
         }
         { self.address }.visit(|reg, width, role| f(*reg, width, role));
     }

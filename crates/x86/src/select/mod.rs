@@ -188,7 +188,6 @@ impl<'a> Selector<'a> {
             }
             (Op::ThreadLocal(symbol), _) => Some(self.thread_local(symbol)),
             (Op::Alloca(_) | Op::StackSave | Op::StackRestore, _) => Some(self.move_stack(e)),
-
             (Op::KeepAlive, kept) => Some(self.keep_alive(kept)),
             (Op::Atomic(kind), _) => Some(self.atomic(value, kind)),
             (Op::CarryChain(checked), _) => Some(self.carry_chain(value, checked)),
