@@ -300,6 +300,7 @@ impl<'a> Builder<'a> {
         };
         let value = Value(graph.nodes.len() as u32);
         graph.has_vectors |= e.ty.is_vector();
+        graph.has_illegal_types |= !legalize::is_legal_type(e.ty);
         // A constant may be made between blocks, and must not displace the terminator.
         if kind != Kind::Constant {
             graph.blocks[self.block.index()].nodes.end = value.0 + 1;

@@ -81,6 +81,8 @@ pub struct Graph {
     /// Long operand lists, and the arguments of edges.
     pub(crate) lists: Vec<Value>,
     pub(crate) has_vectors: bool,
+    /// Whether any node, live or not, has a type that fits no register.
+    pub(crate) has_illegal_types: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -94,6 +96,8 @@ pub struct Node {
     pub location: Location,
     /// Past `INLINE`, the first two operands are the bounds of a range of `Graph::lists`.
     pub(crate) arity: u8,
+    /// Spare ones are [`Value::NONE`]. The hottest loops take all alike, since the processor would
+    /// often mispredict how many there are.
     pub(crate) operands: [Value; INLINE],
     /// The first shared node whose newest operand this is. Most have only one, and need no hashing.
     pub(crate) first_user: Value,
@@ -280,7 +284,7 @@ impl Graph {
         self.parameters.clear();
         self.notes.clear();
         self.lists.clear();
-        self.has_vectors = false;
+        (self.has_vectors, self.has_illegal_types) = (false, false);
     }
 }
 

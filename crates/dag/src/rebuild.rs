@@ -1,5 +1,6 @@
 //! The forward half of a pass: copies the live graph through a builder.
 
+use crate::graph::INLINE;
 use crate::*;
 use std::mem;
 use std::ops::Range;
@@ -58,7 +59,9 @@ pub fn rebuild<R: Rewrite>(dag: &mut Dag, target: Context, sweep: &Sweep, rewrit
     if R::COUNTS_USES {
         b.uses = vec![0; old.node_count()];
     }
-    let map = vec![Value::NONE; old.node_count()];
+    let mut map = vec![Value::NONE; old.node_count() + 1];
+    // What spare operands map to.
+    map[old.node_count()] = Value(0);
     let mut rebuilder = Rebuilder {
         b,
         old: &old,
@@ -109,7 +112,7 @@ impl<R: Rewrite> Rebuilder<'_, R> {
                 _ => self.node(value, node, (value == terminator).then_some(block)),
             };
             self.map[value.index()] = new;
-            if R::COUNTS_USES && uses != 0 {
+            if R::COUNTS_USES {
                 self.count_uses(node, new, uses);
             }
             if !self.late_notes.is_empty() && value != terminator {
@@ -122,16 +125,25 @@ impl<R: Rewrite> Rebuilder<'_, R> {
 
     #[inline(always)]
     fn node(&mut self, value: Value, node: &Node, ends: Option<Block>) -> Value {
-        let sources = self.old.operands_of(node);
-        self.operands.clear();
-        for &operand in sources {
-            let new = self.mapped(operand);
-            self.operands.push(new);
-        }
-        if let Some(block) = ends {
-            self.edges(block);
-        }
-        let operands = &self.operands[..sources.len()];
+        let (spare, count) = (self.old.node_count(), usize::from(node.arity));
+        let mut inline = [Value::NONE; INLINE];
+        let operands = if count <= INLINE && ends.is_none() {
+            for (new, operand) in inline.iter_mut().zip(node.operands) {
+                *new = self.mapped(Value(operand.0.min(spare as u32)));
+            }
+            &inline[..count]
+        } else {
+            let sources = self.old.operands_of(node);
+            self.operands.clear();
+            for &operand in sources {
+                let new = self.mapped(operand);
+                self.operands.push(new);
+            }
+            if let Some(block) = ends {
+                self.edges(block);
+            }
+            &self.operands[..sources.len()]
+        };
         let e = Expr { op: node.op, ty: node.ty, flags: node.flags, operands };
         self.rewrite.node(&mut self.b, self.old, value, e)
     }
@@ -180,8 +192,10 @@ impl<R: Rewrite> Rebuilder<'_, R> {
             self.b.uses.resize(2 * new.index() + 1, 0);
         }
         // A node that became its own operand no longer uses it.
-        let vanished = self.operands[..self.old.operands_of(old).len()].contains(&new);
-        self.b.uses[new.index()] += uses - u32::from(vanished);
+        let is_new = new.index() + 1 == self.b.node_count() && self.b.uses[new.index()] == 0;
+        let is_operand = |operand: &Value| self.map[operand.index()] == new;
+        let vanished = !is_new && self.old.operands_of(old).iter().any(is_operand);
+        self.b.uses[new.index()] += uses.saturating_sub(vanished.into());
     }
 
     /// A constant is copied with no twin and no rule, so that a note cannot reorder anything.

@@ -1,5 +1,6 @@
 //! The backward half of a pass: what is live, and how often it is used.
 
+use crate::graph::INLINE;
 use crate::*;
 
 /// Use counts. Uses by dead nodes, also round a cycle of block parameters, do not count.
@@ -9,16 +10,19 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn new(dag: &Dag) -> Sweep {
-        let mut uses = vec![0u32; dag.node_count()];
-        let mut revived = Vec::new();
+        // The last count is for spare operands.
+        let spare = dag.node_count();
+        let (mut uses, mut revived) = (vec![0u32; spare + 1], Vec::new());
         for (index, node) in dag.nodes.iter().enumerate().rev() {
-            if uses[index] == 0 && !(node.kind.is_root() && dag.cfg.is_reachable(node.block)) {
-                continue;
+            let is_live =
+                (uses[index] != 0) | (node.kind.is_root() & dag.cfg.is_reachable(node.block));
+            if usize::from(node.arity) <= INLINE && !matches!(node.op, Op::Parameter) {
+                for operand in node.operands {
+                    uses[operand.index().min(spare)] += u32::from(is_live);
+                }
+            } else if is_live {
+                count_inputs(dag, Value(index as u32), &mut uses, &mut revived);
             }
-            if matches!(node.op, Op::Parameter) {
-                count_arguments(dag, Value(index as u32), &mut uses, &mut revived);
-            }
-            dag.operands_of(node).iter().for_each(|operand| uses[operand.index()] += 1);
         }
         Sweep { uses }
     }
@@ -30,18 +34,18 @@ impl Sweep {
 
     #[inline]
     pub fn is_live(&self, graph: &Graph, value: Value) -> bool {
-        self.uses(value) != 0 || graph.kind(value).is_root()
+        (self.uses(value) != 0) | graph.kind(value).is_root()
     }
 }
 
 /// An argument may come later than its parameter, so that the sweep has already passed it for dead.
 /// It is revived then, with all that it needs.
-fn count_arguments(dag: &Dag, parameter: Value, uses: &mut [u32], revived: &mut Vec<Value>) {
-    let mut next = Some(parameter);
+fn count_inputs(dag: &Dag, swept: Value, uses: &mut [u32], revived: &mut Vec<Value>) {
+    let mut next = Some(swept);
     while let Some(user) = next {
         let mut count = |value: Value| {
             uses[value.index()] += 1;
-            if value > parameter && uses[value.index()] == 1 && !dag.kind(value).is_root() {
+            if value > swept && uses[value.index()] == 1 && !dag.kind(value).is_root() {
                 revived.push(value);
             }
         };

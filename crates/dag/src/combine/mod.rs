@@ -34,15 +34,12 @@ pub fn run(dag: &mut Dag, target: Context) {
 /// Whether every type is legal, and vectors are only copied. No idiom is lost then if
 /// [`run_legal`] combines and legalises the graph in one go.
 pub fn is_plain(dag: &Dag) -> bool {
-    dag.values().all(|value| match (dag.ty(value), dag.op(value)) {
-        (ty, _) if !dag.has_vectors() => legalize::is_legal_type(ty),
+    let only_copies_vectors = |value| match (dag.ty(value), dag.op(value)) {
         (_, Op::Reduce(_) | Op::Extract(_) | Op::ExtractAt | Op::MaskedStore(_)) => false,
         (_, Op::Bitcast) if dag.ty(dag.operands(value)[0]).is_vector() => false,
-        (ty, op) => {
-            legalize::is_legal_type(ty)
-                && (!ty.is_vector() || op == Op::Load || op.kind() == Kind::Constant)
-        }
-    })
+        (ty, op) => !ty.is_vector() || matches!(op, Op::Load) || dag.is_constant(value),
+    };
+    !dag.has_illegal_types && (!dag.has_vectors() || dag.values().all(only_copies_vectors))
 }
 
 /// Combines a graph whose types are legal, and leaves every node legal.

@@ -76,7 +76,9 @@ pub fn parts(dag: &Dag, value: Value) -> Values {
 
 #[inline]
 fn has_legal_types(dag: &Dag, e: Expr) -> bool {
-    is_legal_type(e.ty) && e.operands.iter().all(|&operand| is_legal_type(dag.ty(operand)))
+    is_legal_type(e.ty)
+        && (!dag.has_illegal_types
+            || e.operands.iter().all(|&operand| is_legal_type(dag.ty(operand))))
 }
 
 struct Legalizer {

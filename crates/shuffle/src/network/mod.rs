@@ -54,10 +54,19 @@ fn cheapest(tuned: &mut Tuned, plain: Network) -> Rival {
             found.push(network);
         }
     }
-    found.sort_by_cached_key(|network| network.estimate(tuned));
-    let finalists = found.into_iter().take(FINALISTS).map(|network| network.rival);
-    let best =
-        finalists.min_by_key(|rival| tuned.realize(&mut rival.graph.clone()).0.cost().total());
+    let mut ranked: Vec<(u32, Rival)> =
+        found.into_iter().map(|network| (network.estimate(tuned), network.rival)).collect();
+    ranked.sort_by_key(|&(estimate, _)| estimate);
+    let (mut best, mut bound) = (None, u32::MAX);
+    // Estimates err on the low side, so one above a known cost will not win.
+    for (estimate, rival) in ranked.into_iter().take(FINALISTS) {
+        if estimate < bound
+            && let cost = tuned.realize(&mut rival.graph.clone()).0.cost().total()
+            && cost < bound
+        {
+            (best, bound) = (Some(rival), cost);
+        }
+    }
     best.expect("the plain network is among them")
 }
 

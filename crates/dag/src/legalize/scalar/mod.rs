@@ -12,8 +12,12 @@ use super::expand::{self, constant_limbs};
 use super::{join, parts};
 use crate::*;
 
+#[inline]
 pub(super) fn is_legal_type(ty: Type) -> bool {
-    if ty.is_float() { ty != Type::F80 } else { matches!(ty.bits(), 0 | 1 | 8 | 16 | 32 | 64) }
+    // Without branches, as every new node asks.
+    let bits = ty.bits();
+    let is_word = (bits <= 64) & (bits & bits.wrapping_sub(1) == 0) & (bits & 6 == 0);
+    is_word | (ty == Type::F128)
 }
 
 /// The narrowest integer that holds the type and fills all its parts.
