@@ -8,7 +8,7 @@ use crate::mir::{
 };
 use crate::pipeline::Unit;
 use crate::{convention, frame};
-use faro_dag::{Convention, Location};
+use faro_dag::Convention;
 use faro_isa::{Shape, Width};
 use regalloc2::{
     self as ra, Allocation, OperandConstraint, OperandKind, OperandPos, PReg, PRegSet, RegClass,
@@ -115,11 +115,12 @@ pub(crate) fn run(unit: &mut Unit) {
     };
     let output = match ra::run_with_ctx(&view, &environment, &options, context) {
         Ok(output) => output,
-        Err(ra::RegAllocError::TooManyLiveRegs) => {
-            let asm = unit.mir.insts.iter().find(|inst| matches!(inst.opcode, Opcode::Asm(_)));
-            let location = asm.map_or(Location::NONE, |asm| asm.location);
-            return unit
-                .refuse(location, "inline assembly needs more registers than there are".into());
+        Err(ra::RegAllocError::TooManyLiveRegs)
+            if let Some(asm) =
+                unit.mir.insts.iter().find(|inst| matches!(inst.opcode, Opcode::Asm(_))) =>
+        {
+            let message = "inline assembly needs more registers than there are".into();
+            return unit.refuse(asm.location, message);
         }
         Err(error) => panic!("regalloc2: {error}"),
     };

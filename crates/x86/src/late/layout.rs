@@ -67,6 +67,7 @@ fn essence(dag: &Dag, inst: &mir::Inst) -> Option<impl Hash + Eq + use<>> {
     Some((
         opcode,
         clauses,
+        inst.clobbers,
         inst.prefixes,
         SmallVec::<[_; 4]>::from_slice(inst.operands()),
         inst.address,

@@ -124,7 +124,7 @@ impl Selector<'_> {
                 if depth < MAX_DEPTH && self.may_open(terms, value, x, y) =>
             {
                 match (op, dag.signed_of(y)) {
-                    (Op::Or, _) if !self.is_sum(value) => None,
+                    (Op::Or, _) if !self.is_sum(value, x, y) => None,
                     (Op::Add | Op::Or, Some(number)) => self.add_term(
                         terms.displaced(number.checked_mul(scale.into())?)?,
                         x,
@@ -145,17 +145,10 @@ impl Selector<'_> {
         }
     }
 
-    /// Whether the node is an `Add`, or an `Or` that carries nowhere.
-    pub(super) fn is_sum(&self, value: Value) -> bool {
-        match self.dag.view(value) {
-            (Op::Or, &[x, y]) => {
-                self.dag.flags(value).contains(Flags::DISJOINT)
-                    || self.dag.bits_of(y).is_some_and(|bits| {
-                        bits & !self.dag.known_bits(self.subtarget, x, 3).zeros == 0
-                    })
-            }
-            (op, _) => op == Op::Add,
-        }
+    /// Whether `value`, which is `x | y`, carries nowhere.
+    pub(super) fn is_sum(&self, value: Value, x: Value, y: Value) -> bool {
+        let is_clear = |bits| bits & !self.dag.known_bits(self.subtarget, x, 3).zeros == 0;
+        self.dag.flags(value).contains(Flags::DISJOINT) || self.dag.bits_of(y).is_some_and(is_clear)
     }
 
     /// Whether folding `value`, which is `x op y`, keeps no more registers alive than using it would.

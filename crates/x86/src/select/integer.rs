@@ -33,7 +33,9 @@ impl Selector<'_> {
             (Op::Add, &[x, y]) => self.add(ty, x, y),
             (Op::Sub, &[x, y]) => self.subtract(ty, x, y),
             (Op::And, &[x, y]) => self.and(ty, x, y),
-            (Op::Or, &[x, y]) if ty != Type::I1 && self.is_sum(value) && self.prefers_lea(x, y) => {
+            (Op::Or, &[x, y])
+                if ty != Type::I1 && self.is_sum(value, x, y) && self.prefers_lea(x, y) =>
+            {
                 self.add(ty, x, y)
             }
             (Op::Or | Op::Xor, &[x, y]) => self.or_or_xor(e.op, ty, x, y),
