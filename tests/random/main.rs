@@ -25,7 +25,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::{env, fs, thread};
 
-const USUAL_SEEDS: Range<u64> = 0..60;
+const USUAL_SEEDS: Range<u64> = 0..300;
 const MAX_PROGRAMS_PER_LINK: usize = 250;
 /// The hunt stops after so many.
 const MAX_FAILURES: usize = 8;

@@ -156,3 +156,73 @@ define i32 @truncated_and_frozen_address() {
   ret i32 %r
 }
 ; RUN: -> 0
+
+define i1 @high_bit_is_clear(i64 %x) {
+  %and = and i64 %x, 4294967296
+  %r = icmp eq i64 %and, 0
+  ret i1 %r
+}
+; RUN: 0x100000000 -> false
+; RUN: 0xfffffffeffffffff -> true
+
+define i64 @funnel_by_the_whole_width(i64 %x, i64 %y) {
+  %left = call i64 @llvm.fshl.i64(i64 %x, i64 %y, i64 64)
+  %right = call i64 @llvm.fshr.i64(i64 %x, i64 %y, i64 64)
+  %r = sub i64 %left, %right
+  ret i64 %r
+}
+; RUN: 7, 2 -> 5
+
+define i32 @rotate_by_a_constant(i32 %x) {
+  %r = call i32 @llvm.fshl.i32(i32 %x, i32 %x, i32 8)
+  ret i32 %r
+}
+; RUN: 0x12345678 -> 0x34567812
+; HAS: rorxl $24
+
+define { i32, i1 } @checked_product_with_a_constant(i32 %x) {
+  %r = call { i32, i1 } @llvm.smul.with.overflow.i32(i32 %x, i32 1000)
+  ret { i32, i1 } %r
+}
+; RUN: -2147483 -> {-2147483000, false}
+; RUN: 2147484 -> {_, true}
+; HAS: imull $1000
+
+; A boolean's other bits are clear, even if it is undefined.
+define i1 @undefined_boolean_is_clean(i1 %c) {
+  br i1 %c, label %set, label %join
+set:
+  br label %join
+join:
+  %any = phi i1 [ true, %set ], [ undef, %0 ]
+  %frozen = freeze i1 %any
+  %byte = zext i1 %frozen to i8
+  %again = call i8 asm "", "=r,0"(i8 %byte)
+  %r = icmp ult i8 %again, 2
+  ret i1 %r
+}
+; RUN: false -> true
+
+; High bits arrive at the last phi only after more rounds than the analysis makes.
+define i64 @dirty_bits_through_many_phis(i64 %x, i32 %rounds) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %last = phi i64 [ 0, %entry ], [ %g, %loop ]
+  %g = phi i64 [ 1, %entry ], [ %f, %loop ]
+  %f = phi i64 [ 2, %entry ], [ %e, %loop ]
+  %e = phi i64 [ 3, %entry ], [ %d, %loop ]
+  %d = phi i64 [ 4, %entry ], [ %c, %loop ]
+  %c = phi i64 [ 5, %entry ], [ %b, %loop ]
+  %b = phi i64 [ 6, %entry ], [ %a, %loop ]
+  %a = phi i64 [ 7, %entry ], [ %x, %loop ]
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %rounds
+  br i1 %more, label %loop, label %done
+done:
+  %r = and i64 %last, 4294967295
+  ret i64 %r
+}
+; RUN: 0x100000009, 20 -> 9
+; RUN: 0x100000009, 3 -> 2

@@ -67,3 +67,19 @@ define double @negative_magnitude(double %x) {
 ; RUN: 2 -> -2
 ; RUN: -2 -> -2
 ; HAS: vorps
+
+define double @factor_from_memory(double %x, ptr %p, double %z) {
+  %y = load double, ptr %p
+  %r = call double @llvm.fma.f64(double %x, double %y, double %z)
+  ret double %r
+}
+; RUN: 2, &double[3], 10 -> 16
+; HAS: vfmadd132sd (%rdi)
+
+define i1 @long_doubles_are_equal(x86_fp80 %x, x86_fp80 %y) {
+  %r = fcmp oeq x86_fp80 %x, %y
+  ret i1 %r
+}
+; RUN: 1.5, 1.5 -> true
+; RUN: 1.5, 2 -> false
+; RUN: nan, nan -> false

@@ -176,3 +176,10 @@ define void @store_past_the_cache(ptr %p, i64 %x) {
 }
 ; RUN: &i64[0, 1 => -7, 1], -7
 ; HAS: movnti
+
+define void @store_a_word_past_the_cache(ptr %p, i32 %x) {
+  store i32 %x, ptr %p, !nontemporal !{i32 1}
+  ret void
+}
+; RUN: &i32[0, 1 => -7, 1], -7
+; HAS: movntil
