@@ -186,11 +186,13 @@ fn class_bit<F: Float>(x: F) -> u32 {
 }
 
 fn extreme<F: Float>(kind: Extremum, wanted: Ordering, [x, y]: [F; 2], inputs: &[Cell]) -> Cell {
+    // An operation may pass a signalling NaN on as it is, so a computed NaN may be one.
+    let may_signal = x.is_signaling() || y.is_signaling() || inputs.contains(&Cell::Nan);
     let chosen = match (kind, x.partial_cmp(&y)) {
         (Extremum::Second, order) => usize::from(order != Some(wanted)),
         (Extremum::KeepNan, None) => return Cell::Nan,
         (_, None) if x.is_nan() && y.is_nan() => return Cell::Nan,
-        (Extremum::SkipNan, None) if x.is_signaling() || y.is_signaling() => return Cell::Undef,
+        (Extremum::SkipNan, None) if may_signal => return Cell::Undef,
         (_, None) => usize::from(x.is_nan()),
         (Extremum::SkipNan, Some(Ordering::Equal)) if !x.bitwise_eq(y) => return Cell::Undef,
         (_, Some(order)) => {
