@@ -111,6 +111,8 @@ fn faults_at_the_top_level() {
         ("@g = global [2 x i8] c\"abc\"", "3 bytes, not 2"),
         ("@g = global { i8 } { i16 1 }", "do not match"),
         ("@g =\u{a0}global i8 0", "U+00A0"),
+        ("@f = global i8 0\n@g\u{a0}= global i8 0 ;!", "U+00A0"),
+        ("@f = global i8 0\n\x1b[1m@g = global i8 0 ;!", "U+001B"),
         ("@g = global i8 0, comdat", "not defined"),
         ("@g = global ptr blockaddress(@g, %b)", "with a body"),
         ("declare internal void @f()", "`internal` linkage"),

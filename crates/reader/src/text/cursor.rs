@@ -405,7 +405,7 @@ impl<'s> Cursor<'s> {
         match self.peek() {
             b'"' => drop(self.raw_string()?),
             b'%' | b'@' | b'!' | b'#' | b'^' => drop(self.metadata_name()),
-            _ if self.is_at_end() => return Err(self.expected("more")),
+            byte if !byte.is_ascii_graphic() => return Err(self.expected("more LLVM IR")),
             _ => self.advance(self.peek_word().len().max(1)),
         }
         Ok(())
