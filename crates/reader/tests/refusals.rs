@@ -113,6 +113,7 @@ fn faults_at_the_top_level() {
         ("@g =\u{a0}global i8 0", "U+00A0"),
         ("@f = global i8 0\n@g\u{a0}= global i8 0 ;!", "U+00A0"),
         ("@f = global i8 0\n\x1b[1m@g = global i8 0 ;!", "U+001B"),
+        ("@g = addrspace: 1", "expected `global` or `constant`"),
         ("@g = global i8 0, comdat", "not defined"),
         ("@g = global ptr blockaddress(@g, %b)", "with a body"),
         ("declare internal void @f()", "`internal` linkage"),

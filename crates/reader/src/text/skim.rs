@@ -171,7 +171,9 @@ impl<'s> Skim<'s> {
                 b"global" | b"constant" => break Kind::Variable,
                 b"alias" => break Kind::Alias,
                 b"ifunc" => break Kind::IFunc,
-                b"addrspace" => address_space = cursor.address_space()?,
+                _ if cursor.eat_word("addrspace") => {
+                    address_space = cursor.address_space_number()?
+                }
                 _ if is_at_entity(cursor) => return Err(cursor.expected("`global` or `constant`")),
                 _ => cursor.skip_tree()?,
             }

@@ -13,8 +13,9 @@ impl Cursor<'_> {
         if self.eat_word("addrspace") { self.address_space_number() } else { Ok(0) }
     }
 
+    /// The `(N)` after `addrspace`.
     #[cold]
-    fn address_space_number(&mut self) -> Result<u32> {
+    pub(super) fn address_space_number(&mut self) -> Result<u32> {
         self.expect(b'(')?;
         // "A", "G" and "P" name spaces of the data layout, which are all 0 here.
         let space = if self.peek() == b'"' { self.string().map(|_| 0) } else { self.number() }?;
