@@ -123,6 +123,8 @@ impl<'m> Globals<'m> {
             Some(align) if global.section.is_some() => align.bytes(),
             Some(align) => align.bytes().max(natural),
             None if scope.size(global.value_type) > 16 => natural.max(16),
+            // The optimiser counts on the data layout's preferred alignment.
+            None if is_made_of_structs(scope, global.value_type) => natural.max(8),
             None => natural,
         }
     }
@@ -139,6 +141,13 @@ impl<'m> Globals<'m> {
         }
         Ok(())
     }
+}
+
+fn is_made_of_structs(scope: faro_ir::Scope, mut ty: faro_ir::Type) -> bool {
+    while let TypeKind::Array { element, .. } = scope.kind(ty) {
+        ty = element;
+    }
+    matches!(scope.kind(ty), TypeKind::Struct { .. })
 }
 
 /// Whether this module's output defines the global.
