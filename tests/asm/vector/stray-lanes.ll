@@ -45,6 +45,17 @@ define <4 x i32> @undef_lane_where_one_was_cut_off(<4 x i32> %a) {
 }
 ; RUN: <0xff, 0xff, 0xf7, 0xff> -> <7, 15, 15, 0>
 
+define <4 x i32> @undef_lane_where_one_was_cut_off_before_a_cast(<4 x i32> %a) {
+  %w = shufflevector <4 x i32> %a, <4 x i32> poison, <4 x i32> <i32 2, i32 1, i32 0, i32 3>
+  %x = shufflevector <4 x i32> %w, <4 x i32> poison, <3 x i32> <i32 0, i32 1, i32 2>
+  %f = bitcast <3 x i32> %x to <3 x float>
+  %y = shufflevector <3 x float> %f, <3 x float> undef, <4 x i32> <i32 0, i32 1, i32 2, i32 3>
+  %z = bitcast <4 x float> %y to <4 x i32>
+  %r = and <4 x i32> %z, <i32 15, i32 15, i32 15, i32 0>
+  ret <4 x i32> %r
+}
+; RUN: <0xff, 0xff, 0xf7, 0xff> -> <7, 15, 15, 0>
+
 ; Lane 1 is loaded or kept, and both give 2.
 define <4 x i32> @undef_lane_of_a_mask(ptr %p, <4 x i32> %others) {
   %r = call <4 x i32> @llvm.masked.load.v4i32.p0(ptr align 4 %p, <4 x i1> <i1 true, i1 undef, i1 true, i1 true>, <4 x i32> %others)

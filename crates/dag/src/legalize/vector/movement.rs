@@ -8,8 +8,10 @@ pub fn shuffle(b: &mut Builder, ty: Type, sources: &[Value], id: MaskId) -> Valu
     let lanes: SmallVec<[Lane; 32]> = b.mask(id).into();
     match Layout::of(ty) {
         Layout::Registers => {
-            // Padding may stand in for undef, but a source's own lane might be poison.
-            let has_gap = lanes.iter().take(b.ty(sources[0]).lanes()).any(|&x| x == Lane::Undef);
+            // A source's lane might be poison, and so might its padding. That may stand in for undef
+            // only within an expansion, which never reads what it pads with.
+            let seen = if b.depth > 1 { b.ty(sources[0]).lanes() } else { lanes.len() };
+            let has_gap = lanes.iter().take(seen).any(|&x| x == Lane::Undef);
             let sources: SmallVec<[Values; 2]> = sources.iter().map(|&x| registers(b, x)).collect();
             let register = |piece: layout::Piece| {
                 let lanes = &lanes[piece.start..][..piece.count];
