@@ -80,3 +80,9 @@ define ptr @vastly_aligned(i64 %count) {
 define preserve_nonecc void @variadic_without_preserving(...) { ; ERROR: `preserve_nonecc`
   ret void
 }
+; ---
+; The convention passes the address of a copy, which would lie in the frame that is left.
+define preserve_nonecc void @hands_on_a_copy(ptr byval([40 x i64]) %p) {
+  musttail call preserve_nonecc void @hands_on_a_copy(ptr byval([40 x i64]) %p) ; ERROR: `musttail`
+  ret void
+}
