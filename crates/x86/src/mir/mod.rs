@@ -7,8 +7,10 @@
 
 mod inst;
 mod print;
+mod reg;
 
 pub use inst::*;
+pub use reg::*;
 use std::ops::Range;
 
 #[derive(Default)]

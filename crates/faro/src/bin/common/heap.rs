@@ -1,7 +1,7 @@
 //! The binaries' allocator: free lists by size, cut from huge pages.
 //!
 //! With the system's allocator, page faults and `malloc` take a sixth of a run. This one saves about
-//! half of that. mimalloc saved nothing: it reserves room for each size, which the kernel must clear.
+//! half of that. mimalloc saves little: it reserves room for each size, which the kernel must clear.
 //! Small blocks are reused but never given back, which suits a process that compiles one module.
 
 #![allow(unsafe_code)]
