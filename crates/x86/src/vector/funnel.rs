@@ -101,7 +101,8 @@ pub fn on_few_lanes(
     let pairs = b.shuffle_by(&[low, high], 2 * ty.lanes(), |i| Lane::of(i % 2, i / 2));
     let pairs = b.reinterpret(pairs, Type::int(2 * ty.bits()));
     let amount = b.binary_with(Op::And, amount, (ty.bits() - 1).into());
-    let amount = match uniform(b, amount, 0).filter(|_| is_left) {
+    let register = padded(b, amount);
+    let amount = match uniform(b, register, 0).filter(|_| is_left) {
         Some(count) => {
             let count = b.convert(Sign::Unsigned, count, b.ty(pairs).element());
             b.splat(count, ty.lanes())
