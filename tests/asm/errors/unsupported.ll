@@ -86,3 +86,8 @@ define preserve_nonecc void @hands_on_a_copy(ptr byval([40 x i64]) %p) {
   musttail call preserve_nonecc void @hands_on_a_copy(ptr byval([40 x i64]) %p) ; ERROR: `musttail`
   ret void
 }
+; ---
+define void @lanes_that_share_a_byte(ptr %p, <4 x i4> %v, <4 x i1> %on) {
+  call void @llvm.masked.store(<4 x i4> %v, ptr align 1 %p, <4 x i1> %on) ; ERROR: is not supported for the type
+  ret void
+}

@@ -16,6 +16,18 @@ define i32 @address_as_immediate() {
 ; RUN: -> 7
 ; HAS: movl $number, %edi
 
+; Nothing is known of an address's bits, so the extension stays.
+define i32 @low_byte_of_address(ptr %out) {
+  %low = ptrtoint ptr @number to i8
+  %wide = zext i8 %low to i32
+  store volatile i32 %wide, ptr %out
+  %stored = load volatile i32, ptr %out
+  store volatile i32 0, ptr %out
+  %r = lshr i32 %stored, 8
+  ret i32 %r
+}
+; RUN: &i32[0] -> 0
+
 define i32 @address_of_thread_local() {
   %p = call ptr @llvm.threadlocal.address.p0(ptr @own)
   %r = call i32 @read(ptr %p)

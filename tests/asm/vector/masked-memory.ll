@@ -78,3 +78,52 @@ define <4 x i32> @gather_fields(ptr %p, <4 x i32> %i) {
 }
 ; RUN: &i32[10, 11, 12, 13, 14, 15, 16], <2, -5, 0, 1> -> <16, -5, 10, 13>
 ; HAS: vpgather
+
+define void @scatter_every_lane(ptr %p, <4 x i32> %i, <4 x i16> %v) {
+  %places = getelementptr i16, ptr %p, <4 x i32> %i
+  call void @llvm.masked.scatter(<4 x i16> %v, <4 x ptr> align 2 %places, <4 x i1> splat (i1 true))
+  ret void
+}
+; RUN: &i16[1, 2, 3, 4 => 6, 2, 8, 7], <3, 0, 3, 2>, <5, 6, 7, 8>
+
+define <4 x double> @load_first_doubles(ptr %p, <4 x double> %v) {
+  %r = call <4 x double> @llvm.masked.load(ptr align 8 %p, <4 x i1> <i1 true, i1 true, i1 true, i1 false>, <4 x double> %v)
+  ret <4 x double> %r
+}
+; RUN: &double[1.0, 2.0, 3.0], 9.0 -> <1.0, 2.0, 3.0, 9.0>
+; LACKS: vmaskmov
+
+define void @store_some_doubles(ptr %p, <4 x double> %v) {
+  %on = fcmp ogt <4 x double> %v, zeroinitializer
+  call void @llvm.masked.store(<4 x double> %v, ptr align 8 %p, <4 x i1> %on)
+  ret void
+}
+; RUN: &double[1.0, 2.0, 3.0 => 5.0, 2.0, 7.0], <5.0, -6.0, 7.0, nan>
+; HAS: vmaskmovpd
+
+define <4 x i64> @gather_quadwords(ptr %p, <4 x i32> %i) {
+  %on = icmp ult <4 x i32> %i, splat (i32 3)
+  %places = getelementptr i64, ptr %p, <4 x i32> %i
+  %r = call <4 x i64> @llvm.masked.gather(<4 x ptr> align 8 %places, <4 x i1> %on, <4 x i64> splat (i64 -1))
+  ret <4 x i64> %r
+}
+; RUN: &i64[10, 11, 0x1200000000], <2, 999999999, 0, 1> -> <0x1200000000, -1, 10, 11>
+; HAS: vpgatherdq
+
+define <4 x double> @gather_doubles(ptr %p, <4 x i32> %i) {
+  %on = icmp ult <4 x i32> %i, splat (i32 3)
+  %places = getelementptr double, ptr %p, <4 x i32> %i
+  %r = call <4 x double> @llvm.masked.gather(<4 x ptr> align 8 %places, <4 x i1> %on, <4 x double> splat (double -1.0))
+  ret <4 x double> %r
+}
+; RUN: &double[0.1, 0.2, 0.3], <2, 999999999, 0, 1> -> <0.3, -1.0, 0.1, 0.2>
+; HAS: vgatherdpd
+
+define <4 x double> @gather_doubles_far(ptr %p, <4 x i64> %i) {
+  %on = icmp ult <4 x i64> %i, splat (i64 3)
+  %places = getelementptr double, ptr %p, <4 x i64> %i
+  %r = call <4 x double> @llvm.masked.gather(<4 x ptr> align 8 %places, <4 x i1> %on, <4 x double> splat (double -1.0))
+  ret <4 x double> %r
+}
+; RUN: &double[0.1, 0.2, 0.3], <2, 0x100000000, 0, 1> -> <0.3, -1.0, 0.1, 0.2>
+; HAS: vgatherqpd

@@ -48,6 +48,27 @@ fn it_does_not_change_the_code() {
     );
 }
 
+/// The `xor` is dead, and the `shl` is absorbed by a `lea`.
+#[test]
+fn a_folded_value_is_a_constant_and_one_never_computed_has_no_place() {
+    shell(
+        &[PROGRAM],
+        "limit_is() {
+           sed \"s/#dbg_value(i32 7,/%limit = $1 #dbg_value(i32 %limit,/\" stop.ll >in.ll
+           faro -O2 -filetype=obj in.ll
+           readelf --debug-dump=info in.o | grep -A4 ': limit$' >limit
+         }
+         limit_is 'add i32 12000, 345'
+         grep -q DW_AT_location limit
+         readelf --debug-dump=loc in.o | grep 'DW_OP_constu: 12345; DW_OP_stack_value'
+         limit_is 'xor i32 %n, 77'
+         test $(grep -c DW_AT_location limit) = 0
+         sed -i 's/add i32 %tripled, 1/add i32 %limit, %n/' stop.ll
+         limit_is 'shl i32 %n, 2'
+         test $(grep -c DW_AT_location limit) = 0",
+    );
+}
+
 #[test]
 fn scopes_and_types_in_a_circle_are_survived() {
     shell(

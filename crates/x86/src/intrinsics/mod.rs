@@ -38,7 +38,9 @@ fn type_of(passed: Passed) -> Type {
         Passed::Integer(bits) => Type::int(bits.into()),
         Passed::Integers { bits, lanes } => Type::int(bits.into()).by(lanes.into()),
         Passed::Floats { bits, lanes } => Type::float(bits.into()).by(lanes.into()),
-        Passed::Immediate => Type::VOID,
+        Passed::Immediate => {
+            unreachable!("an immediate is no result, and is passed in no register")
+        }
     }
 }
 

@@ -42,19 +42,16 @@ pub fn widened(b: &mut Builder, e: Expr, bits: u32) -> Option<Value> {
     let wide = narrow.of(Type::int(bits));
     let spare = u64::from(bits - narrow.bits());
     let sign = match e.op {
-        Op::Div(sign) | Op::Rem(sign) | Op::Shr(sign) | Op::Min(sign) | Op::Max(sign) => sign,
+        Op::Div(sign) | Op::Rem(sign) | Op::Min(sign) | Op::Max(sign) => sign,
         Op::ThreeWay(sign) => sign,
         Op::MulHigh(sign) if bits >= 2 * narrow.bits() => sign,
         Op::Compare(cond) => cond.sign().unwrap_or(Unsigned),
         Op::Abs => Signed,
-        Op::Shl | Op::CountOnes | Op::LeadingZeros | Op::TrailingZeros => Unsigned,
+        Op::CountOnes | Op::LeadingZeros | Op::TrailingZeros => Unsigned,
         Op::ByteSwap | Op::BitReverse => Unsigned,
         _ => return None,
     };
-    let sign_of =
-        |position| if matches!((e.op, position), (Op::Shr(_), 1)) { Unsigned } else { sign };
-    let mut operands: Values =
-        e.operands.iter().zip(0..).map(|(&x, i)| b.convert(sign_of(i), x, wide)).collect();
+    let mut operands: Values = e.operands.iter().map(|&x| b.convert(sign, x, wide)).collect();
     let result = match e.op {
         Op::Compare(_) | Op::ThreeWay(_) => {
             return Some(b.make(e.op, e.ty, &operands));
