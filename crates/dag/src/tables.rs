@@ -114,6 +114,8 @@ pub enum SlotRole {
     Guard,
     Buffer,
     Plain,
+    /// One node writes it, so it holds a value for as long as that node's result is visible.
+    WrittenOnce,
 }
 
 /// Numbers slices so that equal slices get equal numbers.

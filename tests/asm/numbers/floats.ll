@@ -99,3 +99,38 @@ define double @round_just_below_half(double %x) {
 }
 ; RUN: 0.49999999999999994 -> 0
 ; RUN: -2.5 -> -3
+
+; ---
+
+; %next is read from where it was popped, which no longer holds %last.
+define x86_fp80 @x87_results_across_rounds(x86_fp80 %x, i32 %n, ptr %out) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %step, %loop ]
+  %last = phi x86_fp80 [ %x, %entry ], [ %next, %loop ]
+  %next = fmul x86_fp80 %last, 0xKC000C000000000000000
+  %step = add i32 %i, 1
+  store i32 %step, ptr %out
+  %more = icmp ult i32 %step, %n
+  br i1 %more, label %loop, label %done
+done:
+  %r = fsub x86_fp80 %next, %last
+  ret x86_fp80 %r
+}
+; RUN: 1.0, 3, &i32[0 => 3] -> -36.0
+; HAS: fldl
+
+; One more bit than a double has, then exponents just outside a double's.
+define x86_fp80 @x87_constant_too_long_for_a_double(x86_fp80 %x) {
+  %r = fsub x86_fp80 0xK3FFF8000000000000400, %x
+  ret x86_fp80 %r
+}
+; RUN: 0.0 -> 0x3fff8000000000000400
+
+define x86_fp80 @x87_constants_outside_a_double(x86_fp80 %x) {
+  %large = fmul x86_fp80 %x, 0xK43FF8000000000000000
+  %r = fmul x86_fp80 %large, 0xK3C008000000000000000
+  ret x86_fp80 %r
+}
+; RUN: 1.5 -> 3.0

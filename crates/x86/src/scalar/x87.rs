@@ -6,7 +6,7 @@
 use super::temporary;
 use crate::nodes::instruction;
 use faro_dag::legalize::{expand::power_of_two, parts};
-use faro_dag::{Builder, Expr, FloatCond, Op, Sign, Type, Value};
+use faro_dag::{Builder, Expr, FloatCond, FramePlace, Op, Sign, SlotRole, Type, Value};
 use faro_isa as isa;
 use smallvec::SmallVec;
 
@@ -15,10 +15,29 @@ pub fn access(b: &mut Builder, op: isa::Op, ty: Type, address: Value) {
     b.effect(Op::MachineEffect(instruction(op, Some(ty.bytes() as u8))), &[address]);
 }
 
+fn is_written_once(b: &Builder, address: Value) -> bool {
+    matches!(b.op(b.base_and_offset(address).0), Op::Frame(FramePlace::Slot(slot))
+        if b.tables.slots[slot.index()].role == SlotRole::WrittenOnce)
+}
+
+/// The `double` that equals a constant, if a normal one does. It loads much faster.
+fn as_double(b: &mut Builder, value: Value) -> Option<Value> {
+    const REBIAS: u64 = 16383 - 1023;
+    let &[low, high] = &parts(b, value)[..] else { return None };
+    let (significand, top) = (b.bits_of(low)?, b.bits_of(high)?);
+    let exponent = (top & 0x7fff).wrapping_sub(REBIAS);
+    let is_exact = significand >> 63 == 1 && significand.trailing_zeros() >= 11;
+    (is_exact && (1..2047).contains(&exponent)).then(|| {
+        b.constant(Type::F64, (top >> 15 & 1) << 63 | exponent << 52 | significand << 1 >> 12)
+    })
+}
+
 /// Where the value was loaded from, if it is still there.
 fn loaded_from(b: &Builder, value: Value) -> Option<Value> {
     let source = |part: Value| match b.view(part) {
-        (Op::Load, &[address]) if b.is_in_epoch(part) => Some(address),
+        (Op::Load, &[address]) if b.is_in_epoch(part) || is_written_once(b, address) => {
+            Some(address)
+        }
         _ => None,
     };
     match parts(b, value)[..] {
@@ -40,6 +59,7 @@ pub fn push(b: &mut Builder, values: &[Value]) {
     let sources: SmallVec<[Option<Value>; 2]> =
         values.iter().map(|&value| loaded_from(b, value)).collect();
     for (&value, source) in values.iter().zip(sources) {
+        let value = as_double(b, value).unwrap_or(value);
         let ty = b.ty(value);
         let address = source.unwrap_or_else(|| {
             let copy = temporary(b, ty);
@@ -56,7 +76,9 @@ pub fn pop(b: &mut Builder, ty: Type) -> Value {
 }
 
 fn pop_by(b: &mut Builder, op: isa::Op, ty: Type) -> Value {
-    let address = temporary(b, ty);
+    let bytes = u64::from(ty.bytes().next_power_of_two());
+    let slot = b.new_slot(bytes, bytes, SlotRole::WrittenOnce);
+    let address = b.frame(FramePlace::Slot(slot));
     access(b, op, ty, address);
     b.load(ty, address)
 }
