@@ -217,8 +217,8 @@ impl Parser<'_, '_> {
 
     fn unwind_directive(&mut self, name: &str, cursor: &mut Cursor) -> Result<(), Fault> {
         let item = match name {
-            "startproc" => Item::StartProcedure,
-            "endproc" => Item::EndProcedure,
+            "startproc" => Item::StartFde,
+            "endproc" => Item::EndFde,
             "personality" | "lsda" => {
                 let encoding = self.constant(cursor)? as u8;
                 if encoding == OMITTED {

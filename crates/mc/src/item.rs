@@ -61,7 +61,7 @@ pub enum Item<'a> {
         versioned: Symbol,
     },
 
-    StartProcedure,
+    StartFde,
     Cfi(Cfi),
     Personality {
         encoding: u8,
@@ -71,7 +71,7 @@ pub enum Item<'a> {
         encoding: u8,
         symbol: Symbol,
     },
-    EndProcedure,
+    EndFde,
 
     Location(Location),
     /// Adds a string to `.comment`.

@@ -19,7 +19,7 @@ pub(super) struct Frame {
 impl Fragment<'_> {
     /// Starts a function's unwind table. `personality` is a global's index, given if the function has landing pads.
     pub fn begin_frame(&mut self, personality: Option<u32>) {
-        self.emit(Item::StartProcedure);
+        self.emit(Item::StartFde);
         if let Some(personality) = personality {
             let (start, table, pointer) = (self.here(), self.label(), self.pointer_to(personality));
             self.emit(Item::Personality { encoding: INDIRECT_POINTER, symbol: pointer });
@@ -46,7 +46,7 @@ impl Fragment<'_> {
 
     /// Ends the unwind table after the last instruction, and writes `table` if there is a personality.
     pub fn end_frame(&mut self, table: &ExceptionTable) {
-        self.emit(Item::EndProcedure);
+        self.emit(Item::EndFde);
         if let Some(frame) = self.frame.take() {
             let end = self.here();
             self.beside_code(Section::EXCEPTIONS, |f| f.exception_table(&frame, end, table));

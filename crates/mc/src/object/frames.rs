@@ -1,4 +1,4 @@
-//! `.eh_frame`: each fragment encodes its procedures' programs, and the module adds the headers.
+//! `.eh_frame`: each fragment encodes its FDEs' programs, and the module adds the headers.
 
 use std::ops::Range;
 
@@ -50,7 +50,8 @@ pub(super) enum FrameItem {
 /// A pointer and its `DW_EH_PE_*` encoding.
 type Pointer = (u8, Expr);
 
-struct Procedure {
+/// A frame description entry: how to unwind one function.
+struct Fde {
     start: Expr,
     length: u32,
     personality: Option<Pointer>,
@@ -61,13 +62,13 @@ struct Procedure {
 
 #[derive(Default)]
 pub(super) struct Frames {
-    procedures: Vec<Procedure>,
+    fdes: Vec<Fde>,
     programs: Vec<u8>,
 }
 
-/// A procedure that has started and not ended.
-struct Open {
-    procedure: Procedure,
+/// An FDE that has started and not ended.
+struct OpenFde {
+    fde: Fde,
     piece: u32,
     /// The offset that the program has advanced to.
     reached: u64,
@@ -77,7 +78,7 @@ struct Open {
 
 impl Assembler {
     pub(super) fn frames(&self) -> Result<Frames, Error> {
-        let (mut frames, mut open) = (Frames::default(), None::<Open>);
+        let (mut frames, mut open) = (Frames::default(), None::<OpenFde>);
         for &(spot, item) in &self.frame_items {
             let (offset, end) = (self.offset(spot), frames.programs.len());
             let pointer = |encoding, symbol| {
@@ -86,7 +87,7 @@ impl Assembler {
             match (item, &mut open) {
                 (FrameItem::Start, None) => {
                     let start = Expr::in_section(spot.piece, offset);
-                    let procedure = Procedure {
+                    let fde = Fde {
                         start,
                         length: 0,
                         personality: None,
@@ -94,8 +95,8 @@ impl Assembler {
                         is_signal_frame: false,
                         program: end..end,
                     };
-                    open = Some(Open {
-                        procedure,
+                    open = Some(OpenFde {
+                        fde,
                         piece: spot.piece,
                         reached: offset,
                         cfa_offset: 8,
@@ -114,20 +115,20 @@ impl Assembler {
                     return Err(Error::new("a `.cfi` directive outside its procedure's section"));
                 }
                 (FrameItem::Personality(encoding, symbol), Some(open)) => {
-                    open.procedure.personality = pointer(encoding, symbol)?
+                    open.fde.personality = pointer(encoding, symbol)?
                 }
                 (FrameItem::Lsda(encoding, symbol), Some(open)) => {
-                    open.procedure.lsda = pointer(encoding, symbol)?
+                    open.fde.lsda = pointer(encoding, symbol)?
                 }
                 (FrameItem::Cfi(directive), Some(open)) => {
                     open.advance(offset, &mut frames.programs);
                     open.directive(directive, &mut frames.programs)?;
                 }
                 (FrameItem::End, Some(_)) => {
-                    frames.procedures.extend(open.take().map(|Open { procedure, .. }| Procedure {
-                        length: (offset - procedure.start.addend as u64) as u32,
-                        program: procedure.program.start..end,
-                        ..procedure
+                    frames.fdes.extend(open.take().map(|OpenFde { fde, .. }| Fde {
+                        length: (offset - fde.start.addend as u64) as u32,
+                        program: fde.program.start..end,
+                        ..fde
                     }))
                 }
             }
@@ -136,7 +137,7 @@ impl Assembler {
     }
 }
 
-impl Open {
+impl OpenFde {
     fn advance(&mut self, offset: u64, out: &mut Vec<u8>) {
         let distance = (offset - self.reached) as u32;
         let [a, b, c, d] = distance.to_le_bytes();
@@ -181,7 +182,7 @@ impl Open {
                 out.push(opcode::RESTORE_STATE);
             }
             Cfi::Escape(byte) => out.push(byte),
-            Cfi::SignalFrame => self.procedure.is_signal_frame = true,
+            Cfi::SignalFrame => self.fde.is_signal_frame = true,
         }
         Ok(())
     }
@@ -232,55 +233,54 @@ fn saved_at(reg: Reg, offset: i64, out: &mut Vec<u8>) -> Result<(), Error> {
 
 impl Frames {
     pub fn is_empty(&self) -> bool {
-        self.procedures.is_empty()
+        self.fdes.is_empty()
     }
 
     pub fn rebase(
         &mut self,
         mut new: impl FnMut(Base) -> Result<(Base, u64), Error>,
     ) -> Result<(), Error> {
-        for procedure in &mut self.procedures {
-            let pointers =
-                procedure.personality.iter_mut().chain(&mut procedure.lsda).map(|(_, expr)| expr);
-            pointers.chain([&mut procedure.start]).try_for_each(|expr| expr.rebase(&mut new))?;
+        for fde in &mut self.fdes {
+            let pointers = fde.personality.iter_mut().chain(&mut fde.lsda).map(|(_, expr)| expr);
+            pointers.chain([&mut fde.start]).try_for_each(|expr| expr.rebase(&mut new))?;
         }
         Ok(())
     }
 }
 
-/// What procedures that share a common information entry agree on.
+/// A common information entry: what the FDEs that share it agree on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Common {
+struct Cie {
     personality: Option<Pointer>,
     lsda_encoding: Option<u8>,
     is_signal_frame: bool,
 }
 
-/// The offset of each common entry written so far.
+/// The offset of each CIE written so far.
 #[derive(Default)]
-pub(super) struct FrameTable(HashMap<Common, u64, FxBuildHasher>);
+pub(super) struct FrameTable(HashMap<Cie, u64, FxBuildHasher>);
 
 impl FrameTable {
     pub fn append(&mut self, frames: &Frames, out: &mut Piece) -> Result<(), Error> {
         out.log2_alignment = out.log2_alignment.max(3);
-        for procedure in &frames.procedures {
-            let common = Common {
-                personality: procedure.personality,
-                lsda_encoding: procedure.lsda.map(|(encoding, _)| encoding),
-                is_signal_frame: procedure.is_signal_frame,
+        for fde in &frames.fdes {
+            let cie = Cie {
+                personality: fde.personality,
+                lsda_encoding: fde.lsda.map(|(encoding, _)| encoding),
+                is_signal_frame: fde.is_signal_frame,
             };
-            let common_offset = *self.0.entry(common).or_insert(out.data.len());
-            if common_offset == out.data.len() {
-                record(out, |out| common_entry(common, out))?;
+            let cie_offset = *self.0.entry(cie).or_insert(out.data.len());
+            if cie_offset == out.data.len() {
+                record(out, |out| write_cie(cie, out))?;
             }
             record(out, |out| {
-                let back = (out.data.len() - common_offset) as u32;
+                let back = (out.data.len() - cie_offset) as u32;
                 out.data.bytes.extend(back.to_le_bytes());
-                pointer((RELATIVE_POINTER, procedure.start), out)?;
-                out.data.bytes.extend(procedure.length.to_le_bytes());
-                out.data.bytes.push(common.lsda_encoding.map_or(Ok(0), pointer_size)?);
-                procedure.lsda.map_or(Ok(()), |lsda| pointer(lsda, out))?;
-                out.data.bytes.extend_from_slice(&frames.programs[procedure.program.clone()]);
+                pointer((RELATIVE_POINTER, fde.start), out)?;
+                out.data.bytes.extend(fde.length.to_le_bytes());
+                out.data.bytes.push(cie.lsda_encoding.map_or(Ok(0), pointer_size)?);
+                fde.lsda.map_or(Ok(()), |lsda| pointer(lsda, out))?;
+                out.data.bytes.extend_from_slice(&frames.programs[fde.program.clone()]);
                 Ok(())
             })?;
         }
@@ -301,26 +301,26 @@ fn record(
     Ok(())
 }
 
-fn common_entry(common: Common, out: &mut Piece) -> Result<(), Error> {
+fn write_cie(cie: Cie, out: &mut Piece) -> Result<(), Error> {
     let return_address = Reg::RIP.dwarf_number();
-    let personality_size = common
+    let personality_size = cie
         .personality
         .map_or(Ok(0), |(encoding, _)| pointer_size(encoding).map(|size| 1 + size))?;
     let bytes = &mut out.data.bytes;
-    // The mark of a common entry, the version, and letters that announce the fields to come.
+    // The mark of a CIE, the version, and letters that announce the fields to come.
     bytes.extend(b"\0\0\0\0\x01z");
-    bytes.extend(common.personality.map(|_| b'P'));
-    bytes.extend(common.lsda_encoding.map(|_| b'L'));
-    bytes.extend(if common.is_signal_frame { b"RS\0".as_slice() } else { b"R\0" });
+    bytes.extend(cie.personality.map(|_| b'P'));
+    bytes.extend(cie.lsda_encoding.map(|_| b'L'));
+    bytes.extend(if cie.is_signal_frame { b"RS\0".as_slice() } else { b"R\0" });
     bytes.push(1);
     leb::signed(bytes, DATA_ALIGNMENT);
-    bytes.extend([return_address, personality_size + u8::from(common.lsda_encoding.is_some()) + 1]);
-    if let Some(personality) = common.personality {
+    bytes.extend([return_address, personality_size + u8::from(cie.lsda_encoding.is_some()) + 1]);
+    if let Some(personality) = cie.personality {
         bytes.push(personality.0);
         pointer(personality, out)?;
     }
     let bytes = &mut out.data.bytes;
-    bytes.extend(common.lsda_encoding);
+    bytes.extend(cie.lsda_encoding);
     bytes.extend([
         RELATIVE_POINTER,
         opcode::DEF_CFA,

@@ -36,7 +36,7 @@ pub(crate) use module::Module;
 /// No section or run of bytes may be longer, so that sums of sizes cannot overflow.
 const MAX_SIZE: u64 = 1 << 47;
 
-/// A place in a fragment, known before the gaps have their sizes.
+/// A position in a fragment, known before the gaps have their sizes.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 struct Spot {
     piece: u32,
@@ -64,7 +64,7 @@ struct Piece {
 /// Something that a fragment says about a symbol.
 #[derive(Clone, Copy)]
 enum Fact {
-    /// It is at this place in a section.
+    /// It is at this position in a section.
     At(Expr),
     Alias(Expr),
     Absolute(i64),
@@ -76,7 +76,7 @@ enum Fact {
     Visibility(Visibility),
     Kind(SymbolKind),
     Size(u64),
-    /// It ends at this place in a section.
+    /// It ends at this position in a section.
     End(Expr),
     Version(Symbol),
     /// Later definitions of it do not count.
@@ -235,7 +235,7 @@ impl Assembler {
             Item::EndIf => {}
             Item::Version { symbol, versioned } => state(symbol, Fact::Version(versioned)),
 
-            Item::StartProcedure => self.frame_items.push((here, FrameItem::Start)),
+            Item::StartFde => self.frame_items.push((here, FrameItem::Start)),
             Item::Cfi(directive) => self.frame_items.push((here, FrameItem::Cfi(directive))),
             Item::Personality { encoding, symbol } => {
                 self.frame_items.push((here, FrameItem::Personality(encoding, symbol)))
@@ -243,7 +243,7 @@ impl Assembler {
             Item::Lsda { encoding, symbol } => {
                 self.frame_items.push((here, FrameItem::Lsda(encoding, symbol)))
             }
-            Item::EndProcedure => self.frame_items.push((here, FrameItem::End)),
+            Item::EndFde => self.frame_items.push((here, FrameItem::End)),
 
             Item::Location(location) => self.locations.push((here, location)),
             Item::Ident(text) => {
@@ -361,13 +361,13 @@ impl Assembler {
                     .ok_or_else(|| Error::new("the end of a `.size` is not defined"))?,
                 _ => spot,
             };
-            let place = Expr::in_section(spot.piece, self.offset(spot));
+            let position = Expr::in_section(spot.piece, self.offset(spot));
             let fact = match fact {
                 _ if matches!(symbol, Symbol::Label(_)) => {
                     return Err(Error::new("a local label has only a place"));
                 }
-                Fact::At(_) => Fact::At(place),
-                Fact::End(_) => Fact::End(place),
+                Fact::At(_) => Fact::At(position),
+                Fact::End(_) => Fact::End(position),
                 Fact::Alias(value) => Fact::Alias(self.without_labels(value)?),
                 other => other,
             };

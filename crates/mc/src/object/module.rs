@@ -73,7 +73,7 @@ pub(crate) struct Module<'a> {
     /// The index in `entries` of each name of the fragment being appended.
     named: Vec<u32>,
     /// The section and offset of each of its pieces.
-    placed: Vec<(u32, u64)>,
+    piece_starts: Vec<(u32, u64)>,
 }
 
 pub(super) fn too_large(section: &Section) -> Error {
@@ -97,7 +97,7 @@ impl<'a> Module<'a> {
             frames: FrameTable::default(),
             lines: lines::Program::default(),
             named: Vec::new(),
-            placed: Vec::new(),
+            piece_starts: Vec::new(),
         };
         module.section(&Section::TEXT);
         module
@@ -134,14 +134,17 @@ impl<'a> Module<'a> {
             let index = self.entry(name);
             self.named.push(index);
         }
-        self.placed.clear();
+        self.piece_starts.clear();
         for piece in &mut fragment.pieces {
-            let place =
-                self.place(&piece.section, piece.log2_alignment, std::mem::take(&mut piece.data))?;
-            self.placed.push(place);
+            let start = self.append_to(
+                &piece.section,
+                piece.log2_alignment,
+                std::mem::take(&mut piece.data),
+            )?;
+            self.piece_starts.push(start);
         }
         for (index, piece) in fragment.pieces.into_iter().enumerate() {
-            let (section, start) = self.placed[index];
+            let (section, start) = self.piece_starts[index];
             for mut fixup in piece.fixups {
                 fixup.offset += start;
                 fixup.value.rebase(|base| self.moved(base))?;
@@ -168,7 +171,7 @@ impl<'a> Module<'a> {
     }
 
     /// Appends `data` to `section`, and returns where.
-    fn place(
+    fn append_to(
         &mut self,
         section: &Section,
         log2_alignment: u8,
@@ -200,16 +203,16 @@ impl<'a> Module<'a> {
         Ok(match base {
             Base::Symbol(symbol) => (Base::Symbol(Symbol::Global(self.index(symbol))), 0),
             Base::Section(piece) => {
-                let (section, start) = self.placed[piece as usize];
+                let (section, start) = self.piece_starts[piece as usize];
                 (Base::Section(section), start)
             }
         })
     }
 
     fn learn(&mut self, index: u32, fact: Fact) -> Result<(), Error> {
-        let place = |expr: Expr| match self.moved(expr.plus)? {
+        let position = |expr: Expr| match self.moved(expr.plus)? {
             (Base::Section(section), start) => Ok((section, start + expr.addend as u64)),
-            _ => unreachable!("a place is in a section"),
+            _ => unreachable!("a position is in a section"),
         };
         let mut entry = self.entries[index as usize];
         if entry.is_repeated {
@@ -218,8 +221,9 @@ impl<'a> Module<'a> {
         let mut definition = None;
         match fact {
             Fact::At(expr) => {
-                definition =
-                    Some(place(expr).map(|(section, offset)| Definition::At { section, offset })?)
+                definition = Some(
+                    position(expr).map(|(section, offset)| Definition::At { section, offset })?,
+                )
             }
             Fact::Alias(mut expr) => {
                 expr.rebase(|base| self.moved(base))?;
@@ -234,7 +238,7 @@ impl<'a> Module<'a> {
                         let mut zeros = Data::default();
                         zeros.fill(size, 0);
                         let (section, offset) =
-                            self.place(&Section::BSS, alignment.max(1).ilog2() as u8, zeros)?;
+                            self.append_to(&Section::BSS, alignment.max(1).ilog2() as u8, zeros)?;
                         Definition::At { section, offset }
                     } else {
                         entry.attributes.binding = Binding::Global;
@@ -249,7 +253,7 @@ impl<'a> Module<'a> {
             Fact::Visibility(visibility) => entry.attributes.visibility = visibility,
             Fact::Kind(kind) => entry.attributes.kind = kind,
             Fact::Size(size) => entry.size = size,
-            Fact::End(expr) => match (entry.definition, place(expr)?) {
+            Fact::End(expr) => match (entry.definition, position(expr)?) {
                 (Definition::At { section, offset }, (same, end))
                     if section == same && offset <= end =>
                 {
@@ -288,7 +292,7 @@ impl<'a> Module<'a> {
             let mut lines = lines::Program::header(files);
             lines.append(std::mem::take(&mut self.lines), &[]);
             let table = lines.into_piece();
-            let (section, start) = self.place(&table.section, 0, table.data)?;
+            let (section, start) = self.append_to(&table.section, 0, table.data)?;
             let moved = table
                 .fixups
                 .into_iter()

@@ -28,7 +28,7 @@ pub(super) struct Gap {
 
 #[derive(Clone, Copy)]
 pub(super) enum GapKind {
-    /// `to` is the target's place, if the jump can be settled in this piece.
+    /// `to` is the target's spot, if the jump can be settled in this piece.
     Jump {
         jump: Jump,
         target: Reference,
@@ -52,7 +52,7 @@ impl Assembler {
     pub(super) fn relax(&mut self) -> Result<(), Error> {
         for piece in 0..self.pieces.len() {
             self.find_targets(piece);
-            self.place(piece)?;
+            self.lay_out(piece)?;
         }
         let gaps: usize =
             self.drafts[..self.pieces.len()].iter().map(|draft| draft.gaps.len()).sum();
@@ -61,7 +61,7 @@ impl Assembler {
             let mut has_grown = false;
             for piece in 0..self.pieces.len() {
                 if self.grow(piece, is_too_slow)? {
-                    self.place(piece)?;
+                    self.lay_out(piece)?;
                     has_grown = true;
                 }
             }
@@ -91,7 +91,7 @@ impl Assembler {
     }
 
     /// Works out the padding and the totals from the other gaps' sizes.
-    fn place(&mut self, piece: usize) -> Result<(), Error> {
+    fn lay_out(&mut self, piece: usize) -> Result<(), Error> {
         let mut total = 0;
         for gap in &mut self.drafts[piece].gaps {
             if let GapKind::Align(alignment) = gap.kind {

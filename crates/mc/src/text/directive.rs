@@ -63,7 +63,7 @@ impl Line<'_> {
                 self.about(".symver", symbol).put(", ").name(name).end();
             }
 
-            Item::StartProcedure => self.put("\t.cfi_startproc").end(),
+            Item::StartFde => self.put("\t.cfi_startproc").end(),
             Item::Cfi(directive) => self.cfi(directive),
             Item::Personality { encoding, symbol } => {
                 self.put("\t.cfi_personality ").number(encoding).put(", ").symbol(symbol).end()
@@ -71,7 +71,7 @@ impl Line<'_> {
             Item::Lsda { encoding, symbol } => {
                 self.put("\t.cfi_lsda ").number(encoding).put(", ").symbol(symbol).end()
             }
-            Item::EndProcedure => self.put("\t.cfi_endproc").end(),
+            Item::EndFde => self.put("\t.cfi_endproc").end(),
 
             Item::Location(location) => self.location(location),
             Item::Ident(text) => {
