@@ -181,7 +181,11 @@ impl Survey<'_> {
         let is_declaration = record.kind == RecordKind::Declare;
         let expression = record.expression.map(|expression| module.node(expression)).transpose()?;
         let variable = if expression.is_some() { self.variable(record)? } else { NO_VARIABLE };
-        let recipe = Recipe::new(&expression.unwrap_or_default(), is_declaration);
+        let mut recipe = Recipe::new(&expression.unwrap_or_default(), is_declaration);
+        if let Some(field) = &record.field {
+            let within = |bit: u32| recipe.bits.start.saturating_add(bit).min(recipe.bits.end);
+            recipe.bits = within(field.start)..within(field.end);
+        }
         let (width, literal) = match *function.record_operands(record) {
             [operand] => (
                 function.scope.bits(function.type_of(operand)),

@@ -13,6 +13,7 @@ struct Details {
     message: String,
     input_name: Option<String>,
     place: Option<Place>,
+    is_unsupported: bool,
 }
 
 /// Whose fault an [`Error`] is.
@@ -22,6 +23,7 @@ pub enum ErrorKind {
     /// The options name an unknown or unsupported target, processor, feature or pass.
     Options,
     /// The input is malformed, past a limit, or uses something that faro does not support.
+    /// [`Error::is_unsupported`] tells which.
     Input,
     /// A bug in faro.
     Internal,
@@ -43,7 +45,13 @@ pub struct Place {
 
 impl Error {
     fn plain(kind: ErrorKind, message: String) -> Error {
-        Error(Box::new(Details { kind, message, input_name: None, place: None }))
+        Error(Box::new(Details {
+            kind,
+            message,
+            input_name: None,
+            place: None,
+            is_unsupported: false,
+        }))
     }
 
     pub(crate) fn options(message: impl Into<String>) -> Error {
@@ -58,6 +66,7 @@ impl Error {
             message,
             input_name: name.map(str::to_owned),
             place: line_and_column.map(|(line, column)| Place { line, column, excerpt, caret }),
+            is_unsupported: error.is_unsupported(),
         }))
     }
 
@@ -76,6 +85,20 @@ impl Error {
     /// Whose fault it is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// Whether the input asks for something that faro lacks, or is past a limit, so that LLVM may
+    /// still compile it. Faults that only code generation finds, as in inline assembly, count too.
+    ///
+    /// ```
+    /// let fault = |ir: &str| faro::compile(ir.as_bytes(), &faro::Options::default()).unwrap_err();
+    /// assert!(fault("declare void @f(<vscale x 4 x i32>)").is_unsupported());
+    /// assert!(fault("target triple = \"aarch64-linux-gnu\"").is_unsupported());
+    /// assert!(!fault("declare void @f(<0 x i32>)").is_unsupported());
+    /// assert!(!fault("define i8 @f() { ret i16 0 }").is_unsupported());
+    /// ```
+    pub fn is_unsupported(&self) -> bool {
+        self.0.is_unsupported
     }
 
     /// What is wrong, and in which function.

@@ -229,7 +229,7 @@ impl Interner<'_> {
             Constant::Zero => self.zero(element),
             Constant::Undef => self.constant(element, Constant::Undef),
             Constant::Poison => self.constant(element, Constant::Poison),
-            _ => bail!("taking lanes from a constant expression is not supported"),
+            _ => refuse!("taking lanes from a constant expression is not supported"),
         };
         Ok(vec![lane; lanes as usize])
     }
@@ -237,7 +237,9 @@ impl Interner<'_> {
     /// Adds a constant made of others, unless it nests too deeply for later stages to recurse over.
     fn nested(&mut self, ty: Type, kind: Constant) -> Result<Const> {
         let (constant, limit) = (self.constant(ty, kind), limits::NESTING);
-        ensure!(self.scope().depth(constant) <= limit, "constants nest deeper than {limit}");
+        if self.scope().depth(constant) > limit {
+            refuse!("constants nest deeper than {limit}");
+        }
         Ok(constant)
     }
 }

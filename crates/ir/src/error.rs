@@ -23,19 +23,48 @@ struct Details {
     position: Position,
     function: Option<String>,
     message: String,
+    cause: Option<Cause>,
+}
+
+/// An error without one arose after the verifier had accepted the input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cause {
+    Invalid,
+    Unsupported,
 }
 
 impl Error {
     /// An error at `position`.
     #[cold]
     pub fn new(position: Position, message: impl Into<String>) -> Error {
-        Error(Box::new(Details { position, function: None, message: message.into() }))
+        Error(Box::new(Details { position, function: None, message: message.into(), cause: None }))
     }
 
     /// An error whose place is not known, or not yet: see [`Error::or_at`].
     #[cold]
     pub fn unplaced(message: impl Into<String>) -> Error {
         Error::new(Position::NONE, message)
+    }
+
+    /// An error about IR that LLVM may well accept. Only the readers and the verifier need say so:
+    /// whatever a later stage refuses counts as unsupported.
+    #[cold]
+    pub fn unsupported(message: impl Into<String>) -> Error {
+        let mut error = Error::unplaced(message);
+        error.0.cause = Some(Cause::Unsupported);
+        error
+    }
+
+    /// Blames the input, unless the error is [`Error::unsupported`].
+    #[cold]
+    pub fn or_invalid(mut self) -> Error {
+        self.0.cause.get_or_insert(Cause::Invalid);
+        self
+    }
+
+    /// Whether faro lacks something, rather than the input being malformed.
+    pub fn is_unsupported(&self) -> bool {
+        self.0.cause != Some(Cause::Invalid)
     }
 
     /// Gives the error a position, unless it has one.

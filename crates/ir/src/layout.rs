@@ -129,7 +129,7 @@ impl Layout {
         }
         layout.depth += 1;
         if u32::from(layout.depth) > limits::NESTING {
-            return Err(Error::unplaced(format!("types nest deeper than {}", limits::NESTING)));
+            return Err(Error::unsupported(format!("types nest deeper than {}", limits::NESTING)));
         }
         if layout.size > limits::TYPE_BYTES { Err(too_large()) } else { Ok(layout) }
     }

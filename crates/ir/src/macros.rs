@@ -62,6 +62,14 @@ macro_rules! bail {
     };
 }
 
+/// As [`bail`], for IR that is valid but past a limit or not supported.
+#[macro_export]
+macro_rules! refuse {
+    ($($message:tt)*) => {
+        return Err($crate::Error::unsupported(format!($($message)*)))
+    };
+}
+
 /// Returns an error with a formatted message unless a condition holds.
 #[macro_export]
 macro_rules! ensure {

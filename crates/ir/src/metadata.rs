@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::num::NonZeroU64;
 use std::ops::Range;
 
-use crate::{GlobalId, Inst, Module, Result};
+use crate::{Error, GlobalId, Inst, Module, Result};
 
 /// A node or string. Only the module's [`MetadataSource`] knows what the number means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -256,17 +256,19 @@ pub struct DebugRecord {
     pub location: DebugLoc,
     /// A range of [`Body::debug_operands`](crate::Body). These need not dominate the record.
     pub operands: Range<u32>,
+    /// If the operand is one field of a promoted `alloca`, its bits within what `expression` describes.
+    pub field: Option<Range<u32>>,
 }
 
 impl Module<'_> {
     /// Decodes a node. Nothing is cached.
     pub fn node(&self, node: Md) -> Result<Node<'_>> {
-        self.metadata.node(node, &[])
+        self.partial_node(node, &[])
     }
 
     /// Decodes as much of a node as it takes to find the fields `wanted`.
     pub fn partial_node(&self, node: Md, wanted: &[&str]) -> Result<Node<'_>> {
-        self.metadata.node(node, wanted)
+        self.metadata.node(node, wanted).map_err(Error::or_invalid)
     }
 
     /// The text of a `metadata !"text"` argument, or the first operand of `!{!"text"}`.
@@ -287,7 +289,8 @@ impl Module<'_> {
             DebugLoc::Decoded(location) => return Ok(location),
         };
         let (Kind::Location, Some(scope)) = (node.kind, node.node("scope")) else {
-            bail!("a debug location must be a `DILocation` with a scope");
+            let message = "a debug location must be a `DILocation` with a scope";
+            return Err(Error::unplaced(message).or_invalid());
         };
         let (line, column) = (node.int("line") as u32, node.int("column") as u32);
         Ok(Location { line, column, scope, inlined_at: node.node("inlinedAt") })

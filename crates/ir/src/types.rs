@@ -98,12 +98,11 @@ impl TypeKind<'_> {
         };
         let fault = match self {
             TypeKind::Int(0) => Some("an integer type needs at least one bit".to_owned()),
-            TypeKind::Int(bits) if bits > limits::STORED_INTEGER_BITS => Some(format!(
-                "`i{bits}` is wider than the limit of {} bits",
-                limits::STORED_INTEGER_BITS
-            )),
+            TypeKind::Int(bits) if bits > limits::STORED_INTEGER_BITS => {
+                refuse!("`i{bits}` is wider than the limit of {} bits", limits::STORED_INTEGER_BITS)
+            }
             TypeKind::Pointer { address_space: space @ (270 | 271) } => {
-                Some(format!("32-bit pointers (address space {space}) are not supported"))
+                refuse!("32-bit pointers (address space {space}) are not supported")
             }
             TypeKind::Vector { lanes: 0, .. } => Some("a vector needs at least one lane".into()),
             TypeKind::Vector { element, lanes } => {
@@ -111,11 +110,11 @@ impl TypeKind<'_> {
                 if bits == 0 || scope.lanes(element).is_some() {
                     Some(misplaced(element, "the element of a vector"))
                 } else if u64::from(lanes) > limits::VECTOR_LANES || bits > limits::VECTOR_BITS {
-                    Some(format!(
+                    refuse!(
                         "this vector is past the limit of {} lanes or {} bits",
                         limits::VECTOR_LANES,
                         limits::VECTOR_BITS
-                    ))
+                    )
                 } else {
                     None
                 }

@@ -11,8 +11,8 @@ mod dwarf_names;
 mod lanes;
 mod text;
 
-use faro_ir::{Body, Function, GlobalId, Module, Pool, Result, Verifier};
-use faro_ir::{bail, ensure, limits, verify_module};
+use faro_ir::{Body, Error, Function, GlobalId, Module, Pool, Result, Verifier};
+use faro_ir::{bail, limits, refuse, verify_module};
 
 /// Until a body ends, `Value::Argument(FORWARD + n)` stands for its `n`th use of a later value.
 const FORWARD: u32 = 1 << 31;
@@ -43,7 +43,13 @@ pub struct Buffers {
 impl<'s> Reader<'s> {
     /// Reads everything but the bodies of functions. Bitcode is told by its magic number.
     pub fn new(source: &'s [u8]) -> Result<Reader<'s>> {
-        ensure!(source.len() <= limits::INPUT_BYTES, "the input is past the limit of 2 GiB");
+        Reader::read_module(source).map_err(Error::or_invalid)
+    }
+
+    fn read_module(source: &'s [u8]) -> Result<Reader<'s>> {
+        if source.len() > limits::INPUT_BYTES {
+            refuse!("the input is past the limit of 2 GiB");
+        }
         let mut module = Module::default();
         let format = match source {
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => {
@@ -71,10 +77,15 @@ impl<'s> Reader<'s> {
         &self.module
     }
 
+    /// The same, to change how its globals link.
+    pub fn module_mut(&mut self) -> &mut Module<'s> {
+        &mut self.module
+    }
+
     /// Reads and verifies the body of one of [`Module::definitions`].
     pub fn function<'a>(&'a self, id: GlobalId, buffers: &'a mut Buffers) -> Result<Function<'a>> {
         let name = &self.module.global(id).name;
-        self.read_function(id, buffers).map_err(|error| error.in_function(name))
+        self.read_function(id, buffers).map_err(|error| error.or_invalid().in_function(name))
     }
 
     fn read_function<'a>(&'a self, id: GlobalId, buffers: &'a mut Buffers) -> Result<Function<'a>> {

@@ -25,13 +25,16 @@ pub(super) fn check_operand_type(scope: Scope, ty: Type) -> Result<()> {
 #[cold]
 fn refuse_type(scope: Scope, ty: Type) -> Result<()> {
     let shown = scope.display(ty);
-    ensure!(scope.is_sized(ty), "values of type `{shown}` are not supported");
-    ensure!(
-        scope.is_aggregate(ty),
-        "`{shown}` is wider than the limit of {} bits for an integer value",
-        limits::INTEGER_BITS
-    );
-    bail!(
+    if !scope.is_sized(ty) {
+        refuse!("values of type `{shown}` are not supported");
+    }
+    if !scope.is_aggregate(ty) {
+        refuse!(
+            "`{shown}` is wider than the limit of {} bits for an integer value",
+            limits::INTEGER_BITS
+        );
+    }
+    refuse!(
         "`{shown}` is too large for a value: the limit is {} scalars of up to {} bits",
         limits::AGGREGATE_PARTS,
         limits::INTEGER_BITS

@@ -277,7 +277,8 @@ impl BodyReader<'_, '_> {
         }
         let before = Inst(self.body.inst_count().saturating_sub(1) as u32);
         let operands = first..self.body.debug_operands.len() as u32;
-        let mut record = DebugRecord { kind, before, variable, expression, location, operands };
+        let mut record =
+            DebugRecord { kind, before, variable, expression, location, operands, field: None };
         if let (ASSIGNMENT, &[_id, _expression, address]) = (code, fields.0) {
             self.record_operands(address, false)?;
             if self.body.debug_operands.len() > record.operands.end as usize {

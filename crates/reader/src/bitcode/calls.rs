@@ -128,8 +128,15 @@ impl BodyReader<'_, '_> {
             (Inst(self.body.inst_count() as u32), first..self.body.debug_operands.len() as u32);
         let location = DebugLoc::Node(variable);
         self.state.numbered.push(None);
-        self.pending_record =
-            Some(DebugRecord { kind, before, variable, expression, location, operands });
+        self.pending_record = Some(DebugRecord {
+            kind,
+            before,
+            variable,
+            expression,
+            location,
+            operands,
+            field: None,
+        });
         Ok(())
     }
 }

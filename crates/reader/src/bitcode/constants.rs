@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use faro_ir::{
     BinaryOp, CastOp, Const, Constant, Flags, GlobalId, InlineAsm, Interner, Result, Type,
-    TypeKind, Value, bail, ensure, limits,
+    TypeKind, Value, limits, refuse,
 };
 use smallvec::SmallVec;
 
@@ -196,7 +196,9 @@ impl Constants<'_, '_> {
             (Slot::Value(Value::Const(constant), _), _) => Ok(constant),
             (Slot::Deferred(deferred), Some(index)) => {
                 let limit = limits::NESTING;
-                ensure!(depth < limit, "a constant contains itself, or nests deeper than {limit}");
+                if depth >= limit {
+                    refuse!("a constant contains itself, or nests deeper than {limit}");
+                }
                 let Deferred { code, ty, operands } =
                     self.values.deferred[deferred as usize].clone();
                 let mut builder = Builder { constants: self, all_operands, depth: depth + 1 };
@@ -286,8 +288,8 @@ impl Builder<'_, '_, '_> {
             }
             // `no_cfi`.
             29 => self.at(&fields, [1]).map(|[address]| address),
-            13 => bail!("`select` constant expressions are not supported"),
-            17 => bail!("`icmp` and `fcmp` constant expressions are not supported"),
+            13 => refuse!("`select` constant expressions are not supported"),
+            17 => refuse!("`icmp` and `fcmp` constant expressions are not supported"),
             _ => Err(missing("kind of constant", code)),
         }
     }

@@ -2,7 +2,7 @@
 
 use faro_ir::{
     Access, BinaryOp, Block, CastOp, Flags, FloatPredicate, IntPredicate, Op, Ordering, Result,
-    RmwOp, Type, Value, bail, ensure,
+    RmwOp, Type, Value, refuse,
 };
 
 use super::body::BodyReader;
@@ -111,7 +111,7 @@ impl BodyReader<'_, '_> {
             }
             46 => self.compare_exchange(fields),
             47 => self.landing_pad(fields),
-            48..=52 => bail!("Windows exception handling is not supported"),
+            48..=52 => refuse!("Windows exception handling is not supported"),
             56 => {
                 let (ty, _operator) = (self.typed_operand(fields)?, fields.next()?);
                 self.push(Op::FNeg, ty, fast_math_flags(fields.or_zero()))
@@ -257,7 +257,9 @@ impl BodyReader<'_, '_> {
         let (allocated, count_type) = (self.ty(fields)?, self.ty(fields)?);
         self.numbered_operand(fields.next()? as usize, count_type)?;
         let packed = fields.next()?;
-        ensure!(packed & 1 << 5 == 0, "`inalloca` is not supported on x86-64");
+        if packed & 1 << 5 != 0 {
+            refuse!("`inalloca` is not supported on x86-64");
+        }
         let align = alignment(packed & 31 | (packed >> 8 & 7) << 5)?
             .unwrap_or(self.pool.scope().align(allocated));
         let ty = self.pool.pointer(fields.or_zero() as u32)?;

@@ -7,7 +7,7 @@ use faro_ir::metadata::Attachment;
 use faro_ir::{
     CallingConvention, Comdat, ComdatId, ComdatKind, Const, Constant, Global, GlobalId, GlobalKind,
     Header, Interner, Linkage, Module, Name, Position, Result, TlsModel, UnnamedAddr, Value,
-    Variable, Visibility, bail, ensure,
+    Variable, Visibility, bail, ensure, refuse,
 };
 
 use super::constants::{Constants, Slot};
@@ -23,7 +23,9 @@ impl<'s> Bitcode<'s> {
         let blocks = Stream::top_level(source)?;
         let mut modules = blocks.iter().filter(|extent| extent.kind == block::MODULE);
         let extent = *modules.next().ok_or_else(|| damaged("it has no module"))?;
-        ensure!(modules.next().is_none(), "bitcode with several modules is not supported");
+        if modules.next().is_some() {
+            refuse!("bitcode with several modules is not supported");
+        }
         let container = Container { source, ..Container::default() };
         let mut names: &[u8] = &[];
         if let Some(&strings) = blocks.iter().find(|extent| extent.kind == block::STRINGS) {
@@ -111,7 +113,7 @@ impl<'s> ModuleReader<'_, 's> {
             || Some((String::from_utf8_lossy(&bytes(operands)).into_owned(), Position::NONE));
         let mut fields = Fields(operands);
         match code {
-            1 => ensure!(fields.next()? == 2, "this version of bitcode is not supported"),
+            1 if fields.next()? != 2 => refuse!("this version of bitcode is not supported"),
             2 => self.module.triple = text(),
             3 => self.module.data_layout = text(),
             4 => self.module.asm = bytes(operands),

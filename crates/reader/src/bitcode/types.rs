@@ -1,6 +1,6 @@
 //! The table of types.
 
-use faro_ir::{Interner, Result, Type, TypeKind, bail, ensure};
+use faro_ir::{Interner, Result, Type, TypeKind, refuse};
 
 use super::stream::{Fields, Stream, entry, missing};
 
@@ -29,12 +29,14 @@ pub fn read(mut stream: Stream, pool: &mut Interner) -> Result<Vec<Type>> {
                     .ty(TypeKind::Array { len: fields.next()?, element: known(fields.next()?)? })?,
                 12 => {
                     let (lanes, element) = (narrow(fields.next()?), known(fields.next()?)?);
-                    ensure!(fields.or_zero() == 0, "scalable vectors are not supported on x86-64");
+                    if fields.or_zero() != 0 {
+                        refuse!("scalable vectors are not supported on x86-64");
+                    }
                     pool.ty(TypeKind::Vector { element, lanes })?
                 }
                 13 => Type::X87,
                 14 => Type::QUAD,
-                15 => bail!("`ppc_fp128` types are not supported"),
+                15 => refuse!("`ppc_fp128` types are not supported"),
                 16 => Type::METADATA,
                 // `x86_mmx`.
                 17 => pool.ty(TypeKind::Vector { element: Type::I64, lanes: 1 })?,
@@ -46,9 +48,9 @@ pub fn read(mut stream: Stream, pool: &mut Interner) -> Result<Vec<Type>> {
                 }
                 22 => Type::TOKEN,
                 23 => Type::BFLOAT,
-                24 => bail!("`x86_amx` types are not supported"),
+                24 => refuse!("`x86_amx` types are not supported"),
                 25 => pool.pointer(narrow(fields.next()?))?,
-                26 => bail!("`target` types are not supported"),
+                26 => refuse!("`target` types are not supported"),
                 _ => return Err(missing("kind of type", code)),
             };
         types.push(ty);

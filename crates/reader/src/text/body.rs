@@ -328,6 +328,7 @@ impl<'s> BodyParser<'_, 's> {
             expression,
             location: DebugLoc::Node(variable),
             operands,
+            field: None,
         })
     }
 

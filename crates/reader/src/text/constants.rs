@@ -1,6 +1,8 @@
 //! Constants and constant expressions.
 
-use faro_ir::{BinaryOp, CastOp, Const, Constant, Flags, Result, Type, TypeKind, bail, ensure};
+use faro_ir::{
+    BinaryOp, CastOp, Const, Constant, Flags, Result, Type, TypeKind, bail, ensure, refuse,
+};
 use smallvec::SmallVec;
 
 use super::Parser;
@@ -199,7 +201,7 @@ impl Parser<'_, '_> {
             }
             b"icmp" | b"fcmp" | b"select" | b"fneg" | b"extractvalue" | b"insertvalue"
             | b"ptrauth" => {
-                bail!("`{}` constant expressions are not supported", word.escape_ascii())
+                refuse!("`{}` constant expressions are not supported", word.escape_ascii())
             }
             _ => {
                 if let Some(op) = CastOp::from_keyword(word) {

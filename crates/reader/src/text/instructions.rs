@@ -2,7 +2,7 @@
 
 use faro_ir::{
     Access, Align, BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Op, Ordering, Result,
-    RmwOp, TailKind, Type, TypeKind, Value, bail, ensure,
+    RmwOp, TailKind, Type, TypeKind, Value, ensure, refuse,
 };
 
 use super::body::BodyParser;
@@ -111,7 +111,7 @@ impl BodyParser<'_, '_> {
             b"cmpxchg" => self.compare_exchange(),
             b"atomicrmw" => self.read_modify_write(),
             b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
-                bail!(
+                refuse!(
                     "`{}` belongs to Windows exception handling, which is not supported",
                     word.escape_ascii()
                 )
@@ -220,7 +220,9 @@ impl BodyParser<'_, '_> {
     }
 
     fn alloca(&mut self) -> Result<()> {
-        ensure!(!self.eat_word("inalloca"), "`inalloca` is not supported on x86-64");
+        if self.eat_word("inalloca") {
+            refuse!("`inalloca` is not supported on x86-64");
+        }
         self.eat_word("swifterror");
         let allocated = self.ty()?;
         let (mut align, mut address_space, mut has_count) =

@@ -126,7 +126,8 @@ impl<'a, 's> Parser<'a, 's> {
         let start = self.position();
         if self.depth == limits::NESTING {
             let limit = limits::NESTING;
-            return Err(self.error(format!("this contains itself, or nests deeper than {limit}")));
+            let message = format!("this contains itself, or nests deeper than {limit}");
+            return Err(Error::unsupported(message).or_at(start));
         }
         self.depth += 1;
         let parsed = parse(self).map_err(|error| error.or_at(start));

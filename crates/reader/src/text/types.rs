@@ -1,6 +1,6 @@
 //! Types, the typed pointers of older IR among them.
 
-use faro_ir::{Align, Error, FloatKind, Result, Type, TypeKind, bail};
+use faro_ir::{Align, Error, FloatKind, Result, Type, TypeKind, bail, refuse};
 use smallvec::SmallVec;
 
 use super::Parser;
@@ -128,7 +128,7 @@ impl Parser<'_, '_> {
                     self.expect(b'>')?;
                     ty
                 } else if self.eat_word("vscale") {
-                    bail!("scalable vectors are not supported on x86-64");
+                    refuse!("scalable vectors are not supported on x86-64");
                 } else {
                     let (lanes, element) = self.count_and_element(b'>')?;
                     let lanes = lanes.try_into().unwrap_or(u32::MAX);
@@ -158,7 +158,7 @@ impl Parser<'_, '_> {
             b"opaque" => Type::OPAQUE,
             b"x86_mmx" => self.pool.ty(TypeKind::Vector { element: Type::I64, lanes: 1 })?,
             b"ppc_fp128" | b"x86_amx" | b"target" => {
-                bail!("`{}` types are not supported", word.escape_ascii())
+                refuse!("`{}` types are not supported", word.escape_ascii())
             }
             _ => match FloatKind::from_keyword(word) {
                 Some(float) => self.pool.ty(TypeKind::Float(float))?,
