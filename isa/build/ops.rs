@@ -33,11 +33,11 @@ pub fn generate() -> String {
         let flags = forms.iter().filter(|form| !form.has("own-flags")).map(Form::flags);
         let (read, written) = flags.fold((0, 0), |all, one| (all.0 | one.0, all.1 | one.1));
         ops.push(format!(
-            "OpRow {{ name: {}, forms: ({}, {}), commutes: {}, read: Flags({read}), written: Flags({written}) }}",
+            "OpRow {{ name: {}, forms: ({}, {}), commutes: {}, is_float_math: {}, accesses_mxcsr: {}, read: Flags({read}), written: Flags({written}) }}",
             names.add(name),
             rows.len(),
             rows.len() + forms.len(),
-            forms[0].has("commutes"),
+            forms[0].has("commutes"), forms[0].has("float-math"), forms[0].has("mxcsr"),
         ));
         for form in forms {
             rows.push(form_row(form, forms, &mut names));

@@ -24,6 +24,8 @@ pub(crate) struct OpRow {
     name: Name,
     forms: (u16, u16),
     commutes: bool,
+    is_float_math: bool,
+    accesses_mxcsr: bool,
     read: Flags,
     written: Flags,
 }
@@ -93,6 +95,18 @@ impl Op {
     #[inline]
     pub fn commutes(self) -> bool {
         self.row().commutes
+    }
+
+    /// Whether it obeys MXCSR, and may raise float exceptions.
+    #[inline]
+    pub fn is_float_math(self) -> bool {
+        self.row().is_float_math
+    }
+
+    /// Whether it reads or writes MXCSR itself.
+    #[inline]
+    pub fn accesses_mxcsr(self) -> bool {
+        self.row().accesses_mxcsr
     }
 
     #[inline]

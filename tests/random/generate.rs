@@ -81,6 +81,8 @@ pub struct Generator {
     names: u32,
     pub lines_made: u32,
     pub dialect: Dialect,
+    /// Whether every function is `strictfp`.
+    pub is_strict: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -124,6 +126,8 @@ pub fn program(seed: u64, dialect: Dialect) -> Program {
         names: 0,
         lines_made: 0,
         dialect,
+        // LLVM takes only constrained operations in such a function.
+        is_strict: dialect == Dialect::Whole && seed % 4 == 3,
     };
     g.begin_function(format!("define void @case{seed}(ptr %m)"));
     while g.body.lines.iter().filter(|line| line.text.starts_with(' ')).count() < LEAST_INSTRUCTIONS
@@ -218,7 +222,8 @@ impl Generator {
 
     pub fn begin_function(&mut self, head: String) {
         let attributes = self.pick(&["", "", "", "", "optsize ", "\"frame-pointer\"=\"all\" "]);
-        let text = format!("{head} {attributes}personality ptr @__gcc_personality_v0 {{");
+        let strict = if self.is_strict { "strictfp " } else { "" };
+        let text = format!("{head} {strict}{attributes}personality ptr @__gcc_personality_v0 {{");
         self.push(Role::Structure, text);
         self.label("entry");
     }

@@ -3,6 +3,7 @@
 //! `FARO_SEEDS=FIRST..END` chooses the programs, and `FARO_OTHER=llc` runs them through another
 //! compiler instead. A failing program is shrunk, and left under `target/tmp`.
 
+mod environment;
 mod expressions;
 mod generate;
 mod idioms;

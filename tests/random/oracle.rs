@@ -1,7 +1,7 @@
 //! What a program may do: its runs in the interpreter, before any pass.
 
 use crate::program::{PRELUDE, Program};
-use faro_dag::interpret::{Interpreter, Memory, Mode, word};
+use faro_dag::interpret::{FenvFunction, Interpreter, Memory, Mode, word};
 use faro_dag::{Dag, Goal, Register, SymbolName};
 use faro_reader::{Buffers, Reader};
 
@@ -50,6 +50,11 @@ pub fn expectations(program: &Program) -> Result<Vec<Expectation>, String> {
         let mut interpreter = Interpreter::new(memory, Mode::Reference, 0);
         interpreter.functions = &functions;
         interpreter.thrower = Some(SymbolName::Global(0));
+        interpreter.fenv = &[
+            (SymbolName::Global(1), FenvFunction::SetRounding),
+            (SymbolName::Global(2), FenvFunction::ClearExceptions),
+            (SymbolName::Global(3), FenvFunction::TestExceptions),
+        ];
         interpreter.run(functions.last()?, &vec![(RDI, vec![word(buffer)])]).ok()?;
         Some(Expectation { input: input.clone(), allowed: interpreter.memory })
     };

@@ -43,8 +43,13 @@ pub enum Role {
     Defines(String, Option<Type>),
 }
 
-/// What every module of programs needs once. The first global throws.
-pub const PRELUDE: &str = "declare void @throw()\ndeclare i32 @__gcc_personality_v0(...)\n";
+/// What every module of programs needs once. The oracle knows the first four globals by number.
+pub const PRELUDE: &str = "declare void @throw()
+declare i32 @fesetround(i32)
+declare i32 @feclearexcept(i32)
+declare i32 @fetestexcept(i32)
+declare i32 @__gcc_personality_v0(...)
+";
 
 impl Program {
     /// The entry function comes last, and only instructions are indented.

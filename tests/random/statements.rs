@@ -19,6 +19,7 @@ const SIMPLE: &[(u32, Statement)] = &[
     (1, Generator::copy),
     (4, Generator::throw),
     (1, Generator::through_frame),
+    (2, Generator::under_rounding_modes),
 ];
 const COMPOUND: &[(u32, Statement)] = &[
     (4, Generator::branch),
@@ -51,7 +52,7 @@ impl Generator {
         (0..self.rng.u32(..=most)).for_each(|_| self.statement());
     }
 
-    fn output(&mut self, value: &Value) {
+    pub fn output(&mut self, value: &Value) {
         let address = self.cell(value.ty);
         self.line(Role::Effect, format!("store {}, ptr {address}, align 1", value.typed()));
     }
@@ -229,7 +230,7 @@ impl Generator {
         values.iter().for_each(|value| self.output(value));
     }
 
-    fn condition(&mut self) -> Value {
+    pub fn condition(&mut self) -> Value {
         let depth = self.rng.u32(1..4);
         self.cleanly(|g| g.expression(Type::I1, depth))
     }

@@ -56,6 +56,8 @@ pub struct Builder<'a> {
     block: Block,
     /// The first node of the current memory epoch.
     epoch: u32,
+    /// The first node of the block that follows its last float barrier.
+    pub(crate) after_float_barrier: u32,
 }
 
 impl Deref for Builder<'_> {
@@ -100,6 +102,7 @@ impl<'a> Builder<'a> {
             shares: true,
             block: Block::ENTRY,
             epoch: 0,
+            after_float_barrier: 0,
         }
     }
 
@@ -126,6 +129,7 @@ impl<'a> Builder<'a> {
         data.edges = empty(graph.edges.len());
         data.notes = empty(graph.notes.len());
         self.epoch = data.nodes.start;
+        self.after_float_barrier = data.nodes.start;
         self.block = block;
     }
 
@@ -231,12 +235,12 @@ impl<'a> Builder<'a> {
 
     /// Makes the node as it is, or finds its twin.
     pub fn insert(&mut self, e: Expr) -> Value {
-        let kind = e.op.kind();
+        let kind = self.kind_of(e.op);
         if kind != Kind::Constant && !(self.shares && matches!(kind, Kind::Pure | Kind::Guarded)) {
             return self.push(e, kind);
         }
         let next = Value(self.node_count() as u32);
-        let Dag { graph, shared, cfg, .. } = &mut *self.dag;
+        let Dag { graph, shared, cfg, function, .. } = &mut *self.dag;
         let is_available = |graph: &Graph, twin: Value| {
             let home = graph.node(twin).block;
             match e.op {
@@ -244,6 +248,9 @@ impl<'a> Builder<'a> {
                 // The outgoing arguments move with the stack pointer.
                 Op::Add if matches!(graph.op(e.operands[0]), Op::Frame(FramePlace::Outgoing)) => {
                     twin.0 >= self.epoch
+                }
+                op if function.has_float_barriers && op.stays_between_barriers(e.ty) => {
+                    twin.0 >= self.after_float_barrier
                 }
                 _ if kind == Kind::Constant || home == self.block => true,
                 _ => self.scope.is_some_and(|scope| cfg.dominates(home, scope)),
@@ -275,7 +282,12 @@ impl<'a> Builder<'a> {
     /// Makes the node as it is, even if it has a twin.
     #[inline]
     pub fn append(&mut self, e: Expr) -> Value {
-        self.push(e, e.op.kind())
+        self.push(e, self.kind_of(e.op))
+    }
+
+    #[inline]
+    fn kind_of(&self, op: Op) -> Kind {
+        if self.is_strict(op) { Kind::Effect } else { op.kind() }
     }
 
     #[inline(always)]
@@ -307,6 +319,10 @@ impl<'a> Builder<'a> {
         }
         if node.starts_epoch() {
             self.epoch = value.0 + 1;
+            if e.op.is_float_barrier() {
+                self.after_float_barrier = value.0 + 1;
+                self.dag.function.has_float_barriers = true;
+            }
         }
         graph.nodes.push(node);
         value

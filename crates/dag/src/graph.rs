@@ -25,6 +25,12 @@ pub struct Function {
     pub symbol: u32,
     pub signature: Signature,
     pub goal: Goal,
+    /// `strictfp`: the program sets the floating-point environment, and reads its exceptions.
+    pub is_strict: bool,
+    /// Whether any node, live or not, [is a float barrier](Op::is_float_barrier).
+    pub has_float_barriers: bool,
+    /// `noimplicitfloat`: scalar code must not come to use vector registers.
+    pub avoids_vectors: bool,
     /// The IR index of every block whose address is taken, and where its label goes.
     pub labels: Vec<(u32, Option<Block>)>,
     /// Whether calls of runtime functions go through the GOT.
@@ -88,7 +94,7 @@ pub struct Graph {
 #[derive(Clone, Copy)]
 pub struct Node {
     pub op: Op,
-    /// That of `op`, which every pass asks of every node.
+    /// Kept here, since every pass asks it of every node.
     pub kind: Kind,
     pub ty: Type,
     pub flags: Flags,
@@ -107,7 +113,9 @@ impl Node {
     /// Whether a plain load may not move across it.
     #[inline]
     pub fn starts_epoch(&self) -> bool {
-        self.kind == Kind::Effect && !matches!(self.op, Op::LifetimeStart(_) | Op::KeepAlive)
+        self.kind == Kind::Effect
+            && !matches!(self.op, Op::LifetimeStart(_) | Op::KeepAlive)
+            && !self.op.uses_environment()
     }
 }
 

@@ -19,6 +19,15 @@
 //! - **Memory order.** Effects run in the order of the array. Each one, and each block, starts a new
 //!   *epoch*. A plain load may be shared, narrowed, folded or moved within its epoch, and never
 //!   leaves it. Loads and divisions are never speculated.
+//! - **The floating-point environment is state**: a rounding mode and the like, and the exceptions
+//!   raised so far. A call, inline assembly or an instruction that controls it is a *float barrier*.
+//!   - In any function, a node that [uses the environment](Op::uses_environment) is never moved or
+//!     shared across a barrier, except for a scalar compare. It may still be dropped or speculated,
+//!     a rule may assume rounding to nearest, and nothing is promised of the exceptions.
+//!   - In a [strict](Function::is_strict) function each such node is an effect, though it starts no
+//!     epoch. It runs once and in order, and no rule rewrites it or looks through it. Whatever stands
+//!     in for it is right in every rounding mode, and raises the same exceptions. No other node
+//!     raises any, and neither does a padding lane.
 //! - **Constants** belong to no block: the selector makes them where they are used.
 //! - **Locations** and debug notes never count as uses, so they cannot change the code.
 
@@ -28,6 +37,7 @@ mod call;
 mod cfg;
 pub mod combine;
 mod constant;
+mod environment;
 mod fold;
 mod graph;
 pub mod induction;

@@ -186,7 +186,8 @@ pub enum Op {
     Unreachable,
 }
 
-/// How freely a node may be shared, moved and dropped.
+/// How freely a node may be shared, moved and dropped. A node has the kind of its operation, except
+/// that float operations are effects in a strict function.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Kind {
     /// Belongs to no block.
@@ -276,8 +277,8 @@ bitflags::bitflags! {
         const UNPREDICTABLE = 1 << 13;
         /// A store that may bypass the caches. A whole vector register of it is aligned.
         const NONTEMPORAL = 1 << 14;
-        /// A conversion that must be right in every rounding mode, and raise only its own exceptions.
-        const STRICT = 1 << 15;
+        /// A compare in a strict function that raises "invalid" for a quiet NaN too.
+        const SIGNALING = 1 << 15;
 
         /// Those that can make an integer poison.
         const POISON = (1 << 6) - 1;
@@ -515,4 +516,15 @@ pub struct Register(pub u8);
 pub struct Machine {
     pub code: u16,
     pub immediate: Option<u8>,
+    pub environment: EnvironmentUse,
+}
+
+/// What an instruction has to do with the floating-point environment.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum EnvironmentUse {
+    None,
+    /// It obeys the environment's modes, and may raise exceptions.
+    Computes,
+    /// It reads or writes the environment itself.
+    Controls,
 }

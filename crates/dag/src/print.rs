@@ -20,7 +20,7 @@ impl Dag {
     pub fn describe(&self, target: Context, value: Value) -> String {
         let lane =
             |lane: &Scalar| lane.bits().map_or(format!("{lane:?}"), |bits| format!("{bits:#x}"));
-        let machine = |Machine { code, immediate }| {
+        let machine = |Machine { code, immediate, .. }| {
             let immediate = immediate.map_or(String::new(), |byte| format!(" ${byte}"));
             format!("{}{immediate}", target.instruction_name(code))
         };

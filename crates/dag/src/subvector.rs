@@ -25,6 +25,15 @@ impl Builder<'_> {
         })
     }
 
+    /// The vector's lanes over and over, until there are `count`.
+    pub fn repeat_lanes(&mut self, vector: Value, count: usize) -> Value {
+        let lanes = self.ty(vector).lanes();
+        if count == lanes {
+            return vector;
+        }
+        self.shuffle_by(&[vector], count, |i| Lane::of(0, i % lanes))
+    }
+
     pub fn concatenate(&mut self, vectors: &[Value]) -> Value {
         if let &[only] = vectors {
             return only;

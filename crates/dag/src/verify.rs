@@ -99,6 +99,9 @@ impl Dag {
         if matches!(e.op, Op::Argument(_)) && block != Block::ENTRY {
             return Err("it is outside the entry block");
         }
+        if self.function.is_strict && e.op.uses_environment() && self.kind(value) != Kind::Effect {
+            return Err("a strict operation is not an effect");
+        }
         if self.has_right_types(e) { Ok(()) } else { Err("the types do not fit") }
     }
 

@@ -1,6 +1,6 @@
 //! Addresses, and plain loads and stores.
 
-use faro_dag::{Expr, Flags, Op, Segment, Sign, Type, Value, Values};
+use faro_dag::{Builder, Expr, Flags, Op, Segment, Sign, Type, Value, Values};
 use faro_ir::{self as ir, TypeKind};
 
 use crate::Lowering;
@@ -133,33 +133,59 @@ impl Lowering<'_> {
     pub(crate) fn store(&mut self, i: &ir::Instruction, access: ir::Access) {
         let op = if access.volatile { Op::OrderedStore } else { Op::Store };
         let (ty, address) = (self.f.type_of(i.operands[0]), self.address(i.operands[1]));
-        let is_streamed =
-            i.flags.contains(ir::Flags::NONTEMPORAL) && can_stream(self.f.scope, ty, access.align);
-        let flags = if is_streamed { Flags::NONTEMPORAL } else { Flags::empty() };
+        let streaming = i.flags.contains(ir::Flags::NONTEMPORAL).then_some(access.align.bytes());
         if !self.f.scope.is_aggregate(ty) {
             let value = self.value(i.operands[0]);
-            return self.store_part(op, flags, address, value);
+            return self.store_part(op, streaming, address, value);
         }
         let mut parts = self.parts(&i.operands[..1]).into_iter();
         each_part(self.f.scope, ty, 0, &mut |_, offset| {
             let address = self.b.offset(address, offset as i64);
-            self.store_part(op, flags, address, parts.next().expect("one for each part"));
+            let streaming = streaming.map(|align| 1 << (align | offset).trailing_zeros());
+            self.store_part(op, streaming, address, parts.next().expect("one for each part"));
         });
     }
 
-    fn store_part(&mut self, op: Op, flags: Flags, address: Value, mut value: Value) {
+    /// `streaming` is the alignment of a `!nontemporal` store.
+    fn store_part(&mut self, op: Op, streaming: Option<u64>, address: Value, mut value: Value) {
         if op == Op::Store && self.b.is_unspecified(value) {
             return;
         }
         if self.b.ty(value) == Type::I1 {
             value = self.b.make(Op::Extend(Sign::Unsigned), Type::I8, &[value]);
         }
-        self.b.build(Expr::new(op, Type::VOID, &[address, value]).with_flags(flags));
+        match streaming {
+            Some(align) => self.stream(op, align, address, value),
+            None => _ = self.b.effect(op, &[address, value]),
+        }
     }
-}
 
-/// Whether a store may be `NONTEMPORAL`. More than a word must be aligned like its registers.
-fn can_stream(scope: ir::Scope, ty: ir::Type, align: ir::Align) -> bool {
-    let bytes = scope.store_size(ty);
-    bytes <= 8 || !scope.is_aggregate(ty) && align.bytes() >= bytes.min(32)
+    /// A vector register streams only to an address that is aligned like it. So a vector is cut
+    /// into pieces as long as its alignment, or else into words, which stream to any address.
+    fn stream(&mut self, op: Op, align: u64, address: Value, value: Value) {
+        let ty = self.b.ty(value);
+        let store = |b: &mut Builder, address, value| {
+            b.build(Expr::new(op, Type::VOID, &[address, value]).with_flags(Flags::NONTEMPORAL));
+        };
+        let is_in_words = ty.bytes() < 16 || (ty.is_int() && !ty.is_vector());
+        if is_in_words || align >= ty.bytes().min(32).into() {
+            return store(&mut self.b, address, value);
+        }
+        // Cutting a volatile access, or lanes that share bytes, would change more than the hint.
+        if op != Op::Store
+            || !ty.bits().is_power_of_two()
+            || ty.bits() < 8
+            || ty.bytes() as usize > Type::MAX_LANES
+        {
+            self.b.effect(op, &[address, value]);
+            return;
+        }
+        let step = if align >= 16 { align as usize } else { 8 };
+        let (bytes, size) = (self.b.reinterpret(value, Type::I8), ty.bytes() as usize);
+        for start in (0..size).step_by(step) {
+            let piece = self.b.subvector(bytes, start, step.min(size - start));
+            let address = self.b.offset(address, start as i64);
+            store(&mut self.b, address, piece);
+        }
+    }
 }

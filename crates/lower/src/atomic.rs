@@ -96,6 +96,10 @@ impl Place {
     fn load(self, b: &mut Builder) -> Value {
         if self.is_word() {
             b.make(Op::OrderedLoad, self.ty, &[self.address])
+        } else if self.is_lock_free && b.function.avoids_vectors {
+            // Replacing zero by zero changes nothing.
+            let zero = b.constant(self.ty, 0);
+            self.compare_exchange(b, zero, zero)[0]
         } else if self.is_lock_free {
             let vector = b.make(Op::Atomic(Atomic::Load), Type::I64.by(2), &[self.address]);
             b.bitcast(vector, self.ty)
@@ -109,6 +113,8 @@ impl Place {
     fn store(self, b: &mut Builder, value: Value, is_fenced: bool) {
         if !self.is_lock_free {
             self.call(b, "__atomic_store", &[value], 1);
+        } else if !self.ty.is_word() && b.function.avoids_vectors {
+            self.update_in_loop(b, RmwOp::Xchg, value);
         } else if !self.ty.is_word() {
             let vector = b.bitcast(value, Type::I64.by(2));
             b.effect(Op::Atomic(Atomic::Store), &[self.address, vector]);

@@ -3,7 +3,7 @@
 
 use faro_dag::Sign::Unsigned;
 use faro_dag::{Exit, Goal, IntCond, Op, Reduction, Type, Value, Values};
-use faro_ir::{self as ir, Attr, Intrinsic};
+use faro_ir::{self as ir, Intrinsic};
 use smallvec::SmallVec;
 
 use crate::Lowering;
@@ -49,7 +49,7 @@ fn moves(size: u64, widest: u64, narrowest: u64) -> Moves {
 
 impl Lowering<'_> {
     fn widest_move(&self) -> u64 {
-        if self.has_attr(Attr::NoImplicitFloat) { 8 } else { 32 }
+        if self.b.function.avoids_vectors { 8 } else { 32 }
     }
 
     fn moves_for(&self, store: Op, size: u64, narrowest: u64) -> Moves {

@@ -1,14 +1,22 @@
 //! `llvm.experimental.constrained.*`: float operations that obey the rounding mode, and raise
 //! exactly their own exceptions.
 //!
-//! Each is the ordinary operation, pinned between the effects around it. Opaque operands keep it
-//! from being folded, shared or hoisted, and a use right after keeps it from sinking or being dropped.
+//! Each is the ordinary operation, which the DAG treats so throughout a strict function.
 
-use faro_dag::{Extremum, Flags, FloatCond, Op, Type, Value, Values, libm};
-use faro_ir::{self as ir, Constrained, Intrinsic, Result, Slot};
+use faro_dag::{Flags, Type, Value, libm};
+use faro_ir::{self as ir, Callee, Constrained, Intrinsic, Result, Slot};
 
 use crate::intrinsic::Use;
 use crate::{Lowering, unsupported};
+
+/// Whether the function calls one. That makes it strict, even if it lacks `strictfp`.
+pub fn has_any(function: &ir::Function) -> bool {
+    function
+        .body
+        .calls()
+        .iter()
+        .any(|call| matches!(call.callee, Callee::Intrinsic(Intrinsic::Constrained, _)))
+}
 
 impl Lowering<'_> {
     pub(crate) fn constrained(
@@ -24,73 +32,26 @@ impl Lowering<'_> {
         else {
             return unsupported(name);
         };
-        if !u.ty.is_vector() || !types.iter().copied().any(has_padding) {
-            return self.pinned(name, operation, u.ty, u.arguments, operands);
-        }
-        // The junk in a padding lane would raise exceptions of its own.
-        let lane = |index| {
-            let scalars: Values =
-                u.arguments.iter().map(|&x| self.lane_or_scalar(x, index)).collect();
-            self.pinned(name, operation, u.ty.element(), &scalars, operands)
-        };
-        let lanes: Values = (0..u.ty.lanes()).map(lane).collect::<Result<_>>()?;
-        Ok(self.b.make(Op::Build, u.ty, &lanes))
-    }
-
-    fn pinned(
-        &mut self,
-        name: &[u8],
-        operation: Constrained,
-        ty: Type,
-        arguments: &[Value],
-        operands: &[ir::Value],
-    ) -> Result<Value> {
-        let a: Values = arguments.iter().map(|&x| self.b.unary(Op::Opaque, x)).collect();
-        let flags = Flags::empty();
-        let result = match operation {
+        let (a, flags) = (u.arguments, Flags::empty());
+        Ok(match operation {
             Constrained::Binary(op) => self.binary(op, a[0], a[1], flags),
-            Constrained::Cast(op) => self.cast(op, a[0], ty, Flags::STRICT),
+            Constrained::Cast(op) => self.cast(op, a[0], u.ty, flags),
             Constrained::Compare { signaling } => {
                 let predicate = self.metadata_text(operands.get(2))?;
                 let Some(predicate) = ir::FloatPredicate::from_keyword(&predicate) else {
                     return unsupported(&predicate);
                 };
-                if signaling {
-                    self.signal_nans(a[0], a[1]);
-                }
+                let flags = if signaling { Flags::SIGNALING } else { flags };
                 self.compare_floats(predicate, a[0], a[1], flags)
             }
-            // The usual expansions of these assume rounding to nearest, or signal a quiet NaN.
-            Constrained::Intrinsic(Intrinsic::Round) => self.call_libm(libm!("round"), &a),
-            Constrained::Intrinsic(Intrinsic::MinNum) => self.call_libm(libm!("fmin"), &a),
-            Constrained::Intrinsic(Intrinsic::MaxNum) => self.call_libm(libm!("fmax"), &a),
+            // The library's also turn a signalling NaN into a quiet one.
+            Constrained::Intrinsic(Intrinsic::MinNum) => self.call_libm(libm!("fmin"), a),
+            Constrained::Intrinsic(Intrinsic::MaxNum) => self.call_libm(libm!("fmax"), a),
             Constrained::Intrinsic(intrinsic) => {
-                let plain = Use { intrinsic, arguments: &a, results: &[ty], ty, flags };
-                self.value_intrinsic(name, &plain)?[0]
+                self.value_intrinsic(name, &Use { intrinsic, flags, ..*u })?[0]
             }
-        };
-        self.b.effect(Op::KeepAlive, &[result]);
-        Ok(result)
+        })
     }
-
-    /// Unlike a quiet compare, a minimum of `float`s or `double`s raises "invalid" for any NaN.
-    fn signal_nans(&mut self, mut x: Value, mut y: Value) {
-        let ty = self.b.ty(x);
-        if !matches!(ty.element(), Type::F32 | Type::F64) {
-            let single = ty.of(Type::F32);
-            let has_nan = self.b.compare_floats(FloatCond::UNORDERED, x, y);
-            let nan = self.b.float_constant(single, f64::NAN);
-            y = self.b.constant(single, 0);
-            x = self.b.select(has_nan, nan, y);
-        }
-        let signal = self.b.binary(Op::FMin(Extremum::Second), x, y);
-        self.b.effect(Op::KeepAlive, &[signal]);
-    }
-}
-
-/// Whether the registers that hold a vector of numbers have lanes to spare.
-fn has_padding(ty: Type) -> bool {
-    ty.is_vector() && ty.bits() > 1 && !(ty.lanes().is_power_of_two() && ty.total_bits() >= 128)
 }
 
 /// Whether the operation has these types: its result's, then its arguments'.

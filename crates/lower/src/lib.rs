@@ -65,6 +65,8 @@ pub fn lower(
         symbol: function.id.0,
         signature: call::own_signature(function)?,
         goal: options.goal,
+        is_strict: function.header.attrs.has(Attr::StrictFp) || constrained::has_any(function),
+        avoids_vectors: function.header.attrs.has(Attr::NoImplicitFloat),
         labels: function.labels.iter().map(|&(label, _)| (label, None)).collect(),
         runtime_skips_plt: linking.runtime_skips_plt,
         ..Default::default()

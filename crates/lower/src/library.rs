@@ -61,6 +61,7 @@ impl Lowering<'_> {
         let (names, shape) = function_for(u.intrinsic)?;
         if u.intrinsic == Intrinsic::Powi
             && self.b.function.goal != Goal::Size
+            && !self.b.function.is_strict
             && let Some(exponent) = self.b.signed_of(u.arguments[1])
         {
             return Some(smallvec![self.power(u.arguments[0], exponent, u.flags)]);

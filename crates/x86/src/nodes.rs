@@ -1,10 +1,15 @@
 //! DAG nodes that stand for x86 instructions.
 
-use faro_dag::{Builder, Machine, Op, Type, Value};
+use faro_dag::{Builder, EnvironmentUse, Machine, Op, Type, Value};
 use faro_isa::{self as isa, Cond};
 
 pub fn instruction(op: isa::Op, immediate: Option<u8>) -> Machine {
-    Machine { code: op.to_u16(), immediate }
+    let environment = match (op.is_float_math(), op.accesses_mxcsr()) {
+        (true, _) => EnvironmentUse::Computes,
+        (_, true) => EnvironmentUse::Controls,
+        _ => EnvironmentUse::None,
+    };
+    Machine { code: op.to_u16(), immediate, environment }
 }
 
 pub fn op_of(machine: Machine) -> isa::Op {

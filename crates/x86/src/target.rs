@@ -2,9 +2,7 @@
 
 use crate::{Subtarget, convention, hints, inline_asm, intrinsics, scalar, vector};
 use faro_dag::place::ConstantUse;
-use faro_dag::{
-    AsmSite, Builder, CallSite, Dag, Expr, Flags, KnownBits, Op, Sign, Target, Type, Value, Values,
-};
+use faro_dag::{AsmSite, Builder, CallSite, Dag, Expr, KnownBits, Target, Type, Value, Values};
 
 impl Target for Subtarget {
     fn selects(&self, dag: &Dag, e: Expr) -> bool {
@@ -16,12 +14,6 @@ impl Target for Subtarget {
     }
 
     fn expand(&self, b: &mut Builder, e: Expr) -> Option<Value> {
-        // The quick unsigned conversions assume rounding to nearest, and raise stray exceptions.
-        let is_unsigned =
-            matches!(e.op, Op::IntToFloat(Sign::Unsigned) | Op::FloatToInt(Sign::Unsigned));
-        if is_unsigned && e.flags.contains(Flags::STRICT) && e.ty != Type::F80 {
-            return None;
-        }
         if b.involves_vectors(e) { vector::expand(b, e) } else { scalar::expand(self, b, e) }
     }
 

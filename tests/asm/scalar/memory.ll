@@ -136,7 +136,7 @@ define void @streams(ptr %p, <8 x float> %floats, <2 x i64> %integers, i64 %word
 ; HAS: vmovntdq %xmm1
 ; HAS: movnti
 
-define void @cannot_stream(ptr %p, <4 x i64> %x, <2 x i64> %y) {
+define void @streams_in_pieces(ptr %p, <4 x i64> %x, <2 x i64> %y) {
   %q = getelementptr i8, ptr %p, i64 16
   store <4 x i64> %x, ptr %q, align 16, !nontemporal !0
   %r = getelementptr i8, ptr %p, i64 56
@@ -145,7 +145,9 @@ define void @cannot_stream(ptr %p, <4 x i64> %x, <2 x i64> %y) {
   ret void
 }
 ; RUN: &i64[0, 0, 0, 0, 0, 0, 0, 0, 0 => 0, 0, 1, 2, 3, 4, 0, 5, 6], <1, 2, 3, 4>, <5, 6>
-; LACKS: vmovnt
+; LACKS: vmovntdq %ymm
+; HAS: vmovntdq %xmm
+; HAS: movnti
 
 !0 = !{i32 1}
 

@@ -67,7 +67,7 @@ fn redundant_mask(b: &mut Builder, ty: Type, x: Value, mask: u64) -> Option<Valu
 
 /// `!(x < y)` => `x >= y`
 fn not_of_compare(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
-    if e.op != Op::Xor || e.ty != Type::I1 || !b.has_one_use(x) {
+    if e.op != Op::Xor || e.ty != Type::I1 || !b.has_one_use(x) || !b.may_recompute(x) {
         return None;
     }
     let (op, &[left, right]) = b.view(x) else { return None };

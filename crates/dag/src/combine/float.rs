@@ -31,7 +31,11 @@ fn negation(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
     match b.view(x) {
         (Op::FNeg, &[original]) => Some(original),
         // An exact zero would come out with the other sign.
-        (Op::Fma, &[p, q, r]) if e.flags.contains(Flags::NO_SIGNED_ZERO) && b.has_one_use(x) => {
+        (Op::Fma, &[p, q, r])
+            if e.flags.contains(Flags::NO_SIGNED_ZERO)
+                && b.has_one_use(x)
+                && b.may_recompute(x) =>
+        {
             let (p, r) = (b.unary(Op::FNeg, p), b.unary(Op::FNeg, r));
             Some(b.make(Op::Fma, e.ty, &[p, q, r]))
         }
@@ -61,6 +65,7 @@ fn contraction(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Value> {
         (Op::FMul, &[p, q])
             if b.flags(product).contains(Flags::CONTRACT)
                 && b.has_one_use(product)
+                && b.may_recompute(product)
                 && b.node(product).block == b.block() =>
         {
             Some((p, q))

@@ -66,9 +66,11 @@ impl DemandedLanes {
 
 /// Whether lane `i` of the result depends only on lane `i` of each vector operand, whatever the
 /// others hold.
-fn is_lanewise(e: Expr) -> bool {
+fn is_lanewise(dag: &Dag, e: Expr) -> bool {
     use Op::*;
+    // Every lane of a strict operation raises exceptions, read or not.
     e.ty.is_vector()
+        && !(dag.function.is_strict && e.op.uses_environment())
         && e.op.kind() == Kind::Pure
         && !matches!(
             e.op,
@@ -107,7 +109,7 @@ fn of_operand(dag: &Dag, e: Expr, position: usize, wanted: u64) -> u64 {
                 false => ALL,
             }
         }
-        _ if is_lanewise(e) => wanted,
+        _ if is_lanewise(dag, e) => wanted,
         _ => ALL,
     }
 }
@@ -126,7 +128,7 @@ fn with_free_lanes(b: &mut Builder, sources: &[Value], id: MaskId, wanted: u64) 
 fn in_low_half(b: &mut Builder, e: Expr, wanted: u64) -> Option<Value> {
     let half = e.ty.lanes() / 2;
     let is_whole = |&x: &Value| b.ty(x).is_vector() && b.ty(x).total_bits() == 256;
-    if !is_lanewise(e)
+    if !is_lanewise(b, e)
         || e.ty.total_bits() != 256
         || wanted >> half != 0
         || !b.is_legal()

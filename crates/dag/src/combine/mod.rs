@@ -104,7 +104,7 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
 
 #[inline]
 fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
-    if b.depth > MAX_DEPTH || e.operands.is_empty() {
+    if b.depth > MAX_DEPTH || e.operands.is_empty() || b.is_strict(e.op) {
         return None;
     }
     // Until legalisation, the vector rules also look at the scalars that vectors are cast to.

@@ -41,7 +41,9 @@ fn min_max(b: &mut Builder, e: Expr, condition: Value, yes: Value, no: Value) ->
         Op::Compare(IntCond::Gt(sign) | IntCond::Ge(sign)) if e.ty.bits() > 1 => {
             Some(b.binary(Op::Max(sign), yes, no))
         }
-        Op::FCompare(cond) if matches!(e.ty.element(), Type::F32 | Type::F64) => {
+        Op::FCompare(cond)
+            if matches!(e.ty.element(), Type::F32 | Type::F64) && b.may_recompute(condition) =>
+        {
             let ignores_nans = b.flags(condition).contains(Flags::NO_NAN);
             let mut free = if ignores_nans { FloatCond::UNORDERED } else { FloatCond::empty() };
             let is_nonzero =
@@ -141,7 +143,7 @@ fn branch_around(
     let is_dear = |side| {
         let divides = match b.view(side) {
             (Op::Div(_) | Op::Rem(_), &[_, divisor]) => b.bits_of(divisor).is_none(),
-            (op, _) => op == Op::FDiv,
+            (op, _) => op == Op::FDiv && b.may_recompute(side),
         };
         divides && b.has_one_use(side) && b.node(side).block == b.block()
     };

@@ -22,6 +22,7 @@ pub struct Merges(FxHashMap<Value, Option<Piece>>);
 impl Merges {
     pub fn new(dag: &Dag) -> Merges {
         let mut merges = Merges::default();
+        let widest = if dag.function.avoids_vectors { 8 } else { 16 };
         let (mut run, mut run_base): (Vec<Piece>, _) = (Vec::new(), None);
         for value in dag
             .values()
@@ -36,7 +37,7 @@ impl Merges {
             if run.len() == MAX_RUN
                 || !found.is_some_and(|(base, new)| run_base == Some(base) && !overlaps(new))
             {
-                merges.merge(&mut run);
+                merges.merge(&mut run, widest);
             }
             run_base = found.map(|(base, _)| base);
             run.extend(found.map(|(_, new)| new));
@@ -44,13 +45,13 @@ impl Merges {
         merges
     }
 
-    fn merge(&mut self, run: &mut Vec<Piece>) {
+    fn merge(&mut self, run: &mut Vec<Piece>, widest: i64) {
         run.sort_unstable_by_key(|piece| piece.offset);
         let mut rest = &run[..];
         while rest.len() > 1 {
             let (count, merged) = (2..=rest.len())
                 .rev()
-                .find_map(|count| Some((count, joined(&rest[..count])?)))
+                .find_map(|count| Some((count, joined(&rest[..count], widest)?)))
                 .unwrap_or((1, rest[0]));
             if count > 1 {
                 self.0.extend(
@@ -102,10 +103,11 @@ fn piece(dag: &Dag, store: Value) -> Option<(Value, Piece)> {
 }
 
 /// The one store that does the work of these, if it takes fewer instructions.
-fn joined(pieces: &[Piece]) -> Option<Piece> {
+fn joined(pieces: &[Piece], widest: i64) -> Option<Piece> {
     let (first, last) = (pieces[0], pieces[pieces.len() - 1]);
     let bytes = last.offset + last.bytes - first.offset;
     if !matches!(bytes, 2 | 4 | 8 | 16)
+        || bytes > widest
         || pieces.iter().map(|piece| piece.bytes).sum::<i64>() != bytes
     {
         return None;

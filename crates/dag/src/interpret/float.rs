@@ -1,10 +1,10 @@
-//! Float arithmetic on one lane, in software and rounding to nearest.
+//! Float arithmetic on one lane, in software.
 
-use super::{Cell, Step, integer, no_model, truth};
+use super::{Cell, Environment, Step, integer, no_model, truth};
 use crate::*;
 use num_bigint::{BigInt, BigUint};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
-use rustc_apfloat::{Category, Float, FloatConvert, Round};
+use rustc_apfloat::{Category, Float, FloatConvert, Round, Status};
 use std::cmp::Ordering;
 
 /// Evaluates the body with `F` standing for the format of a type.
@@ -64,26 +64,65 @@ pub(super) fn apply_flags(
     if flags.contains(Flags::NO_SIGNED_ZERO) && has_zero { Cell::Undef } else { result }
 }
 
-pub(super) fn lane(op: Op, flags: Flags, source: Type, ty: Type, inputs: &[Cell]) -> Step<Cell> {
+pub(super) fn lane(
+    environment: &mut Environment,
+    op: Op,
+    flags: Flags,
+    source: Type,
+    ty: Type,
+    inputs: &[Cell],
+) -> Step<Cell> {
     if let (Op::IntToFloat(sign), [Cell::Bits(bits)]) = (op, inputs) {
         if flags.contains(Flags::NONNEGATIVE) && bits.bit((source.bits() - 1).into()) {
             return Ok(Cell::Poison);
         }
         let number = integer::number(bits, source.bits(), sign);
-        return Ok(in_format!(ty, F => exactly(from_integer::<F>(&number))));
+        return Ok(in_format!(ty, F => exactly(from_integer::<F>(environment, &number))));
     }
-    let result = in_format!(source, F => operate::<F>(op, ty, inputs))?;
+    let result = in_format!(source, F => operate::<F>(environment, op, flags, ty, inputs))?;
     let categories: Vec<_> = inputs.iter().map(|cell| category(cell, source)).collect();
     Ok(apply_flags(flags, ty, &categories, result))
 }
 
-fn from_integer<F: Float>(number: &BigInt) -> F {
+fn from_integer<F: Float>(environment: &mut Environment, number: &BigInt) -> F {
     let dropped = number.bits().saturating_sub(128);
     let is_inexact = number.trailing_zeros().is_some_and(|zeros| zeros < dropped);
     let leading =
         u128::try_from(number.magnitude() >> dropped).unwrap_or(0) | u128::from(is_inexact);
-    let magnitude = F::from_u128(leading).value.scalbn(dropped as i32);
-    if *number < BigInt::ZERO { -magnitude } else { magnitude }
+    let is_negative = *number < BigInt::ZERO;
+    let round = if is_negative { -environment.rounding } else { environment.rounding };
+    let magnitude =
+        environment.take(F::from_u128_r(leading, round)).scalbn_r(dropped as i32, round);
+    if dropped != 0 {
+        environment.forget_exceptions();
+    }
+    if is_negative { -magnitude } else { magnitude }
+}
+
+/// The nearest root is the right one or its neighbour, and its square is exact as a `Quad`.
+fn square_root<F>(environment: &mut Environment, x: F) -> F
+where
+    F: FloatConvert<Quad> + FloatConvert<Double>,
+    Double: FloatConvert<F>,
+{
+    let root = f64::from_bits(convert::<F, Double>(x).to_bits() as u64).sqrt();
+    let nearest: F = convert(Double::from_bits(root.to_bits().into()));
+    let wide: Quad = convert(nearest);
+    match ((wide * wide).value.partial_cmp(&convert(x)), environment.rounding) {
+        (None, _) if !x.is_nan() => environment.raise(Status::INVALID_OP),
+        (None | Some(Ordering::Equal), _) => {}
+        (Some(order), round) => {
+            environment.raise(Status::INEXACT);
+            match (order, round) {
+                (Ordering::Less, Round::TowardPositive) => return nearest.next_up().value,
+                (Ordering::Greater, Round::TowardNegative | Round::TowardZero) => {
+                    return nearest.next_down().value;
+                }
+                _ => {}
+            }
+        }
+    }
+    nearest
 }
 
 /// A float that is not a NaN, rounded. Infinity gives a number beyond every type.
@@ -102,30 +141,43 @@ fn convert<F: FloatConvert<T>, T: Float>(number: F) -> T {
     number.convert(&mut false).value
 }
 
-fn operate<F>(op: Op, ty: Type, inputs: &[Cell]) -> Step<Cell>
+fn operate<F>(
+    environment: &mut Environment,
+    op: Op,
+    flags: Flags,
+    ty: Type,
+    inputs: &[Cell],
+) -> Step<Cell>
 where
     F: FloatConvert<Quad> + FloatConvert<Double>,
     Double: FloatConvert<F>,
 {
     let [x, y, z]: [F; 3] = [0, 1, 2].map(|i| inputs.get(i).map_or(F::ZERO, decode));
     let is_open = |i: usize| inputs[i] == Cell::Nan;
+    let is_invalid = |x: &F| x.is_signaling() || (x.is_nan() && flags.contains(Flags::SIGNALING));
+    if op.uses_environment() && [x, y, z].iter().any(is_invalid) {
+        environment.raise(Status::INVALID_OP);
+    }
+    // IEEE 754 leaves open whether `0 * inf + NaN` is invalid, and says nothing of the others.
+    if matches!(op, Op::FMin(_) | Op::FMax(_) | Op::FloatToIntSat(_)) || z.is_nan() {
+        environment.forget_exceptions();
+    }
+    let round = environment.rounding;
     Ok(match op {
-        Op::FAdd => computed((x + y).value),
-        Op::FSub => computed((x - y).value),
-        Op::FMul => computed((x * y).value),
-        Op::FDiv => computed((x / y).value),
-        Op::Fma => computed(x.mul_add(y, z).value),
-        Op::Sqrt if F::BITS <= 64 => {
-            let root = f64::from_bits(convert::<F, Double>(x).to_bits() as u64).sqrt();
-            computed::<F>(convert(Double::from_bits(root.to_bits().into())))
-        }
+        Op::FAdd => computed(environment.take(x.add_r(y, round))),
+        Op::FSub => computed(environment.take(x.sub_r(y, round))),
+        Op::FMul => computed(environment.take(x.mul_r(y, round))),
+        Op::FDiv => computed(environment.take(x.div_r(y, round))),
+        Op::Fma => computed(environment.take(x.mul_add_r(y, z, round))),
+        Op::Sqrt if F::BITS <= 64 => computed(square_root(environment, x)),
         Op::Canonicalize => computed(x),
         Op::FNeg | Op::FAbs | Op::CopySign if is_open(0) => Cell::Nan,
         Op::FNeg => exactly(-x),
         Op::FAbs => exactly(x.abs()),
         Op::CopySign if is_open(1) => Cell::Undef,
         Op::CopySign => exactly(x.copy_sign(y)),
-        Op::Round(how) => computed(x.round_to_integral(direction(how)).value),
+        Op::Round(Rounding::Current) => computed(environment.take(x.round_to_integral(round))),
+        Op::Round(how) => computed(x.round_to_integral(direction(how).unwrap_or(round)).value),
         Op::FMin(kind) | Op::FMax(kind) => {
             let wanted = if matches!(op, Op::FMin(_)) { Ordering::Less } else { Ordering::Greater };
             extreme(kind, wanted, [x, y], inputs)
@@ -142,35 +194,43 @@ where
         Op::IsClass(classes) if is_open(0) && classes & 1 != classes >> 1 & 1 => Cell::Undef,
         Op::IsClass(classes) => truth(classes >> class_bit(x) & 1 != 0, ty),
         Op::FloatExtend | Op::FloatTrunc => {
-            in_format!(ty, T => computed::<T>(convert(convert::<F, Quad>(x))))
+            let exact: Quad = convert(x);
+            in_format!(ty, T => computed::<T>(environment.take(exact.convert_r(round, &mut false))))
         }
         Op::FloatToIntSat(_) if x.is_nan() => super::word(0),
-        Op::FloatToInt(_) if x.is_nan() => Cell::Poison,
-        Op::RoundToInt if x.is_nan() => Cell::Undef,
+        Op::FloatToInt(_) | Op::RoundToInt if x.is_nan() => out_of_range(environment, op),
         Op::FloatToInt(_) | Op::FloatToIntSat(_) | Op::RoundToInt => {
             let (sign, round) = match op {
                 Op::FloatToInt(sign) | Op::FloatToIntSat(sign) => (sign, Round::TowardZero),
-                _ => (Sign::Signed, Round::NearestTiesToEven),
+                _ => (Sign::Signed, round),
             };
             let exact = to_integer(convert(x), round);
             let clamped = integer::clamp(&exact, ty.bits(), sign);
-            match op {
-                Op::FloatToInt(_) if clamped != exact => Cell::Poison,
-                Op::RoundToInt if clamped != exact => Cell::Undef,
-                _ => integer::wrap(clamped, ty.bits()),
+            if clamped != exact && !matches!(op, Op::FloatToIntSat(_)) {
+                return Ok(out_of_range(environment, op));
             }
+            environment.take(x.round_to_integral(round));
+            integer::wrap(clamped, ty.bits())
         }
         _ => return Err(no_model(op)),
     })
 }
 
-fn direction(how: Rounding) -> Round {
+/// A narrow conversion may be done by a wider instruction, for which the number is in range.
+fn out_of_range(environment: &mut Environment, op: Op) -> Cell {
+    environment.forget_exceptions();
+    if op == Op::RoundToInt { Cell::Undef } else { Cell::Poison }
+}
+
+/// `None` for the current mode.
+fn direction(how: Rounding) -> Option<Round> {
     match how {
-        Rounding::Down => Round::TowardNegative,
-        Rounding::Up => Round::TowardPositive,
-        Rounding::TowardZero => Round::TowardZero,
-        Rounding::NearestAway => Round::NearestTiesToAway,
-        _ => Round::NearestTiesToEven,
+        Rounding::Down => Some(Round::TowardNegative),
+        Rounding::Up => Some(Round::TowardPositive),
+        Rounding::TowardZero => Some(Round::TowardZero),
+        Rounding::NearestAway => Some(Round::NearestTiesToAway),
+        Rounding::NearestEven => Some(Round::NearestTiesToEven),
+        Rounding::Current | Rounding::CurrentQuiet => None,
     }
 }
 

@@ -1,10 +1,15 @@
 //! Operations without effects: how lanes move, and how poison and undef pass through arithmetic.
 
 use super::memory::regroup;
-use super::{Cell, Cells, Step, Stop, float, integer, no_model};
+use super::{Cell, Cells, Environment, Step, Stop, float, integer, no_model};
 use crate::*;
 
-pub(super) fn node(dag: &Dag, e: Expr, operands: &[Cells]) -> Step<Cells> {
+pub(super) fn node(
+    environment: &mut Environment,
+    dag: &Dag,
+    e: Expr,
+    operands: &[Cells],
+) -> Step<Cells> {
     let Some(&first) = e.operands.first() else { return Err(no_model(e.op)) };
     let (source, count) = (dag.ty(first), e.ty.lanes());
     Ok(match e.op {
@@ -40,8 +45,9 @@ pub(super) fn node(dag: &Dag, e: Expr, operands: &[Cells]) -> Step<Cells> {
             dag.mask(id).iter().map(pick).collect()
         }
         Op::Reduce(kind) => {
-            let step =
-                |total, cell: &Cell| one(kind.step(), e.flags, e.ty, e.ty, &[total, cell.clone()]);
+            let step = |total, cell: &Cell| {
+                one(environment, kind.step(), e.flags, e.ty, e.ty, &[total, cell.clone()])
+            };
             vec![operands[0][1..].iter().try_fold(operands[0][0].clone(), step)?]
         }
         Op::Select => {
@@ -54,14 +60,14 @@ pub(super) fn node(dag: &Dag, e: Expr, operands: &[Cells]) -> Step<Cells> {
         }
         Op::CompareLimbs(cond) => {
             let (ty, joined) = join_limbs(operands);
-            vec![one(Op::Compare(cond), e.flags, ty, e.ty, &joined)?]
+            vec![one(environment, Op::Compare(cond), e.flags, ty, e.ty, &joined)?]
         }
         op if matches!(op.kind(), Kind::Effect | Kind::Pinned) => return Err(no_model(op)),
         op @ (Op::Machine(_) | Op::MachineTest(..)) => return Err(no_model(op)),
         op => {
             let lane = |i: usize| {
                 let inputs: Cells = operands.iter().map(|cells| cells[i].clone()).collect();
-                one(op, e.flags, source.element(), e.ty.element(), &inputs)
+                one(environment, op, e.flags, source.element(), e.ty.element(), &inputs)
             };
             (0..count).map(lane).collect::<Step<_>>()?
         }
@@ -95,7 +101,17 @@ pub(super) fn join_limbs(limbs: &[Cells]) -> (Type, [Cell; 2]) {
 }
 
 /// One lane of an arithmetic operation on `inputs` of the type `source`.
-pub(super) fn one(op: Op, flags: Flags, source: Type, ty: Type, inputs: &[Cell]) -> Step<Cell> {
+pub(super) fn one(
+    environment: &mut Environment,
+    op: Op,
+    flags: Flags,
+    source: Type,
+    ty: Type,
+    inputs: &[Cell],
+) -> Step<Cell> {
+    if op.uses_environment() && !inputs.iter().all(|cell| matches!(cell, Cell::Bits(_))) {
+        environment.forget_exceptions();
+    }
     if let Op::Div(sign) | Op::Rem(sign) = op {
         check_division(sign, source, inputs)?;
     }
@@ -113,7 +129,7 @@ pub(super) fn one(op: Op, flags: Flags, source: Type, ty: Type, inputs: &[Cell])
         return Ok(if may_be_poison { Cell::Poison } else { Cell::Undef });
     }
     if source.is_float() || ty.is_float() {
-        return float::lane(op, flags, source, ty, inputs);
+        return float::lane(environment, op, flags, source, ty, inputs);
     }
     let bits = inputs
         .iter()

@@ -4,12 +4,15 @@
 //! the graph before it as [`Mode::Reference`] and the graph after it in another mode, and ask whether
 //! the second memory [refines](Memory::refines) the first.
 
+mod environment;
 mod float;
 mod integer;
 mod lanes;
 mod memory;
 
 use crate::*;
+use environment::Environment;
+pub use environment::FenvFunction;
 pub use memory::Memory;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
@@ -62,6 +65,9 @@ pub struct Interpreter<'a> {
     pub functions: &'a [&'a Dag],
     /// A function that starts an exception.
     pub thrower: Option<SymbolName>,
+    /// The names under which the graph calls the functions of `<fenv.h>`.
+    pub fenv: &'a [(SymbolName, FenvFunction)],
+    environment: Environment,
     mode: Mode,
     random: fastrand::Rng,
     steps: u32,
@@ -86,6 +92,8 @@ impl<'a> Interpreter<'a> {
             memory,
             functions: &[],
             thrower: None,
+            fenv: &[],
+            environment: Environment::default(),
             mode,
             random: fastrand::Rng::with_seed(seed),
             steps: 0,
@@ -171,6 +179,11 @@ impl<'a> Interpreter<'a> {
         if Some(name) == self.thrower || name == SymbolName::Runtime("_Unwind_Resume") {
             return Err(Stop::Unwound);
         }
+        if let Some(&(_, function)) = self.fenv.iter().find(|row| row.0 == name) {
+            let result = self.environment.call(function, &operands[1][0])?;
+            let registers = dag.call(id).results.iter();
+            return Ok(registers.map(|&(register, _)| (register, vec![result.clone()])).collect());
+        }
         let callee = self.functions.iter().find(|f| name == SymbolName::Global(f.function.symbol));
         let Some(callee) = callee.filter(|_| self.depth < MAX_CALL_DEPTH) else {
             return Err(Stop::Undecided(format!("a call of {name:?}")));
@@ -213,6 +226,9 @@ impl<'a> Interpreter<'a> {
         let (dag, e) = (activation.dag, activation.dag.expr(value));
         let operands = self.read_all(activation, e.operands);
         let source = e.operands.last().map_or(e.ty, |&last| dag.ty(last));
+        if !dag.function.is_strict {
+            self.environment.forget_exceptions();
+        }
         Ok(match e.op {
             Op::Argument(register) => held_in(activation.arguments, register, e.ty),
             Op::Result(index) => activation.results[&e.operands[0]][index as usize].clone(),
@@ -226,12 +242,27 @@ impl<'a> Interpreter<'a> {
             }
             Op::CarryChain(checked) if source == Type::I64 && operands.len().is_multiple_of(2) => {
                 let (ty, joined) = lanes::join_limbs(&operands);
-                let sum = lanes::one(checked.op(), Flags::empty(), ty, ty, &joined)?;
+                let sum = lanes::one(
+                    &mut self.environment,
+                    checked.op(),
+                    Flags::empty(),
+                    ty,
+                    ty,
+                    &joined,
+                )?;
                 let limbs = memory::regroup(&[sum], ty, Type::I64.by(operands.len() / 2));
                 let mut results: Vec<Cells> = limbs.into_iter().map(|limb| vec![limb]).collect();
                 for sign in [Sign::Unsigned, Sign::Signed] {
                     let test = Op::Overflows(checked, sign);
-                    results.push(vec![lanes::one(test, Flags::empty(), ty, Type::I1, &joined)?]);
+                    let environment = &mut self.environment;
+                    results.push(vec![lanes::one(
+                        environment,
+                        test,
+                        Flags::empty(),
+                        ty,
+                        Type::I1,
+                        &joined,
+                    )?]);
                 }
                 activation.results.insert(value, results);
                 Cells::new()
@@ -250,7 +281,7 @@ impl<'a> Interpreter<'a> {
             Op::StackRestore | Op::LifetimeStart(_) | Op::LifetimeEnd(_) | Op::KeepAlive => {
                 Cells::new()
             }
-            _ => lanes::node(dag, e, &operands)?,
+            _ => lanes::node(&mut self.environment, dag, e, &operands)?,
         })
     }
 

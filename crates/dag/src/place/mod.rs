@@ -3,6 +3,7 @@
 
 mod constants;
 mod entries;
+mod epochs;
 mod motion;
 mod pressure;
 mod schedule;

@@ -1,6 +1,9 @@
 //! Chooses each node's block: out of the loops that do not change it, and down to where it is needed.
 
+use super::epochs::Epochs;
 use crate::*;
+
+use std::cell::OnceCell;
 
 /// How far up the dominator tree a common block of the users is sought.
 const MAX_CLIMB: usize = 32;
@@ -13,10 +16,26 @@ const UNUSED: Block = Block(u32::MAX);
 pub fn homes(dag: &Dag, sweep: &Sweep) -> Vec<Block> {
     let mut homes: Vec<Block> = dag.nodes.iter().map(|node| node.block).collect();
     if dag.cfg.order().len() > 1 {
-        hoist(dag, sweep, &mut homes);
-        sink(dag, sweep, &mut homes);
+        let barriers = FloatBarriers { dag, epochs: OnceCell::new() };
+        hoist(dag, sweep, &barriers, &mut homes);
+        sink(dag, sweep, &barriers, &mut homes);
     }
     homes
+}
+
+/// Keeps float operations between their barriers. Most functions never need the analysis.
+struct FloatBarriers<'a> {
+    dag: &'a Dag,
+    epochs: OnceCell<Epochs>,
+}
+
+impl FloatBarriers<'_> {
+    /// `None` if the node is free to cross any barrier that the function has.
+    fn confining(&self, value: Value) -> Option<&Epochs> {
+        let is_confined =
+            self.dag.function.has_float_barriers && self.dag.node(value).stays_between_barriers();
+        is_confined.then(|| self.epochs.get_or_init(|| Epochs::of_environment(self.dag)))
+    }
 }
 
 /// Whether the selector will fold the node into its users, so that moving it saves nothing.
@@ -27,7 +46,7 @@ fn is_free(dag: &Dag, value: Value) -> bool {
     }
 }
 
-fn hoist(dag: &Dag, sweep: &Sweep, homes: &mut [Block]) {
+fn hoist(dag: &Dag, sweep: &Sweep, barriers: &FloatBarriers, homes: &mut [Block]) {
     let cfg = &dag.cfg;
     for &block in cfg.order().iter().filter(|&&block| cfg.loop_of(block).is_some()) {
         for value in dag.body(block) {
@@ -46,6 +65,9 @@ fn hoist(dag: &Dag, sweep: &Sweep, homes: &mut [Block]) {
                 let before = cfg.dominator(l.header);
                 if cfg.frequency(before) < GAIN * cfg.frequency(homes[value.index()])
                     && !ends_with_effect(dag, before)
+                    && barriers
+                        .confining(value)
+                        .is_none_or(|epochs| epochs.reaches_exit(value, before))
                 {
                     homes[value.index()] = before;
                 }
@@ -56,32 +78,6 @@ fn hoist(dag: &Dag, sweep: &Sweep, homes: &mut [Block]) {
 
 pub fn ends_with_effect(dag: &Dag, block: Block) -> bool {
     dag.kind(dag.terminator(block)) == Kind::Effect
-}
-
-/// Numbers the epochs so that one runs on into a block that has a single predecessor.
-/// Returns the epoch on entry to each block, and that of each load.
-fn epochs(dag: &Dag) -> (Vec<u32>, Vec<u32>) {
-    let (mut at_entry, mut at_exit) = (vec![0; dag.block_count()], vec![0; dag.block_count()]);
-    let (mut of_node, mut count) = (vec![0; dag.node_count()], 0);
-    let mut fresh = || {
-        count += 1;
-        count
-    };
-    for &block in dag.cfg.order() {
-        let mut epoch = match dag.cfg.predecessors(block) {
-            [(only, _)] => at_exit[only.index()],
-            _ => fresh(),
-        };
-        at_entry[block.index()] = epoch;
-        for value in dag.body(block) {
-            of_node[value.index()] = epoch;
-            if dag.node(value).starts_epoch() {
-                epoch = fresh();
-            }
-        }
-        at_exit[block.index()] = epoch;
-    }
-    (at_entry, of_node)
 }
 
 /// Whether the value is a load, or a view of one, that its only user could fold.
@@ -96,9 +92,9 @@ fn is_lone_load(dag: &Dag, sweep: &Sweep, value: Value) -> bool {
     views.any(|view| matches!(dag.op(view), Op::Load))
 }
 
-fn sink(dag: &Dag, sweep: &Sweep, homes: &mut [Block]) {
+fn sink(dag: &Dag, sweep: &Sweep, barriers: &FloatBarriers, homes: &mut [Block]) {
     let cfg = &dag.cfg;
-    let (entry_epochs, node_epochs) = epochs(dag);
+    let memory = Epochs::of_memory(dag);
     // For each node, the lowest block found that dominates all its users so far.
     let mut needed_in = vec![UNUSED; dag.node_count()];
     let note_use = |needed_in: &mut [Block], value: Value, user: Block| {
@@ -131,7 +127,10 @@ fn sink(dag: &Dag, sweep: &Sweep, homes: &mut [Block]) {
             {
                 let reads = matches!(node.op, Op::Load)
                     || dag.operands(value).iter().any(|&operand| is_lone_load(dag, sweep, operand));
-                let keeps_epoch = !reads || entry_epochs[to.index()] == node_epochs[value.index()];
+                let keeps_epoch = (!reads || memory.reaches_entry(value, to))
+                    && barriers
+                        .confining(value)
+                        .is_none_or(|epochs| epochs.reaches_entry(value, to));
                 let is_rarer = cfg.frequency(to) < GAIN * cfg.frequency(home);
                 if keeps_epoch
                     && cfg.loop_of(to) == cfg.loop_of(home)

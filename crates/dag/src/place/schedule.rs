@@ -24,6 +24,8 @@ struct Scheduler<'a> {
     is_waiting: Vec<bool>,
     /// Whether a waiting node is a load, or waits with one.
     reads: Vec<bool>,
+    /// The float operations that have waited since the last float barrier.
+    floats: Vec<Value>,
     /// The nodes on the way down, each with the operands that are still to be looked at.
     stack: Vec<(Value, &'a [Value])>,
     /// Whether every vector operation waits.
@@ -47,6 +49,7 @@ impl Schedule {
             out,
             is_waiting: vec![false; dag.node_count()],
             reads: vec![false; dag.node_count()],
+            floats: Vec::new(),
             stack: Vec::new(),
             is_depth_first: false,
         };
@@ -124,6 +127,7 @@ impl Scheduler<'_> {
     fn block(&mut self, block: Block, nodes: &[Value], loads: &mut Vec<Value>) {
         let dag = self.dag;
         loads.clear();
+        self.floats.clear();
         for &value in nodes {
             let node = dag.node(value);
             if self.can_wait(node) {
@@ -137,11 +141,18 @@ impl Scheduler<'_> {
                 if reads {
                     loads.push(value);
                 }
+                if node.stays_between_barriers() {
+                    self.floats.push(value);
+                }
                 continue;
             }
             self.emit_operands(value);
             if !loads.is_empty() && node.starts_epoch() {
                 self.emit_all(loads.drain(..));
+            }
+            if !self.floats.is_empty() && node.op.is_float_barrier() {
+                let floats = std::mem::take(&mut self.floats);
+                self.emit_all(floats.into_iter());
             }
             self.out.push(value);
         }

@@ -143,7 +143,7 @@ fn float(g: &mut Generator, ty: Type, depth: u32) -> Option<Value> {
         (FAbs, 1),
         (CopySign, 2),
         (Sqrt, 1),
-        (if ty.bits() == 16 { FMul } else { Fma }, if ty.bits() == 16 { 2 } else { 3 }),
+        (Fma, 3),
         (Round(how), 1),
         (FMin(kind), 2),
         (FMax(kind), 2),

@@ -1,16 +1,31 @@
 //! Scalar float conversions that x86 has an instruction or a trick for.
 
 use crate::nodes::MachineNodes;
+use crate::vector::native::{CURRENT_ROUNDING, strict_predicate};
 use faro_dag::legalize::expand::power_of_two;
 use faro_dag::{Builder, Expr, Flags, Op, Sign, Type, Value};
 use faro_isa as isa;
 
-/// The immediate of `vcvtps2ph` for the current rounding mode.
-const CURRENT_ROUNDING: u8 = 4;
-
 pub(super) fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
     let x = e.operands[0];
+    let is_strict = b.function.is_strict;
     Some(match (e.op, b.ty(x), e.ty) {
+        (Op::FCompare(cond), ty @ (Type::F32 | Type::F64), _) if is_strict => {
+            let op = if ty == Type::F32 { isa::VCMPSS } else { isa::VCMPSD };
+            let mask = b.machine_with(op, ty, e.operands, strict_predicate(cond, e.flags));
+            let bits = b.bitcast(mask, ty.as_int());
+            b.convert(Sign::Unsigned, bits, Type::I1)
+        }
+        // These instructions convert four lanes, and junk in the others would raise exceptions.
+        (Op::FloatExtend, Type::F16, Type::F32) | (Op::FloatTrunc, Type::F32, Type::F16)
+            if is_strict =>
+        {
+            let copies = b.splat(x, 4);
+            let converted = b.make(e.op, e.ty.by(4), &[copies]);
+            b.extract(converted, 0)
+        }
+        // The quick unsigned conversions assume rounding to nearest, and raise stray exceptions.
+        (Op::FloatToInt(_) | Op::IntToFloat(_), ..) if is_strict => return None,
         (Op::FloatExtend, Type::F16, Type::F32) => b.machine(isa::VCVTPH2PS, e.ty, &[x]),
         (Op::FloatTrunc, Type::F32, Type::F16) => {
             b.machine_with(isa::VCVTPS2PH, e.ty, &[x], CURRENT_ROUNDING)

@@ -34,6 +34,8 @@ pub fn selects(_: &Subtarget, dag: &Dag, e: Expr) -> bool {
         Op::FNeg | Op::FAbs | Op::CopySign => is_native_float(source),
         Op::Round(how) => is_native_float(source) && how != Rounding::NearestAway,
         Op::FMin(kind) | Op::FMax(kind) => is_native_float(source) && kind == Extremum::Second,
+        // The selector repeats a compare beside each reader of its flags.
+        Op::FCompare(_) if dag.function.is_strict => false,
         Op::FCompare(cond) => is_native_float(source) && !cond.is_empty() && !cond.is_all(),
         Op::FloatExtend | Op::FloatTrunc => is_native_float(source) && is_native_float(e.ty),
         Op::FloatToInt(Sign::Signed) | Op::RoundToInt => {

@@ -6,7 +6,7 @@
 use super::temporary;
 use crate::nodes::instruction;
 use faro_dag::legalize::{expand::power_of_two, parts};
-use faro_dag::{Builder, Expr, FloatCond, FramePlace, Op, Sign, SlotRole, Type, Value};
+use faro_dag::{Builder, Expr, Flags, FloatCond, FramePlace, Op, Sign, SlotRole, Type, Value};
 use faro_isa as isa;
 use smallvec::SmallVec;
 
@@ -101,6 +101,7 @@ pub(super) fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
             return Some(pop_by(b, isa::FISTP, e.ty));
         }
         (Op::IntToFloat(Sign::Unsigned), Type::I64) => return Some(from_unsigned(b, x)),
+        (Op::FCompare(_), _) if e.flags.contains(Flags::SIGNALING) => return None,
         (Op::FCompare(cond), _) if !cond.is_empty() && !cond.is_all() => {
             return Some(compare(b, cond, x, e.operands[1]));
         }

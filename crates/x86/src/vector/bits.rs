@@ -47,7 +47,8 @@ pub fn leading_zeros(b: &mut Builder, x: Value) -> Value {
             let counts = b.binary(MIN, low, high);
             if ty.bits() == 8 { counts } else { least_of_bytes(b, counts, 0x0008) }
         }
-        32 => {
+        // The conversion may be inexact, which a strict function could see.
+        32 if !b.function.is_strict => {
             // The exponent of the nearest float. Clearing the bit 8 below the highest stops
             // rounding from raising it, and a sign bit saturates the subtraction.
             let lower = b.binary_with(LSHR, x, 8);
@@ -61,10 +62,11 @@ pub fn leading_zeros(b: &mut Builder, x: Value) -> Value {
             b.binary_with(MIN, count, 32)
         }
         _ => {
-            let halves = b.reinterpret(x, Type::I32);
+            let half = ty.bits() / 2;
+            let halves = b.reinterpret(x, Type::int(half));
             let counts = leading_zeros(b, halves);
-            let high = on_lanes_of(b, Type::I64, LSHR, counts, 32);
-            let whole = b.constant(b.ty(high), 32);
+            let high = on_lanes_of(b, ty.element(), LSHR, counts, half.into());
+            let whole = b.constant(b.ty(high), half.into());
             let is_empty = b.make(Op::Compare(IntCond::Eq), b.ty(high), &[high, whole]);
             let low = b.binary(Op::And, counts, is_empty);
             let sum = b.binary(Op::Add, high, low);
@@ -85,6 +87,7 @@ pub fn trailing_zeros(b: &mut Builder, x: Value) -> Value {
             let counts = b.binary(MIN, low, high);
             if ty.bits() == 8 { counts } else { least_of_bytes(b, counts, 0x0800) }
         }
+        // A power of two converts exactly, so this raises nothing.
         32 => {
             let negated = b.negate(x);
             let lowest = b.binary(Op::And, x, negated);

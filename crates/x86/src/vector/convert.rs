@@ -30,6 +30,11 @@ pub fn convert(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
             Some(b.make(op, to, &[wide]))
         }
         (Op::IntToFloat(sign), ..) => to_float(b, sign, e.flags, x, to),
+
+        (Op::FloatToInt(sign), _, Type::I32 | Type::I64) if b.function.is_strict => {
+            (sign == Sign::Unsigned && to.bits() == 32).then(|| to_unsigned_strictly(b, x, to))
+        }
+        (Op::FloatToIntSat(_) | Op::RoundToInt, ..) if b.function.is_strict => None,
         (Op::FloatToInt(sign), ..) => to_int(b, sign, x, to),
         (Op::FloatToIntSat(_), _, Type::I32) if from.total_bits() > 256 => None,
         (Op::FloatToIntSat(sign), ..) => Some(to_int_saturated(b, sign, x, to)),
@@ -73,7 +78,8 @@ fn to_float(b: &mut Builder, sign: Sign, flags: Flags, x: Value, to: Type) -> Op
             let wide = b.convert(sign, x, to.as_int());
             let biased = b.binary_with(Op::Or, wide, power_of_two(52).to_bits());
             let biased = b.bitcast(biased, to);
-            Some(with_float(b, Op::FSub, biased, power_of_two(52)))
+            let exact = with_float(b, Op::FSub, biased, power_of_two(52));
+            Some(with_sign_of(b, sign, wide, exact))
         }
         // Scalar conversions are quicker.
         (64, 32) if sign == Sign::Signed => None,
@@ -103,7 +109,33 @@ fn by_halves(b: &mut Builder, sign: Sign, x: Value, to: Type) -> Value {
     let high = b.binary(if sign == Sign::Signed { Op::Xor } else { Op::Or }, high, high_bits);
     let (low, high) = (b.bitcast(low, to), b.bitcast(high, to));
     let high = with_float(b, Op::FSub, high, high_bias + low_unit);
-    b.binary(Op::FAdd, high, low)
+    let sum = b.binary(Op::FAdd, high, low);
+    with_sign_of(b, sign, x, sum)
+}
+
+/// Terms that cancel give -0 when rounding down, so a strict conversion takes the integer's sign.
+fn with_sign_of(b: &mut Builder, sign: Sign, integer: Value, float: Value) -> Value {
+    match sign {
+        _ if !b.function.is_strict => float,
+        Sign::Unsigned => b.unary(Op::FAbs, float),
+        Sign::Signed => {
+            let signs = b.bitcast(integer, b.ty(float));
+            b.binary(Op::CopySign, float, signs)
+        }
+    }
+}
+
+/// Only the lanes from 2^31 up are lowered by that, which is exact. So the signed conversion raises
+/// what the unsigned one should.
+fn to_unsigned_strictly(b: &mut Builder, x: Value, to: Type) -> Value {
+    let (limit, zero) = (b.float_constant(b.ty(x), power_of_two(31)), b.constant(b.ty(x), 0));
+    let is_large = b.compare_floats(FloatCond::GREATER | FloatCond::EQUAL, x, limit);
+    let offset = b.select(is_large, limit, zero);
+    let lowered = b.binary(Op::FSub, x, offset);
+    let low_bits = b.make(Op::FloatToInt(Sign::Signed), to, &[lowered]);
+    let top_bit = b.convert(Sign::Signed, is_large, to);
+    let top_bit = b.binary_with(Op::Shl, top_bit, 31);
+    b.binary(Op::Xor, low_bits, top_bit)
 }
 
 /// Folds the low bits of an unsigned quadword that a double would round into one sticky bit.

@@ -13,7 +13,8 @@ pub fn divide(b: &mut Builder, e: Expr, sign: Sign) -> Option<Value> {
         return None;
     }
     let quotient = match b.lane_of(y, 0) {
-        None if e.ty.bits() <= 32 => in_floats(b, sign, x, y),
+        // A float divide is inexact, which a strict function could see.
+        None if e.ty.bits() <= 32 && !b.function.is_strict => in_floats(b, sign, x, y),
         Some(_) if e.ty.bits() == 8 && legalize::is_legal_type(e.ty) => {
             bytes_by_constant(b, sign, x, y)?
         }
@@ -30,10 +31,22 @@ pub fn divide(b: &mut Builder, e: Expr, sign: Sign) -> Option<Value> {
 /// that is not whole lies further from the next integer than any rounding moves it.
 fn in_floats(b: &mut Builder, sign: Sign, x: Value, y: Value) -> Value {
     let ty = b.ty(x);
-    let floats = ty.of(if ty.bits() < 32 { Type::F32 } else { Type::F64 });
-    let [dividend, divisor] = [x, y].map(|side| b.make(Op::IntToFloat(sign), floats, &[side]));
+    let float = if ty.bits() < 32 { Type::F32 } else { Type::F64 };
+    // A padding lane could divide by zero, which traps in a program that has unmasked that exception.
+    let per_half = (128 / float.bits()) as usize;
+    let lanes = ty.lanes().next_multiple_of(per_half);
+    let [dividend, divisor] = [x, y].map(|side| {
+        let filled = b.repeat_lanes(side, lanes);
+        b.make(Op::IntToFloat(sign), float.by(lanes), &[filled])
+    });
     let ratio = b.binary(Op::FDiv, dividend, divisor);
-    b.make(Op::FloatToInt(sign), ty, &[ratio])
+    let quotient = b.make(Op::FloatToInt(sign), ty.by(lanes), &[ratio]);
+    if lanes == ty.lanes() {
+        return quotient;
+    }
+    // Otherwise the combiner would see that nothing reads the repeated lanes, and drop them.
+    let quotient = b.unary(Op::Opaque, quotient);
+    b.subvector(quotient, 0, ty.lanes())
 }
 
 /// A 16-bit reciprocal has bits to spare for a byte, so its high product needs no correction.

@@ -10,7 +10,7 @@ pub fn over_root(b: &mut Builder, e: Expr, x: Value, root: Value) -> Option<Valu
     let (Op::Sqrt, &[y]) = b.view(root) else { return None };
     let is_allowed = e.flags.contains(Flags::RECIPROCAL | Flags::NO_INF)
         && b.flags(root).contains(Flags::APPROXIMATE | Flags::NO_INF);
-    if !is_allowed || e.ty.bits() != 32 || !b.has_one_use(root) {
+    if !is_allowed || e.ty.bits() != 32 || !b.has_one_use(root) || !b.may_recompute(root) {
         return None;
     }
     let times = |b: &mut Builder, x, y| b.build(Expr { op: Op::FMul, operands: &[x, y], ..e });

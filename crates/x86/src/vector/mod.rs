@@ -24,7 +24,7 @@ mod truncation;
 
 pub use combine::combine;
 use faro_dag::legalize::is_legal_type;
-use faro_dag::{Builder, Dag, Expr, Flags, Kind, Op, Sign, Type, Value};
+use faro_dag::{Builder, Dag, Expr, Kind, Op, Sign, Type, Value};
 pub use known::{known_bits, sign_bits};
 use registers::is_packed;
 pub use registers::{shift_count, uncast};
@@ -65,7 +65,7 @@ pub fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::Overflows(checked, sign), &[x, y]) if is_packed(source) => {
             integer::overflows(b, checked, sign, x, y)
         }
-        _ if !is_packed(source) || !is_packed(e.ty) || e.flags.contains(Flags::STRICT) => None,
+        _ if !is_packed(source) || !is_packed(e.ty) => None,
         (Op::Trunc, &[x]) => pack::truncate(b, x, e.ty, e.flags),
         (
             Op::Extend(_)

@@ -1,12 +1,19 @@
 //! The generic vector operations that are one x86 instruction.
 
 use crate::select::{float_predicate, rounding_control};
-use faro_dag::{Dag, Expr, Extremum, IntCond, Op, Sign, Type, Value};
+use faro_dag::{Dag, Expr, Extremum, Flags, FloatCond, IntCond, Op, Sign, Type, Value};
 use faro_isa::{self as isa, *};
 use smallvec::SmallVec;
 
 /// The immediate that asks to round as MXCSR says.
 pub const CURRENT_ROUNDING: u8 = 4;
+
+/// The immediate of `vcmp*` that signals a quiet NaN exactly if the node's flags say so. Among the
+/// first 16 the orderings signal and the rest are quiet; the other 16 are the reverse.
+pub fn strict_predicate(cond: FloatCond, flags: Flags) -> u8 {
+    let is_ordering = cond.swap() != cond;
+    float_predicate(cond) | u8::from(is_ordering != flags.contains(Flags::SIGNALING)) << 4
+}
 
 /// An instruction with its sources in Intel order.
 pub struct Native {
@@ -87,7 +94,10 @@ pub fn instruction(dag: &Dag, e: Expr) -> Option<Native> {
             (32, &[VROUNDPS, VROUNDPD])
         }
         Op::FCompare(cond) => {
-            immediate = Some(float_predicate(cond));
+            immediate = Some(match dag.function.is_strict {
+                true => strict_predicate(cond, e.flags),
+                false => float_predicate(cond),
+            });
             (32, &[VCMPPS, VCMPPD])
         }
         _ => return Some(Native { op: conversion(e.op, ty, e.ty)?, sources, immediate }),

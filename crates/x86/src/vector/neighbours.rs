@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 fn contractible(b: &Builder, product: Value) -> Option<[Value; 2]> {
     let (Op::FMul, &[x, y]) = b.view(product) else { return None };
-    b.flags(product).contains(Flags::CONTRACT).then_some([x, y])
+    (b.flags(product).contains(Flags::CONTRACT) && b.may_recompute(product)).then_some([x, y])
 }
 
 /// Differences in the even lanes and sums in the odd ones, or for multiply-adds also the reverse.
@@ -20,7 +20,9 @@ pub fn alternating(b: &mut Builder, ty: Type, mask: &[Lane], sources: [Value; 2]
     };
     let [even, odd] =
         if is_from(1) { sources } else { is_from(0).then_some([sources[1], sources[0]])? };
-    if !ty.is_float() || sources.iter().any(|&x| b.ty(x) != ty || !b.has_one_use(x)) {
+    if !ty.is_float()
+        || sources.iter().any(|&x| b.ty(x) != ty || !b.has_one_use(x) || !b.may_recompute(x))
+    {
         return None;
     }
     let pick = |single, double| if ty.bits() == 32 { single } else { double };

@@ -28,7 +28,7 @@ pub fn lane(b: &mut Builder, x: Value, lane: usize) -> Option<Value> {
         },
         // Lane 0 of a float vector is a scalar already.
         (Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::Sqrt | Op::Fma, operands)
-            if lane == 0 && b.has_one_use(x) =>
+            if lane == 0 && b.has_one_use(x) && b.may_recompute(x) =>
         {
             let (op, flags, operands) = (b.op(x), b.flags(x), Values::from(operands));
             let scalars: Values = operands.iter().map(|&operand| b.extract(operand, 0)).collect();

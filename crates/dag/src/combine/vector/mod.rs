@@ -44,6 +44,10 @@ fn load_as(b: &mut Builder, x: Value, ty: Type) -> Option<Value> {
 
 fn store_uncast(b: &mut Builder, e: Expr, address: Value, x: Value) -> Option<Value> {
     let (Op::Bitcast, &[inner]) = b.view(x) else { return None };
+    // Words stream to any address, and a vector register only to an aligned one.
+    if e.flags.contains(Flags::NONTEMPORAL) && !b.ty(x).is_vector() {
+        return None;
+    }
     let crosses =
         b.ty(x).is_vector() != b.ty(inner).is_vector() && b.ty(inner).bits().is_multiple_of(8);
     crosses.then(|| b.build(Expr { operands: &[address, inner], ..e }))
@@ -125,7 +129,8 @@ fn count_with_mask(b: &mut Builder, op: Op, x: Value, y: Value) -> Option<Value>
 
 /// A float that goes through bytes or words may as well stay in the `i32` that it is converted to.
 fn round_trip(b: &mut Builder, ty: Type, narrow: Value) -> Option<Value> {
-    if !(2..32).contains(&b.ty(narrow).bits()) || !b.has_one_use(narrow) {
+    if !(2..32).contains(&b.ty(narrow).bits()) || !b.has_one_use(narrow) || !b.may_recompute(narrow)
+    {
         return None;
     }
     let whole = b.make(Op::FloatToInt(Sign::Signed), ty.of(Type::I32), &[b.operands(narrow)[0]]);

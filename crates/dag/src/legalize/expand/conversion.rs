@@ -22,7 +22,12 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
             let wider = b.make(Op::FloatExtend, single, &[x]);
             b.build(Expr { operands: &[wider], ..e })
         }
-        Op::FloatTrunc if source == single && e.ty.element() == Type::BF16 => to_bfloat(b, x, e.ty),
+        // Only the library's conversion obeys the rounding mode.
+        Op::FloatTrunc
+            if source == single && e.ty.element() == Type::BF16 && !b.function.is_strict =>
+        {
+            to_bfloat(b, x, e.ty)
+        }
         Op::FloatToInt(sign) => to_integer(b, sign, x, e.ty)?,
         Op::FloatToIntSat(sign) => to_clamped_integer(b, sign, x, e.ty),
         Op::RoundToInt => {
@@ -75,7 +80,7 @@ fn from_integer(b: &mut Builder, e: Expr, sign: Sign) -> Option<Value> {
     let is_signed = sign == Signed || e.flags.contains(Flags::NONNEGATIVE) || b.is_nonnegative(x);
     let Some((bits, how)) = carrier(source.bits(), if is_signed { Signed } else { Unsigned })
     else {
-        return Some(from_leading_bits(b, sign, x, e.ty, 128));
+        return Some(from_leading_bits(b, sign, x, e.ty, 127));
     };
     if bits != source.bits() {
         let wider = b.convert(sign, x, source.of(Type::int(bits)));
@@ -99,7 +104,7 @@ fn from_unsigned_word(b: &mut Builder, x: Value, ty: Type) -> Value {
 }
 
 /// Converts the `kept` leading bits of the magnitude, the last of which says whether any lower one
-/// is set, and scales the result.
+/// is set, and scales the result. The sign goes back on first, since rounding may depend on it.
 fn from_leading_bits(b: &mut Builder, sign: Sign, x: Value, ty: Type, kept: u32) -> Value {
     let (source, format) = (b.ty(x), FloatFormat::of(ty));
     let word = source.of(Type::I32);
@@ -113,23 +118,23 @@ fn from_leading_bits(b: &mut Builder, sign: Sign, x: Value, ty: Type, kept: u32)
     let restored = b.binary(Op::Shl, leading, amount);
     let is_inexact = b.compare(IntCond::Ne, restored, magnitude);
     let [leading, sticky] =
-        [leading, is_inexact].map(|x| b.convert(Unsigned, x, source.of(Type::int(kept))));
-    let leading = b.binary(Op::Or, leading, sticky);
-    let float = b.make(Op::IntToFloat(Unsigned), ty, &[leading]);
+        [leading, is_inexact].map(|x| b.convert(Unsigned, x, source.of(Type::int(kept + 1))));
+    let mut leading = b.binary(Op::Or, leading, sticky);
+    if sign == Signed {
+        let mask = sign_mask(b, x);
+        let mask = b.convert(Signed, mask, b.ty(leading));
+        leading = negate_where(b, leading, mask);
+    }
+    let float = b.make(Op::IntToFloat(Signed), ty, &[leading]);
 
-    let exponent = b.binary_with(Op::Min(Unsigned), dropped, (format.bias() + 1).into());
+    // Where the scale is clamped, the product overflows all the same.
+    let exponent = b.binary_with(Op::Min(Unsigned), dropped, format.bias().into());
     let exponent = b.convert(Unsigned, exponent, ty.as_int());
     let exponent = b.binary_with(Op::Shl, exponent, format.exponent_shift().into());
     let one = constant(b, ty.as_int(), format.power_of_two(0));
     let scale = b.binary(Op::Add, one, exponent);
     let scale = b.bitcast(scale, ty);
-    let scaled = b.binary(Op::FMul, float, scale);
-    if sign == Unsigned {
-        return scaled;
-    }
-    let is_negative = b.compare_with(IntCond::Lt(Signed), x, 0);
-    let negated = b.unary(Op::FNeg, scaled);
-    b.select(is_negative, negated, scaled)
+    b.binary(Op::FMul, float, scale)
 }
 
 fn to_integer(b: &mut Builder, sign: Sign, x: Value, ty: Type) -> Option<Value> {

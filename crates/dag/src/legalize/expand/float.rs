@@ -28,12 +28,18 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
             let is_first = b.compare_floats(cond, x, y);
             b.select(is_first, x, y)
         }
+        (Op::Fma, &[x, y, z]) if ty.element() == Type::BF16 => bfloat_fma(b, x, y, z),
         _ if ty.bits() == 16 => in_single_precision(b, e)?,
+        (Op::FCompare(cond), &[x, y]) if e.flags.contains(Flags::SIGNALING) => {
+            signal_nans(b, x, y);
+            b.make(Op::FCompare(cond), e.ty, &[x, y])
+        }
         (Op::FMin(Extremum::SkipNan) | Op::FMax(Extremum::SkipNan), _) if !is_native => {
             return None;
         }
         (Op::FMin(kind) | Op::FMax(kind), &[x, y]) => extreme(b, e, kind, x, y),
-        (Op::Round(Rounding::NearestAway), &[x]) if is_native => {
+        // The sum assumes rounding to nearest, and may be inexact.
+        (Op::Round(Rounding::NearestAway), &[x]) if is_native && !b.function.is_strict => {
             // Half itself would carry the float just below it up to 1.
             let one_half =
                 FloatFormat::of(ty).power_of_two(0) - (1 << FloatFormat::of(ty).fraction_bits);
@@ -62,14 +68,60 @@ fn in_single_precision(b: &mut Builder, e: Expr) -> Option<Value> {
     let wide = e.ty.of(element);
     let operands: Values =
         e.operands.iter().map(|&x| b.make(Op::FloatExtend, wide, &[x])).collect();
-    if let Op::FCompare(cond) = e.op {
-        let truth = b.compare_floats(cond, operands[0], operands[1]);
+    if let Op::FCompare(_) = e.op {
+        let truth = b.build(Expr { ty: e.ty.of(Type::I1), operands: &operands, ..e });
         return Some(b.convert(Sign::Signed, truth, e.ty));
     }
     // Contraction would skip the rounding to 16 bits.
     let flags = e.flags - Flags::CONTRACT;
     let result = b.build(Expr { op: e.op, ty: wide, flags, operands: &operands });
     Some(b.make(Op::FloatTrunc, e.ty, &[result]))
+}
+
+/// `x * y + z` of `bfloat`s, rounded once.
+///
+/// The product is exact in `f64`, but the exponents range too widely for the sum to be. So a term
+/// that is below 2^-30 times the other is raised to that. The larger term has at most 16 digits and
+/// the result 8, so the smaller one decides the rounding by its sign alone, before and after. The
+/// sum then spans under 53 bits, and is exact.
+fn bfloat_fma(b: &mut Builder, x: Value, y: Value, z: Value) -> Value {
+    const SIGN: u64 = 1 << 63;
+    let (ty, wide) = (b.ty(x), b.ty(x).of(Type::F64));
+    let [x, y, z] = [x, y, z].map(|factor| b.make(Op::FloatExtend, wide, &[factor]));
+    let terms = [b.binary(Op::FMul, x, y), z].map(|term| b.bitcast(term, wide.as_int()));
+    let sizes = terms.map(|term| b.binary_with(Op::And, term, !SIGN));
+    let [product, addend] = [0, 1].map(|own| {
+        let floor = b.binary_with(Op::SubSat(Sign::Unsigned), sizes[1 - own], 30 << 52);
+        let size = b.binary(Op::Max(Sign::Unsigned), sizes[own], floor);
+        let sign = b.binary_with(Op::And, terms[own], SIGN);
+        let raised = b.binary(Op::Or, size, sign);
+        let is_zero = b.compare_with(IntCond::Eq, sizes[own], 0);
+        let term = b.select(is_zero, terms[own], raised);
+        b.bitcast(term, wide)
+    });
+    let sum = b.binary(Op::FAdd, product, addend);
+
+    // Twelve digits, of which the last says whether any lower one is set, round to 8 as the whole
+    // does. `f32` holds them wherever the result is not zero or infinite anyway.
+    const DROPPED: u64 = low_bits(52 - 11);
+    let bits = b.bitcast(sum, wide.as_int());
+    let dropped = b.binary_with(Op::And, bits, DROPPED);
+    let sticky = b.binary_with(Op::Add, dropped, DROPPED);
+    let marked = b.binary(Op::Or, bits, sticky);
+    let kept = b.binary_with(Op::And, marked, !DROPPED);
+    let kept = b.bitcast(kept, wide);
+    let single = b.make(Op::FloatTrunc, ty.of(Type::F32), &[kept]);
+    b.make(Op::FloatTrunc, ty, &[single])
+}
+
+/// Raises "invalid" if either scalar is a NaN, and otherwise nothing: it subtracts infinity from
+/// itself or from zero.
+fn signal_nans(b: &mut Builder, x: Value, y: Value) {
+    let single = b.ty(x).of(Type::F32);
+    let has_nan = b.compare_floats(FloatCond::UNORDERED, x, y);
+    let (infinity, zero) = (b.float_constant(single, f64::INFINITY), b.constant(single, 0));
+    let chosen = b.select(has_nan, infinity, zero);
+    b.binary(Op::FSub, chosen, infinity);
 }
 
 fn with_bits(b: &mut Builder, op: Op, x: Value, bits: u128) -> Value {
@@ -123,9 +175,18 @@ fn extreme(b: &mut Builder, e: Expr, kind: Extremum, x: Value, y: Value) -> Valu
         b.select(is_nan, yes, no)
     };
     let is_min = matches!(e.op, Op::FMin(_));
+    let second_in_doubt = |b: &mut Builder, x, y| {
+        // The target's own instruction may signal a quiet NaN.
+        if b.function.is_strict {
+            let cond = if is_min { FloatCond::LESS } else { FloatCond::GREATER };
+            let is_first = b.compare_floats(cond, x, y);
+            return b.select(is_first, x, y);
+        }
+        b.binary(if is_min { Op::FMin } else { Op::FMax }(Extremum::Second), x, y)
+    };
     // A negative operand makes the minimum negative, and a positive one the maximum positive.
     let second = |b: &mut Builder, x, y| {
-        let plain = b.binary(if is_min { Op::FMin } else { Op::FMax }(Extremum::Second), x, y);
+        let plain = second_in_doubt(b, x, y);
         if !orders_zeros {
             return plain;
         }
@@ -146,7 +207,7 @@ fn extreme(b: &mut Builder, e: Expr, kind: Extremum, x: Value, y: Value) -> Valu
     // In doubt, the zero that wins a tie is the answer.
     let winning_zero = if is_min { e.ty.sign_bit() } else { 0 };
     if kind == Extremum::SkipNanOrderZeros && b.bits_of(y) == Some(winning_zero) {
-        return b.binary(if is_min { Op::FMin } else { Op::FMax }(Extremum::Second), x, y);
+        return second_in_doubt(b, x, y);
     }
     // `x` is the one that is known to be a number, if either is.
     let (x, y) = if is_number(b, y) && !is_number(b, x) { (y, x) } else { (x, y) };
@@ -177,7 +238,11 @@ fn is_class(b: &mut Builder, x: Value, classes: u16) -> Value {
     if classes == 0 || classes == ALL_CLASSES {
         return b.constant(ty.of(Type::I1), (classes != 0).into());
     }
-    if matches!(ty.bits(), 32 | 64) && [NAN_CLASSES, ALL_CLASSES ^ NAN_CLASSES].contains(&classes) {
+    // Even a quiet compare raises "invalid" for a signalling NaN.
+    if !b.function.is_strict
+        && matches!(ty.bits(), 32 | 64)
+        && [NAN_CLASSES, ALL_CLASSES ^ NAN_CLASSES].contains(&classes)
+    {
         let cond =
             if classes == NAN_CLASSES { FloatCond::UNORDERED } else { !FloatCond::UNORDERED };
         return b.compare_floats(cond, x, x);

@@ -49,11 +49,26 @@ pub(super) fn arithmetic(b: &mut Builder, e: Expr) -> Option<Value> {
         Op::Round(Rounding::Current) => libm!("rint"),
         Op::Round(Rounding::CurrentQuiet) => libm!("nearbyint"),
         Op::FCompare(cond) if b.ty(e.operands[0]) == Type::F128 => {
+            let signals = cond.contains(FloatCond::LESS) != cond.contains(FloatCond::GREATER);
+            let is_inequality = cond.contains(FloatCond::LESS) != cond.contains(FloatCond::EQUAL);
+            if b.function.is_strict && (signals || is_inequality) {
+                return Some(compare_quietly(b, cond, e.operands));
+            }
             return Some(compare(b, cond, e.operands));
         }
         _ => return None,
     };
     Some(b.call_runtime(name_for(names, e.ty)?, e.ty, e.operands))
+}
+
+/// libgcc's ordering compares signal a quiet NaN, so they are given none.
+fn compare_quietly(b: &mut Builder, cond: FloatCond, operands: &[Value]) -> Value {
+    let has_nan = compare(b, FloatCond::UNORDERED, operands);
+    let zero = b.constant(Type::F128, 0);
+    let numbers: Values = operands.iter().map(|&x| b.select(has_nan, zero, x)).collect();
+    let holds = compare(b, cond, &numbers);
+    let if_nan = b.constant(Type::I1, cond.contains(FloatCond::UNORDERED).into());
+    b.select(has_nan, if_nan, holds)
 }
 
 /// Each function returns a number to compare with zero, which fails its own test for a NaN.

@@ -38,7 +38,7 @@ pub(super) fn store(b: &mut Builder, e: Expr) -> Value {
             let address = b.offset(base, 8 * i as i64 + i64::from(offset));
             let piece = b.binary_with(Op::Shr(Sign::Unsigned), part, (8 * offset).into());
             let piece = b.convert(Sign::Unsigned, piece, ty);
-            b.effect(e.op, &[address, piece]);
+            b.build(Expr { operands: &[address, piece], ..e });
         }
     }
     base

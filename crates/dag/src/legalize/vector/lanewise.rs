@@ -8,10 +8,6 @@ use crate::legalize::expand;
 const MOST_LANES_AT_ONCE: usize = 1024;
 
 pub fn node(b: &mut Builder, e: Expr) -> Value {
-    // Neither padding nor the vector expansions keep to the rounding mode and the exceptions.
-    if e.flags.contains(Flags::STRICT) {
-        return scalarize(b, e);
-    }
     in_registers(b, e).unwrap_or_else(|| scalarize(b, e))
 }
 
@@ -134,7 +130,7 @@ fn change_width(b: &mut Builder, e: Expr, source: Value) -> Option<Value> {
     }
 }
 
-fn in_chunks(b: &mut Builder, e: Expr, step: usize) -> Value {
+pub fn in_chunks(b: &mut Builder, e: Expr, step: usize) -> Value {
     let chunk = |start: usize| {
         let count = step.min(e.ty.lanes() - start);
         let operands: Values = e.operands.iter().map(|&x| chunk_of(b, x, start, count)).collect();

@@ -33,12 +33,16 @@ pub fn load(b: &mut Builder, e: Expr, address: Value) -> Option<Value> {
 pub fn store(b: &mut Builder, e: Expr, address: Value, vector: Value) -> Option<Value> {
     let write = |b: &mut Builder, value: Value, offset: u32| {
         let address = b.offset(address, offset.into());
-        b.effect(e.op, &[address, value]);
+        b.build(Expr { operands: &[address, value], ..e });
     };
     let (ty, lane_bytes) = (b.ty(vector), b.ty(vector).element().bytes());
     if Layout::of(ty) == Layout::Registers {
         for (register, piece) in registers(b, vector).into_iter().zip(pieces(ty)) {
-            for (offset, chunk) in chunks(ty, piece) {
+            for (offset, mut chunk) in chunks(ty, piece) {
+                // A short streaming store takes its bytes from a general register.
+                if e.flags.contains(Flags::NONTEMPORAL) && !chunk.is_vector() {
+                    chunk = chunk.as_int();
+                }
                 let view = b.reinterpret(register, chunk.element());
                 let lane = (offset / chunk.element().bytes()) as usize;
                 let value = match chunk.is_vector() {

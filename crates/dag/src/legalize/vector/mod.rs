@@ -13,6 +13,7 @@ mod masked;
 mod memory;
 mod movement;
 mod reduce;
+mod strict;
 
 use super::{join, parts};
 use crate::*;
@@ -25,7 +26,7 @@ pub use mask::held_width as mask_width;
 /// What stands in for a node that has an illegal type, or that the target neither selects nor
 /// expands. `None` refuses it.
 pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
-    if let Some(value) = masked::with_defined_mask(b, e) {
+    if let Some(value) = masked::with_defined_mask(b, e).or_else(|| strict::without_padding(b, e)) {
         return Some(value);
     }
     if !super::has_legal_types(b, e)
