@@ -83,7 +83,8 @@ fn compile_module<'a>(
     inspector.start(inspect::READ);
     let reader = Reader::new(source).map_err(locate)?;
     let module = reader.module();
-    check_target(module, options).map_err(locate)?;
+    warnings.extend(reader.caveat());
+    check_target(module, options, &mut warnings).map_err(locate)?;
 
     inspector.start(inspect::GLOBALS);
     let is_position_independent = options.relocation_model == RelocationModel::Pic;
@@ -135,11 +136,21 @@ fn compile_module<'a>(
     Ok(Output { image, warnings })
 }
 
-fn check_target(module: &Module, options: &Options) -> faro_ir::Result<()> {
-    if let (None, Some((triple, position))) = (&options.triple, &module.triple) {
-        target::check_triple(triple).map_err(|message| faro_ir::Error::new(*position, message))?;
+fn check_target(
+    module: &Module,
+    options: &Options,
+    warnings: &mut Vec<String>,
+) -> faro_ir::Result<()> {
+    if options.triple.is_none() {
+        if let Some((triple, position)) = &module.triple {
+            target::check_triple(triple)
+                .map_err(|message| faro_ir::Error::new(*position, message))?;
+        }
+        module.check_data_layout()?;
+    } else if let Err(error) = module.check_data_layout() {
+        // As in llc, the triple of the command line brings its own data layout.
+        warnings.push(format!("{}, and is replaced along with the triple", error.message()));
     }
-    module.check_data_layout()?;
     attributes::check_module_flags(module)
 }
 

@@ -2,7 +2,7 @@
 
 use faro_ir::{bail, ensure};
 use faro_x86::Subtarget;
-use target_lexicon::{Architecture, BinaryFormat, Environment, OperatingSystem, Triple};
+use target_lexicon::{Architecture, BinaryFormat, Environment, OperatingSystem};
 
 use crate::processor::{self, Features};
 use crate::{Error, Options};
@@ -16,25 +16,19 @@ const REFUSED_FEATURES: [&str; 6] =
 
 /// Says why faro cannot compile for a triple.
 pub fn check_triple(text: &str) -> Result<(), String> {
-    // LLVM reads an empty or missing part as `unknown`.
-    let mut parts: Vec<_> =
-        text.split('-').map(|part| if part.is_empty() { "unknown" } else { part }).collect();
-    if parts[0] == "amd64" {
-        parts[0] = "x86_64";
-    }
-    if parts.get(1).is_some_and(|part| !matches!(*part, "unknown" | "pc")) && parts.len() == 2 {
-        parts.insert(1, "unknown");
-    }
-    parts.resize(parts.len().max(3), "unknown");
-    let is_served = parts.join("-").parse().is_ok_and(|triple: Triple| {
-        triple.architecture == Architecture::X86_64
-            && matches!(triple.operating_system, OperatingSystem::Linux | OperatingSystem::Unknown)
-            && matches!(
-                triple.environment,
-                Environment::Unknown | Environment::Gnu | Environment::Musl
-            )
-            && matches!(triple.binary_format, BinaryFormat::Elf | BinaryFormat::Unknown)
+    let mut parts = text.split('-');
+    let is_x86_64 = parts.next().is_some_and(|architecture| {
+        architecture == "amd64" || architecture.parse() == Ok(Architecture::X86_64)
     });
+    let parts: Vec<&str> = parts.collect();
+    // As in LLVM, the parts may be missing or out of place, and a vendor may have any name.
+    let after_vendor = match &parts[..] {
+        [vendor, rest @ ..] if !rest.is_empty() && vendor.parse::<OperatingSystem>().is_err() => {
+            rest
+        }
+        all => all,
+    };
+    let is_served = is_x86_64 && after_vendor.iter().all(|part| is_served_part(part));
     if is_served || text.is_empty() {
         return Ok(());
     }
@@ -42,6 +36,15 @@ pub fn check_triple(text: &str) -> Result<(), String> {
         "the target `{}` is not supported; faro compiles for x86_64 Linux only",
         text.escape_debug()
     ))
+}
+
+/// Whether a system, environment or format is one of ours. It may end in a version: `gnu2.31.0`.
+fn is_served_part(part: &str) -> bool {
+    let name = part.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    matches!(name, "" | "pc" | "none")
+        || matches!(name.parse(), Ok(OperatingSystem::Linux | OperatingSystem::Unknown))
+        || matches!(name.parse(), Ok(Environment::Gnu | Environment::Musl))
+        || name.parse() == Ok(BinaryFormat::Elf)
 }
 
 /// The processor and features of the command line.
@@ -142,6 +145,14 @@ mod tests {
             "x86_64-alpine-linux-musl",
             "x86_64-unknown-unknown",
             "amd64-pc-linux",
+            "x86_64-conda_cos6-linux-gnu",
+            "x86_64-unknown-linux5.10.0-gnu2.31.0",
+            "x86_64-unknown-linux4.19.0-musl",
+            "x86_64-unknown-linux-none",
+            "x86_64-unknown-linux-gnu-elf",
+            "x86_64-unknown-none-elf",
+            "x86_64-unknown-unknown-unknown",
+            "x86_64-elf",
         ] {
             assert_eq!(check_triple(good), Ok(()));
         }
@@ -155,6 +166,12 @@ mod tests {
             "x86_64-unknown-linux-gnux32",
             "x86_64-linux-android",
             "x86_64-unknown-freebsd",
+            "x86_64-unknown-freebsd14.0-elf",
+            "x86_64-windows-gnu",
+            "x86_64-w64-mingw32",
+            "x86_64-unknown-linux5.10.0-gnux32",
+            "x86_64-unknown-unknown-coff",
+            "x86_64-unknown-uefi",
         ] {
             assert!(check_triple(bad).is_err(), "{bad}");
         }

@@ -1,6 +1,7 @@
 //! The attributes that can change code, and calling conventions.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::pool::Span;
 use crate::{Align, Bytes, Interner, Scope, Type};
@@ -104,6 +105,36 @@ impl Attrs {
         if !writes {
             self.insert(if reads { Attr::ReadOnly } else { Attr::ReadNone });
         }
+    }
+}
+
+/// The attributes of a list of parameters. In bitcode any number of functions may name one list,
+/// so a clone shares it.
+#[derive(Clone, Debug, Default)]
+pub struct ParamAttrs(Arc<[(u32, Attrs)]>);
+
+impl ParamAttrs {
+    /// Takes the index and the attributes of each parameter that has any.
+    pub fn new(params: &mut [(u32, Attrs)]) -> ParamAttrs {
+        if params.is_empty() {
+            return ParamAttrs::default();
+        }
+        params.sort_by_key(|param| param.0);
+        ParamAttrs(Arc::from(&*params))
+    }
+
+    /// Those of one parameter.
+    #[inline]
+    pub fn get(&self, index: usize) -> Attrs {
+        match self.0.binary_search_by_key(&index, |param| param.0 as usize) {
+            Ok(found) => self.0[found].1,
+            Err(_) => Attrs::default(),
+        }
+    }
+
+    /// The parameters that have attributes, in order.
+    pub(crate) fn entries(&self) -> &[(u32, Attrs)] {
+        &self.0
     }
 }
 

@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use crate::{
-    BinaryOp, CastOp, Flags, GlobalId, Interner, Md, Result, Scope, Type, TypeKind, limits,
+    BinaryOp, CastOp, Flags, GlobalId, Interner, Md, Op, Result, Scope, Type, TypeKind, limits,
 };
 
 id! {
@@ -14,7 +14,7 @@ id! {
 /// What a constant is; [`Scope::const_type`] gives its type.
 ///
 /// An integer or float scalar is never `Zero`. A vector is `Zero`, `Undef`, `Poison`, an
-/// `Aggregate` (as is `splat`) or, rarely, an expression.
+/// `Aggregate` (as is `splat`) or, rarely, a `bitcast` of an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constant<'a> {
     /// An integer of up to 128 bits, zero-extended.
@@ -43,6 +43,8 @@ pub enum Constant<'a> {
     Aggregate(&'a [Const]),
     Cast(CastOp, Const),
     Binary(BinaryOp, Const, Const),
+    /// A scalar `icmp`, `fcmp` or `select`, or an `extractelement`, with that instruction's operands.
+    Operation(Op, &'a [Const]),
     /// `getelementptr`. The operands are the base, then the indices.
     Gep {
         source: Type,
@@ -182,60 +184,8 @@ impl Interner<'_> {
         self.aggregate(ty, &lanes)
     }
 
-    /// A cast of a constant. Those that typed pointers needed come to nothing.
-    pub fn cast(&mut self, op: CastOp, operand: Const, ty: Type) -> Result<Const> {
-        let from = self.scope().const_type(operand);
-        self.scope().check_cast(op, from, ty)?;
-        if from == ty {
-            return Ok(operand);
-        }
-        self.nested(ty, Constant::Cast(op, operand))
-    }
-
-    /// An operation on two integer constants.
-    pub fn binary(&mut self, op: BinaryOp, left: Const, right: Const) -> Result<Const> {
-        let scope = self.scope();
-        let ty = scope.const_type(left);
-        ensure!(
-            !op.is_float() && scope.is_int(ty) && ty == scope.const_type(right),
-            "a constant `{}` needs two integers of one type",
-            op.keyword()
-        );
-        self.nested(ty, Constant::Binary(op, left, right))
-    }
-
-    /// A constant `getelementptr`.
-    pub fn gep(&mut self, source: Type, flags: Flags, operands: &[Const]) -> Result<Const> {
-        let scope = self.scope();
-        let types: SmallVec<[Type; 8]> = operands.iter().map(|&c| scope.const_type(c)).collect();
-        let Some((&base, indices)) = types.split_first() else {
-            bail!("`getelementptr` needs a base address");
-        };
-        let ty = indices.iter().try_fold(base, |ty, &index| self.indexed_address(ty, index))?;
-        let typed = types.iter().zip(operands).map(|(&ty, &operand)| (ty, Some(operand)));
-        self.scope().check_gep(source, ty, typed)?;
-        self.nested(ty, Constant::Gep { source, flags, operands })
-    }
-
-    /// The lanes of a vector constant that is not an expression.
-    pub fn lanes(&mut self, vector: Const) -> Result<Vec<Const>> {
-        let scope = self.scope();
-        let ty = scope.const_type(vector);
-        let TypeKind::Vector { element, lanes } = scope.kind(ty) else {
-            bail!("expected a vector, found `{}`", scope.display(ty));
-        };
-        let lane = match scope.constant(vector) {
-            Constant::Aggregate(lanes) => return Ok(lanes.to_vec()),
-            Constant::Zero => self.zero(element),
-            Constant::Undef => self.constant(element, Constant::Undef),
-            Constant::Poison => self.constant(element, Constant::Poison),
-            _ => refuse!("taking lanes from a constant expression is not supported"),
-        };
-        Ok(vec![lane; lanes as usize])
-    }
-
     /// Adds a constant made of others, unless it nests too deeply for later stages to recurse over.
-    fn nested(&mut self, ty: Type, kind: Constant) -> Result<Const> {
+    pub(crate) fn nested(&mut self, ty: Type, kind: Constant) -> Result<Const> {
         let (constant, limit) = (self.constant(ty, kind), limits::NESTING);
         if self.scope().depth(constant) > limit {
             refuse!("constants nest deeper than {limit}");

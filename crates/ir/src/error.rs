@@ -83,6 +83,13 @@ impl Error {
         self
     }
 
+    /// Adds a remark to the message.
+    #[cold]
+    pub fn with_note(mut self, note: &str) -> Error {
+        self.0.message = format!("{} ({note})", self.0.message);
+        self
+    }
+
     /// Where the fault is.
     pub fn position(&self) -> Position {
         self.0.position

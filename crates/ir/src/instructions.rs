@@ -6,7 +6,7 @@ use crate::pool::Span;
 use crate::{Align, Attrs, Bytes, CallingConvention, Intrinsic, Type, Value};
 
 /// An operation. Each variant gives the order of the instruction's operands, then of its blocks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     /// `[]` or `[value]`.
     Ret,
@@ -171,6 +171,18 @@ impl BinaryOp {
     pub fn is_float(self) -> bool {
         self as u8 >= BinaryOp::FAdd as u8
     }
+
+    /// The operation on floats that has this one's number in bitcode, or else this one.
+    pub fn on_floats(self) -> BinaryOp {
+        match self {
+            BinaryOp::Add => BinaryOp::FAdd,
+            BinaryOp::Sub => BinaryOp::FSub,
+            BinaryOp::Mul => BinaryOp::FMul,
+            BinaryOp::SDiv => BinaryOp::FDiv,
+            BinaryOp::SRem => BinaryOp::FRem,
+            _ => self,
+        }
+    }
 }
 
 keywords! {
@@ -225,7 +237,7 @@ keywords! {
 }
 
 /// How an instruction touches memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     /// As written, or else the default for the type.
     pub align: Align,

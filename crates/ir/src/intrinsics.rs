@@ -74,7 +74,15 @@ macro_rules! intrinsics {
             fn from_stem(stem: &[u8]) -> Option<Intrinsic> {
                 match str::from_utf8(stem).ok()? {
                     $($name => Some(Intrinsic::$variant),)*
-                    _ => None,
+                    other => Intrinsic::from_former_stem(other),
+                }
+            }
+
+            /// Its name in LLVM 22, without `llvm.` and type suffixes. A family has only its prefix.
+            pub fn stem(self) -> &'static str {
+                match self {
+                    $(Intrinsic::$variant => $name,)*
+                    Intrinsic::Unknown => "",
                 }
             }
 
@@ -283,6 +291,17 @@ intrinsics! {
 }
 
 impl Intrinsic {
+    /// The intrinsics that were renamed, other than by losing `experimental.`.
+    fn from_former_stem(stem: &str) -> Option<Intrinsic> {
+        Some(match stem {
+            "flt.rounds" => Intrinsic::GetRounding,
+            "invariant.group.barrier" => Intrinsic::LaunderInvariantGroup,
+            "experimental.vector.reduce.v2.fadd" => Intrinsic::ReduceFAdd,
+            "experimental.vector.reduce.v2.fmul" => Intrinsic::ReduceFMul,
+            _ => return None,
+        })
+    }
+
     /// The intrinsic that a function's name stands for; `None` unless it starts with `llvm.`.
     pub fn from_name(name: &[u8]) -> Option<Intrinsic> {
         let name = name.strip_prefix(b"llvm.")?;

@@ -85,7 +85,7 @@ impl Layout {
         match kind {
             TypeKind::Int(bits) => {
                 let parts = if bits > limits::INTEGER_BITS { u32::MAX } else { bits.div_ceil(64) };
-                layout = Layout::natural(Class::Int, bits, 16, parts);
+                layout = Layout::natural(Class::Int, bits, scope.max_integer_align(), parts);
             }
             TypeKind::Float(float) => layout = Layout::natural(Class::Float, float.bits(), 16, 1),
             TypeKind::Pointer { .. } => layout = Layout::natural(Class::Pointer, 64, 8, 1),

@@ -16,6 +16,8 @@ mod attributes;
 mod body;
 mod constants;
 mod error;
+mod expressions;
+mod fold;
 mod instructions;
 mod intrinsics;
 mod layout;
@@ -29,7 +31,7 @@ mod types;
 mod typing;
 mod verify;
 
-pub use attributes::{Attr, Attrs, CallingConvention};
+pub use attributes::{Attr, Attrs, CallingConvention, ParamAttrs};
 pub use body::{Block, Body, Function, Inst, Instruction, Value};
 pub use constants::{Const, Constant};
 pub use error::{Diagnostic, Error, Position, Result};

@@ -1,10 +1,12 @@
 //! A module's top-level entities: globals, comdats, flags and module assembly.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use crate::metadata::{Attachment, MdValue, MetadataSource, NoMetadata};
 use crate::{
-    Align, Attrs, CallingConvention, Const, Error, Md, Pool, Position, Result, Scope, Type, layout,
+    Align, Attrs, CallingConvention, Const, Constant, Error, Md, ParamAttrs, Pool, Position,
+    Result, Scope, Type, layout,
 };
 
 /// A name or string from the input. It may hold any byte, and need not be UTF-8.
@@ -107,7 +109,8 @@ pub struct Global<'s> {
     pub dso_local: bool,
     pub unnamed_addr: Option<UnnamedAddr>,
     pub thread_local: Option<TlsModel>,
-    pub section: Option<Name<'s>>,
+    /// Shared, since bitcode names a section once for all that are in it.
+    pub section: Option<Arc<[u8]>>,
     pub comdat: Option<ComdatId>,
     pub align: Option<Align>,
     /// Empty for a function with a body: see [`Body::own_attachment`](crate::Body::own_attachment).
@@ -144,8 +147,7 @@ pub struct Header {
     pub convention: CallingConvention,
     pub attrs: Attrs,
     pub result_attrs: Attrs,
-    /// One set for each parameter.
-    pub param_attrs: Vec<Attrs>,
+    pub param_attrs: ParamAttrs,
     pub personality: Option<Const>,
     pub prefix: Option<Const>,
     pub prologue: Option<Const>,
@@ -292,6 +294,28 @@ impl<'s> Module<'s> {
             global.name.escape_ascii()
         );
         Ok(())
+    }
+
+    /// The number that a global's address is, if it is an alias of one that nothing can override.
+    pub fn numeric_alias(&self, id: GlobalId) -> Option<u64> {
+        let global = self.global(id);
+        let GlobalKind::Alias(target) = global.kind else { return None };
+        if matches!(global.linkage, Linkage::Weak | Linkage::LinkOnce) {
+            return None;
+        }
+        let scope = self.scope();
+        let (base, offset) = match scope.constant(target) {
+            Constant::Gep { source, operands, .. } => {
+                (operands[0], scope.constant_offset(source, &operands[1..])?)
+            }
+            _ => (target, 0),
+        };
+        let address = match scope.constant(base) {
+            // The verifier has limited the length of the chain.
+            Constant::Global(other) => self.numeric_alias(other)?,
+            _ => scope.numeric_address(base)?,
+        };
+        Some(address.wrapping_add_signed(offset))
     }
 
     /// The nodes of `!name = !{...}`.

@@ -71,12 +71,19 @@ pub struct Pool {
     const_ids: HashTable<(u32, Const)>,
     bytes: Vec<u8>,
     string_attributes: Vec<(Bytes, Bytes)>,
+    /// In bytes. Only a module's pool has it.
+    max_integer_align: u64,
 }
 
 impl Pool {
     /// A module's pool, which starts with the types that have fixed ids.
     pub fn for_module() -> Pool {
-        let mut pool = Pool::default();
+        Pool::with_max_integer_align(16)
+    }
+
+    /// A module's pool for a data layout that aligns no integer to more than `bytes`.
+    pub fn with_max_integer_align(bytes: u64) -> Pool {
+        let mut pool = Pool { max_integer_align: bytes, ..Pool::default() };
         for &kind in types::FIXED {
             Interner::module(&mut pool).ty(kind).expect("the fixed types are well formed");
         }
@@ -169,6 +176,10 @@ impl<'a> Scope<'a> {
         &pool.types[index].layout
     }
 
+    pub(crate) fn max_integer_align(self) -> u64 {
+        self.module.max_integer_align
+    }
+
     /// What `constant` is.
     #[inline]
     pub fn constant(self, constant: Const) -> Constant<'a> {
@@ -179,6 +190,7 @@ impl<'a> Scope<'a> {
             Constant::WideInt(_) => Constant::WideInt(&pool.limbs[list]),
             Constant::Data(_) => Constant::Data(&pool.bytes[list]),
             Constant::Aggregate(_) => Constant::Aggregate(&pool.const_lists[list]),
+            Constant::Operation(op, _) => Constant::Operation(op, &pool.const_lists[list]),
             Constant::Gep { source, flags, .. } => {
                 Constant::Gep { source, flags, operands: &pool.const_lists[list] }
             }
@@ -333,7 +345,7 @@ impl<'a> Interner<'a> {
         let depth = 1 + match kind {
             Constant::Aggregate(members) => deepest(members),
             // Bitcode can share operands. Adding their depths also bounds the size of the tree.
-            Constant::Gep { operands, .. } => {
+            Constant::Gep { operands, .. } | Constant::Operation(_, operands) => {
                 operands.iter().fold(1, |sum, &c| (sum + scope.depth(c) - 1).min(limits::NESTING))
             }
             Constant::Cast(_, operand) => deepest(&[operand]),
@@ -359,6 +371,10 @@ impl<'a> Interner<'a> {
             Constant::Gep { source, flags, operands } => {
                 list = Span::append(&mut pool.const_lists, operands);
                 Constant::Gep { source, flags, operands: &[] }
+            }
+            Constant::Operation(op, operands) => {
+                list = Span::append(&mut pool.const_lists, operands);
+                Constant::Operation(op, &[])
             }
             Constant::Int(value) => Constant::Int(value),
             Constant::Float(bits) => Constant::Float(bits),

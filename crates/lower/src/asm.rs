@@ -103,22 +103,44 @@ impl<'a> Lowering<'a> {
         ways
     }
 
+    /// How many of the last arguments stand for labels. Before LLVM 15, a `callbr` had no `!i`
+    /// constraints, and took the `blockaddress` of each label instead.
+    fn old_label_arguments<'c>(
+        &self,
+        i: &ir::Instruction,
+        mut constraints: impl Iterator<Item = &'c str>,
+    ) -> usize {
+        let ir::Op::CallBr(_) = i.op else { return 0 };
+        let labels = i.blocks.len() - 1;
+        let is_address = |&&argument: &&ir::Value| {
+            matches!(self.f.constant(argument), Some(ir::Constant::BlockAddress { .. }))
+        };
+        let addresses = i.operands.iter().rev().take_while(is_address).count();
+        let is_new = constraints.any(|constraint| constraint.starts_with('!'));
+        if is_new || addresses < labels { 0 } else { labels }
+    }
+
     /// Gives each constraint the next argument, or the type of the next result.
     fn constrain<'c>(
         &mut self,
         i: &ir::Instruction,
         call: &ir::Call,
-        constraints: impl Iterator<Item = &'c str>,
+        constraints: impl Iterator<Item = &'c str> + Clone,
     ) -> Result<Operands<'c>> {
         let scope = self.f.scope;
         let mut results = part_types(scope, i.ty).into_iter();
         let mut arguments = i.operands.iter().zip(self.f.body.argument_attrs(call));
         let mut operands = Operands::new();
+        let old_labels = self.old_label_arguments(i, constraints.clone());
         for constraint in constraints {
             let codes = constraint.trim_start_matches(['=', '!', '*', '&', '%']);
             let has = |mark| constraint[..constraint.len() - codes.len()].contains(mark);
             let direction = match (has('='), has('&')) {
                 _ if has('!') => Direction::Label,
+                (false, _) if (1..=old_labels).contains(&arguments.len()) => {
+                    arguments.next();
+                    Direction::Label
+                }
                 (true, true) => Direction::EarlyOut,
                 (true, false) => Direction::Out,
                 (false, _) => Direction::In,

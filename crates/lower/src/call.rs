@@ -1,8 +1,6 @@
 //! Describes calls and signatures to the target, which assigns them to registers.
 
-use faro_dag::{
-    CallSite, Convention, Passed, Passing, Sign, Signature, Tail, Type, Unwind, Value, Values,
-};
+use faro_dag::{CallSite, Convention, Passed, Passing, Sign, Signature, Tail, Type, Unwind, Value};
 use faro_ir::{
     self as ir, Attr, Attrs, Callee, CallingConvention, Intrinsic, Result, Scope, bail, ensure,
 };
@@ -91,7 +89,7 @@ pub fn own_signature(f: &ir::Function) -> Result<Signature> {
         ..Default::default()
     };
     for (index, &ty) in f.params.iter().enumerate() {
-        let attrs = f.header.param_attrs.get(index).copied().unwrap_or_default();
+        let attrs = f.header.param_attrs.get(index);
         push_passed(f.scope, ty, passing(f.scope, attrs, attrs)?, &mut signature.parameters);
     }
     let how = passing(f.scope, f.header.result_attrs, f.header.result_attrs)?;
@@ -225,12 +223,15 @@ impl Lowering<'_> {
             convention: convention(call.convention, is_variadic)?,
             ..Default::default()
         };
-        let declared = header.map_or(&[][..], |header| &header.param_attrs);
         let mut named_parts = 0;
         for (index, (&operand, &own)) in
             i.operands.iter().zip(self.f.argument_attrs(call)).enumerate()
         {
-            let how = passing(scope, own, declared.get(index).copied().unwrap_or(own))?;
+            let declared = match header {
+                Some(header) if index < named.len() => header.param_attrs.get(index),
+                _ => own,
+            };
+            let how = passing(scope, own, declared)?;
             push_passed(scope, self.f.type_of(operand), how, &mut signature.parameters);
             if index < named.len() {
                 named_parts = signature.parameters.len();
@@ -283,20 +284,5 @@ impl Lowering<'_> {
             returns_twice: false,
         };
         self.make_call(inst, &site);
-    }
-
-    /// `llvm.NAME`, if the target has it.
-    pub(crate) fn target_intrinsic(
-        &mut self,
-        name: &[u8],
-        arguments: &[Value],
-        results: &[Type],
-    ) -> Result<Values> {
-        let stem = str::from_utf8(name).ok().and_then(|name| name.strip_prefix("llvm."));
-        let target = self.b.target;
-        match stem.and_then(|stem| target.intrinsic(&mut self.b, stem, arguments, results)) {
-            Some(results) => Ok(results),
-            None => bail!("the intrinsic `{}` is not supported", name.escape_ascii()),
-        }
     }
 }

@@ -43,6 +43,11 @@ impl Lowering<'_> {
                 let (left, right) = (l.constant(left), l.constant(right));
                 l.binary(op, left, right, Flags::empty())
             }),
+            Constant::Operation(op, operands) => self.expression(constant, |l| {
+                let operands: SmallVec<[_; 3]> =
+                    operands.iter().map(|&operand| ir::Value::Const(operand)).collect();
+                l.computation(op, ty, &operands, Flags::empty())
+            }),
             Constant::Gep { source, operands, .. } => self.expression(constant, |l| {
                 let operands: SmallVec<[_; 4]> =
                     operands.iter().map(|&operand| ir::Value::Const(operand)).collect();
@@ -62,6 +67,9 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn global_address(&mut self, global: GlobalId) -> Value {
+        if let Some(address) = self.f.module.numeric_alias(global) {
+            return self.b.constant(Type::I64, address);
+        }
         self.b.address_of(self.linking.symbol_in_code(self.f.module, global))
     }
 

@@ -88,7 +88,7 @@ impl Lowering<'_> {
             }
             ir::Op::Select => self.select(inst, i),
             _ => {
-                let value = self.computation(i);
+                let value = self.computation(i.op, self.ty(i.ty), i.operands, dag_flags(i.flags));
                 self.define(inst, &[value]);
             }
         }
@@ -119,28 +119,37 @@ impl Lowering<'_> {
     }
 
     /// An instruction that makes one scalar or vector from others.
-    fn computation(&mut self, i: &ir::Instruction) -> Value {
-        let ty = self.ty(i.ty);
-        if let ir::Op::Gep { source } = i.op {
-            return self.element_address(source, ty, i.operands);
+    pub(crate) fn computation(
+        &mut self,
+        op: ir::Op,
+        ty: Type,
+        operands: &[ir::Value],
+        flags: Flags,
+    ) -> Value {
+        if let ir::Op::Gep { source } = op {
+            return self.element_address(source, ty, operands);
         }
-        let (x, flags) = (self.value(i.operands[0]), dag_flags(i.flags));
-        match i.op {
+        let x = self.value(operands[0]);
+        match op {
             ir::Op::FNeg => return self.flagged(Op::FNeg, ty, &[x], flags),
             ir::Op::Cast(op) => return self.cast(op, x, ty, flags),
             _ => {}
         }
-        let y = self.value(i.operands[1]);
-        match i.op {
+        let y = self.value(operands[1]);
+        match op {
             ir::Op::Binary(op) => self.binary(op, x, y, flags),
             ir::Op::ICmp(predicate) => self.b.make(Op::Compare(int_cond(predicate)), ty, &[x, y]),
             ir::Op::FCmp(predicate) => self.compare_floats(predicate, x, y, flags),
+            ir::Op::Select => {
+                let no = self.value(operands[2]);
+                self.flagged(Op::Select, ty, &[x, y, no], flags)
+            }
             ir::Op::ExtractElement => self.extract_element(x, y),
             ir::Op::InsertElement => {
-                let index = self.value(i.operands[2]);
+                let index = self.value(operands[2]);
                 self.insert_element(x, y, index)
             }
-            ir::Op::ShuffleVector => self.shuffle_vector(x, y, i.operands[2]),
+            ir::Op::ShuffleVector => self.shuffle_vector(x, y, operands[2]),
             op => unreachable!("`{}` has a lowering of its own", op.keyword()),
         }
     }

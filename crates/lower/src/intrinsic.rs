@@ -306,11 +306,23 @@ impl Lowering<'_> {
             _ => {
                 return match self.vector_intrinsic(u)?.or_else(|| self.library_intrinsic(u)) {
                     Some(parts) => Ok(parts),
-                    None => self.target_intrinsic(name, a, u.results),
+                    None => self.target_intrinsic(name, u),
                 };
             }
         };
         Ok(smallvec![value])
+    }
+
+    /// The target knows a generic intrinsic by its stem, and its own by the whole name.
+    fn target_intrinsic(&mut self, name: &[u8], u: &Use) -> Result<Values> {
+        let stem = match u.intrinsic {
+            Intrinsic::X86 => str::from_utf8(&name["llvm.".len()..]).unwrap_or_default(),
+            generic => generic.stem(),
+        };
+        match { self.b.target }.intrinsic(&mut self.b, stem, u.arguments, u.results) {
+            Some(results) => Ok(results),
+            None => bail!("the intrinsic `{}` is not supported", name.escape_ascii()),
+        }
     }
 
     /// The second argument says whether zero, or the least number, gives poison.

@@ -41,7 +41,18 @@ impl Lowering<'_> {
         }
         let keeps_promise =
             |(own, given): (&Passed, &Passed)| own.how == Passing::Plain || own == given;
-        returned == Some(ir::Value::Inst(call)) && own.iter().zip(results).all(keeps_promise)
+        returned.map(|value| self.without_pointer_cast(value)) == Some(ir::Value::Inst(call))
+            && own.iter().zip(results).all(keeps_promise)
+    }
+
+    /// Typed pointers need a `bitcast` between a call and its return, which changes nothing.
+    fn without_pointer_cast(&self, value: ir::Value) -> ir::Value {
+        match value {
+            ir::Value::Inst(inst) if is_pointer_cast(&self.f.inst(inst)) => {
+                self.f.inst(inst).operands[0]
+            }
+            _ => value,
+        }
     }
 
     /// The first instruction from this index on that makes code. A terminator stops the search.
@@ -55,9 +66,13 @@ impl Lowering<'_> {
                     _
                 )
             ),
-            _ => false,
+            _ => is_pointer_cast(i),
         };
         let mut instructions = (from..).map(|index| self.f.inst(ir::Inst(index)));
         instructions.find(|i| !is_silent(i)).expect("every block has a terminator")
     }
+}
+
+fn is_pointer_cast(i: &ir::Instruction) -> bool {
+    i.op == ir::Op::Cast(ir::CastOp::Bitcast) && i.ty == ir::Type::PTR
 }

@@ -1,6 +1,6 @@
 //! Writes a constant as the bytes and relocations that it is in memory.
 
-use faro_ir::{Const, Constant, Result, Scope, TypeKind, bail, ensure};
+use faro_ir::{CastOp, Const, Constant, Result, Scope, TypeKind, bail, ensure};
 use faro_mc::{Fragment, Reference, Reloc};
 
 use crate::Globals;
@@ -57,6 +57,17 @@ impl Globals<'_> {
             (Constant::Aggregate(members), _) => {
                 let stride = size / members.len() as u64;
                 members.iter().try_for_each(|&member| self.write_within(f, member, stride))?;
+                size
+            }
+            (Constant::Cast(CastOp::Bitcast, operand), _) => {
+                self.write_within(f, operand, size)?;
+                size
+            }
+            // An address, zero-extended.
+            (Constant::Cast(CastOp::PtrToInt | CastOp::ZExt, operand), TypeKind::Int(65..))
+                if scope.bits(scope.const_type(operand)) == 64 =>
+            {
+                self.write_within(f, operand, size)?;
                 size
             }
             _ => {

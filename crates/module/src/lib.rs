@@ -131,10 +131,13 @@ impl<'m> Globals<'m> {
 
     fn write_alias(&self, f: &mut Fragment, id: GlobalId, target: Const) -> Result<()> {
         let (symbol, scope) = (Symbol::Global(id.0), self.module.scope());
-        let Some(target) = self.evaluate(f, target)?.as_reference() else {
-            bail!("an alias or ifunc must name a place in a global");
-        };
-        f.alias(symbol, target);
+        let target = self.evaluate(f, target)?;
+        let is_alias = matches!(self.module.global(id).kind, GlobalKind::Alias(_));
+        match (target.as_reference(), target.as_number()) {
+            (Some(reference), _) => f.alias(symbol, reference),
+            (_, Some(address)) if is_alias => f.absolute(symbol, address),
+            _ => bail!("an alias or ifunc must name a place in a global"),
+        }
         let ty = self.module.global(id).value_type;
         if scope.is_sized(ty) {
             f.size(symbol, scope.size(ty));

@@ -1,6 +1,6 @@
 //! Evaluates a constant expression to what one relocation can express.
 
-use faro_ir::{BinaryOp, CastOp, Const, Constant, Result, TypeKind, bail, ensure};
+use faro_ir::{BinaryOp, CastOp, Const, Constant, Result, Type, bail, ensure};
 use faro_mc::{Fragment, Reference, Reloc, Symbol};
 
 use crate::Globals;
@@ -39,15 +39,19 @@ impl Relocatable {
     }
 
     fn sum(self, other: Relocatable) -> Option<Relocatable> {
+        let cancels = |a: Relocatable, b: Relocatable| {
+            a.plus.is_some_and(|(symbol, _)| b.minus == Some(symbol))
+        };
+        for (a, b) in [(self, other), (other, self)] {
+            if cancels(a, b) {
+                return Relocatable { plus: None, ..a }.sum(Relocatable { minus: None, ..b });
+            }
+        }
         if self.plus.and(other.plus).is_some() || self.minus.and(other.minus).is_some() {
             return None;
         }
         let (plus, minus) = (self.plus.or(other.plus), self.minus.or(other.minus));
-        let number = self.number.wrapping_add(other.number);
-        Some(match plus {
-            Some((symbol, _)) if minus == Some(symbol) => number.into(),
-            _ => Relocatable { plus, minus, number },
-        })
+        Some(Relocatable { plus, minus, number: self.number.wrapping_add(other.number) })
     }
 }
 
@@ -84,7 +88,10 @@ impl Globals<'_> {
             Constant::Zero | Constant::Undef | Constant::Poison => Some(0.into()),
             Constant::Global(global) => {
                 self.module.check_address_of(global)?;
-                Some(Relocatable::at(Symbol::Global(global.0), Reloc::None))
+                Some(match self.module.numeric_alias(global) {
+                    Some(address) => (address as i64).into(),
+                    None => Relocatable::at(Symbol::Global(global.0), Reloc::None),
+                })
             }
             Constant::DsoLocalEquivalent(global) => {
                 let reloc =
@@ -120,21 +127,21 @@ impl Globals<'_> {
                 match (op, x.as_number().zip(y.as_number())) {
                     (BinaryOp::Add, _) => x.sum(y),
                     (BinaryOp::Sub, _) => x.sum(y.negated()),
-                    (BinaryOp::Mul, Some((x, y))) => Some(x.wrapping_mul(y).into()),
-                    (BinaryOp::And, Some((x, y))) => Some((x & y).into()),
-                    (BinaryOp::Or, Some((x, y))) => Some((x | y).into()),
-                    (BinaryOp::Xor, Some((x, y))) => Some((x ^ y).into()),
-                    (BinaryOp::Shl, Some((x, y))) => Some(x.wrapping_shl(y as u32).into()),
+                    (_, Some((x, y))) if !op.is_float() => {
+                        Some(op.on_words(scope.bits(ty), x, y).unwrap_or(0).into())
+                    }
                     _ => None,
                 }
             }
             Constant::Gep { source, operands, .. } => {
                 let base = self.evaluate_within(f, operands[0], steps)?;
-                self.offset_of(source, &operands[1..]).and_then(|offset| base.sum(offset.into()))
+                self.evaluate_offset(f, source, &operands[1..], steps)?
+                    .and_then(|offset| base.sum(offset))
             }
             Constant::WideInt(_)
             | Constant::Data(_)
             | Constant::Aggregate(_)
+            | Constant::Operation(..)
             | Constant::Metadata(_) => None,
         };
         let Some(result) = result else {
@@ -143,22 +150,20 @@ impl Globals<'_> {
         Ok(result)
     }
 
-    /// The bytes that a GEP's indices add, if they are plain numbers.
-    fn offset_of(&self, source: faro_ir::Type, indices: &[Const]) -> Option<i64> {
+    /// An index that is itself an address can only count bytes.
+    fn evaluate_offset(
+        &self,
+        f: &mut Fragment,
+        source: Type,
+        indices: &[Const],
+        steps: &mut u32,
+    ) -> Result<Option<Relocatable>> {
         let scope = self.module.scope();
-        let (mut ty, mut offset) = (source, 0i64);
-        for (position, &index) in indices.iter().enumerate() {
-            let index = scope.signed(index)?;
-            let step;
-            (ty, step) = match scope.kind(ty) {
-                _ if position == 0 => (ty, scope.size(ty).wrapping_mul(index as u64)),
-                TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => {
-                    (element, scope.size(element).wrapping_mul(index as u64))
-                }
-                _ => scope.member(ty, index as u64)?,
-            };
-            offset = offset.wrapping_add(step as i64);
+        match *indices {
+            [index] if scope.size(source) == 1 && scope.const_type(index) == Type::I64 => {
+                self.evaluate_within(f, index, steps).map(Some)
+            }
+            _ => Ok(scope.constant_offset(source, indices).map(Relocatable::from)),
         }
-        Some(offset)
     }
 }

@@ -8,7 +8,6 @@
 mod bitcode;
 mod calls;
 mod dwarf_names;
-mod lanes;
 mod text;
 
 use faro_ir::{Body, Error, Function, GlobalId, Module, Pool, Result, Verifier};
@@ -67,9 +66,10 @@ impl<'s> Reader<'s> {
                     && global.linkage != faro_ir::Linkage::ExternWeak;
         }
         renumber_comdats(&mut module);
-        verify_module(&module)?;
         let intrinsics = calls::Declared::new(&mut module);
-        Ok(Reader { module, intrinsics, format })
+        let reader = Reader { module, intrinsics, format };
+        verify_module(&reader.module).map_err(|error| with_caveat(error, reader.caveat()))?;
+        Ok(reader)
     }
 
     /// The top-level entities.
@@ -82,10 +82,20 @@ impl<'s> Reader<'s> {
         &mut self.module
     }
 
+    /// A warning, if the input is bitcode from a release of LLVM that faro does not support.
+    /// Most such files read all the same, and an error in any other carries the same words.
+    pub fn caveat(&self) -> Option<String> {
+        match &self.format {
+            Format::Text(_) => None,
+            Format::Bitcode(bitcode) => bitcode.producer.caveat(),
+        }
+    }
+
     /// Reads and verifies the body of one of [`Module::definitions`].
     pub fn function<'a>(&'a self, id: GlobalId, buffers: &'a mut Buffers) -> Result<Function<'a>> {
         let name = &self.module.global(id).name;
-        self.read_function(id, buffers).map_err(|error| error.or_invalid().in_function(name))
+        self.read_function(id, buffers)
+            .map_err(|error| with_caveat(error.or_invalid(), self.caveat()).in_function(name))
     }
 
     fn read_function<'a>(&'a self, id: GlobalId, buffers: &'a mut Buffers) -> Result<Function<'a>> {
@@ -107,6 +117,13 @@ impl<'s> Reader<'s> {
             printer.function(&self.function(id, &mut buffers)?);
         }
         printer.finish()
+    }
+}
+
+fn with_caveat(error: Error, caveat: Option<String>) -> Error {
+    match caveat {
+        Some(caveat) => error.with_note(&caveat),
+        None => error,
     }
 }
 

@@ -13,7 +13,7 @@ pub fn lower(
     name: &str,
     arguments: &[Value],
 ) -> Option<Values> {
-    let op = match (name.split(".p").next()?, arguments) {
+    let op = match (name, arguments) {
         ("trap" | "ubsantrap", _) => isa::UD2,
         ("debugtrap", _) => isa::INT3,
         ("prefetch", &[address, writes, locality, is_data]) => {

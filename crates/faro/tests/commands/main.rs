@@ -3,6 +3,7 @@
 mod cc;
 mod debug;
 mod llc;
+mod releases;
 
 use std::path::Path;
 use std::process::Command;

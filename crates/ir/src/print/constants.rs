@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use super::{Speller, list, quoted};
-use crate::{Const, Constant, Flags, GlobalId, Type, TypeKind};
+use super::{Speller, list, quoted, word};
+use crate::{Const, Constant, Flags, GlobalId, Op, Type, TypeKind};
 
 /// Each flag after a blank.
 pub(super) fn flags(flags: Flags, is_gep: bool) -> impl Display {
@@ -97,6 +97,14 @@ impl<'a> Speller<'a> {
             }
             (Constant::Binary(op, left, right), _) => {
                 write!(f, "{} ({}, {})", op.keyword(), self.typed(left), self.typed(right))
+            }
+            (Constant::Operation(op, operands), _) => {
+                let predicate = match op {
+                    Op::ICmp(predicate) => Some(predicate.keyword()),
+                    Op::FCmp(predicate) => Some(predicate.keyword()),
+                    _ => None,
+                };
+                write!(f, "{}{} ({})", op.keyword(), word(predicate), all(operands))
             }
             (Constant::Gep { source, flags: set, operands }, _) => {
                 write!(

@@ -296,10 +296,10 @@ impl<'a> Speller<'a> {
             self.ty(result),
             self.name(id)
         )?;
-        let params =
-            params.iter().zip(&header.param_attrs).enumerate().map(|(index, (&ty, &attrs))| {
-                format!("{}{} %a{index}", self.ty(ty), self.attrs(attrs, false))
-            });
+        let params = params.iter().enumerate().map(|(index, &ty)| {
+            let attrs = header.param_attrs.get(index);
+            format!("{}{} %a{index}", self.ty(ty), self.attrs(attrs, false))
+        });
         write!(f, "{})", list(params.chain(variadic.then(|| "...".to_owned()))))?;
         write!(
             f,

@@ -1,13 +1,20 @@
 //! Top-level entities: initialisers, linkage, headers and aliases.
 
+use hashbrown::HashSet;
+use rustc_hash::FxBuildHasher;
+
 use super::calls::check_param_attrs;
-use crate::{Const, Constant, Global, GlobalId, GlobalKind, Linkage, Module, Result, limits};
+use crate::{
+    Attrs, Const, Constant, Global, GlobalId, GlobalKind, Linkage, Module, Result, Type, limits,
+};
 
 /// Verifies everything but the bodies of functions.
 pub fn verify_module(module: &Module) -> Result<()> {
     let mut aliases = Aliases { module, depths: vec![None; module.globals.len()] };
+    let mut checked = CheckedLists::default();
     for (id, global) in module.iter() {
         check_global(module, global)
+            .and_then(|()| check_parameters(module, global, &mut checked))
             .and_then(|()| aliases.depth_of_global(id, 0))
             .map_err(|error| error.or_at(global.position).in_function(&global.name))?;
     }
@@ -41,9 +48,10 @@ fn check_global(module: &Module, global: &Global) -> Result<()> {
             );
         }
         GlobalKind::Function(header) => {
-            let Some((_, params, _)) = scope.signature(global.value_type) else {
-                bail!("`{shown}` is not a function type");
-            };
+            ensure!(
+                scope.signature(global.value_type).is_some(),
+                "`{shown}` is not a function type"
+            );
             ensure!(
                 global.is_declaration() || !global.name.starts_with(b"llvm."),
                 "an intrinsic cannot be defined"
@@ -55,13 +63,32 @@ fn check_global(module: &Module, global: &Global) -> Result<()> {
                     "prefix and prologue data need a size"
                 );
             }
-            for (&attrs, &ty) in header.param_attrs.iter().zip(params) {
-                check_param_attrs(scope, attrs, ty)?;
-            }
         }
         &GlobalKind::Alias(target) | &GlobalKind::IFunc(target) => {
             ensure!(is_pointer(target), "an alias or ifunc needs a pointer");
         }
+    }
+    Ok(())
+}
+
+/// The long lists of attributes that have been checked, each with the function type it was for.
+type CheckedLists = HashSet<(*const (u32, Attrs), Type), FxBuildHasher>;
+
+fn check_parameters(module: &Module, global: &Global, checked: &mut CheckedLists) -> Result<()> {
+    const LONG_LIST: usize = 32;
+    let scope = module.scope();
+    let (Some(header), Some((_, params, _))) =
+        (global.header(), scope.signature(global.value_type))
+    else {
+        return Ok(());
+    };
+    let entries = header.param_attrs.entries();
+    if entries.len() > LONG_LIST && !checked.insert((entries.as_ptr(), global.value_type)) {
+        return Ok(());
+    }
+    for &(index, attrs) in entries {
+        let Some(&ty) = params.get(index as usize) else { break };
+        check_param_attrs(scope, attrs, ty)?;
     }
     Ok(())
 }
@@ -97,7 +124,7 @@ impl Aliases<'_> {
             Constant::Global(id) => return Ok(1 + self.depth_of_global(id, above)?),
             Constant::Cast(_, operand) => &[operand][..],
             Constant::Binary(_, left, right) => &[left, right],
-            Constant::Gep { operands, .. } => operands,
+            Constant::Gep { operands, .. } | Constant::Operation(_, operands) => operands,
             _ => &[],
         };
         let deepest = |depth: u32, &operand| Ok(depth.max(1 + self.depth_of(operand, above + 1)?));

@@ -97,6 +97,11 @@ impl Fragment<'_> {
         self.emit(Item::Alias { symbol, plus: target.into(), minus: None });
     }
 
+    /// Defines `symbol` as a number, in no section.
+    pub fn absolute(&mut self, symbol: Symbol, value: i64) {
+        self.emit(Item::Absolute(symbol, value));
+    }
+
     /// Defines a common symbol; a local one goes in `.bss`.
     pub fn common(&mut self, symbol: Symbol, size: u64, alignment: u64) {
         self.emit(Item::Common { symbol, size, alignment });

@@ -1,6 +1,6 @@
 //! Groups of attributes, and the lists of groups that functions and calls refer to.
 
-use faro_ir::{Align, Attr, Attrs, Bytes, Interner, Result, Type};
+use faro_ir::{Align, Attr, Attrs, Bytes, Interner, ParamAttrs, Result, Type};
 
 use super::stream::{Fields, Stream, bytes, damaged, entry};
 
@@ -9,15 +9,7 @@ use super::stream::{Fields, Stream, bytes, damaged, entry};
 pub struct List {
     pub function: Attrs,
     pub result: Attrs,
-    /// Sorted by parameter.
-    params: Vec<(u32, Attrs)>,
-}
-
-impl List {
-    pub fn param(&self, index: usize) -> Attrs {
-        let found = self.params.binary_search_by_key(&index, |param| param.0 as usize);
-        found.map_or(Attrs::default(), |found| self.params[found].1)
-    }
+    pub params: ParamAttrs,
 }
 
 pub struct Group {
@@ -109,19 +101,20 @@ fn read_attribute(form: u64, fields: &mut Fields, attrs: &mut Attrs, types: &[Ty
 
 /// A record is the ids of a list's groups.
 pub fn read_lists(mut stream: Stream, groups: &[Group]) -> Result<Vec<List>> {
-    let (mut lists, mut operands) = (Vec::new(), Vec::new());
+    let (mut lists, mut operands, mut params) = (Vec::new(), Vec::new(), Vec::new());
     while stream.next_record(&mut operands)?.is_some() {
         let mut list = List::default();
+        params.clear();
         for id in &operands {
             let found = groups.binary_search_by_key(id, |group| group.id);
             let group = &groups[found.map_err(|_| damaged("a group of attributes is missing"))?];
             match group.place {
                 0 => list.result = group.attrs,
                 u32::MAX => list.function = group.attrs,
-                place => list.params.push((place - 1, group.attrs)),
+                place => params.push((place - 1, group.attrs)),
             }
         }
-        list.params.sort_by_key(|param| param.0);
+        list.params = ParamAttrs::new(&mut params);
         lists.push(list);
     }
     Ok(lists)

@@ -5,7 +5,7 @@ use faro_ir::{
     Block, Body, Flags, GlobalId, Inst, Interner, Md, Op, Position, Result, Type, Value,
 };
 
-use super::constants::{BLOCK_ADDRESS, Constants, Slot, Values};
+use super::constants::{Constants, Slot, Values};
 use super::metadata::{ARGUMENT_LIST, File, Item, VALUE};
 use super::module::check_labels;
 use super::stream::{Entry, Extent, Fields, damaged, entry};
@@ -309,18 +309,11 @@ impl BodyReader<'_, '_> {
 
     /// Notes the blocks of this function whose address the function `user` takes.
     fn labels_used_by(&mut self, user: u64) -> Result<()> {
-        let Some(extent) = self.file.container.prelude_block(user, block::CONSTANTS)? else {
-            return Ok(());
-        };
-        let (mut stream, mut operands) = (self.file.container.enter(extent), Vec::new());
-        while let Some(code) = stream.next_record(&mut operands)? {
-            if let (BLOCK_ADDRESS, &[_, function, label]) = (code, &operands[..])
-                && function == u64::from(self.id.0)
-            {
-                self.state.values.labels.push((self.id, label as u32));
+        self.file.container.block_addresses_in(user, |function, label| {
+            if function == u64::from(self.id.0) {
+                self.state.values.labels.push((self.id, label));
             }
-        }
-        Ok(())
+        })
     }
 
     /// In bitcode, a label is the number of its block.

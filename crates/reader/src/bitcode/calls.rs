@@ -112,7 +112,7 @@ impl BodyReader<'_, '_> {
                     return Ok((self.arguments.finish(call, &mut self.pool, self.body)?, result));
                 }
             };
-            self.arguments.push(value, ty, attrs.param(index));
+            self.arguments.push(value, ty, attrs.params.get(index));
         }
     }
 

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use faro_ir::{
-    BinaryOp, CastOp, Const, Constant, Flags, GlobalId, InlineAsm, Interner, Result, Type,
-    TypeKind, Value, limits, refuse,
+    BinaryOp, CastOp, Const, Constant, Flags, FloatPredicate, GlobalId, InlineAsm, IntPredicate,
+    Interner, Result, Type, TypeKind, Value, limits, refuse,
 };
 use smallvec::SmallVec;
 
+use super::instructions::FIRST_INT_PREDICATE;
 use super::stream::{Fields, Stream, bytes, damaged, entry, missing, signed};
-use crate::lanes;
 
 pub const BLOCK_ADDRESS: u64 = 21;
 
@@ -254,7 +254,8 @@ impl Builder<'_, '_, '_> {
             10 => {
                 let op = *entry(BinaryOp::ALL, fields.next()?, "operator")?;
                 let [left, right] = self.at(&fields, [0, 1])?;
-                self.constants.pool.binary(op, left, right)
+                let is_float = self.constants.pool.scope().is_float(ty);
+                self.constants.pool.binary(if is_float { op.on_floats() } else { op }, left, right)
             }
             11 => {
                 let op = *entry(CastOp::ALL, fields.next()?, "cast")?;
@@ -262,18 +263,13 @@ impl Builder<'_, '_, '_> {
                 self.constants.pool.cast(op, operand, ty)
             }
             12 | 20 | 24 | 31 | 32 => self.gep(code, fields),
-            14 => self
-                .at(&fields, [1, 3])
-                .and_then(|parts| lanes::extract(self.constants.pool, parts)),
-            15 => self
-                .at(&fields, [0, 1, 3])
-                .and_then(|parts| lanes::insert(self.constants.pool, parts)),
-            16 => self
-                .at(&fields, [0, 1, 2])
-                .and_then(|parts| lanes::shuffle(self.constants.pool, parts)),
-            19 => self
-                .at(&fields, [1, 2, 3])
-                .and_then(|parts| lanes::shuffle(self.constants.pool, parts)),
+            13 => self.at(&fields, [0, 1, 2]).and_then(|x| self.constants.pool.select(x)),
+            14 => self.at(&fields, [1, 3]).and_then(|x| self.constants.pool.extract_lane(x)),
+            15 => self.at(&fields, [0, 1, 3]).and_then(|x| self.constants.pool.insert_lane(x)),
+            16 => self.at(&fields, [0, 1, 2]).and_then(|x| self.constants.pool.shuffle(x)),
+            17 => self.compare(fields),
+            19 => self.at(&fields, [1, 2, 3]).and_then(|x| self.constants.pool.shuffle(x)),
+            25 => self.at(&fields, [1]).and_then(|[x]| self.constants.pool.negate(x)),
             BLOCK_ADDRESS => {
                 let (function, label) = (self.global(&fields)?, fields.take(3)?[2] as u32);
                 self.constants.values.labels.push((function, label));
@@ -288,9 +284,21 @@ impl Builder<'_, '_, '_> {
             }
             // `no_cfi`.
             29 => self.at(&fields, [1]).map(|[address]| address),
-            13 => refuse!("`select` constant expressions are not supported"),
-            17 => refuse!("`icmp` and `fcmp` constant expressions are not supported"),
             _ => Err(missing("kind of constant", code)),
+        }
+    }
+
+    /// `[type, left, right, predicate]`.
+    fn compare(&mut self, mut fields: Fields) -> Result<Const> {
+        let (operands, predicate) = (self.at(&fields, [1, 2])?, fields.take(4)?[3]);
+        let pool = &mut *self.constants.pool;
+        match predicate.checked_sub(FIRST_INT_PREDICATE) {
+            Some(index) => {
+                pool.compare_integers(*entry(IntPredicate::ALL, index, "predicate")?, operands)
+            }
+            None => {
+                pool.compare_floats(*entry(FloatPredicate::ALL, predicate, "predicate")?, operands)
+            }
         }
     }
 

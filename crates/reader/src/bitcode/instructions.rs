@@ -9,6 +9,9 @@ use super::body::BodyReader;
 use super::constants::{flags_of, gep_flags};
 use super::stream::{Fields, alignment, damaged, entry, missing, signed};
 
+/// The predicates of `fcmp` have the numbers below this.
+pub const FIRST_INT_PREDICATE: u64 = 32;
+
 pub fn fast_math_flags(field: u64) -> Flags {
     use Flags as F;
     flags_of(field, &[F::FAST, F::NNAN, F::NINF, F::NSZ, F::ARCP, F::CONTRACT, F::AFN, F::REASSOC])
@@ -172,15 +175,7 @@ impl BodyReader<'_, '_> {
             fields.or_zero(),
         );
         if self.pool.scope().is_float(ty) {
-            let op = match op {
-                Add => FAdd,
-                Sub => FSub,
-                Mul => FMul,
-                SDiv => FDiv,
-                SRem => FRem,
-                _ => op,
-            };
-            return self.push(Op::Binary(op), ty, fast_math_flags(field));
+            return self.push(Op::Binary(op.on_floats()), ty, fast_math_flags(field));
         }
         let flags = match op {
             Add | Sub | Mul | Shl => flags_of(field, &[Flags::NUW, Flags::NSW]),
@@ -206,7 +201,6 @@ impl BodyReader<'_, '_> {
 
     /// `[v, V, predicate, flags]`.
     fn compare(&mut self, fields: &mut Fields) -> Result<()> {
-        const FIRST_INT_PREDICATE: u64 = 32;
         let ty = self.operand_pair(fields)?;
         let (predicate, field) = (fields.next()?, fields.or_zero());
         let (op, flags) = match predicate.checked_sub(FIRST_INT_PREDICATE) {

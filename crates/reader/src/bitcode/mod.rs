@@ -1,4 +1,4 @@
-//! The reader of bitcode, as LLVM 15 to 22 write it.
+//! The reader of bitcode, as LLVM 14 to 22 write it.
 //!
 //! `module` reads the top level and skips each function's block, which `body` reads later.
 //! Record layouts are written beside the code that reads them; `v` is a value, relative to the
@@ -12,12 +12,13 @@ mod instructions;
 mod metadata;
 mod module;
 mod nodes;
+mod producer;
 mod stream;
 mod types;
 
 use std::sync::Arc;
 
-use faro_ir::{Bytes, GlobalId, Type};
+use faro_ir::{Bytes, GlobalId, Result, Type};
 
 pub use body::Scratch;
 use stream::{BlockInfo, Extent};
@@ -30,6 +31,7 @@ mod block {
     pub const ATTRIBUTE_GROUPS: u64 = 10;
     pub const CONSTANTS: u64 = 11;
     pub const FUNCTION: u64 = 12;
+    pub const IDENTIFICATION: u64 = 13;
     pub const METADATA: u64 = 15;
     pub const ATTACHMENTS: u64 = 16;
     pub const TYPES: u64 = 17;
@@ -42,6 +44,7 @@ mod block {
 pub struct Bitcode<'s> {
     file: Arc<metadata::File<'s>>,
     tables: Tables,
+    pub producer: producer::Producer,
 }
 
 #[derive(Default)]
@@ -52,7 +55,8 @@ struct Tables {
     bundle_tags: Vec<Bytes>,
     /// The number and name of each kind of attachment.
     attachment_kinds: Vec<(u64, Vec<u8>)>,
-    /// The blocks whose address a top-level constant takes, sorted.
+    /// The blocks whose address a top-level constant takes, sorted. Before LLVM 15, those that any
+    /// constant does.
     labels: Vec<(GlobalId, u32)>,
 }
 
@@ -71,7 +75,7 @@ impl<'s> Container<'s> {
     }
 
     /// The block of one kind among those that come before a function's first instruction.
-    fn prelude_block(&self, function: u64, kind: u64) -> faro_ir::Result<Option<Extent>> {
+    fn prelude_block(&self, function: u64, kind: u64) -> Result<Option<Extent>> {
         let mut stream = self.enter(*stream::entry(&self.bodies, function, "function")?);
         let mut operands = Vec::new();
         loop {
@@ -83,6 +87,18 @@ impl<'s> Container<'s> {
                 _ => return Ok(None),
             }
         }
+    }
+
+    /// Calls `found` with the function and the block of each `blockaddress` in the body of `user`.
+    fn block_addresses_in(&self, user: u64, mut found: impl FnMut(u64, u32)) -> Result<()> {
+        let Some(extent) = self.prelude_block(user, block::CONSTANTS)? else { return Ok(()) };
+        let (mut stream, mut operands) = (self.enter(extent), Vec::new());
+        while let Some(code) = stream.next_record(&mut operands)? {
+            if let (constants::BLOCK_ADDRESS, &[_, function, label]) = (code, &operands[..]) {
+                found(function, label as u32);
+            }
+        }
+        Ok(())
     }
 }
 

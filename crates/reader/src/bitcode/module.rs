@@ -6,27 +6,52 @@ use std::sync::Arc;
 use faro_ir::metadata::Attachment;
 use faro_ir::{
     CallingConvention, Comdat, ComdatId, ComdatKind, Const, Constant, Global, GlobalId, GlobalKind,
-    Header, Interner, Linkage, Module, Name, Position, Result, TlsModel, UnnamedAddr, Value,
+    Header, Interner, Linkage, Module, Name, Pool, Position, Result, TlsModel, UnnamedAddr, Value,
     Variable, Visibility, bail, ensure, refuse,
 };
 
 use super::constants::{Constants, Slot};
 use super::metadata::{File, Index, Nodes};
+use super::producer::Producer;
 use super::stream::{
     BlockInfo, Entry, Extent, Fields, Stream, alignment, bytes, damaged, entry, optional_entry,
 };
 use super::{Bitcode, Container, Tables, attributes, block, types};
+use crate::with_caveat;
+
+const DATA_LAYOUT: u64 = 3;
 
 impl<'s> Bitcode<'s> {
     /// Reads the top-level entities of `source` into `module`.
     pub fn read(source: &'s [u8], module: &mut Module<'s>) -> Result<Bitcode<'s>> {
         let blocks = Stream::top_level(source)?;
-        let mut modules = blocks.iter().filter(|extent| extent.kind == block::MODULE);
-        let extent = *modules.next().ok_or_else(|| damaged("it has no module"))?;
-        if modules.next().is_some() {
-            refuse!("bitcode with several modules is not supported");
-        }
         let container = Container { source, ..Container::default() };
+        ensure!(
+            blocks.iter().any(|extent| extent.kind == block::MODULE),
+            "the bitcode is damaged: it has no module"
+        );
+        let producer = Producer::read(&container, &blocks)?;
+        let (file, tables) = ModuleReader::read(container, &blocks, &producer, module)
+            .map_err(|error| with_caveat(error, producer.caveat()))?;
+        Ok(Bitcode { file, tables, producer })
+    }
+}
+
+impl<'s> ModuleReader<'_, 's> {
+    fn read(
+        container: Container<'s>,
+        blocks: &[Extent],
+        producer: &Producer,
+        module: &mut Module<'s>,
+    ) -> Result<(Arc<File<'s>>, Tables)> {
+        let mut modules = blocks.iter().filter(|extent| extent.kind == block::MODULE);
+        let (Some(&extent), None) = (modules.next(), modules.next()) else {
+            refuse!("bitcode with several modules is not supported");
+        };
+        let source = container.source;
+        if producer.is_before(18) && has_old_integer_layout(container.enter(extent))? {
+            module.pool = Pool::with_max_integer_align(8);
+        }
         let mut names: &[u8] = &[];
         if let Some(&strings) = blocks.iter().find(|extent| extent.kind == block::STRINGS) {
             let mut stream = container.enter(strings);
@@ -48,8 +73,25 @@ impl<'s> Bitcode<'s> {
                 Entry::Block(extent) => reader.block(extent, &mut operands)?,
             }
         }
+        reader.link_globals()?;
+        if producer.is_before(15) {
+            reader.find_block_addresses()?;
+        }
         reader.finish()
     }
+}
+
+/// Whether the module has a data layout that leaves `i128` aligned like `i64`, as all did before
+/// LLVM 18. The optimiser has worked offsets out by that rule, so the types must follow it too.
+fn has_old_integer_layout(mut module: Stream) -> Result<bool> {
+    let mut operands = Vec::new();
+    while let Some(code) = module.next_record(&mut operands)? {
+        if code == DATA_LAYOUT {
+            let layout = bytes(&operands);
+            return Ok(!layout.split(|&byte| byte == b'-').any(|part| part.starts_with(b"i128:")));
+        }
+    }
+    Ok(false)
 }
 
 struct ModuleReader<'a, 's> {
@@ -58,14 +100,14 @@ struct ModuleReader<'a, 's> {
     /// The string table.
     names: &'s [u8],
     tables: Tables,
-    parts: Parts<'s>,
+    parts: Parts,
 }
 
 /// What is needed only until the module is complete.
 #[derive(Default)]
-struct Parts<'s> {
+struct Parts {
     groups: Vec<attributes::Group>,
-    sections: Vec<Name<'s>>,
+    sections: Vec<Arc<[u8]>>,
     /// For each global, its constants as numbers from 1: what it is, then its prefix and prologue.
     /// A function "is" its personality.
     links: Vec<[u64; 3]>,
@@ -115,9 +157,9 @@ impl<'s> ModuleReader<'_, 's> {
         match code {
             1 if fields.next()? != 2 => refuse!("this version of bitcode is not supported"),
             2 => self.module.triple = text(),
-            3 => self.module.data_layout = text(),
+            DATA_LAYOUT => self.module.data_layout = text(),
             4 => self.module.asm = bytes(operands),
-            5 => self.parts.sections.push(Cow::Owned(bytes(operands))),
+            5 => self.parts.sections.push(bytes(operands).into()),
             7 => self.variable(fields)?,
             8 => self.function(fields)?,
             12 => {
@@ -208,16 +250,11 @@ impl<'s> ModuleReader<'_, 's> {
         let none = attributes::List::default();
         let attrs = optional_entry(&self.tables.attribute_lists, attrs, "list of attributes")?
             .unwrap_or(&none);
-        let param_count = self
-            .module
-            .scope()
-            .signature(global.value_type)
-            .map_or(0, |signature| signature.1.len());
         global.kind = GlobalKind::Function(Header {
             convention: CallingConvention(convention as u16),
             attrs: attrs.function,
             result_attrs: attrs.result,
-            param_attrs: (0..param_count).map(|index| attrs.param(index)).collect(),
+            param_attrs: attrs.params.clone(),
             has_gc: gc != 0,
             body_size: (is_declaration == 0).then_some(0),
             ..Header::default()
@@ -273,8 +310,20 @@ impl<'s> ModuleReader<'_, 's> {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<Bitcode<'s>> {
-        self.link_globals()?;
+    /// Before LLVM 15, a body did not list the other functions that take its blocks' addresses.
+    fn find_block_addresses(&mut self) -> Result<()> {
+        let (labels, count) = (&mut self.tables.values.labels, self.module.globals.len() as u64);
+        for user in self.module.definitions() {
+            self.container.block_addresses_in(user.0.into(), |function, label| {
+                if function < count {
+                    labels.push((GlobalId(function as u32), label));
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<(Arc<File<'s>>, Tables)> {
         let ModuleReader { module, container, mut tables, parts, .. } = self;
         tables.labels = std::mem::take(&mut tables.values.labels);
         tables.labels.sort_unstable();
@@ -298,7 +347,7 @@ impl<'s> ModuleReader<'_, 's> {
         }
         let file = Arc::new(File::new(container, index, module.scope(), &tables.values.slots));
         module.metadata = Box::new(Nodes(Arc::clone(&file)));
-        Ok(Bitcode { file, tables })
+        Ok((file, tables))
     }
 }
 

@@ -1,13 +1,13 @@
 //! Constants and constant expressions.
 
 use faro_ir::{
-    BinaryOp, CastOp, Const, Constant, Flags, Result, Type, TypeKind, bail, ensure, refuse,
+    BinaryOp, CastOp, Const, Constant, Flags, FloatPredicate, IntPredicate, Result, Type, TypeKind,
+    bail, ensure, refuse,
 };
 use smallvec::SmallVec;
 
 use super::Parser;
 use super::cursor::Cursor;
-use crate::lanes;
 
 impl Cursor<'_> {
     /// Any poison and fast-math flags that are next and among `allowed`.
@@ -188,19 +188,29 @@ impl Parser<'_, '_> {
             }
             b"getelementptr" => return self.gep_expression(),
             b"extractelement" => {
-                let operands = self.expression_operands()?;
-                return lanes::extract(&mut self.pool, operands);
+                return self.expression_operands().and_then(|x| self.pool.extract_lane(x));
             }
             b"insertelement" => {
-                let operands = self.expression_operands()?;
-                return lanes::insert(&mut self.pool, operands);
+                return self.expression_operands().and_then(|x| self.pool.insert_lane(x));
             }
             b"shufflevector" => {
-                let operands = self.expression_operands()?;
-                return lanes::shuffle(&mut self.pool, operands);
+                return self.expression_operands().and_then(|x| self.pool.shuffle(x));
             }
-            b"icmp" | b"fcmp" | b"select" | b"fneg" | b"extractvalue" | b"insertvalue"
-            | b"ptrauth" => {
+            b"select" => return self.expression_operands().and_then(|x| self.pool.select(x)),
+            b"fneg" => return self.expression_operands().and_then(|[x]| self.pool.negate(x)),
+            b"icmp" => {
+                let predicate = self.keyword(IntPredicate::from_keyword);
+                let predicate = predicate.ok_or_else(|| self.expected("a predicate"))?;
+                let operands = self.expression_operands()?;
+                return self.pool.compare_integers(predicate, operands);
+            }
+            b"fcmp" => {
+                let predicate = self.keyword(FloatPredicate::from_keyword);
+                let predicate = predicate.ok_or_else(|| self.expected("a predicate"))?;
+                let operands = self.expression_operands()?;
+                return self.pool.compare_floats(predicate, operands);
+            }
+            b"extractvalue" | b"insertvalue" | b"ptrauth" => {
                 refuse!("`{}` constant expressions are not supported", word.escape_ascii())
             }
             _ => {

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use faro_ir::metadata::Attachment;
 use faro_ir::{
-    Const, Error, Global, GlobalKind, Header, Interner, Linkage, Md, Module, Name, Result,
-    TlsModel, Type, TypeKind, UnnamedAddr, Variable, Visibility,
+    Attrs, Const, Error, Global, GlobalKind, Header, Interner, Linkage, Md, Module, Name,
+    ParamAttrs, Result, TlsModel, Type, TypeKind, UnnamedAddr, Variable, Visibility,
 };
 
 use super::cursor::Ident;
@@ -58,7 +58,7 @@ fn check_labelled_functions(tables: &Tables, module: &Module) -> Result<()> {
 }
 
 impl<'s> Parser<'_, 's> {
-    fn attribute_group(&mut self) -> Result<(u32, faro_ir::Attrs)> {
+    fn attribute_group(&mut self) -> Result<(u32, Attrs)> {
         self.word();
         self.expect(b'#')?;
         let number = self.number()?;
@@ -162,7 +162,8 @@ impl<'s> Parser<'_, 's> {
     fn global_property(&mut self, global: &mut Global<'s>) -> Result<bool> {
         let position = self.position();
         if self.eat_word("section") {
-            global.section = Some(self.string()?).filter(|section| !section.is_empty());
+            let name = self.string()?;
+            global.section = (!name.is_empty()).then(|| name.into());
         } else if self.eat_word("partition") {
             self.string()?;
         } else if self.eat_word("align") {
@@ -238,16 +239,21 @@ impl<'s> Parser<'_, 's> {
     ) -> Result<Type> {
         self.expect(b'(')?;
         let (mut params, mut variadic) = (smallvec::SmallVec::<[Type; 8]>::new(), false);
+        let mut attributed = smallvec::SmallVec::<[(u32, Attrs); 8]>::new();
         while !variadic && self.next_item(b')', params.is_empty())? {
             variadic = self.eat_ellipsis()?;
             if !variadic {
                 params.push(self.ty()?);
-                header.param_attrs.push(self.attributes()?);
+                let attrs = self.attributes()?;
+                if attrs != Attrs::default() {
+                    attributed.push((params.len() as u32 - 1, attrs));
+                }
                 let position = self.position();
                 let name = (self.peek() == b'%').then(|| self.ident()).transpose()?;
                 body.params.push(name.map(|_| position));
             }
         }
+        header.param_attrs = ParamAttrs::new(&mut attributed);
         self.pool.ty(TypeKind::Function { result, params: &params, variadic })
     }
 

@@ -1,0 +1,48 @@
+//! What older releases of clang write, and modules for another target.
+
+use crate::shell;
+
+const THROWS: &str = r#"
+#include <iostream>
+#include <map>
+#include <stdexcept>
+struct Base { virtual ~Base() { std::cout << "gone\n"; } virtual int get(int) const = 0; };
+struct Table : Base {
+    std::map<int, std::string> names{{1, "one"}};
+    int get(int key) const override { return names.at(key).size(); }
+};
+int main(int count, char **) {
+    try { Table table; const Base &base = table; std::cout << base.get(count) << base.get(2); }
+    catch (const std::out_of_range &) { std::cout << "caught\n"; }
+}"#;
+
+#[test]
+#[ignore = "needs clang 14 and 16"]
+fn bitcode_of_older_releases_runs_as_their_own_code_does() {
+    shell(
+        &[("a.c", include_str!("releases.c")), ("a.cpp", THROWS)],
+        "for clang in clang-14 clang-16; do for source in a.c a.cpp; do for level in -O0 -O2; do
+           $clang $level -g -march=x86-64-v3 -fPIE -c -emit-llvm $source -o a.bc
+           faro $level -relocation-model=pic -filetype=obj a.bc 2>warnings; test ! -s warnings
+           $clang -c a.bc -o theirs.o
+           c++ a.o -o ours; c++ theirs.o -o theirs
+           ./ours >printed; ./theirs | cmp - printed
+           readelf --debug-dump=info a.o >dump; grep -q 'DW_AT_name.*: count' dump
+         done; done; done",
+    );
+}
+
+#[test]
+fn a_triple_on_the_command_line_replaces_the_modules() {
+    shell(
+        &[(
+            "arm.ll",
+            r#"target datalayout = "e-m:o-i64:64-i128:128-n32:64-S128"
+               target triple = "arm64-apple-macosx14.0.0"
+               define i32 @main() "target-cpu"="apple-m1" "target-features"="+neon" { ret i32 0 }"#,
+        )],
+        "refuses faro arm.ll -- arm64-apple
+         faro -mtriple=x86_64-linux-gnu -filetype=obj arm.ll 2>warnings
+         grep -q 'm:o.*replaced' warnings; cc arm.o; ./a.out",
+    );
+}

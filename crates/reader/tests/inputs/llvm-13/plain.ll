@@ -1,0 +1,1 @@
+@answer = global i32 42

@@ -1,0 +1,1 @@
+@pair = global ppc_fp128 zeroinitializer
