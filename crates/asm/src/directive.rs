@@ -24,6 +24,7 @@ impl Parser<'_, '_> {
                 let _ = cursor.eat_word("noprefix") || cursor.eat_word("prefix");
                 self.syntax = Syntax::Intel;
             }
+            "altmacro" | "noaltmacro" => self.has_alternate_macros = name == "altmacro",
             // These cannot change what the program does.
             "code64" | "arch" | "file" | "loc" | "addrsig" | "addrsig_sym" | "cfi_sections"
             | "extern" | "warning" | "print" => {

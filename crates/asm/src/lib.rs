@@ -127,11 +127,20 @@ struct Parser<'a, 'f> {
     depth: u32,
     /// Whether the instruction is a `lea` that keeps only 32 bits, so that its displacement may wrap.
     truncates_address: bool,
+    /// Whether `.altmacro` is in force. As in LLVM, it ends with the statement of inline assembly.
+    has_alternate_macros: bool,
 }
 
 impl<'a, 'f> Parser<'a, 'f> {
     fn new(state: &'a mut Assembler, out: &'a mut Fragment<'f>, syntax: Syntax) -> Self {
-        Parser { state, out, syntax, depth: 0, truncates_address: false }
+        Parser {
+            state,
+            out,
+            syntax,
+            depth: 0,
+            truncates_address: false,
+            has_alternate_macros: false,
+        }
     }
 
     fn run(&mut self, text: &[u8]) -> Result<(), Error> {

@@ -1,5 +1,6 @@
 //! Statements that open a block: macros, repetitions and conditions.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use faro_mc::Item;
@@ -138,8 +139,11 @@ impl Parser<'_, '_> {
         else {
             return self.statement(statement).map_err(at);
         };
-        let mut bindings: Vec<_> =
-            called.parameters.iter().map(|(name, default)| (&**name, &**default)).collect();
+        let mut bindings: Vec<_> = called
+            .parameters
+            .iter()
+            .map(|(name, default)| (&**name, Cow::from(&**default)))
+            .collect();
         let mut position = 0;
         while cursor.peek().is_some() {
             let mut after = cursor;
@@ -152,7 +156,11 @@ impl Parser<'_, '_> {
                 (position, cursor) = (index, after);
             }
             let takes_rest = called.is_variadic && position + 1 == bindings.len();
-            let value = if takes_rest { cursor.take_rest() } else { argument(&mut cursor) };
+            let value = if takes_rest {
+                cursor.take_rest().into()
+            } else {
+                self.macro_argument(&mut cursor).map_err(at)?
+            };
             let binding =
                 bindings.get_mut(position).ok_or_else(|| at("too many arguments".into()))?;
             if !value.is_empty() {
@@ -161,6 +169,31 @@ impl Parser<'_, '_> {
             position += 1;
         }
         self.nested(at, |parser| parser.expand(statement, &called.body, &bindings))
+    }
+
+    /// Under `.altmacro`, `%expression` passes its value, and `<text>` the text with `!` as an escape.
+    fn macro_argument<'c>(&mut self, cursor: &mut Cursor<'c>) -> Result<Cow<'c, [u8]>, Fault> {
+        let value = match cursor.rest() {
+            [b'%', ..] if self.has_alternate_macros => {
+                cursor.take(1);
+                self.constant(cursor)?.to_string().into_bytes()
+            }
+            [b'<', inner @ ..] if self.has_alternate_macros => {
+                let (mut text, mut bytes) = (Vec::new(), inner.iter());
+                loop {
+                    match bytes.next().ok_or("the `<` has no `>`")? {
+                        b'>' => break,
+                        b'!' => text.extend(bytes.next()),
+                        &byte => text.push(byte),
+                    }
+                }
+                *cursor = Cursor::new(bytes.as_slice());
+                text
+            }
+            _ => return Ok(argument(cursor).into()),
+        };
+        cursor.eat(b',');
+        Ok(value.into())
     }
 
     fn define_macro(&mut self, mut cursor: Cursor, body: Vec<u8>) -> Result<(), Fault> {
@@ -198,29 +231,38 @@ impl Parser<'_, '_> {
         cursor.eat(b',');
         while cursor.peek().is_some() {
             let value = if directive == "irpc" { cursor.take(1) } else { argument(&mut cursor) };
-            self.expand(head, body, &[(parameter, value)])?;
+            self.expand(head, body, &[(parameter, value.into())])?;
         }
         Ok(())
     }
 
-    /// Assembles `body` with each `\name` replaced.
+    /// Assembles `body` with each `\name` replaced, and under `.altmacro` each `name` and `name&` too.
     fn expand(
         &mut self,
         head: &[u8],
         mut body: &[u8],
-        bindings: &[(&[u8], &[u8])],
+        bindings: &[(&[u8], Cow<[u8]>)],
     ) -> Result<(), Error> {
         let at_head = |fault| Error::new(fault, head);
         // Even an empty expansion takes time.
         self.spend(body.len() as u64 + 16).map_err(at_head)?;
         let mut text = Vec::with_capacity(body.len());
-        while let Some(start) = body.iter().position(|&byte| byte == b'\\') {
+        let takes_bare_names = self.has_alternate_macros;
+        let may_be_parameter = |&byte: &u8| byte == b'\\' || takes_bare_names && is_name_byte(byte);
+        while let Some(start) = body.iter().position(may_be_parameter) {
             text.extend_from_slice(&body[..start]);
-            body = &body[start + 1..];
+            let is_bare = body[start] != b'\\';
+            body = &body[start + usize::from(!is_bare)..];
             let length = body.iter().take_while(|&&byte| is_name_byte(byte)).count();
             if let Some((_, value)) = bindings.iter().find(|(name, _)| *name == &body[..length]) {
                 self.spend(value.len() as u64).map_err(at_head)?;
                 text.extend_from_slice(value);
+                body = &body[length..];
+                if is_bare {
+                    body = body.strip_prefix(b"&").unwrap_or(body);
+                }
+            } else if is_bare {
+                text.extend_from_slice(&body[..length]);
                 body = &body[length..];
             } else if let Some(rest) = body.strip_prefix(b"()") {
                 body = rest;

@@ -19,6 +19,7 @@ impl Parser<'_, '_> {
                 alternative.is_none_or(|index| index == usize::from(self.syntax == Syntax::Intel));
             let mut length = 1;
             match (first, rest) {
+                (b'$', [b'$', ..]) if self.syntax == Syntax::Intel => {}
                 (b'$', [b'$', ..]) => text.extend(is_live.then_some(b'$')),
                 (b'$', [b'(', ..]) => alternative = Some(0),
                 (b'$', [b'|', ..]) if alternative.is_none() => text.push(b'|'),

@@ -67,3 +67,11 @@ once:	.nops 13
 	.byte 9
 	.comm shared, 24, 8
 	.lcomm own, 8
+	.section .table
+	.altmacro
+	.macro spell value, text
+	.ascii "\value"
+	.byte value + 1, text
+	.endm
+	spell %(3 * 4), <5, 6>
+	.noaltmacro
