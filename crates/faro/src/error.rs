@@ -27,6 +27,10 @@ pub enum ErrorKind {
     Input,
     /// A bug in faro.
     Internal,
+    /// In a JIT, a symbol is missing or defined twice, or a relocation cannot be made.
+    Link,
+    /// A JIT did not get memory, a library or a file, or the processor is too old for it.
+    System,
 }
 
 /// A place in textual IR.
@@ -44,7 +48,7 @@ pub struct Place {
 }
 
 impl Error {
-    fn plain(kind: ErrorKind, message: String) -> Error {
+    pub(crate) fn plain(kind: ErrorKind, message: String) -> Error {
         Error(Box::new(Details {
             kind,
             message,
@@ -52,6 +56,19 @@ impl Error {
             place: None,
             is_unsupported: false,
         }))
+    }
+
+    #[cfg(has_jit)]
+    pub(crate) fn unsupported(kind: ErrorKind, message: String) -> Error {
+        let mut error = Error::plain(kind, message);
+        error.0.is_unsupported = true;
+        error
+    }
+
+    #[cfg(has_jit)]
+    pub(crate) fn about(mut self, input_name: Option<&str>) -> Error {
+        self.0.input_name = input_name.map(str::to_owned);
+        self
     }
 
     pub(crate) fn options(message: impl Into<String>) -> Error {
@@ -88,7 +105,8 @@ impl Error {
     }
 
     /// Whether the input asks for something that faro lacks, or is past a limit, so that LLVM may
-    /// still compile it. Faults that only code generation finds, as in inline assembly, count too.
+    /// still compile it. Faults that only code generation finds, as in inline assembly, count too,
+    /// and so does a processor on which a JIT cannot run.
     ///
     /// ```
     /// let fault = |ir: &str| faro::compile(ir.as_bytes(), &faro::Options::default()).unwrap_err();

@@ -17,6 +17,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! [`Jit`] loads the code into the running process instead.
+//!
 //! Bad or unsupported input is an [`Error`] that says where and what:
 //!
 //! ```
@@ -32,6 +34,8 @@ mod attributes;
 mod error;
 mod graphviz;
 mod inspect;
+#[cfg(has_jit)]
+mod jit;
 mod options;
 mod processor;
 mod schedule;
@@ -42,6 +46,10 @@ mod worker;
 use std::{fmt, io};
 
 pub use error::{Error, ErrorKind, Place};
+#[cfg(has_jit)]
+pub use faro_jit::Module as JitModule;
+#[cfg(has_jit)]
+pub use jit::Jit;
 pub use options::{
     CodeModel, FileType, FramePointer, Inspect, OptLevel, Options, RelocationModel, Syntax,
 };
@@ -55,7 +63,7 @@ pub use options::{
 /// The first fault in the options or the input. A panic inside faro is caught, after the panic hook
 /// has run, and becomes an [`ErrorKind::Internal`].
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
-    session::compile(input, options)
+    session::compile(input, options, |_| {})
 }
 
 /// A whole assembly or object file.

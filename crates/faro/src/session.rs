@@ -64,14 +64,16 @@ impl Session<'_, '_> {
     }
 }
 
-pub fn compile(source: &[u8], options: &Options) -> Result<Output, Error> {
+/// `adapt` may change the top-level entities before any code is made.
+pub fn compile(source: &[u8], options: &Options, adapt: fn(&mut Module)) -> Result<Output, Error> {
     Inspector::new(&options.inspect)
-        .guard(inspect::whole_module, |inspector| compile_module(source, options, inspector))
+        .guard(inspect::whole_module, |inspector| compile_module(source, options, adapt, inspector))
 }
 
 fn compile_module<'a>(
     source: &[u8],
     options: &'a Options,
+    adapt: fn(&mut Module),
     inspector: &mut Inspector<'a>,
 ) -> Result<Output, Error> {
     let locate =
@@ -81,7 +83,8 @@ fn compile_module<'a>(
     inspect::check_pass_names(&options.inspect)?;
 
     inspector.start(inspect::READ);
-    let reader = Reader::new(source).map_err(locate)?;
+    let mut reader = Reader::new(source).map_err(locate)?;
+    adapt(reader.module_mut());
     let module = reader.module();
     warnings.extend(reader.caveat());
     check_target(module, options, &mut warnings).map_err(locate)?;

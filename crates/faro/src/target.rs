@@ -8,7 +8,7 @@ use crate::processor::{self, Features};
 use crate::{Error, Options};
 
 /// All code uses these, whatever a function says.
-const FLOOR: &str = "x86-64-v3";
+pub const FLOOR: &str = "x86-64-v3";
 
 /// The starts of features that ask for a mitigation or a convention that faro lacks.
 const REFUSED_FEATURES: [&str; 6] =

@@ -326,12 +326,26 @@ impl<'s> Module<'s> {
 
     /// The value of a module flag such as `PIC Level`. Each call reads the flags again.
     pub fn flag(&self, name: &str) -> Option<MdValue<'_>> {
-        self.named("llvm.module.flags").iter().find_map(|&flag| {
-            let node = self.node(flag).ok()?;
-            let mut operands = node.operands().skip(1);
-            let is_it = operands.next()?.as_bytes()? == name.as_bytes();
-            operands.next().filter(|_| is_it).cloned()
-        })
+        self.named("llvm.module.flags").iter().find_map(|&flag| self.value_if_named(flag, name))
+    }
+
+    /// Forgets a module flag, if there is one.
+    pub fn remove_flag(&mut self, name: &str) {
+        let mut lists = std::mem::take(&mut self.named_metadata);
+        for (_, flags) in lists.iter_mut().filter(|list| *list.0 == *b"llvm.module.flags") {
+            flags.retain(|&flag| self.value_if_named(flag, name).is_none());
+        }
+        self.named_metadata = lists;
+    }
+
+    fn value_if_named(&self, flag: Md, name: &str) -> Option<MdValue<'_>> {
+        let node = self.node(flag).ok()?;
+        let mut operands = node.operands().skip(1);
+        if operands.next()?.as_bytes()? == name.as_bytes() {
+            operands.next().cloned()
+        } else {
+            None
+        }
     }
 
     /// Refuses a data layout other than that of x86-64 Linux. A caller checks the triple first,

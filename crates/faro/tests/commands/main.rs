@@ -4,6 +4,8 @@ mod cc;
 mod debug;
 mod llc;
 mod releases;
+#[cfg(has_jit)]
+mod run;
 
 use std::path::Path;
 use std::process::Command;

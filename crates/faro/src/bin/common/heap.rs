@@ -13,6 +13,9 @@ use std::ptr;
 const ALIGN: usize = 16;
 const LARGEST_SMALL: usize = 1 << 20;
 const CLASSES: usize = Class::of_size(LARGEST_SMALL).number + 1;
+/// A thread gets this much from the system before it takes a region. Under `--run`, each thread of
+/// the program may allocate a little.
+const BYTES_BEFORE_REGIONS: usize = 4096;
 const HUGE_PAGE: usize = 2 << 20;
 const REGION: Layout = match Layout::from_size_align(2 * HUGE_PAGE, HUGE_PAGE) {
     Ok(layout) => layout,
@@ -49,6 +52,8 @@ struct Local {
     free: [Cell<*mut u8>; CLASSES],
     /// The part of the latest region that was never used.
     fresh: Cell<(*mut u8, usize)>,
+    /// The bytes of all blocks that were cut.
+    total: Cell<usize>,
 }
 
 thread_local! {
@@ -56,6 +61,7 @@ thread_local! {
         Local {
             free: [const { Cell::new(ptr::null_mut()) }; CLASSES],
             fresh: Cell::new((ptr::null_mut(), 0)),
+            total: Cell::new(0),
         }
     };
 }
@@ -63,6 +69,11 @@ thread_local! {
 impl Local {
     #[inline(never)]
     fn cut(&self, bytes: usize) -> *mut u8 {
+        self.total.update(|total| total + bytes);
+        if self.total.get() <= BYTES_BEFORE_REGIONS {
+            // SAFETY: a class's size is small, and not zero.
+            return unsafe { System.alloc(Layout::from_size_align_unchecked(bytes, ALIGN)) };
+        }
         let (mut start, mut left) = self.fresh.get();
         if left < bytes {
             // SAFETY: the size is not zero.
@@ -91,7 +102,7 @@ fn on_huge_pages(block: *mut u8, size: usize) -> *mut u8 {
 
 // SAFETY: a layout always gives the same class, so a block goes back where it came from. A small
 // block has at least its class's bytes and is aligned to `ALIGN`, as every class is a multiple of
-// that. It is either in use or in one thread's list, and its region is never freed.
+// that. It is either in use or in one thread's list, and its memory is never freed.
 unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {

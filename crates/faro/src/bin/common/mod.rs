@@ -40,13 +40,13 @@ pub fn compile(program: &str, source: &[u8], options: &faro::Options) -> Option<
     Some(output)
 }
 
-fn compile_error(program: &str, input: &str, fault: &faro::Error) {
+pub fn compile_error(program: &str, input: &str, fault: &faro::Error) {
     match (fault.kind(), fault.place()) {
         (_, Some(faro::Place { line, column, excerpt, caret, .. })) => {
             error(&format!("{input}:{line}:{column}"), fault.message());
             say(format!("{excerpt}\n{CARET}{caret}{CARET:#}\n"));
         }
-        (faro::ErrorKind::Input, None) => error(input, fault.message()),
+        (faro::ErrorKind::Input | faro::ErrorKind::Link, None) => error(input, fault.message()),
         _ => error(program, fault.message()),
     }
 }

@@ -81,6 +81,8 @@ pub struct Arguments {
     /// Print the time spent in each pass
     #[arg(long)]
     time_passes: bool,
+    #[command(flatten)]
+    pub jit: JitFlags,
 
     // Flags that have only one useful value, or that cannot change the code.
     #[arg(long, hide = true, value_parser = ["x86-64", "x86_64"])]
@@ -93,6 +95,19 @@ pub struct Arguments {
     asm_verbose: Option<bool>,
     #[arg(long, hide = true, aliases = ["disable-verify", "opaque-pointers", "addrsig"])]
     verify_machineinstrs: bool,
+}
+
+#[derive(clap::Args)]
+pub struct JitFlags {
+    /// Run INPUT's main with the words that follow INPUT
+    #[arg(long, conflicts_with = "output")]
+    pub run: bool,
+    /// With --run: a shared library to load first
+    #[arg(long, value_name = "LIBRARY", requires = "run", alias = "dlopen")]
+    pub load: Vec<OsString>,
+    /// With --run: name the functions for perf
+    #[arg(long, requires = "run")]
+    pub perf_map: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

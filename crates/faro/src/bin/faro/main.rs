@@ -3,8 +3,10 @@
 mod arguments;
 #[path = "../common/mod.rs"]
 mod common;
+mod run;
 
 use std::env;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Deref;
@@ -18,8 +20,10 @@ const PROGRAM: &str = "faro";
 const MAPPED_FROM: u64 = 64 << 10;
 
 fn main() -> ExitCode {
-    let succeeded = match Arguments::read(env::args_os()) {
-        Ok(arguments) => run(&arguments).unwrap_or_else(|message| {
+    let mut words = env::args_os().collect();
+    let program_arguments = run::take_arguments(&mut words);
+    let succeeded = match Arguments::read(words.into_iter()) {
+        Ok(arguments) => obey(&arguments, &program_arguments).unwrap_or_else(|message| {
             common::error(PROGRAM, message);
             false
         }),
@@ -30,12 +34,18 @@ fn main() -> ExitCode {
 }
 
 /// Whether the input compiled. An error in the input is reported here, with its place.
-fn run(arguments: &Arguments) -> Result<bool, String> {
+fn obey(arguments: &Arguments, program_arguments: &[OsString]) -> Result<bool, String> {
     let input = arguments.input.as_deref().filter(|&path| path != Path::new("-"));
     let name = input.map_or("<stdin>".into(), Path::to_string_lossy);
     let source = read(input).map_err(|cause| format!("cannot read `{name}`: {cause}"))?;
     let mut options = arguments.options();
     options.input_name = Some(name.to_string());
+    if arguments.jit.run {
+        let program = input.unwrap_or(Path::new("-")).as_os_str();
+        let words = [program].into_iter().chain(program_arguments.iter().map(|word| &**word));
+        run::run(&arguments.jit, &source, &options, words);
+        return Ok(false);
+    }
     let Some(output) = common::compile(PROGRAM, &source, &options) else { return Ok(false) };
     if arguments.filetype != FileType::Null {
         let path =
