@@ -62,8 +62,10 @@ fn each_intrinsic_gives_its_instruction() {
             name if name.starts_with("vcmp") || name.starts_with("vfma") => &name[..4],
             name => name,
         };
-        let is_generic =
-            matches!(intrinsic.lowering, Lowering::Insert | Lowering::Ternary | Lowering::Load);
+        let is_generic = matches!(
+            intrinsic.lowering,
+            Lowering::Insert | Lowering::Ternary | Lowering::Load | Lowering::Store
+        );
         assert!(is_generic || listing.contains(&format!("\t{stem}")), "{module}{listing}");
     }
 }

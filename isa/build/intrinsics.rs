@@ -51,8 +51,11 @@ fn variant(word: &str) -> String {
 
 fn types(row: &Row, list: &str, vector_bits: u32) -> String {
     let one = |word: &str| {
-        let (element, total) =
-            word.strip_prefix('x').map_or((word, vector_bits), |rest| (rest, 128));
+        let (element, total) = match word.split_at(1) {
+            ("x", element) => (element, 128),
+            ("m", element) => (element, 64),
+            _ => (word, vector_bits),
+        };
         let vector =
             |kind, bits| format!("Passed::{kind} {{ bits: {bits}, lanes: {} }}", total / bits);
         match element {

@@ -57,6 +57,11 @@ pub enum Lowering {
     Ternary,
     /// A plain load. The instruction is not used.
     Load,
+    /// A store to its address, of the bytes whose mask is negative if it has one. The instruction is
+    /// not used.
+    Store,
+    /// Its two MMX operands, side by side, are both sources.
+    Joined,
     Gather,
     /// Stays in order with other effects.
     Effect,

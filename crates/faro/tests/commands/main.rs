@@ -2,8 +2,8 @@
 
 mod cc;
 mod debug;
+mod front_ends;
 mod llc;
-mod releases;
 #[cfg(has_jit)]
 mod run;
 

@@ -3,11 +3,12 @@
 
 mod carry;
 mod generic;
+mod mmx;
 
 use crate::Subtarget;
 use crate::nodes::{MachineNodes, instruction};
 use crate::vector::native::CURRENT_ROUNDING;
-use faro_dag::{Builder, Expr, Flags, FloatCond, IntCond, Op, Sign, Type, Value, Values};
+use faro_dag::{Builder, Expr, Flags, FloatCond, IntCond, Op, Sign, Spread, Type, Value, Values};
 use faro_isa::{self as isa, Cond, Intrinsic, Lowering, Passed};
 
 pub fn lower(
@@ -114,11 +115,27 @@ impl Call {
                 let mask = b.reinterpret(bits, Type::I1);
                 [b.select(mask, whole, others)][..].into()
             }
+            Lowering::Store => {
+                self.store(b);
+                Values::new()
+            }
+            _ if self.uses_mmx(b) => [self.in_low_half(b)][..].into(),
             _ if self.ty.total_bits() == 512 => [self.in_halves(b)][..].into(),
             _ => [self.value(b)][..].into(),
         };
         values.truncate(results.len());
         values.iter().zip(results).map(|(&value, &ty)| b.bitcast(value, ty)).collect()
+    }
+
+    fn store(&self, b: &mut Builder) {
+        match self.sources[..] {
+            [address, value] => b.store(address, value),
+            [value, signs, address] => {
+                let mask = b.compare_with(IntCond::Lt(Sign::Signed), signs, 0);
+                b.effect(Op::MaskedStore(Spread::InPlace), &[address, mask, value])
+            }
+            _ => unreachable!("no row has another signature"),
+        };
     }
 
     fn in_halves(&self, b: &mut Builder) -> Value {

@@ -1,4 +1,4 @@
-//! What older releases of clang write, and modules for another target.
+//! What other front ends and older releases of clang write, and modules for another target.
 
 use crate::shell;
 
@@ -44,5 +44,19 @@ fn a_triple_on_the_command_line_replaces_the_modules() {
         "refuses faro arm.ll -- arm64-apple
          faro -mtriple=x86_64-linux-gnu -filetype=obj arm.ll 2>warnings
          grep -q 'm:o.*replaced' warnings; cc arm.o; ./a.out",
+    );
+}
+
+#[test]
+#[ignore = "needs zig"]
+fn the_recipe_for_zig() {
+    shell(
+        &[("main.zig", include_str!("words.zig"))],
+        "export ZIG_GLOBAL_CACHE_DIR=cache
+         zig build-obj main.zig -O ReleaseFast -fstrip -mcpu x86_64_v3 -lc -fllvm \\
+           -fno-emit-bin -femit-llvm-bc=main.bc
+         faro -relocation-model=pic -filetype=obj main.bc
+         cc main.o -lm -o main
+         test \"$(./main 2>&1)\" = '2 2.00'",
     );
 }
