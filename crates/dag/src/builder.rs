@@ -1,36 +1,19 @@
-//! The one way to make nodes: each is folded, offered to the pass's rules, then shared or appended.
+//! The one way to make nodes: each is folded, offered to the pass's rules, then looked up
+//! among the earlier nodes (common subexpression elimination, or CSE) or appended.
 
-use crate::graph::{BlockData, INLINE, append};
-use crate::*;
+use crate::Expr;
+use crate::graph::{BlockData, INLINE};
+use crate::ids::append;
+use crate::{
+    Block, Context, Dag, Edge, FramePlace, Function, Graph, Kind, Location, Node, Note, Op,
+    Refusal, Type, Value, fold,
+};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 use std::hash::BuildHasher;
 use std::ops::Deref;
 
 pub type Values = SmallVec<[Value; 8]>;
-
-/// A node that is about to be made.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Expr<'a> {
-    pub op: Op,
-    pub ty: Type,
-    pub flags: Flags,
-    pub operands: &'a [Value],
-}
-
-impl<'a> Expr<'a> {
-    pub fn new(op: Op, ty: Type, operands: &'a [Value]) -> Expr<'a> {
-        Expr { op, ty, flags: Flags::empty(), operands }
-    }
-
-    pub fn with_flags(self, flags: Flags) -> Expr<'a> {
-        Expr { flags, ..self }
-    }
-
-    pub fn view(self) -> (Op, &'a [Value]) {
-        (self.op, self.operands)
-    }
-}
 
 /// Gives a value to stand in for a node, or `None` to let it be. What a rule builds goes through
 /// the rules again. A rule that replaces an effect returns any value.
@@ -51,7 +34,7 @@ pub struct Builder<'a> {
     /// The block of the old graph that is being rebuilt, if values may be shared across blocks.
     pub(crate) scope: Option<Block>,
     pub(crate) cfg_changed: bool,
-    /// Whether twins are sought for more than constants. The first combine does it for lowering.
+    /// Whether CSE covers more than constants. The first combine does it for lowering.
     shares: bool,
     block: Block,
     /// The first node of the current memory epoch.
@@ -74,6 +57,7 @@ impl<'a> Builder<'a> {
     pub fn start(dag: &'a mut Dag, function: Function, target: Context<'a>) -> Builder<'a> {
         dag.tables.clear();
         dag.function = function;
+        dag.vectors = target.vector_registers();
         dag.refusal = None;
         let mut b = Builder::over(dag, target, |_, _| None, 1);
         (b.cfg_changed, b.shares) = (true, false);
@@ -109,7 +93,7 @@ impl<'a> Builder<'a> {
     /// Every block that can be reached must have been ended.
     pub fn finish(self) {
         if self.cfg_changed && self.refusal.is_none() {
-            self.dag.cfg.compute(&self.dag.graph, self.dag.function.goal);
+            self.dag.analyse_control_flow();
         }
     }
 
@@ -233,7 +217,10 @@ impl<'a> Builder<'a> {
         (class, value)
     }
 
-    /// Makes the node as it is, or finds its twin.
+    /// Makes the node as it is, or finds a common subexpression.
+    ///
+    /// An equal node may stand in only if it dominates this place and would still give the same
+    /// value here. So a load must be in this epoch, and a float operation after the last barrier.
     pub fn insert(&mut self, e: Expr) -> Value {
         let kind = self.kind_of(e.op);
         if kind != Kind::Constant && !(self.shares && matches!(kind, Kind::Pure | Kind::Guarded)) {
@@ -241,45 +228,45 @@ impl<'a> Builder<'a> {
         }
         let next = Value(self.node_count() as u32);
         let Dag { graph, shared, cfg, function, .. } = &mut *self.dag;
-        let is_available = |graph: &Graph, twin: Value| {
-            let home = graph.node(twin).block;
+        let is_available = |graph: &Graph, earlier: Value| {
+            let home = graph.node(earlier).block;
             match e.op {
-                Op::Load => twin.0 >= self.epoch,
+                Op::Load => earlier.0 >= self.epoch,
                 // The outgoing arguments move with the stack pointer.
                 Op::Add if matches!(graph.op(e.operands[0]), Op::Frame(FramePlace::Outgoing)) => {
-                    twin.0 >= self.epoch
+                    earlier.0 >= self.epoch
                 }
                 op if function.has_float_barriers && op.stays_between_barriers(e.ty) => {
-                    twin.0 >= self.after_float_barrier
+                    earlier.0 >= self.after_float_barrier
                 }
                 _ if kind == Kind::Constant || home == self.block => true,
                 _ => self.scope.is_some_and(|scope| cfg.dominates(home, scope)),
             }
         };
         if let Some(&newest) = e.operands.iter().max()
-            && let twin = graph.node(newest).first_user
-            && (twin == Value::NONE || graph.expr(twin) == e)
+            && let earlier = graph.node(newest).first_user
+            && (earlier == Value::NONE || graph.expr(earlier) == e)
         {
-            if twin != Value::NONE && is_available(graph, twin) {
-                return twin;
+            if earlier != Value::NONE && is_available(graph, earlier) {
+                return earlier;
             }
             graph.nodes[newest.index()].first_user = next;
         } else {
             let entry = shared.entry(
                 FxBuildHasher.hash_one(e),
-                |&twin| graph.expr(twin) == e,
-                |&twin| FxBuildHasher.hash_one(graph.expr(twin)),
+                |&earlier| graph.expr(earlier) == e,
+                |&earlier| FxBuildHasher.hash_one(graph.expr(earlier)),
             );
-            let twin = entry.or_insert(next).into_mut();
-            if *twin != next && is_available(graph, *twin) {
-                return *twin;
+            let earlier = entry.or_insert(next).into_mut();
+            if *earlier != next && is_available(graph, *earlier) {
+                return *earlier;
             }
-            *twin = next;
+            *earlier = next;
         }
         self.push(e, kind)
     }
 
-    /// Makes the node as it is, even if it has a twin.
+    /// Makes the node as it is, without CSE.
     #[inline]
     pub fn append(&mut self, e: Expr) -> Value {
         self.push(e, self.kind_of(e.op))
@@ -312,7 +299,7 @@ impl<'a> Builder<'a> {
         };
         let value = Value(graph.nodes.len() as u32);
         graph.has_vectors |= e.ty.is_vector();
-        graph.has_illegal_types |= !legalize::is_legal_type(e.ty);
+        graph.has_illegal_types |= !self.dag.vectors.is_legal_type(e.ty);
         // A constant may be made between blocks, and must not displace the terminator.
         if kind != Kind::Constant {
             graph.blocks[self.block.index()].nodes.end = value.0 + 1;

@@ -1,6 +1,6 @@
 //! Making and recognising constants. Each has one spelling, so equal constants are one node.
 
-use crate::*;
+use crate::{Builder, Dag, LanesId, LimbsId, Op, Type, Value, low_bits, sign_extend};
 use smallvec::SmallVec;
 
 /// One lane of a constant.

@@ -1,6 +1,8 @@
 //! What every builder simplifies, at every level: constants, identities, and constant offsets.
 
-use crate::*;
+use crate::{
+    Builder, Checked, Expr, Op, Reach, Scalar, Sign, Type, Value, low_bits, sign_extend, subvector,
+};
 use smallvec::SmallVec;
 
 #[inline]

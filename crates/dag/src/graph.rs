@@ -1,20 +1,26 @@
 //! A function's nodes, blocks and edges, and the ways to look at them.
 
-use crate::*;
+use crate::ids::slice;
+use crate::{
+    Block, Call, CallId, Cfg, Flags, Kind, LandingPad, Lane, MaskId, Op, Signature, SlotId, Symbol,
+    SymbolId, Tables, Type, Value, VectorRegisters,
+};
 use std::ops::{Deref, Range};
 
-/// One function. It is reused for the next, to keep its memory.
+/// One function. Its entry block has no parameters and no predecessors. It is reused for the next, to keep its memory.
 #[derive(Default)]
 pub struct Dag {
     pub graph: Graph,
     pub tables: Tables,
     pub function: Function,
+    pub vectors: VectorRegisters,
     /// Current after each pass.
     pub cfg: Cfg,
     /// The first thing that could not be compiled. The graph means nothing once this is set.
     pub refusal: Option<Refusal>,
     /// The graph before the last rebuild.
     pub(crate) spare: Graph,
+    /// The table for common subexpression elimination.
     pub(crate) shared: hashbrown::HashTable<Value>,
 }
 
@@ -119,6 +125,29 @@ impl Node {
     }
 }
 
+/// A node that is about to be made.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Expr<'a> {
+    pub op: Op,
+    pub ty: Type,
+    pub flags: Flags,
+    pub operands: &'a [Value],
+}
+
+impl<'a> Expr<'a> {
+    pub fn new(op: Op, ty: Type, operands: &'a [Value]) -> Expr<'a> {
+        Expr { op, ty, flags: Flags::empty(), operands }
+    }
+
+    pub fn with_flags(self, flags: Flags) -> Expr<'a> {
+        Expr { flags, ..self }
+    }
+
+    pub fn view(self) -> (Op, &'a [Value]) {
+        (self.op, self.operands)
+    }
+}
+
 pub(crate) const INLINE: usize = 3;
 
 #[derive(Clone, Default)]
@@ -147,25 +176,6 @@ pub struct Note {
     pub value: Option<Value>,
     /// The source's number for the debug record.
     pub record: u32,
-}
-
-#[inline]
-pub(crate) fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
-    &items[range.start as usize..range.end as usize]
-}
-
-pub(crate) fn append<T: Copy>(items: &mut Vec<T>, more: &[T]) -> Range<u32> {
-    items.extend_from_slice(more);
-    (items.len() - more.len()) as u32..items.len() as u32
-}
-
-impl Value {
-    pub(crate) const NONE: Value = Value(u32::MAX);
-}
-
-impl Block {
-    /// It has no parameters and no predecessors.
-    pub const ENTRY: Block = Block(0);
 }
 
 impl Graph {
@@ -307,6 +317,12 @@ impl Deref for Dag {
 impl Dag {
     pub fn optimizes(&self) -> bool {
         self.function.goal != Goal::QuickCompile
+    }
+
+    /// Whether a value of the type fits one register.
+    #[inline]
+    pub fn is_legal_type(&self, ty: Type) -> bool {
+        self.vectors.is_legal_type(ty)
     }
 
     pub fn mask(&self, id: MaskId) -> &[Lane] {

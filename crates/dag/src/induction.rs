@@ -1,10 +1,12 @@
-//! Induction variables of innermost loops.
+//! Loop strength reduction (LSR), on the induction variables of innermost loops.
 //!
 //! - A product `i * k` that no address mode can do becomes a variable of its own, stepped by addition.
 //! - A variable that only counts the iterations goes, if another steps at the same pace.
 
-use crate::*;
-use rustc_hash::FxHashMap;
+use crate::{
+    Builder, Context, Dag, Expr, Flags, Goal, Graph, HashMap, IntCond, Kind, Loop, Op, Rewrite,
+    Sweep, Type, Value, rebuild,
+};
 
 /// Each new variable takes a register, so a loop gets none beyond this many parameters.
 const MAX_PARAMETERS: usize = 7;
@@ -49,13 +51,13 @@ enum Change {
 
 #[derive(Default)]
 struct Plan {
-    changes: FxHashMap<Value, Change>,
+    changes: HashMap<Value, Change>,
     products: Vec<Product>,
     /// For each old parameter, its entries of `products`.
-    products_of: FxHashMap<Value, Vec<usize>>,
+    products_of: HashMap<Value, Vec<usize>>,
     /// For each old parameter that takes over another's work, its start in the new graph. It is now read
-    /// where the source may have left it poison, so it starts frozen and its step promises nothing.
-    starts: FxHashMap<Value, Value>,
+    /// where the source may have left it poison, so it starts frozen and its step loses its poison-generating flags.
+    starts: HashMap<Value, Value>,
     /// For each old node that has been rebuilt, the new one.
     new: Vec<Value>,
 }
@@ -70,7 +72,13 @@ pub fn run(dag: &mut Dag, target: Context) {
                 && variables.iter().any(|of| dag.operands(value).contains(&of.parameter))
         };
         if dag.function.goal == Goal::Speed && nodes(dag, l).any(multiplies) {
-            plan.reduce_products(dag, sweep.get_or_insert_with(|| Sweep::new(dag)), l, &variables);
+            plan.reduce_products(
+                dag,
+                target,
+                sweep.get_or_insert_with(|| Sweep::new(dag)),
+                l,
+                &variables,
+            );
         }
         if variables.len() > 1 {
             plan.drop_counter(dag, sweep.get_or_insert_with(|| Sweep::new(dag)), l, &variables);
@@ -116,7 +124,14 @@ fn nodes<'a>(dag: &'a Dag, l: &Loop) -> impl Iterator<Item = Value> + use<'a> {
 }
 
 impl Plan {
-    fn reduce_products(&mut self, dag: &Dag, sweep: &Sweep, l: &Loop, variables: &[Variable]) {
+    fn reduce_products(
+        &mut self,
+        dag: &Dag,
+        target: Context,
+        sweep: &Sweep,
+        l: &Loop,
+        variables: &[Variable],
+    ) {
         let first = self.products.len();
         for value in nodes(dag, l).filter(|&value| sweep.uses(value) != 0) {
             let (op @ (Op::Mul | Op::Shl), &[x, y]) = dag.view(value) else { continue };
@@ -151,10 +166,9 @@ impl Plan {
                     self.starts.insert(other.parameter, other.start);
                     continue;
                 }
-                if [1, 2, 4, 8]
-                    .iter()
-                    .any(|scale| [1, 3, 5, 9].iter().any(|odd| scale * odd == factor))
-                {
+                // A cheap product and a cheap shift take no longer than the step would.
+                let scale = factor & factor.wrapping_neg();
+                if target.is_cheap_multiplier(scale) && target.is_cheap_multiplier(factor / scale) {
                     continue;
                 }
             }
@@ -211,14 +225,15 @@ impl Plan {
         }
     }
 
-    /// `counter == bound` exactly when `by` has come as far from its own start.
+    /// `counter == bound` exactly when `by` has come as far from its own start. The old node
+    /// `tested` is the counter, before or after its step.
     fn test(
         &self,
         b: &mut Builder,
         e: Expr,
         counter: Variable,
         by: Variable,
-        is_stepped: bool,
+        tested: Value,
         bound: Value,
     ) -> Value {
         let new = |old: Value| self.new[old.index()];
@@ -229,9 +244,9 @@ impl Plan {
         };
         let distance = b.binary(Op::Sub, to, from);
         let end = b.binary(Op::Add, self.starts[&by.parameter], distance);
-        let tested =
-            b.binary_with(Op::Add, new(by.parameter), if is_stepped { by.step as u64 } else { 0 });
-        b.build(Expr { operands: &[tested, end], ..e })
+        let step = if tested == counter.next { by.step as u64 } else { 0 };
+        let stepped = b.binary_with(Op::Add, new(by.parameter), step);
+        b.build(Expr { operands: &[stepped, end], ..e })
     }
 }
 
@@ -243,10 +258,14 @@ impl Rewrite for Plan {
         self.new[value.index()] = match change {
             Some(Change::Product(index)) => self.products[index].made,
             Some(Change::Same(parameter)) => self.new[parameter.index()],
-            Some(Change::Test { counter, position, by }) => {
-                let is_stepped = old.operands(value)[position] == counter.next;
-                self.test(b, e, counter, by, is_stepped, e.operands[1 - position])
-            }
+            Some(Change::Test { counter, position, by }) => self.test(
+                b,
+                e,
+                counter,
+                by,
+                old.operands(value)[position],
+                e.operands[1 - position],
+            ),
             None if e.op == Op::Add && self.starts.contains_key(&old.operands(value)[0]) => {
                 b.build(e.with_flags(Flags::empty()))
             }
@@ -272,7 +291,7 @@ impl Rewrite for Plan {
     ) {
         // The way in is rebuilt before the parameter, and the way round after it.
         let enters = self.new[parameter.index()] == UNMADE;
-        if let Some(start) = self.starts.get_mut(&parameter).filter(|_| enters) {
+        if enters && let Some(start) = self.starts.get_mut(&parameter) {
             argument = b.unary(Op::Freeze, argument);
             *start = argument;
         }

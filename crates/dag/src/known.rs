@@ -1,6 +1,8 @@
 //! Known bits and sign bits: what holds in every lane of an integer that is not poison.
 
-use crate::*;
+use crate::{
+    Builder, Context, Dag, FramePlace, Lane, Op, Scalar, Sign, Type, Value, low_bits, sign_extend,
+};
 
 /// Bounds the work of one question, and its recursion.
 const MAX_DEPTH: u32 = 6;

@@ -10,7 +10,8 @@
 //!   lane by lane unless their [`Op`] says otherwise.
 //! - **Poison** and **undef** belong to single lanes, and mean what LLVM's LangRef says. A poison
 //!   operand lane poisons the result lane, except through the unchosen side of a select and through
-//!   `Freeze`, which picks one value for all its users. A broken promise in [`Flags`] gives poison.
+//!   `Freeze`, which picks one value for all its users. A node whose poison-generating [`Flags`] do not
+//!   hold gives poison.
 //! - **A rewrite may only refine**: poison may become anything, undef may become any value but not
 //!   poison, and a defined lane stays as it is.
 //! - **Junk bits.** The DAG says nothing of the register bits above a type's width, and no node may
@@ -32,22 +33,26 @@
 //! - **Locations** and debug notes never count as uses, so they cannot change the code.
 
 mod asm;
+mod block_moves;
 mod builder;
 mod call;
-mod cfg;
 pub mod combine;
 mod constant;
+mod control_flow;
 mod environment;
 mod fold;
 mod graph;
+mod ids;
 pub mod induction;
 pub mod interpret;
 mod known;
 pub mod legalize;
+pub mod mask;
 mod op;
 pub mod place;
 mod print;
 mod rebuild;
+mod registers;
 mod shorthands;
 mod subvector;
 mod sweep;
@@ -58,18 +63,27 @@ mod ty;
 mod verify;
 
 pub use asm::*;
-pub use builder::{Builder, Expr, Rules, Values};
+pub use block_moves::{Moves, Overlap, Volatility, covering_moves};
+pub use builder::{Builder, Rules, Values};
 pub use call::*;
-pub use cfg::{Cfg, Loop};
 pub use constant::Scalar;
-pub use faro_lanes::Lane;
-pub use graph::*;
+pub use faro_cfg::{Block, Cfg, Loop};
+pub use graph::{Dag, Edge, Expr, Function, Goal, Graph, Location, Node, Note, Refusal, Variadic};
+pub use ids::{AsmId, CallId, JumpTableId, LanesId, LimbsId, MaskId, SlotId, SymbolId, Value};
 pub use known::KnownBits;
-pub use op::*;
+pub use mask::{Lane, Mask};
+pub use op::{
+    Atomic, Checked, EnvironmentUse, Extremum, Flags, FloatCond, FramePlace, IntCond, Kind,
+    Machine, Op, Reduction, Register, Rounding, Segment, Sign, Spread,
+};
 pub use rebuild::{Rewrite, rebuild};
+pub use registers::{MaskForm, VectorRegisters};
 pub use shorthands::Exit;
 pub use sweep::Sweep;
-pub use switch::Case;
-pub use tables::*;
+pub use switch::{Case, SwitchStyle};
+pub use tables::{Interner, Reach, Slot, SlotRole, Symbol, SymbolName, Tables, TlsModel};
 pub use target::{Context, Target};
 pub use ty::{Type, low_bits, sign_extend};
+
+pub type HashMap<K, V> = hashbrown::HashMap<K, V, rustc_hash::FxBuildHasher>;
+pub type HashSet<T> = hashbrown::HashSet<T, rustc_hash::FxBuildHasher>;

@@ -213,20 +213,46 @@ impl Kind {
 impl Op {
     #[inline]
     pub fn kind(self) -> Kind {
-        use Op::*;
         match self {
-            Undef | Poison | Const(_) | WideConst(_) | Lanes(_) | Symbol(..) | Frame(_)
-            | SegmentBase(_) | Parts => Kind::Constant,
-            Div(_) | Rem(_) | Load | ThreadLocal(_) => Kind::Guarded,
-            Parameter | Argument(_) | Result(_) | Caught(_) | Freeze | Opaque | CarryChain(_) => {
-                Kind::Pinned
-            }
-            Store | OrderedLoad | OrderedStore | MaskedLoad(_) | MaskedStore(_) | Alloca(_)
-            | StackSave | StackRestore | LifetimeStart(_) | LifetimeEnd(_) | KeepAlive
-            | Atomic(_) | MachineEffect(_) | Call(_) | Asm(_) => Kind::Effect,
-            Jump | Branch | JumpTable(_) | IndirectJump | Return(_) | TailCall(_) | Unreachable => {
-                Kind::Terminator
-            }
+            Op::Undef
+            | Op::Poison
+            | Op::Const(_)
+            | Op::WideConst(_)
+            | Op::Lanes(_)
+            | Op::Symbol(..)
+            | Op::Frame(_)
+            | Op::SegmentBase(_)
+            | Op::Parts => Kind::Constant,
+            Op::Div(_) | Op::Rem(_) | Op::Load | Op::ThreadLocal(_) => Kind::Guarded,
+            Op::Parameter
+            | Op::Argument(_)
+            | Op::Result(_)
+            | Op::Caught(_)
+            | Op::Freeze
+            | Op::Opaque
+            | Op::CarryChain(_) => Kind::Pinned,
+            Op::Store
+            | Op::OrderedLoad
+            | Op::OrderedStore
+            | Op::MaskedLoad(_)
+            | Op::MaskedStore(_)
+            | Op::Alloca(_)
+            | Op::StackSave
+            | Op::StackRestore
+            | Op::LifetimeStart(_)
+            | Op::LifetimeEnd(_)
+            | Op::KeepAlive
+            | Op::Atomic(_)
+            | Op::MachineEffect(_)
+            | Op::Call(_)
+            | Op::Asm(_) => Kind::Effect,
+            Op::Jump
+            | Op::Branch
+            | Op::JumpTable(_)
+            | Op::IndirectJump
+            | Op::Return(_)
+            | Op::TailCall(_)
+            | Op::Unreachable => Kind::Terminator,
             _ => Kind::Pure,
         }
     }
@@ -234,29 +260,28 @@ impl Op {
     /// The operation that gives the same result with its first two operands exchanged.
     #[inline]
     pub fn swapped(self) -> Option<Op> {
-        use Op::*;
         match self {
-            Add
-            | Mul
-            | MulHigh(_)
-            | And
-            | Or
-            | Xor
-            | Min(_)
-            | Max(_)
-            | AddSat(_)
-            | FAdd
-            | FMul
-            | Overflows(Checked::Add | Checked::Mul, _) => Some(self),
-            Compare(cond) => Some(Compare(cond.swap())),
-            FCompare(cond) => Some(FCompare(cond.swap())),
+            Op::Add
+            | Op::Mul
+            | Op::MulHigh(_)
+            | Op::And
+            | Op::Or
+            | Op::Xor
+            | Op::Min(_)
+            | Op::Max(_)
+            | Op::AddSat(_)
+            | Op::FAdd
+            | Op::FMul
+            | Op::Overflows(Checked::Add | Checked::Mul, _) => Some(self),
+            Op::Compare(cond) => Some(Op::Compare(cond.swap())),
+            Op::FCompare(cond) => Some(Op::FCompare(cond.swap())),
             _ => None,
         }
     }
 }
 
 bitflags::bitflags! {
-    /// Promises about a node's operands, and hints.
+    /// Poison-generating flags, fast-math flags and hints.
     #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
     pub struct Flags: u16 {
         const NUW = 1;
@@ -280,7 +305,7 @@ bitflags::bitflags! {
         /// A compare in a strict function that raises "invalid" for a quiet NaN too.
         const SIGNALING = 1 << 15;
 
-        /// Those that can make an integer poison.
+        /// The poison-generating flags of integers.
         const POISON = (1 << 6) - 1;
     }
 }
@@ -320,7 +345,7 @@ pub enum IntCond {
 
 impl IntCond {
     pub fn invert(self) -> IntCond {
-        use IntCond::*;
+        use IntCond::{Eq, Ge, Gt, Le, Lt, Ne};
         match self {
             Eq => Ne,
             Ne => Eq,
@@ -332,7 +357,7 @@ impl IntCond {
     }
 
     pub fn swap(self) -> IntCond {
-        use IntCond::*;
+        use IntCond::{Eq, Ge, Gt, Le, Lt, Ne};
         match self {
             Eq | Ne => self,
             Lt(sign) => Gt(sign),
@@ -344,7 +369,7 @@ impl IntCond {
 
     /// `None` for `Eq` and `Ne`.
     pub fn sign(self) -> Option<Sign> {
-        use IntCond::*;
+        use IntCond::{Eq, Ge, Gt, Le, Lt, Ne};
         match self {
             Eq | Ne => None,
             Lt(sign) | Le(sign) | Gt(sign) | Ge(sign) => Some(sign),
@@ -352,7 +377,7 @@ impl IntCond {
     }
 
     pub fn with_sign(self, sign: Sign) -> IntCond {
-        use IntCond::*;
+        use IntCond::{Eq, Ge, Gt, Le, Lt, Ne};
         match self {
             Eq | Ne => self,
             Lt(_) => Lt(sign),
@@ -363,7 +388,7 @@ impl IntCond {
     }
 
     pub fn holds(self, order: std::cmp::Ordering) -> bool {
-        use IntCond::*;
+        use IntCond::{Eq, Ge, Gt, Le, Lt, Ne};
         match self {
             Eq => order.is_eq(),
             Ne => order.is_ne(),

@@ -1,17 +1,11 @@
 //! The DAG as text, for `-print-after`.
 
-use crate::*;
+use crate::{Context, Dag, Kind, Machine, Op, Scalar, Sweep, Value, sign_extend};
 use std::fmt::{self, Write};
 
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "v{}", self.0)
-    }
-}
-
-impl fmt::Display for Block {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "b{}", self.0)
     }
 }
 

@@ -1,7 +1,9 @@
 //! The forward half of a pass: copies the live graph through a builder.
 
 use crate::graph::INLINE;
-use crate::*;
+use crate::{
+    Block, Builder, Context, Dag, Expr, Graph, HashMap, Kind, Node, Note, Op, Rules, Sweep, Value,
+};
 use std::mem;
 use std::ops::Range;
 
@@ -48,7 +50,7 @@ struct Rebuilder<'a, R> {
     operands: Vec<Value>,
     edge_ranges: Vec<Range<usize>>,
     /// The records of notes whose value has moved to a later place.
-    late_notes: rustc_hash::FxHashMap<Value, Vec<u32>>,
+    late_notes: HashMap<Value, Vec<u32>>,
 }
 
 /// Replaces the graph by a copy of what `sweep` found live. Blocks keep their numbers.
@@ -198,7 +200,7 @@ impl<R: Rewrite> Rebuilder<'_, R> {
         self.b.uses[new.index()] += uses.saturating_sub(vanished.into());
     }
 
-    /// A constant is copied with no twin and no rule, so that a note cannot reorder anything.
+    /// A constant is copied with no CSE and no rule, so that a note cannot reorder anything.
     fn note(&mut self, note: &Note) {
         let value = note.value.and_then(|value| match self.old.op(value) {
             Op::Parts => None,

@@ -1,6 +1,10 @@
 //! Short ways to build the commonest nodes.
 
-use crate::*;
+use crate::{
+    Block, Builder, Call, CallId, CallSite, Expr, FloatCond, FramePlace, IntCond, Lane, MaskId, Op,
+    Passed, Reach, Sign, Signature, Slot, SlotId, SlotRole, Symbol, SymbolId, SymbolName, Tail,
+    Type, Value,
+};
 use smallvec::SmallVec;
 
 impl Builder<'_> {

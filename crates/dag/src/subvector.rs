@@ -1,6 +1,6 @@
 //! Cutting, joining and reinterpreting vectors, and folding these on constants.
 
-use crate::*;
+use crate::{Builder, Expr, Lane, Op, Scalar, Sign, Type, Value};
 use smallvec::SmallVec;
 
 impl Builder<'_> {

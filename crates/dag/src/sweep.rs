@@ -1,7 +1,7 @@
 //! The backward half of a pass: what is live, and how often it is used.
 
 use crate::graph::INLINE;
-use crate::*;
+use crate::{Block, Dag, Graph, Op, Value};
 
 /// Use counts. Uses by dead nodes, also round a cycle of block parameters, do not count.
 pub struct Sweep {

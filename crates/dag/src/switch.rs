@@ -1,6 +1,6 @@
 //! Builds a switch from jump tables, bit tests and a weighted tree of compares.
 
-use crate::*;
+use crate::{Builder, Exit, Goal, HashMap, IntCond, JumpTableId, Op, Sign, Type, Value, low_bits};
 
 const MIN_TABLE_RANGES: usize = 4;
 /// How many entries a table may have for each case value, for speed and for size.
@@ -18,6 +18,14 @@ pub struct Case {
     /// An index into the switch's exits.
     pub exit: usize,
     pub weight: u32,
+}
+
+/// What a switch may assume and use.
+#[derive(Clone, Copy, Debug)]
+pub struct SwitchStyle {
+    /// The default is unreachable.
+    pub is_total: bool,
+    pub allows_tables: bool,
 }
 
 /// Neighbouring values, as signed numbers, that go to one exit.
@@ -56,15 +64,9 @@ struct Switch<'a> {
 
 impl Builder<'_> {
     /// Ends the block with a switch. `exits[0]` is the default, and has its weight; no two exits
-    /// have one target. `is_total` says that the default is unreachable.
-    pub fn switch(
-        &mut self,
-        value: Value,
-        cases: &[Case],
-        exits: &[Exit],
-        is_total: bool,
-        allows_tables: bool,
-    ) {
+    /// have one target.
+    pub fn switch(&mut self, value: Value, cases: &[Case], exits: &[Exit], style: SwitchStyle) {
+        let SwitchStyle { is_total, allows_tables } = style;
         let ty = self.ty(value);
         if ty.bits() > 64 {
             for case in cases {
@@ -228,15 +230,15 @@ impl Switch<'_> {
         match outside {
             None => b.jump(inside.target, inside.arguments),
             Some(outside) => {
-                let (cond, tested, limit) = match () {
-                    _ if low == high => (IntCond::Eq, self.value, low),
-                    _ if is_single && low == bounds.0 => {
-                        (IntCond::Le(Sign::Signed), self.value, high)
-                    }
-                    _ if is_single && high == bounds.1 => {
-                        (IntCond::Ge(Sign::Signed), self.value, low)
-                    }
-                    _ => (IntCond::Le(Sign::Unsigned), offset, high - low),
+                let (cond, tested, limit) = if low == high {
+                    (IntCond::Eq, self.value, low)
+                } else if is_single && low == bounds.0 {
+                    (IntCond::Le(Sign::Signed), self.value, high)
+                } else if is_single && high == bounds.1 {
+                    (IntCond::Ge(Sign::Signed), self.value, low)
+                } else {
+                    // A value below `low` wraps to an offset above the limit.
+                    (IntCond::Le(Sign::Unsigned), offset, high - low)
                 };
                 let is_inside = b.compare_with(cond, tested, limit as u64);
                 b.branch(is_inside, weighted(inside, cluster.weight()), outside);
@@ -256,7 +258,7 @@ impl Switch<'_> {
     fn table(&self, b: &mut Builder, runs: &[Run], low: i128, offset: Value) {
         let index = b.convert(Sign::Unsigned, offset, Type::I64);
         let mut edges: Vec<(usize, u64)> = Vec::new();
-        let mut edge_of_exit = rustc_hash::FxHashMap::default();
+        let mut edge_of_exit = HashMap::default();
         let mut entries = Vec::new();
         let mut fill = |end: i128, exit: usize, weight: u64| {
             if (end - low) as usize > entries.len() {

@@ -6,35 +6,6 @@ use rustc_hash::FxBuildHasher;
 use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
-macro_rules! ids {
-    ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
-        pub struct $name(pub u32);
-
-        impl $name {
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    )*};
-}
-
-ids! {
-    /// A node, and the value that it gives. An operand's number is less than its user's, if both
-    /// are in one block.
-    Value,
-    Block,
-    MaskId,
-    LanesId,
-    LimbsId,
-    SymbolId,
-    SlotId,
-    CallId,
-    AsmId,
-    JumpTableId,
-}
-
 #[derive(Default)]
 pub struct Tables {
     pub masks: Interner<Lane>,
@@ -134,19 +105,19 @@ impl<T> Default for Interner<T> {
 impl<T: Copy + Eq + Hash> Interner<T> {
     pub fn intern(&mut self, slice: &[T]) -> u32 {
         let Interner { items, ranges, numbers } = self;
-        let get = |number: &u32| crate::graph::slice(items, &ranges[*number as usize]);
+        let get = |number: &u32| crate::ids::slice(items, &ranges[*number as usize]);
         let hash = FxBuildHasher.hash_one(slice);
         if let Some(&number) = numbers.find(hash, |number| get(number) == slice) {
             return number;
         }
         let number = ranges.len() as u32;
         numbers.insert_unique(hash, number, |number| FxBuildHasher.hash_one(get(number)));
-        ranges.push(crate::graph::append(items, slice));
+        ranges.push(crate::ids::append(items, slice));
         number
     }
 
     pub fn get(&self, number: u32) -> &[T] {
-        crate::graph::slice(&self.items, &self.ranges[number as usize])
+        crate::ids::slice(&self.items, &self.ranges[number as usize])
     }
 
     fn clear(&mut self) {

@@ -1,13 +1,21 @@
 //! What the DAG asks of the machine.
 
 use crate::place::ConstantUse;
-use crate::{AsmSite, Builder, CallSite, Dag, Expr, KnownBits, Type, Value, Values};
+use crate::{
+    AsmSite, Builder, CallSite, Dag, Expr, Function, KnownBits, Type, Value, Values,
+    VectorRegisters,
+};
 
 /// What every pass is given beside the DAG.
 pub type Context<'a> = &'a dyn Target;
 
 /// A machine, with one function's features and tuning.
 pub trait Target {
+    fn vector_registers(&self) -> VectorRegisters;
+
+    /// Whether a word times `factor`, plus a constant, is one instruction as quick as an addition.
+    fn is_cheap_multiplier(&self, factor: u64) -> bool;
+
     /// Whether the selector takes the node as it is. Its types are legal.
     fn selects(&self, dag: &Dag, e: Expr) -> bool;
 
@@ -52,6 +60,9 @@ pub trait Target {
 
     /// Fills in the `va_list` at an address.
     fn start_variadic(&self, b: &mut Builder, list: Value);
+
+    /// The size of the function's `va_list`.
+    fn variadic_list_bytes(&self, function: &Function) -> u64;
 
     /// The next argument from the `va_list` at an address.
     fn next_variadic(&self, b: &mut Builder, list: Value, ty: Type) -> Value;

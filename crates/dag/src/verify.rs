@@ -1,6 +1,6 @@
 //! Checks what every pass may assume of a graph: its types, its edges, and definitions before uses.
 
-use crate::*;
+use crate::{Block, Dag, Expr, Kind, Lane, Op, Spread, Sweep, Type, Value};
 
 impl Dag {
     /// Describes the first fault. Dominance is checked only where it is computed: when optimising.
@@ -12,7 +12,7 @@ impl Dag {
         for &block in self.cfg.order() {
             let end = self.terminator(block);
             for value in self.body(block).filter(|&value| sweep.is_live(self, value)) {
-                self.verify_node(value, block, value == end).map_err(|fault| {
+                self.verify_node(value, block).map_err(|fault| {
                     let types: Vec<Type> =
                         self.operands(value).iter().map(|&x| self.ty(x)).collect();
                     format!(
@@ -85,9 +85,9 @@ impl Dag {
         }
     }
 
-    fn verify_node(&self, value: Value, block: Block, is_last: bool) -> Result<(), &'static str> {
+    fn verify_node(&self, value: Value, block: Block) -> Result<(), &'static str> {
         let e = self.expr(value);
-        if e.op.kind() == Kind::Terminator && !is_last {
+        if e.op.kind() == Kind::Terminator && value != self.terminator(block) {
             return Err("a terminator is inside its block");
         }
         if !e.operands.iter().all(|&operand| self.is_available(operand, block, value)) {
@@ -106,7 +106,6 @@ impl Dag {
     }
 
     fn has_right_types(&self, e: Expr) -> bool {
-        use Op::*;
         let ty = e.ty;
         let types: smallvec::SmallVec<[Type; 4]> = e.operands.iter().map(|&x| self.ty(x)).collect();
         let are_own = |count: usize| types.len() == count && types.iter().all(|&other| other == ty);
@@ -124,57 +123,93 @@ impl Dag {
                 }
         };
         match (e.op, &types[..]) {
-            (Undef | Poison | Parameter | Argument(_), []) => ty != Type::VOID,
-            (Const(bits), []) => ty.bits() <= 64 && bits & !ty.ones() == 0,
-            (WideConst(id), []) => {
+            (Op::Undef | Op::Poison | Op::Parameter | Op::Argument(_), []) => ty != Type::VOID,
+            (Op::Const(bits), []) => ty.bits() <= 64 && bits & !ty.ones() == 0,
+            (Op::WideConst(id), []) => {
                 self.tables.limbs.get(id.0).len() == ty.bits().div_ceil(64) as usize
             }
-            (Lanes(id), []) => self.tables.lanes.get(id.0).len() == ty.lanes(),
-            (Symbol(..) | Frame(_) | SegmentBase(_) | ThreadLocal(_) | StackSave, []) => {
-                ty == Type::I64
+            (Op::Lanes(id), []) => self.tables.lanes.get(id.0).len() == ty.lanes(),
+            (
+                Op::Symbol(..)
+                | Op::Frame(_)
+                | Op::SegmentBase(_)
+                | Op::ThreadLocal(_)
+                | Op::StackSave,
+                [],
+            ) => ty == Type::I64,
+            (Op::Freeze | Op::Opaque, _) => are_own(1),
+            (
+                Op::Abs | Op::CountOnes | Op::LeadingZeros | Op::TrailingZeros | Op::BitReverse,
+                _,
+            ) => ty.is_int() && are_own(1),
+            (Op::ByteSwap, _) => ty.is_int() && ty.bits().is_multiple_of(8) && are_own(1),
+            (
+                Op::Add
+                | Op::Sub
+                | Op::Mul
+                | Op::MulHigh(_)
+                | Op::Div(_)
+                | Op::Rem(_)
+                | Op::And
+                | Op::Or
+                | Op::Xor,
+                _,
+            )
+            | (
+                Op::Shl
+                | Op::Shr(_)
+                | Op::Min(_)
+                | Op::Max(_)
+                | Op::AddSat(_)
+                | Op::SubSat(_)
+                | Op::ShlSat(_),
+                _,
+            ) => ty.is_int() && are_own(2),
+            (Op::FunnelLeft | Op::FunnelRight, _) => ty.is_int() && are_own(3),
+            (Op::Overflows(..) | Op::Compare(_), &[x, y]) => {
+                x == y && x.is_int() && is_truth(ty, x)
             }
-            (Freeze | Opaque, _) => are_own(1),
-            (Abs | CountOnes | LeadingZeros | TrailingZeros | BitReverse, _) => {
-                ty.is_int() && are_own(1)
-            }
-            (ByteSwap, _) => ty.is_int() && ty.bits().is_multiple_of(8) && are_own(1),
-            (Add | Sub | Mul | MulHigh(_) | Div(_) | Rem(_) | And | Or | Xor, _)
-            | (Shl | Shr(_) | Min(_) | Max(_) | AddSat(_) | SubSat(_) | ShlSat(_), _) => {
-                ty.is_int() && are_own(2)
-            }
-            (FunnelLeft | FunnelRight, _) => ty.is_int() && are_own(3),
-            (Overflows(..) | Compare(_), &[x, y]) => x == y && x.is_int() && is_truth(ty, x),
-            (ThreeWay(_), &[x, y]) => x == y && x.is_int() && ty.is_int() && same_shape(ty, x),
-            (Select, &[condition, yes, no]) => {
+            (Op::ThreeWay(_), &[x, y]) => x == y && x.is_int() && ty.is_int() && same_shape(ty, x),
+            (Op::Select, &[condition, yes, no]) => {
                 yes == ty && no == ty && (condition == Type::I1 || is_truth(condition, ty))
             }
-            (CarryChain(_), [Type::I1, limbs @ ..]) | (CarryChain(_) | CompareLimbs(_), limbs) => {
+            (Op::CarryChain(_), [Type::I1, limbs @ ..])
+            | (Op::CarryChain(_) | Op::CompareLimbs(_), limbs) => {
                 limbs == [Type::I32; 2]
                     || (limbs.len().is_multiple_of(2)
                         && limbs.iter().all(|&limb| limb == Type::I64))
             }
-            (FNeg | FAbs | Sqrt | Round(_) | Canonicalize, _) => ty.is_float() && are_own(1),
-            (FAdd | FSub | FMul | FDiv | CopySign | FMin(_) | FMax(_), _) => {
-                ty.is_float() && are_own(2)
+            (Op::FNeg | Op::FAbs | Op::Sqrt | Op::Round(_) | Op::Canonicalize, _) => {
+                ty.is_float() && are_own(1)
             }
-            (Fma, _) => ty.is_float() && are_own(3),
-            (FCompare(_), &[x, y]) => x == y && x.is_float() && is_truth(ty, x),
-            (IsClass(_), &[x]) => x.is_float() && is_truth(ty, x),
-            (Trunc | Extend(_) | FloatExtend | FloatTrunc, &[x]) => {
+            (
+                Op::FAdd
+                | Op::FSub
+                | Op::FMul
+                | Op::FDiv
+                | Op::CopySign
+                | Op::FMin(_)
+                | Op::FMax(_),
+                _,
+            ) => ty.is_float() && are_own(2),
+            (Op::Fma, _) => ty.is_float() && are_own(3),
+            (Op::FCompare(_), &[x, y]) => x == y && x.is_float() && is_truth(ty, x),
+            (Op::IsClass(_), &[x]) => x.is_float() && is_truth(ty, x),
+            (Op::Trunc | Op::Extend(_) | Op::FloatExtend | Op::FloatTrunc, &[x]) => {
                 let (of_floats, grows) = (
-                    matches!(e.op, FloatExtend | FloatTrunc),
-                    matches!(e.op, Extend(_) | FloatExtend),
+                    matches!(e.op, Op::FloatExtend | Op::FloatTrunc),
+                    matches!(e.op, Op::Extend(_) | Op::FloatExtend),
                 );
                 same_shape(x, ty)
                     && [x, ty].iter().all(|ty| ty.is_float() == of_floats)
                     && if grows { x.bits() < ty.bits() } else { x.bits() > ty.bits() }
             }
-            (FloatToInt(_) | FloatToIntSat(_) | RoundToInt, &[x]) => {
+            (Op::FloatToInt(_) | Op::FloatToIntSat(_) | Op::RoundToInt, &[x]) => {
                 x.is_float() && ty.is_int() && same_shape(x, ty)
             }
-            (IntToFloat(_), &[x]) => x.is_int() && ty.is_float() && same_shape(x, ty),
-            (Bitcast, &[x]) => x.total_bits() == ty.total_bits(),
-            (Shuffle(id), sources) => {
+            (Op::IntToFloat(_), &[x]) => x.is_int() && ty.is_float() && same_shape(x, ty),
+            (Op::Bitcast, &[x]) => x.total_bits() == ty.total_bits(),
+            (Op::Shuffle(id), sources) => {
                 let exists = |lane: &Lane| match *lane {
                     Lane::From { source, index } => sources
                         .get(usize::from(source))
@@ -185,36 +220,51 @@ impl Dag {
                     && self.mask(id).iter().all(exists)
                     && sources.iter().all(|x| x.is_vector() && x.element() == ty.element())
             }
-            (Build, lanes) => {
+            (Op::Build, lanes) => {
                 ty == ty.by(lanes.len().max(1)) && lanes.iter().all(|&x| x == ty.element())
             }
-            (FromScalar, &[x]) => ty.is_vector() && x == ty.element(),
-            (Extract(lane), &[x]) => {
+            (Op::FromScalar, &[x]) => ty.is_vector() && x == ty.element(),
+            (Op::Extract(lane), &[x]) => {
                 x.is_vector() && x.element() == ty && (lane as usize) < x.lanes()
             }
-            (ExtractAt, &[x, Type::I64]) | (Reduce(_), &[x]) => x.is_vector() && x.element() == ty,
-            (InsertAt, &[x, scalar, Type::I64]) => x == ty && scalar == ty.element(),
-            (Resize, &[_]) => true,
-            (Load | OrderedLoad, [Type::I64]) => ty != Type::VOID,
-            (Store | OrderedStore, &[Type::I64, x]) => x != Type::VOID,
-            (MaskedLoad(spread), &[address, mask, off]) => {
+            (Op::ExtractAt, &[x, Type::I64]) | (Op::Reduce(_), &[x]) => {
+                x.is_vector() && x.element() == ty
+            }
+            (Op::InsertAt, &[x, scalar, Type::I64]) => x == ty && scalar == ty.element(),
+            (Op::Resize, &[_]) => true,
+            (Op::Load | Op::OrderedLoad, [Type::I64]) => ty != Type::VOID,
+            (Op::Store | Op::OrderedStore, &[Type::I64, x]) => x != Type::VOID,
+            (Op::MaskedLoad(spread), &[address, mask, off]) => {
                 off == ty && is_masked(spread, address, mask, ty)
             }
-            (MaskedStore(spread), &[address, mask, data]) => is_masked(spread, address, mask, data),
-            (Alloca(_) | StackRestore | JumpTable(_) | IndirectJump, [Type::I64]) => true,
-            (LifetimeStart(_) | LifetimeEnd(_) | Jump | Unreachable, []) | (Branch, [Type::I1]) => {
-                true
+            (Op::MaskedStore(spread), &[address, mask, data]) => {
+                is_masked(spread, address, mask, data)
             }
-            (Call(id) | TailCall(id), [Type::I64, rest @ ..]) | (Return(id), rest) => {
+            (
+                Op::Alloca(_) | Op::StackRestore | Op::JumpTable(_) | Op::IndirectJump,
+                [Type::I64],
+            ) => true,
+            (Op::LifetimeStart(_) | Op::LifetimeEnd(_) | Op::Jump | Op::Unreachable, [])
+            | (Op::Branch, [Type::I1]) => true,
+            (Op::Call(id) | Op::TailCall(id), [Type::I64, rest @ ..]) | (Op::Return(id), rest) => {
                 self.call(id).arguments.len() == rest.len()
             }
-            (Result(index), [_]) => match self.op(e.operands[0]) {
-                Call(id) => self.call(id).results.get(index as usize).is_some_and(|r| r.1 == ty),
+            (Op::Result(index), [_]) => match self.op(e.operands[0]) {
+                Op::Call(id) => {
+                    self.call(id).results.get(index as usize).is_some_and(|r| r.1 == ty)
+                }
                 op => matches!(op.kind(), Kind::Effect | Kind::Pinned),
             },
-            (Caught(_), [_]) => matches!(self.op(e.operands[0]), Call(_) | Asm(_)),
-            (Atomic(_), [] | [Type::I64, ..]) => true,
-            (KeepAlive | Machine(_) | MachineTest(..) | MachineEffect(_) | Asm(_), _) => true,
+            (Op::Caught(_), [_]) => matches!(self.op(e.operands[0]), Op::Call(_) | Op::Asm(_)),
+            (Op::Atomic(_), [] | [Type::I64, ..]) => true,
+            (
+                Op::KeepAlive
+                | Op::Machine(_)
+                | Op::MachineTest(..)
+                | Op::MachineEffect(_)
+                | Op::Asm(_),
+                _,
+            ) => true,
             _ => false,
         }
     }

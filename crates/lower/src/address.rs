@@ -167,8 +167,9 @@ impl Lowering<'_> {
         let store = |b: &mut Builder, address, value| {
             b.build(Expr::new(op, Type::VOID, &[address, value]).with_flags(Flags::NONTEMPORAL));
         };
-        let is_in_words = ty.bytes() < 16 || (ty.is_int() && !ty.is_vector());
-        if is_in_words || align >= ty.bytes().min(32).into() {
+        let (narrowest, widest) = (self.b.vectors.narrowest / 8, self.b.vectors.widest / 8);
+        let is_in_words = ty.bytes() < narrowest || (ty.is_int() && !ty.is_vector());
+        if is_in_words || align >= ty.bytes().min(widest).into() {
             return store(&mut self.b, address, value);
         }
         // Cutting a volatile access, or lanes that share bytes, would change more than the hint.
@@ -180,7 +181,7 @@ impl Lowering<'_> {
             self.b.effect(op, &[address, value]);
             return;
         }
-        let step = if align >= 16 { align as usize } else { 8 };
+        let step = if align >= narrowest.into() { align as usize } else { 8 };
         let (bytes, size) = (self.b.reinterpret(value, Type::I8), ty.bytes() as usize);
         for start in (0..size).step_by(step) {
             let piece = self.b.subvector(bytes, start, step.min(size - start));

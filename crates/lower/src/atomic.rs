@@ -13,11 +13,18 @@ const STRONGEST_ORDER: u64 = 5;
 
 /// What an atomic instruction accesses.
 #[derive(Clone, Copy)]
-struct Place {
+struct AtomicAccess {
     address: Value,
     /// The integer that fills it.
     ty: Type,
     is_lock_free: bool,
+}
+
+/// Whether anything reads what an `atomicrmw` replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OldValue {
+    Used,
+    Unused,
 }
 
 impl Lowering<'_> {
@@ -34,7 +41,7 @@ impl Lowering<'_> {
             (ir::Op::Store(access), &[value, pointer]) => {
                 let place = self.place(pointer, self.f.type_of(value), access)?;
                 let bits = self.bits(value, place);
-                place.store(&mut self.b, bits, access.ordering == Some(Ordering::SeqCst));
+                place.store(&mut self.b, bits, access.ordering);
             }
             (ir::Op::CmpXchg { access, .. }, &[pointer, expected, new]) => {
                 let place = self.place(pointer, self.f.type_of(new), access)?;
@@ -44,9 +51,10 @@ impl Lowering<'_> {
             }
             (ir::Op::AtomicRmw(op, access), &[pointer, operand]) => {
                 let place = self.place(pointer, i.ty, access)?;
-                let is_used = self.definitions.use_count(self.f.body, inst) != 0;
+                let uses = self.definitions.use_count(self.f.body, inst);
+                let wanted = if uses == 0 { OldValue::Unused } else { OldValue::Used };
                 let operand = self.value(operand);
-                let old = place.update(&mut self.b, op, operand, is_used);
+                let old = place.update(&mut self.b, op, operand, wanted);
                 self.define(inst, &[old]);
             }
             // The processor keeps every order but that of a store before a load.
@@ -58,23 +66,23 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn place(&mut self, pointer: ir::Value, ty: ir::Type, access: Access) -> Result<Place> {
+    fn place(&mut self, pointer: ir::Value, ty: ir::Type, access: Access) -> Result<AtomicAccess> {
         let bits = self.ty(ty).total_bits();
         ensure!(
             bits >= 8 && bits.is_power_of_two() && bits <= Type::MAX_INT_BITS,
             "an atomic access of {bits} bits is not supported"
         );
         let is_lock_free = u64::from(bits / 8) <= access.align.bytes().min(16);
-        Ok(Place { address: self.address(pointer), ty: Type::int(bits), is_lock_free })
+        Ok(AtomicAccess { address: self.address(pointer), ty: Type::int(bits), is_lock_free })
     }
 
-    fn bits(&mut self, value: ir::Value, place: Place) -> Value {
+    fn bits(&mut self, value: ir::Value, place: AtomicAccess) -> Value {
         let value = self.value(value);
         self.b.bitcast(value, place.ty)
     }
 }
 
-impl Place {
+impl AtomicAccess {
     fn is_word(self) -> bool {
         self.is_lock_free && self.ty.is_word()
     }
@@ -110,7 +118,9 @@ impl Place {
         }
     }
 
-    fn store(self, b: &mut Builder, value: Value, is_fenced: bool) {
+    fn store(self, b: &mut Builder, value: Value, ordering: Option<Ordering>) {
+        // A plain store is already a release. Only a later load can pass it, which `seq_cst` forbids.
+        let is_fenced = ordering == Some(Ordering::SeqCst);
         if !self.is_lock_free {
             self.call(b, "__atomic_store", &[value], 1);
         } else if !self.ty.is_word() && b.function.avoids_vectors {
@@ -144,15 +154,15 @@ impl Place {
     }
 
     /// Gives the old value, which is poison if it is not used.
-    fn update(self, b: &mut Builder, op: RmwOp, operand: Value, is_used: bool) -> Value {
+    fn update(self, b: &mut Builder, op: RmwOp, operand: Value, old: OldValue) -> Value {
         let ty = b.ty(operand);
         let kind = match op {
             _ if !self.is_word() => None,
             RmwOp::Xchg => Some(Atomic::Exchange),
             RmwOp::Add | RmwOp::Sub => Some(Atomic::Add),
-            RmwOp::And if !is_used => Some(Atomic::And),
-            RmwOp::Or if !is_used => Some(Atomic::Or),
-            RmwOp::Xor if !is_used => Some(Atomic::Xor),
+            RmwOp::And if old == OldValue::Unused => Some(Atomic::And),
+            RmwOp::Or if old == OldValue::Unused => Some(Atomic::Or),
+            RmwOp::Xor if old == OldValue::Unused => Some(Atomic::Xor),
             _ => None,
         };
         let Some(kind) = kind else { return self.update_in_loop(b, op, operand) };

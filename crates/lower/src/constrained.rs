@@ -83,7 +83,7 @@ fn takes(operation: Constrained, types: &[Type]) -> bool {
 
 /// Whether a conversion to or from floats has fitting types.
 fn converts(op: ir::CastOp, from: Type, to: Type) -> bool {
-    use ir::CastOp::*;
+    use ir::CastOp::{FpExt, FpToSi, FpToUi, FpTrunc, SiToFp, UiToFp};
     from.of(to) == to
         && match op {
             FpToUi | FpToSi => from.is_float() && to.is_int(),

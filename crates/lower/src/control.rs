@@ -1,8 +1,8 @@
 //! Branches, switches and returns, with the odds that the source gives them.
 
+use faro_dag::HashMap;
 use faro_dag::{Case, Exit};
 use faro_ir::{self as ir, Callee, IntPredicate, Intrinsic};
-use rustc_hash::FxHashMap;
 
 use crate::Lowering;
 
@@ -65,7 +65,7 @@ impl Lowering<'_> {
         let default = i.blocks[0];
         let value = self.value(i.operands[0]);
         let mut edges = vec![self.edge_to(default)];
-        let mut exit_of = FxHashMap::from_iter([(default, 0)]);
+        let mut exit_of = HashMap::from_iter([(default, 0)]);
         let mut cases = Vec::with_capacity(i.blocks.len());
         for (index, &target) in i.blocks.iter().enumerate().skip(1) {
             let exit = *exit_of.entry(target).or_insert_with(|| {
@@ -80,7 +80,7 @@ impl Lowering<'_> {
         }
         let is_total = faults(default) && body.insts(default).len() == 1;
         let allows_tables = self.string_attr("no-jump-tables") != Some(b"true");
-        self.b.switch(value, &cases, &exits, is_total, allows_tables);
+        self.b.switch(value, &cases, &exits, faro_dag::SwitchStyle { is_total, allows_tables });
     }
 
     pub(crate) fn ret(&mut self, operands: &[ir::Value]) {

@@ -1,8 +1,8 @@
 //! Landing pads, the types that they catch, and `resume`.
 
+use faro_dag::HashMap;
 use faro_dag::{Clause, LandingPad, Op, Sign, Symbol, Type, Values};
 use faro_ir::{self as ir, Constant, Result, TypeKind, bail, ensure};
-use rustc_hash::FxHashMap;
 
 use crate::Lowering;
 use crate::blocks::phis;
@@ -11,8 +11,8 @@ use crate::values::part_types;
 #[derive(Default)]
 pub struct Pads {
     /// Indices into the function's landing pads.
-    by_block: FxHashMap<ir::Block, u32>,
-    type_ids: FxHashMap<Option<Symbol>, u32>,
+    by_block: HashMap<ir::Block, u32>,
+    type_ids: HashMap<Option<Symbol>, u32>,
 }
 
 impl Lowering<'_> {

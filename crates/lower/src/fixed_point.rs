@@ -6,13 +6,20 @@ use faro_ir::{Result, bail, ensure};
 
 use crate::Lowering;
 
+/// What becomes of a result that does not fit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Overflow {
+    Wraps,
+    Saturates,
+}
+
 impl Lowering<'_> {
     /// `op` is `Mul` or `Div`. The arguments are its operands and their number of fraction bits.
     pub(crate) fn fixed_point(
         &mut self,
         op: Op,
         sign: Sign,
-        saturates: bool,
+        overflow: Overflow,
         a: &[Value],
     ) -> Result<Value> {
         let ty = self.b.ty(a[0]);
@@ -30,7 +37,7 @@ impl Lowering<'_> {
             let quotient = self.b.binary(op, x, y);
             if sign == Signed { self.round_quotient_down(quotient, x, y) } else { quotient }
         };
-        if saturates {
+        if overflow == Overflow::Saturates {
             let ones = self.b.signed_constant(wide, -1);
             let spare = wide.bits() - ty.bits() + u32::from(sign == Signed);
             let greatest = self.b.binary_with(Op::Shr(Unsigned), ones, spare.into());

@@ -89,8 +89,9 @@ impl Lowering<'_> {
         align: ir::Align,
     ) -> Result<()> {
         let size = self.f.scope.size(allocated);
-        let address = match self.f.unsigned(i.operands[0]).filter(|_| self.block.0 == 0) {
-            Some(count) => {
+        let address = match self.f.unsigned(i.operands[0]) {
+            // Anywhere but in the entry block it may run many times.
+            Some(count) if self.block.0 == 0 => {
                 let bytes = size.saturating_mul(count).max(1);
                 ensure!(bytes < MAX_SLOT_BYTES, "this `alloca` is larger than the address space");
                 let is_buffer = self.frame.protector.is_some()
@@ -99,7 +100,7 @@ impl Lowering<'_> {
                 let slot = self.b.new_slot(bytes, align.bytes(), role);
                 self.b.frame(FramePlace::Slot(slot))
             }
-            None => {
+            _ => {
                 let count = self.value(i.operands[0]);
                 let count = self.b.convert(Sign::Unsigned, count, Type::I64);
                 let bytes = self.b.binary_with(Op::Mul, count, size);

@@ -5,8 +5,8 @@
 //! that names a label of another dispatch compares its address with that label instead.
 
 use faro_dag::{Block, IntCond, Op, Type, Value, Values};
+use faro_dag::{HashMap, HashSet};
 use faro_ir as ir;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Lowering;
 use crate::blocks::Edge;
@@ -15,9 +15,9 @@ use crate::blocks::Edge;
 pub struct Dispatches {
     /// How many branches the function has; counted at the first.
     branches: Option<usize>,
-    by_targets: FxHashMap<Vec<ir::Block>, Block>,
+    by_targets: HashMap<Vec<ir::Block>, Block>,
     /// The blocks whose labels a dispatch has placed.
-    claimed: FxHashSet<ir::Block>,
+    claimed: HashSet<ir::Block>,
 }
 
 impl Lowering<'_> {

@@ -2,13 +2,14 @@
 
 use faro_dag::Sign::{Signed, Unsigned};
 use faro_dag::{
-    Checked, Convention, Extremum, Flags, FramePlace, Op, Reduction, Rounding, Segment, Sign,
-    Spread, Type, Value, Values,
+    Checked, Extremum, Flags, FramePlace, Op, Overlap, Reduction, Rounding, Segment, Sign, Spread,
+    Type, Value, Values, Volatility,
 };
 use faro_ir::{self as ir, Constant, Intrinsic, Result, bail};
 use smallvec::smallvec;
 
 use crate::Lowering;
+use crate::fixed_point::Overflow;
 use crate::instruction::dag_flags;
 use crate::values::part_types;
 
@@ -140,9 +141,9 @@ impl Lowering<'_> {
                 { self.b.target }.start_variadic(&mut self.b, list);
             }
             I::VaCopy => {
-                let is_pointer = self.b.function.signature.convention == Convention::Win64;
+                let bytes = self.b.target.variadic_list_bytes(&self.b.function);
                 let (to, from) = (self.address(operands[0]), self.address(operands[1]));
-                self.copy(to, from, if is_pointer { 8 } else { 24 }, (Op::Load, Op::Store), false);
+                self.b.copy_block(to, from, bytes, Volatility::Plain, Overlap::Never);
             }
             I::StackProtector => {
                 let (guard, slot) = (self.value(operands[0]), self.value(operands[1]));
@@ -253,14 +254,16 @@ impl Lowering<'_> {
             I::USubWithOverflow => return Ok(self.checked(Checked::Sub, Unsigned, a)),
             I::SMulWithOverflow => return Ok(self.checked(Checked::Mul, Signed, a)),
             I::UMulWithOverflow => return Ok(self.checked(Checked::Mul, Unsigned, a)),
-            I::SMulFix => self.fixed_point(Op::Mul, Signed, false, a)?,
-            I::UMulFix => self.fixed_point(Op::Mul, Unsigned, false, a)?,
-            I::SMulFixSat => self.fixed_point(Op::Mul, Signed, true, a)?,
-            I::UMulFixSat => self.fixed_point(Op::Mul, Unsigned, true, a)?,
-            I::SDivFix => self.fixed_point(Op::Div(Signed), Signed, false, a)?,
-            I::UDivFix => self.fixed_point(Op::Div(Unsigned), Unsigned, false, a)?,
-            I::SDivFixSat => self.fixed_point(Op::Div(Signed), Signed, true, a)?,
-            I::UDivFixSat => self.fixed_point(Op::Div(Unsigned), Unsigned, true, a)?,
+            I::SMulFix => self.fixed_point(Op::Mul, Signed, Overflow::Wraps, a)?,
+            I::UMulFix => self.fixed_point(Op::Mul, Unsigned, Overflow::Wraps, a)?,
+            I::SMulFixSat => self.fixed_point(Op::Mul, Signed, Overflow::Saturates, a)?,
+            I::UMulFixSat => self.fixed_point(Op::Mul, Unsigned, Overflow::Saturates, a)?,
+            I::SDivFix => self.fixed_point(Op::Div(Signed), Signed, Overflow::Wraps, a)?,
+            I::UDivFix => self.fixed_point(Op::Div(Unsigned), Unsigned, Overflow::Wraps, a)?,
+            I::SDivFixSat => self.fixed_point(Op::Div(Signed), Signed, Overflow::Saturates, a)?,
+            I::UDivFixSat => {
+                self.fixed_point(Op::Div(Unsigned), Unsigned, Overflow::Saturates, a)?
+            }
             I::Clmul => self.carryless_product(a[0], a[1]),
 
             I::FMulAdd => self.multiply_add(a, u.flags),

@@ -27,9 +27,9 @@ mod tail;
 mod values;
 mod vector;
 
+use faro_dag::HashMap;
 use faro_dag::{Block, Builder, Dag, Goal, Location, Refusal, Target, Value};
 use faro_ir::{self as ir, Attr, Result, bail, ensure};
-use rustc_hash::FxHashMap;
 
 pub use linking::Linking;
 
@@ -85,7 +85,7 @@ pub fn lower(
         definitions: &mut scratch.definitions,
         block: ir::Block(0),
         has_left: false,
-        expressions: FxHashMap::default(),
+        expressions: HashMap::default(),
         frame: frame::Frame::default(),
         pads: exception::Pads::default(),
         dispatches: indirect::Dispatches::default(),
@@ -116,7 +116,7 @@ struct Lowering<'a> {
     /// Whether a tail call has ended that block early.
     has_left: bool,
     /// The constant expressions made in that block. They may share operands without limit.
-    expressions: FxHashMap<ir::Const, Value>,
+    expressions: HashMap<ir::Const, Value>,
     frame: frame::Frame,
     pads: exception::Pads,
     dispatches: indirect::Dispatches,
@@ -163,7 +163,7 @@ impl<'a> Lowering<'a> {
         }
         (self.block, self.has_left) = (block, false);
         if !self.expressions.is_empty() {
-            self.expressions = FxHashMap::default();
+            self.expressions = HashMap::default();
         }
         let mut record = self.first_record(block);
         for inst in body.insts(block) {

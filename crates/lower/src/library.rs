@@ -25,7 +25,7 @@ enum Shape {
 }
 
 fn function_for(intrinsic: Intrinsic) -> Option<(Names, Shape)> {
-    use Shape::*;
+    use Shape::{BothInMemory, Plain, Scaled, SecondInMemory, ToLong};
     Some(match intrinsic {
         Intrinsic::Sin => (libm!("sin"), Plain),
         Intrinsic::Cos => (libm!("cos"), Plain),

@@ -110,7 +110,7 @@ impl Lowering<'_> {
 /// Whether `ty` is or holds an array whose element and length pass the test.
 pub fn holds_array(scope: ir::Scope, ty: ir::Type, test: &dyn Fn(ir::Type, u64) -> bool) -> bool {
     // Types share their members, so a plain walk could take exponential time.
-    let (mut pending, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
+    let (mut pending, mut seen) = (vec![ty], faro_dag::HashSet::default());
     while let Some(ty) = pending.pop() {
         match scope.kind(ty) {
             TypeKind::Array { element, len } if test(element, len) => return true,

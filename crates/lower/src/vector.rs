@@ -1,14 +1,12 @@
 //! Instructions and intrinsics that move or combine the lanes of vectors.
 
 use faro_dag::Sign::{Signed, Unsigned};
-use faro_dag::{Flags, IntCond, Lane, Op, Reduction, Scalar, Spread, Type, Value, Values};
+use faro_dag::{Flags, IntCond, Lane, Mask, Op, Reduction, Scalar, Spread, Type, Value, Values};
 use faro_ir::{self as ir, Intrinsic, Result, ensure};
 use smallvec::{SmallVec, smallvec};
 
 use crate::Lowering;
 use crate::intrinsic::Use;
-
-type Mask = SmallVec<[Lane; 32]>;
 
 impl Lowering<'_> {
     pub(crate) fn extract_element(&mut self, vector: Value, index: Value) -> Value {
@@ -81,13 +79,17 @@ impl Lowering<'_> {
             }
             Intrinsic::VectorExtract => {
                 let start = fits(number(self, 1), lanes, self.b.ty(a[0]).lanes());
-                let start = start.filter(|_| is_alike(self, 0)).ok_or_else(out_of_range)?;
+                let (Some(start), true) = (start, is_alike(self, 0)) else {
+                    return Err(out_of_range());
+                };
                 self.gather_lanes(&a[..1], lanes, |i| start + i)
             }
             Intrinsic::VectorInsert => {
                 let len = self.b.ty(a[1]).lanes();
                 let start = fits(number(self, 2), len, lanes);
-                let start = start.filter(|_| is_alike(self, 1)).ok_or_else(out_of_range)?;
+                let (Some(start), true) = (start, is_alike(self, 1)) else {
+                    return Err(out_of_range());
+                };
                 let pick =
                     |i| if (start..start + len).contains(&i) { lanes + i - start } else { i };
                 self.gather_lanes(&a[..2], lanes, pick)

@@ -1,7 +1,8 @@
-//! Rivals in which shuffles of shuffles are merged.
+//! Candidates in which shuffles of shuffles are merged.
 
 use crate::Graph;
-use crate::planner::{Folds, Rival, Tuned};
+use crate::graph::{Candidate, Folds};
+use crate::tuned::Tuned;
 
 /// A merged map of more values than this is slow to search, and seldom gains.
 const MOST_VALUES: usize = 4;
@@ -11,7 +12,7 @@ const MOST_VALUES: usize = 4;
 const MOST_READS: usize = 256;
 
 /// Every output straight from the sources. Outputs that differ only in free bytes become one.
-pub(crate) fn merge_all(written: &Graph) -> Option<Rival> {
+pub(crate) fn merge_all(written: &Graph) -> Option<Candidate> {
     let mut graph = written.flattened();
     if graph.outputs.iter().map(|&output| graph.map(output).values().len()).sum::<usize>()
         > MOST_READS
@@ -24,22 +25,22 @@ pub(crate) fn merge_all(written: &Graph) -> Option<Rival> {
     }
     for later in 1..graph.outputs.len() {
         let map = *graph.map(graph.outputs[later]);
-        let twin = graph.outputs[..later].iter().find_map(|&earlier| {
+        let same = graph.outputs[..later].iter().find_map(|&earlier| {
             let both = map.union(graph.map(earlier))?;
             (map.values() == graph.map(earlier).values()).then_some((earlier, both))
         });
-        if let Some((earlier, both)) = twin {
+        if let Some((earlier, both)) = same {
             graph.set(earlier, both);
             graph.outputs[later] = earlier;
             folds.push("made one shuffle serve two");
         }
     }
-    Some(Rival { graph, folds })
+    Some(Candidate { graph, folds })
 }
 
 /// Merges each node with its operands where that is cheaper. An operand that has other users has
 /// to be made anyway, so skipping it saves only its latency.
-pub(crate) fn merge_where_cheaper(tuned: &mut Tuned, written: &Graph) -> Option<Rival> {
+pub(crate) fn merge_where_cheaper(tuned: &mut Tuned, written: &Graph) -> Option<Candidate> {
     let mut graph = written.clone();
     let mut users = vec![0; graph.node_values().end];
     let reads = graph.nodes.iter().flat_map(|map| map.values());
@@ -72,5 +73,5 @@ pub(crate) fn merge_where_cheaper(tuned: &mut Tuned, written: &Graph) -> Option<
         }
     }
     graph.free_unread_bytes();
-    is_changed.then(|| Rival { graph, folds: Folds::from_slice(&["merged part of a chain"]) })
+    is_changed.then(|| Candidate { graph, folds: Folds::from_slice(&["merged part of a chain"]) })
 }

@@ -1,6 +1,7 @@
-//! Connected shuffles: what the planner is asked for, and each rival way to get it.
+//! Connected shuffles: what the planner is asked for, and each candidate way to get it.
 
 use crate::{Byte, Map};
+use smallvec::SmallVec;
 
 /// A value that the shuffles read but do not make.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -31,7 +32,7 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// The most nodes, and the most sources, in a request. Rivals need the other value numbers.
+    /// The most nodes, and the most sources, in a request. Candidates need the other value numbers.
     pub const LIMIT: usize = 128;
 
     /// Adds a node, and gives its value.
@@ -103,4 +104,14 @@ impl Graph {
             self.set(value, map);
         }
     }
+}
+
+/// Descriptions for a reader.
+pub(crate) type Folds = SmallVec<[&'static str; 4]>;
+
+/// A graph with the same outputs as the request.
+#[derive(Clone)]
+pub(crate) struct Candidate {
+    pub graph: Graph,
+    pub folds: Folds,
 }

@@ -4,9 +4,9 @@
 //! A [`Graph`] holds connected shuffles as [`Map`]s, which know nothing of element types. The
 //! planner works in three layers:
 //!
-//! 1. `chains` and `network` propose rival graphs with the same outputs: chains merged or kept
+//! 1. `chains` and `network` propose candidate graphs with the same outputs: chains merged or kept
 //!    apart, siblings sharing the stages of a transpose.
-//! 2. `search` finds instructions for each map of a rival, backward from the result, by inverting
+//! 2. `search` finds instructions for each map of a candidate, backward from the result, by inverting
 //!    the lane semantics in `faro_isa`.
 //! 3. `check` runs the cheapest [`Plan`] forward on symbolic bytes. No plan is returned unchecked.
 //!
@@ -24,6 +24,9 @@ mod plan;
 mod planner;
 mod search;
 mod split;
+mod tuned;
+mod tuning;
+mod unpack;
 
 pub use check::Mismatch;
 pub use cost::Cost;
@@ -31,4 +34,5 @@ pub use explain::explain;
 pub use graph::{Graph, Source};
 pub use map::{Byte, Map};
 pub use plan::{Control, Plan, Step, StepId};
-pub use planner::{Place, Planner, Solution, Tuning};
+pub use planner::{Planner, Solution};
+pub use tuning::{Effort, LoopContext, Tuning};

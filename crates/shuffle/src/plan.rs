@@ -1,7 +1,7 @@
 //! A sequence of instructions, in which equal steps and compatible constants are shared.
 
 use crate::Cost;
-use faro_isa::LaneForm;
+use faro_isa::{LaneForm, Width};
 use smallvec::SmallVec;
 
 /// The position of a step in its plan.
@@ -39,8 +39,8 @@ pub struct Control {
 }
 
 impl Control {
-    pub(crate) fn new(is_wide: bool) -> Control {
-        Control { bytes: [0; 32], needed: 0, is_wide }
+    pub(crate) fn new(width: Width) -> Control {
+        Control { bytes: [0; 32], needed: 0, is_wide: width == Width::B256 }
     }
 
     pub(crate) fn set(&mut self, at: usize, byte: u8) {
@@ -109,11 +109,11 @@ impl Plan {
 
     /// Adds a step, or finds one that does as well.
     pub(crate) fn add(&mut self, step: Step, own: Cost) -> StepId {
-        let twin = self.entries.iter_mut().position(|entry| match (&mut entry.step, &step) {
+        let same = self.entries.iter_mut().position(|entry| match (&mut entry.step, &step) {
             (Step::Control(old), Step::Control(new)) => old.absorb(new),
             (old, new) => old == new,
         });
-        twin.unwrap_or_else(|| {
+        same.unwrap_or_else(|| {
             let waits = step.operands().iter().map(|&id| self.entries[usize::from(id)].ready);
             let ready = waits.max().unwrap_or(0) + own.latency;
             self.cost = self.cost.beside(Cost { work: own.work, latency: ready });

@@ -1,7 +1,8 @@
 //! Divides a map that reads too many values to be searched whole, such as a vector of scalars.
 
 use crate::search::MAX_SOURCES;
-use crate::{Byte, Graph, Map, Source, network};
+use crate::unpack::unpack_alone;
+use crate::{Byte, Graph, Map, Source};
 
 /// A search of more values than this takes long to find what a plain split does.
 const SEARCHED_WHOLE: usize = 3;
@@ -25,7 +26,7 @@ pub(crate) fn narrow_down(graph: &mut Graph, node: usize) {
         graph.set(node, map.taken_from(|at| Byte::of(parts[at / 16], at % 16)));
     } else if is_element {
         set_apart(graph, node, |value| value != Some(last));
-    } else if values.len() > MAX_SOURCES && !network::unpack_alone(graph, node) {
+    } else if values.len() > MAX_SOURCES && !unpack_alone(graph, node) {
         let middle = values[values.len() / 2];
         set_apart(graph, node, |value| value.is_none_or(|value| value < middle));
         let first = graph.node_values().end - 1;

@@ -2,7 +2,7 @@
 //! right; these tests ask that there always is one, and that known good sequences are found.
 
 use faro_isa::Cpu;
-use faro_shuffle::{Byte, Graph, Map, Place, Planner, Source, Step, Tuning};
+use faro_shuffle::{Byte, Effort, Graph, LoopContext, Map, Planner, Source, Step, Tuning};
 use fastrand::Rng;
 
 /// A mask entry that is neither a lane nor free.
@@ -118,8 +118,12 @@ fn random_graph(rng: &mut Rng) -> (Graph, Tuning) {
         }
     }
     let cpu = rng.choice(Cpu::ALL).unwrap();
-    let place = rng.choice([Place::Straight, Place::Overlapped, Place::Recurrent]).unwrap();
-    (graph, Tuning { cpu, is_float: rng.bool(), place, is_quick: rng.u8(0..4) == 0 })
+    let context = rng
+        .choice([LoopContext::Straight, LoopContext::Overlapped, LoopContext::Recurrent])
+        .unwrap();
+    let is_float = rng.bool();
+    let effort = if rng.u8(0..4) == 0 { Effort::Quick } else { Effort::Thorough };
+    (graph, Tuning { cpu, is_float, context, effort })
 }
 
 #[test]

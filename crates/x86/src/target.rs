@@ -2,9 +2,20 @@
 
 use crate::{Subtarget, convention, hints, inline_asm, intrinsics, scalar, vector};
 use faro_dag::place::ConstantUse;
-use faro_dag::{AsmSite, Builder, CallSite, Dag, Expr, KnownBits, Target, Type, Value, Values};
+use faro_dag::{
+    AsmSite, Builder, CallSite, Convention, Dag, Expr, Function, KnownBits, Target, Type, Value,
+    Values, VectorRegisters,
+};
 
 impl Target for Subtarget {
+    fn vector_registers(&self) -> VectorRegisters {
+        vector::REGISTERS
+    }
+
+    /// What `lea` can do: an index scaled by 1, 2, 4 or 8, with or without itself as the base.
+    fn is_cheap_multiplier(&self, factor: u64) -> bool {
+        matches!(factor, 1..=5 | 8 | 9)
+    }
     fn selects(&self, dag: &Dag, e: Expr) -> bool {
         if dag.involves_vectors(e) {
             vector::selects(dag, e)
@@ -60,6 +71,10 @@ impl Target for Subtarget {
 
     fn start_variadic(&self, b: &mut Builder, list: Value) {
         convention::start_variadic(self, b, list);
+    }
+
+    fn variadic_list_bytes(&self, function: &Function) -> u64 {
+        if function.signature.convention == Convention::Win64 { 8 } else { 24 }
     }
 
     fn next_variadic(&self, b: &mut Builder, list: Value, ty: Type) -> Value {

@@ -1,6 +1,6 @@
 //! Integer arithmetic, logic and shifts with constants.
 
-use crate::*;
+use crate::{Builder, Expr, Flags, Op, Sign, Type, Value, fold};
 
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     let &[x, y] = e.operands else { return None };
@@ -23,9 +23,8 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
 
 /// `x + (0 - y)` => `x - y`, as a GEP with a negated index leaves it.
 fn add_of_negation(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
-    let (x, negated) = [(x, y), (y, x)]
-        .into_iter()
-        .find_map(|(x, y)| Some((x, b.negation_of(y).filter(|_| b.has_one_use(y))?)))?;
+    let mut orders = [(x, y), (y, x)].into_iter().filter(|&(_, y)| b.has_one_use(y));
+    let (x, negated) = orders.find_map(|(x, y)| Some((x, b.negation_of(y)?)))?;
     Some(b.binary(Op::Sub, x, negated))
 }
 
@@ -42,7 +41,9 @@ fn multiply_by_constant(b: &mut Builder, ty: Type, x: Value, factor: u64) -> Opt
     let (shift, negated) = (factor.trailing_zeros(), factor.wrapping_neg() & ty.ones());
     let odd = match factor.checked_shr(shift)? {
         1 => x,
-        odd @ (3 | 5 | 9) if shift > 0 && !ty.is_vector() => b.binary_with(Op::Mul, x, odd),
+        odd if shift > 0 && !ty.is_vector() && b.target.is_cheap_multiplier(odd) => {
+            b.binary_with(Op::Mul, x, odd)
+        }
         _ if negated.is_power_of_two() => b.negate(x),
         _ => return None,
     };
@@ -65,7 +66,7 @@ fn redundant_mask(b: &mut Builder, ty: Type, x: Value, mask: u64) -> Option<Valu
     (possible & !mask == 0).then_some(x)
 }
 
-/// `!(x < y)` => `x >= y`
+/// `!(x < y)` => `x >= y`. For floats the inverse also flips the answer for a NaN.
 fn not_of_compare(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
     if e.op != Op::Xor || e.ty != Type::I1 || !b.has_one_use(x) || !b.may_recompute(x) {
         return None;
@@ -79,7 +80,8 @@ fn not_of_compare(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
     Some(b.build(Expr::new(op, e.ty, &[left, right]).with_flags(b.flags(x))))
 }
 
-/// Two shifts by constants are one shift, a mask, or an extension.
+/// Two shifts by constants are one shift, a mask, or an extension. A sum of amounts that reaches the
+/// width would be poison as one shift, so it becomes 0, or all sign bits.
 fn shift_of_shift(b: &mut Builder, e: Expr, x: Value, outer: u64) -> Option<Value> {
     let (inner_op, &[source, inner]) = b.view(x) else { return None };
     let (inner, bits) = (b.bits_of(inner)?, u64::from(e.ty.bits()));

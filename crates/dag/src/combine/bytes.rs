@@ -1,8 +1,10 @@
 //! Integers that the source puts together from single bytes.
 
-use crate::*;
+use crate::{Builder, Expr, Op, Sign, Type, Value};
 
 /// `p[0] | p[1] << 8 | ..` => one load; in the other order, a load and a byte swap.
+///
+/// Every byte of the new load was loaded in this epoch, so it cannot fault and reads the same values.
 pub fn load_of_bytes(b: &mut Builder, e: Expr) -> Option<Value> {
     let mut places = [None; 8];
     if !e.ty.is_word()

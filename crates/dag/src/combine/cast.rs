@@ -1,6 +1,6 @@
 //! Truncations and extensions of integers.
 
-use crate::*;
+use crate::{Builder, Expr, Flags, Op, Sign, Type, Value};
 
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     let &[x] = e.operands else { return None };
@@ -38,7 +38,8 @@ fn is_lossless(b: &Builder, sign: Sign, narrow: Value, source: Value) -> bool {
     }
 }
 
-/// `trunc(load(p) >> 8n)` => `load(p + n)`
+/// `trunc(load(p) >> 8n)` => `load(p + n)`, if those bytes lie inside the old load and no effect has
+/// come since.
 fn part_of_load(
     b: &mut Builder,
     ty: Type,

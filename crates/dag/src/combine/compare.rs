@@ -1,6 +1,6 @@
 //! Scalar integer compares.
 
-use crate::*;
+use crate::{Builder, Checked, Expr, IntCond, Op, Sign, Type, Value, fold};
 use std::cmp::Ordering;
 
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {

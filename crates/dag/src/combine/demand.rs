@@ -1,6 +1,6 @@
 //! Which bits of each integer its users look at.
 
-use crate::*;
+use crate::{Builder, Dag, Expr, Flags, Graph, Op, Sign, Sweep, Value, low_bits};
 
 /// For each node, the bits that matter in every lane. Elements wider than 64 bits are not tracked.
 pub struct DemandedBits {
@@ -42,16 +42,18 @@ impl DemandedBits {
     }
 }
 
-/// Promises are about whole operands, so a node either keeps its flags and demands everything, or
-/// loses them when it is rebuilt. A disjoint `or` is worth more as part of an address.
-pub fn keeps_promises(e: Expr, demanded: u64) -> bool {
+/// Poison-generating flags speak of whole operands, whose undemanded bits may change. So a node either
+/// keeps its flags and demands everything, or loses them when it is rebuilt.
+///
+/// A disjoint `or` is worth more as part of an address.
+pub fn keeps_poison_flags(e: Expr, demanded: u64) -> bool {
     e.flags.intersects(Flags::POISON) && (demanded == e.ty.ones() || e.op == Op::Or)
 }
 
 /// The bits of its operands that a node needs to give the `demanded` bits of its result.
 fn of_data_operands(dag: &Dag, e: Expr, demanded: u64) -> u64 {
     let demanded = demanded & e.ty.ones();
-    if !e.ty.is_int() || e.ty.bits() > 64 || keeps_promises(e, demanded) {
+    if !e.ty.is_int() || e.ty.bits() > 64 || keeps_poison_flags(e, demanded) {
         return !0;
     }
     let constant = || e.operands.get(1).and_then(|&y| dag.bits_of(y));

@@ -1,6 +1,6 @@
 //! Float arithmetic: exact identities, and what the fast-math flags allow.
 
-use crate::*;
+use crate::{Builder, Expr, Flags, Op, Type, Value};
 
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     if !matches!(e.ty.element(), Type::F32 | Type::F64) {

@@ -1,6 +1,8 @@
 //! What the users of each vector need of its lanes, and the nodes that can then do less.
 
-use crate::*;
+use crate::{
+    Builder, Dag, Expr, Kind, Lane, Mask, MaskId, Op, Sweep, Type, Value, Values, low_bits,
+};
 use smallvec::SmallVec;
 
 /// Stands for every lane, and is the only demand on a vector of more than 64.
@@ -55,7 +57,7 @@ impl DemandedLanes {
         let wanted = demand.lanes & low_bits(e.ty.lanes() as u32);
         match e.view() {
             (Op::Load, &[address]) => {
-                narrower_load(b, e.ty, address, wanted, demand.is_only_extracted)
+                narrower_load(b, e.ty, address, Demand { lanes: wanted, ..demand })
             }
             _ if wanted == low_bits(e.ty.lanes() as u32) => None,
             (Op::Shuffle(id), sources) => with_free_lanes(b, sources, id, wanted),
@@ -67,7 +69,7 @@ impl DemandedLanes {
 /// Whether lane `i` of the result depends only on lane `i` of each vector operand, whatever the
 /// others hold.
 fn is_lanewise(dag: &Dag, e: Expr) -> bool {
-    use Op::*;
+    use Op::{Bitcast, Build, FromScalar, InsertAt, Machine, Resize, Shuffle};
     // Every lane of a strict operation raises exceptions, read or not.
     e.ty.is_vector()
         && !(dag.function.is_strict && e.op.uses_environment())
@@ -116,20 +118,21 @@ fn of_operand(dag: &Dag, e: Expr, position: usize, wanted: u64) -> u64 {
 
 /// A splat is left whole, as other shuffles may fold to it.
 fn with_free_lanes(b: &mut Builder, sources: &[Value], id: MaskId, wanted: u64) -> Option<Value> {
-    let mut mask = faro_lanes::Mask::from(b.mask(id));
+    let mut mask = Mask::from(b.mask(id));
     for at in (0..mask.len()).filter(|at| wanted >> at & 1 == 0) {
         mask[at] = Lane::Poison;
     }
-    (*mask != *b.mask(id) && faro_lanes::splat_lane(b.mask(id)).is_none())
+    (*mask != *b.mask(id) && crate::mask::splat_lane(b.mask(id)).is_none())
         .then(|| b.shuffle(sources, &mask))
 }
 
-/// An operation on a 256-bit register whose high half nobody reads.
+/// An operation on a wide register whose high half nobody reads.
 fn in_low_half(b: &mut Builder, e: Expr, wanted: u64) -> Option<Value> {
     let half = e.ty.lanes() / 2;
-    let is_whole = |&x: &Value| b.ty(x).is_vector() && b.ty(x).total_bits() == 256;
+    let is_whole = |&x: &Value| b.ty(x).is_vector() && b.ty(x).total_bits() == e.ty.total_bits();
     if !is_lanewise(b, e)
-        || e.ty.total_bits() != 256
+        || e.ty.total_bits() <= b.vectors.narrowest
+        || !b.is_legal_type(e.ty)
         || wanted >> half != 0
         || !b.is_legal()
         || !e.operands.iter().all(is_whole)
@@ -142,13 +145,8 @@ fn in_low_half(b: &mut Builder, e: Expr, wanted: u64) -> Option<Value> {
 }
 
 /// Loads only the lanes that are extracted, the one that is read, or the registers that are.
-fn narrower_load(
-    b: &mut Builder,
-    ty: Type,
-    address: Value,
-    wanted: u64,
-    is_only_extracted: bool,
-) -> Option<Value> {
+fn narrower_load(b: &mut Builder, ty: Type, address: Value, demand: Demand) -> Option<Value> {
+    let Demand { lanes: wanted, is_only_extracted } = demand;
     if !ty.bits().is_multiple_of(8) || wanted == 0 {
         return None;
     }
@@ -165,7 +163,7 @@ fn narrower_load(
         return Some(b.make(Op::Build, ty, &scalars));
     }
     let (first, last) = (wanted.trailing_zeros() as usize, wanted.ilog2() as usize);
-    let step = (128 / ty.bits()).max(1) as usize;
+    let step = (b.vectors.narrowest / ty.bits()).max(1) as usize;
     let (start, end) = (first / step * step, (last + 1).next_multiple_of(step).min(ty.lanes()));
     if end - start == ty.lanes() {
         return None;

@@ -15,10 +15,12 @@ mod stores;
 mod sums;
 mod vector;
 
-use crate::*;
+use crate::{
+    Builder, Context, Dag, Expr, Flags, Graph, Op, Rewrite, Rules, Sweep, Value, legalize, rebuild,
+};
 use demand::DemandedBits;
 use lanes::DemandedLanes;
-use splat::Pins;
+use splat::LanesToDefine;
 use stores::Merges;
 use sums::Sums;
 pub use vector::Addresses;
@@ -50,7 +52,7 @@ pub fn run_legal(dag: &mut Dag, target: Context) {
 struct Combiner<const IS_LEGAL: bool> {
     demanded: DemandedBits,
     lanes: DemandedLanes,
-    pins: Pins,
+    lanes_to_define: LanesToDefine,
     sums: Sums,
     merges: Merges,
 }
@@ -61,7 +63,7 @@ impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
         let mut combiner = Self {
             demanded: DemandedBits::new(dag, &sweep),
             lanes: DemandedLanes::new(dag, &sweep),
-            pins: Pins::new(dag, &sweep),
+            lanes_to_define: LanesToDefine::new(dag, &sweep),
             merges: Merges::new(dag),
             sums: if IS_LEGAL { Sums::default() } else { Sums::new(dag, &sweep) },
         };
@@ -80,7 +82,7 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
             return merged;
         }
         if e.ty.is_vector() {
-            self.pins.apply(b, old, value, &mut e);
+            self.lanes_to_define.apply(b, old, value, &mut e);
             if let Some(simpler) =
                 self.sums.simplify(b, value, &mut e).or_else(|| self.lanes.simplify(b, value, e))
             {
@@ -90,7 +92,7 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
         if e.ty.is_int() && e.ty.bits() <= 64 && !e.operands.is_empty() {
             let demanded = self.demanded.of(old, value);
             if demanded != e.ty.ones() {
-                if !demand::keeps_promises(e, demanded) {
+                if !demand::keeps_poison_flags(e, demanded) {
                     e.flags -= Flags::POISON;
                 }
                 if let Some(simpler) = demand::simplify(b, e, demanded) {

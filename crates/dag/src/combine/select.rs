@@ -1,10 +1,12 @@
 //! Selects: minima and maxima, choices between constants, and compound conditions.
 
-use crate::*;
+use crate::{Builder, Expr, Extremum, Flags, FloatCond, Goal, IntCond, Op, Sign, Type, Value};
 
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     let (Op::Select, &[condition, yes, no]) = e.view() else { return None };
-    if let Some(opposite) = b.not_of(condition).filter(|_| b.ty(condition).bits() == 1) {
+    if b.ty(condition).bits() == 1
+        && let Some(opposite) = b.not_of(condition)
+    {
         return Some(b.build(Expr { operands: &[opposite, no, yes], ..e }));
     }
     min_max(b, e, condition, yes, no)
@@ -81,16 +83,17 @@ fn between_constants(
         return Some(if yes == 1 { condition } else { b.not(condition) });
     }
     let (rise, fall) = (yes.wrapping_sub(no) & ty.ones(), no.wrapping_sub(yes) & ty.ones());
-    let is_cheap = |step: u64, low| {
-        step.is_power_of_two() && (step <= 8 || low == 0) || matches!(step, 3 | 5 | 9)
-    };
-    let (bit, step, low) = match () {
-        _ if (yes, no) == (ty.ones(), 0) => return Some(b.convert(Sign::Signed, condition, ty)),
-        _ if is_cheap(rise, no) => (condition, rise, no),
-        _ if is_cheap(fall, yes) && matches!(b.op(condition), Op::Compare(_)) => {
-            (b.not(condition), fall, yes)
-        }
-        _ => return None,
+    let is_cheap =
+        |step: u64, low| b.target.is_cheap_multiplier(step) || (step.is_power_of_two() && low == 0);
+    if (yes, no) == (ty.ones(), 0) {
+        return Some(b.convert(Sign::Signed, condition, ty));
+    }
+    let (bit, step, low) = if is_cheap(rise, no) {
+        (condition, rise, no)
+    } else if is_cheap(fall, yes) && matches!(b.op(condition), Op::Compare(_)) {
+        (b.not(condition), fall, yes)
+    } else {
+        return None;
     };
     let bit = b.convert(Sign::Unsigned, bit, ty);
     let scaled = b.binary_with(Op::Mul, bit, step);
@@ -115,6 +118,7 @@ pub fn junction(b: &Builder, condition: Value) -> Option<(bool, Value, Value)> {
 }
 
 /// `p && q ? x : y` => `p ? (q ? x : y) : y`: two conditional moves, and no boolean in a register.
+/// `p` goes outside, so that a poison `q` is still not chosen where `p` decides.
 fn compound_condition(
     b: &mut Builder,
     e: Expr,
@@ -122,8 +126,10 @@ fn compound_condition(
     yes: Value,
     no: Value,
 ) -> Option<Value> {
-    let (is_and, first, second) =
-        junction(b, condition).filter(|_| e.ty.is_word() && e.ty != Type::I1)?;
+    if !e.ty.is_word() || e.ty == Type::I1 {
+        return None;
+    }
+    let (is_and, first, second) = junction(b, condition)?;
     if ![first, second].iter().all(|&test| matches!(b.op(test), Op::Compare(_))) {
         return None;
     }
@@ -148,11 +154,7 @@ fn branch_around(
         divides && b.has_one_use(side) && b.node(side).block == b.block()
     };
     let is_wanted = b.function.goal == Goal::Speed && !e.flags.contains(Flags::UNPREDICTABLE);
-    if e.ty.is_vector()
-        || !legalize::is_legal_type(e.ty)
-        || !is_wanted
-        || !(is_dear(yes) || is_dear(no))
-    {
+    if e.ty.is_vector() || !b.is_legal_type(e.ty) || !is_wanted || !(is_dear(yes) || is_dear(no)) {
         return None;
     }
     // Unlike a select, a branch on poison is undefined.

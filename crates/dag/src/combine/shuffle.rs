@@ -4,8 +4,8 @@
 //! merged depends on the target, whose planner decides.
 
 use super::splat;
-use crate::*;
-use faro_lanes::{self as lanes, Mask};
+use crate::mask::{self as lanes, Mask};
+use crate::{Builder, Dag, Expr, Lane, MaskId, Op, Scalar, Type, Value, Values};
 
 /// A vector of more scalars than this is left as a chain of insertions.
 const MOST_SCALARS: usize = 64;
@@ -66,8 +66,10 @@ fn under_poison_lanes(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Va
     let mut mattering =
         (0..e.ty.lanes()).filter(|&at| b.mask(id)[at] != Lane::Poison).map(|at| b.lane_of(y, at));
     let first = mattering.next()??;
-    let bits = first.bits().filter(|_| mattering.all(|lane| lane == Some(first)))?;
-    let splat = b.constant(e.ty, bits);
+    if !mattering.all(|lane| lane == Some(first)) {
+        return None;
+    }
+    let splat = b.constant(e.ty, first.bits()?);
     Some(b.build(Expr { operands: &[x, splat], ..e }))
 }
 

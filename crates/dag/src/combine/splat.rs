@@ -3,8 +3,8 @@
 //! In the examples a mask lists lanes of one source, and `_` is poison.
 
 use super::shuffle::resolved;
-use crate::*;
-use faro_lanes::{self as lanes, Mask};
+use crate::mask::{self as lanes, Mask};
+use crate::{Builder, Dag, Expr, Graph, Lane, MaskId, Op, Sweep, Type, Value};
 
 /// **A shuffle of a splat folds** to the splat itself, or else to one shuffle of the splat's source.
 ///
@@ -12,7 +12,7 @@ use faro_lanes::{self as lanes, Mask};
 ///
 /// - `[3, 0, _, _]` of `[1, 1, _, 1]` is `[1, 1, _, _]`, for which the splat will do.
 /// - `[0, 2, _, _]` of `[2, _, 2, _]` is `[2, 2, _, _]`, whose lane 1 the splat lacks. Where the
-///   splat has other users, [`Pins`] has already made it `[2, 2, 2, _]`, which will do.
+///   splat has other users, [`LanesToDefine`] has already made it `[2, 2, 2, _]`, which will do.
 ///
 /// A splat with no other user gives way to the composed mask, which has at least as many free lanes.
 pub fn shuffle_of_splat(b: &mut Builder, sources: &[Value], outer: MaskId) -> Option<Value> {
@@ -60,15 +60,15 @@ pub fn trunc_of_splat(b: &mut Builder, ty: Type, input: Value) -> Option<Value> 
 /// The poison lanes of each shared splat that a shuffle of it wants defined.
 ///
 /// Defining a poison lane refines the splat, so it is right for all its users at once. It has to be
-/// found backward, since the splat is rebuilt before them. Only wanted lanes are pinned: filling
+/// found backward, since the splat is rebuilt before them. Only wanted lanes are defined: filling
 /// `[_, _, 3, 3]` would turn a `vpermilpd` into a move across halves.
-pub struct Pins {
+pub struct LanesToDefine {
     /// Sorted: a splat, and one of its lanes.
     wanted: Vec<(Value, usize)>,
 }
 
-impl Pins {
-    pub fn new(dag: &Dag, sweep: &Sweep) -> Pins {
+impl LanesToDefine {
+    pub fn new(dag: &Dag, sweep: &Sweep) -> LanesToDefine {
         let mut wanted = Vec::new();
         for user in dag.values() {
             let (Op::Shuffle(outer), sources) = dag.view(user) else { continue };
@@ -83,14 +83,14 @@ impl Pins {
                 let result = lanes::substitute(&resolved(dag, sources, outer), |source, index| {
                     if source == position { splat[index] } else { Lane::Zero }
                 });
-                let pinned = |at: &usize| splat[*at] == Lane::Poison && result[*at] == lane;
-                if (0..splat.len()).all(|at| splat[at].refines(result[at]) || pinned(&at)) {
-                    wanted.extend((0..splat.len()).filter(pinned).map(|at| (input, at)));
+                let is_wanted = |at: &usize| splat[*at] == Lane::Poison && result[*at] == lane;
+                if (0..splat.len()).all(|at| splat[at].refines(result[at]) || is_wanted(&at)) {
+                    wanted.extend((0..splat.len()).filter(is_wanted).map(|at| (input, at)));
                 }
             }
         }
         wanted.sort_unstable();
-        Pins { wanted }
+        LanesToDefine { wanted }
     }
 
     fn lanes_of(&self, splat: Value) -> &[(Value, usize)] {
@@ -99,7 +99,7 @@ impl Pins {
     }
 
     /// Defines the wanted lanes of `e`, which is the old node `value` being rebuilt. A lane that it
-    /// takes from another's pinned lane stays poison, or each pin could call for one more.
+    /// takes from another's newly defined lane stays poison, or each could call for one more.
     #[inline]
     pub fn apply(&self, b: &mut Builder, old: &Graph, value: Value, e: &mut Expr) {
         let (Op::Shuffle(id), false) = (e.op, self.wanted.is_empty()) else { return };

@@ -1,7 +1,9 @@
 //! Merges stores of constants to neighbouring bytes.
+//!
+//! The stores of a run have one base, do not overlap, and have no load or other effect between them.
+//! So nothing can tell if they all happen at the last one.
 
-use crate::*;
-use rustc_hash::FxHashMap;
+use crate::{Builder, Dag, Expr, Graph, HashMap, Op, Type, Value};
 
 /// Longer runs are cut, which bounds the search for overlaps.
 const MAX_RUN: usize = 32;
@@ -17,12 +19,13 @@ struct Piece {
 
 /// What becomes of each store that is merged: the last of a group does the work of all.
 #[derive(Default)]
-pub struct Merges(FxHashMap<Value, Option<Piece>>);
+pub struct Merges(HashMap<Value, Option<Piece>>);
 
 impl Merges {
     pub fn new(dag: &Dag) -> Merges {
         let mut merges = Merges::default();
-        let widest = if dag.function.avoids_vectors { 8 } else { 16 };
+        let widest =
+            if dag.function.avoids_vectors { 8 } else { (dag.vectors.narrowest / 8).into() };
         let (mut run, mut run_base): (Vec<Piece>, _) = (Vec::new(), None);
         for value in dag
             .values()

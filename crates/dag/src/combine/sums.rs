@@ -4,8 +4,7 @@
 //! accumulators may add all its terms to one, so that four terms which each read 8 bytes become one
 //! that reads 32.
 
-use crate::*;
-use rustc_hash::FxHashMap;
+use crate::{Block, Builder, Dag, Expr, Flags, HashMap, Op, Reduction, Sweep, Value, Values};
 
 /// Terms are compared to this depth.
 const MAX_DEPTH: u32 = 4;
@@ -15,7 +14,7 @@ const MOST_ACCUMULATORS: usize = 8;
 pub struct Sums {
     is_only_summed: Vec<bool>,
     /// For each term of an unrolled loop, its index in `groups`.
-    group_of: FxHashMap<Value, usize>,
+    group_of: HashMap<Value, usize>,
     groups: Vec<Group>,
 }
 
@@ -69,7 +68,7 @@ impl Sums {
                 && [accumulator, term, next].map(|value| sweep.uses(value)) == [1, 1, 2]
                 && matches!(dag.op(term), Op::Mul | Op::Abs | Op::Extend(_))
                 && dag.node(term).block == block;
-            let onward = |&sum: &Value| adder(sum).filter(|_| sweep.uses(sum) == 1);
+            let onward = |&sum: &Value| if sweep.uses(sum) == 1 { adder(sum) } else { None };
             let total =
                 std::iter::successors(adder(next), onward).take(MOST_ACCUMULATORS).last()?;
             is_private.then_some((total, term))

@@ -1,7 +1,7 @@
 //! Float arithmetic on one lane, in software.
 
 use super::{Cell, Environment, Step, integer, no_model, truth};
-use crate::*;
+use crate::{Extremum, Flags, FloatCond, Op, Rounding, Sign, Type};
 use num_bigint::{BigInt, BigUint};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Category, Float, FloatConvert, Round, Status};

@@ -2,7 +2,7 @@
 
 use super::{Cell, Step, no_model, ones, truth};
 use crate::Sign::{Signed, Unsigned};
-use crate::*;
+use crate::{Flags, Op, Sign, Type};
 use num_bigint::{BigInt, BigUint};
 
 /// The number that `width` bits stand for.
@@ -46,7 +46,7 @@ pub(super) fn lane(op: Op, flags: Flags, width: u32, ty: Type, inputs: &[&BigUin
     let permuted = |from: &dyn Fn(u32) -> u32| {
         (0..width).filter(|&i| bit(from(i))).map(|i| BigInt::from(1) << i).sum()
     };
-    let breaks_promise = match op {
+    let is_poison = match op {
         Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Trunc => {
             (flags.contains(Flags::NUW) && overflows(op, Unsigned, ty.bits()))
                 || (flags.contains(Flags::NSW) && overflows(op, Signed, ty.bits()))
@@ -63,7 +63,7 @@ pub(super) fn lane(op: Op, flags: Flags, width: u32, ty: Type, inputs: &[&BigUin
         }
         _ => false,
     };
-    if breaks_promise {
+    if is_poison {
         return Ok(Cell::Poison);
     }
     let result = match op {

@@ -2,7 +2,7 @@
 
 use super::memory::regroup;
 use super::{Cell, Cells, Environment, Step, Stop, float, integer, no_model};
-use crate::*;
+use crate::{Dag, Expr, Flags, Kind, Lane, Op, Sign, Type};
 
 pub(super) fn node(
     environment: &mut Environment,

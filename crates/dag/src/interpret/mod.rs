@@ -10,12 +10,14 @@ mod integer;
 mod lanes;
 mod memory;
 
-use crate::*;
+use crate::{
+    Block, CallId, Dag, Expr, Flags, FramePlace, HashMap, Kind, Op, Register, Scalar, Sign, Spread,
+    Sweep, SymbolName, Type, Value,
+};
 use environment::Environment;
 pub use environment::FenvFunction;
 pub use memory::Memory;
 use num_bigint::BigUint;
-use rustc_hash::FxHashMap;
 
 /// One lane of a value.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -83,7 +85,7 @@ struct Activation<'a> {
     incoming: u64,
     outgoing: u64,
     /// By the node that has them.
-    results: FxHashMap<Value, Vec<Cells>>,
+    results: HashMap<Value, Vec<Cells>>,
 }
 
 impl<'a> Interpreter<'a> {
@@ -120,7 +122,7 @@ impl<'a> Interpreter<'a> {
                 .collect(),
             incoming,
             outgoing: self.memory.allocate(stack_bytes.into(), 64),
-            results: FxHashMap::default(),
+            results: HashMap::default(),
         };
         let (sweep, mut block) = (Sweep::new(dag), Block::ENTRY);
         loop {
@@ -185,7 +187,7 @@ impl<'a> Interpreter<'a> {
             return Ok(registers.map(|&(register, _)| (register, vec![result.clone()])).collect());
         }
         let callee = self.functions.iter().find(|f| name == SymbolName::Global(f.function.symbol));
-        let Some(callee) = callee.filter(|_| self.depth < MAX_CALL_DEPTH) else {
+        let (Some(callee), ..MAX_CALL_DEPTH) = (callee, self.depth) else {
             return Err(Stop::Undecided(format!("a call of {name:?}")));
         };
         let arguments = dag.call(id).arguments.iter().copied().zip(operands.into_iter().skip(1));
@@ -203,16 +205,15 @@ impl<'a> Interpreter<'a> {
                 Kind::Constant => constant(activation, value),
                 _ => activation.values[value.index()].clone(),
             };
-            cells.into_iter().map(|cell| self.choose(cell, dag.ty(value), false)).collect()
+            cells.into_iter().map(|cell| self.choose(cell, dag.ty(value))).collect()
         };
         values.iter().map(read).collect()
     }
 
     /// Makes the choices that this mode makes.
-    fn choose(&mut self, cell: Cell, ty: Type, is_frozen: bool) -> Cell {
+    fn choose(&mut self, cell: Cell, ty: Type) -> Cell {
         match (cell, self.mode) {
-            (Cell::Poison, Mode::Reference) if is_frozen => Cell::Undef,
-            (Cell::Poison, Mode::Strict) if !is_frozen => Cell::Poison,
+            (Cell::Poison, Mode::Strict) => Cell::Poison,
             (cell, Mode::Reference) | (cell @ Cell::Bits(_), _) => cell,
             (Cell::Nan, _) => Cell::Bits(float::quiet_nan(ty)),
             _ => {
@@ -267,7 +268,11 @@ impl<'a> Interpreter<'a> {
                 activation.results.insert(value, results);
                 Cells::new()
             }
-            Op::Freeze => operands[0].iter().map(|c| self.choose(c.clone(), e.ty, true)).collect(),
+            Op::Freeze => {
+                let thawed =
+                    |cell: &Cell| if *cell == Cell::Poison { Cell::Undef } else { cell.clone() };
+                operands[0].iter().map(|cell| self.choose(thawed(cell), e.ty)).collect()
+            }
             Op::Load | Op::OrderedLoad => self.load(number(&operands[0][0])?, e.ty)?,
             Op::Store | Op::OrderedStore => {
                 self.memory.store(number(&operands[0][0])?, source, &operands[1])?;

@@ -8,7 +8,9 @@ pub mod expand;
 mod scalar;
 mod vector;
 
-use crate::*;
+use crate::{
+    Builder, Context, Dag, Expr, Graph, Op, Rewrite, Rules, Sweep, Type, Value, Values, rebuild,
+};
 pub use vector::mask_width;
 
 pub fn run(dag: &mut Dag, target: Context) {
@@ -19,12 +21,6 @@ pub fn run(dag: &mut Dag, target: Context) {
     let orderings = vector::Orderings::new(dag, &sweep);
     let mask_widths = vector::ParameterWidths::new(dag);
     rebuild(dag, target, &sweep, &mut Legalizer { orderings, mask_widths });
-}
-
-/// Whether a value of the type fits one register.
-#[inline]
-pub fn is_legal_type(ty: Type) -> bool {
-    if ty.is_vector() { vector::is_legal_type(ty) } else { scalar::is_legal_type(ty) }
 }
 
 /// Whether the node may stay as it is.
@@ -55,7 +51,7 @@ fn replace(b: &mut Builder, e: Expr) -> Value {
         let operands = e.operands.iter().map(|&operand| b.ty(operand));
         let ty = operands
             .chain([e.ty])
-            .max_by_key(|&ty| (!is_legal_type(ty), ty.total_bits()))
+            .max_by_key(|&ty| (!b.is_legal_type(ty), ty.total_bits()))
             .unwrap_or(e.ty);
         b.refuse(e.ty, format!("the operation {:?} is not supported for the type {ty}", e.op))
     })
@@ -76,9 +72,9 @@ pub fn parts(dag: &Dag, value: Value) -> Values {
 
 #[inline]
 fn has_legal_types(dag: &Dag, e: Expr) -> bool {
-    is_legal_type(e.ty)
+    dag.is_legal_type(e.ty)
         && (!dag.has_illegal_types
-            || e.operands.iter().all(|&operand| is_legal_type(dag.ty(operand))))
+            || e.operands.iter().all(|&operand| dag.is_legal_type(dag.ty(operand))))
 }
 
 struct Legalizer {
@@ -95,7 +91,7 @@ impl Rewrite for Legalizer {
 
     fn parameter(&mut self, b: &mut Builder, old: &Graph, parameter: Value) -> Value {
         match old.ty(parameter) {
-            ty if is_legal_type(ty) => b.parameter(ty),
+            ty if b.is_legal_type(ty) => b.parameter(ty),
             ty if ty.is_vector() => vector::parameter(b, &self.mask_widths, parameter, ty),
             ty => scalar::parameter(b, ty),
         }
@@ -103,7 +99,7 @@ impl Rewrite for Legalizer {
 
     fn argument(&mut self, b: &mut Builder, parameter: Value, new: Value, out: &mut Vec<Value>) {
         match b.ty(new) {
-            ty if is_legal_type(ty) => out.push(new),
+            ty if b.is_legal_type(ty) => out.push(new),
             ty if ty.is_vector() => vector::argument(b, &self.mask_widths, parameter, new, out),
             _ => out.extend_from_slice(b.operands(new)),
         }

@@ -4,8 +4,7 @@
 use super::motion::ends_with_effect;
 use super::pressure::{ByFile, Pressure, file_of};
 use super::schedule::Schedule;
-use crate::*;
-use rustc_hash::FxHashMap;
+use crate::{Block, Builder, Context, Dag, Expr, Graph, HashMap, Kind, Loop, Op, Value};
 use std::ops::Range;
 
 /// The work for a loop is repeated for each loop around it, up to this many.
@@ -34,9 +33,9 @@ struct Hold {
 pub struct HeldConstants {
     holds: Vec<Hold>,
     /// For each user and operand number, an index into `holds`.
-    replaced: FxHashMap<(Value, usize), usize>,
+    replaced: HashMap<(Value, usize), usize>,
     /// For a terminator, the holds that are made just before it.
-    hoisted: FxHashMap<Value, Vec<usize>>,
+    hoisted: HashMap<Value, Vec<usize>>,
     /// For each node, whether it is in either map.
     is_touched: Vec<bool>,
 }
@@ -63,8 +62,8 @@ impl HeldConstants {
     pub fn new(dag: &Dag, target: Context, schedule: &Schedule, homes: &[Block]) -> HeldConstants {
         let plan = HeldConstants {
             holds: Vec::new(),
-            replaced: FxHashMap::default(),
-            hoisted: FxHashMap::default(),
+            replaced: HashMap::default(),
+            hoisted: HashMap::default(),
             is_touched: vec![false; dag.node_count()],
         };
         let loop_holds = vec![0..0; dag.cfg.loops().len()];
@@ -179,8 +178,7 @@ impl Planner<'_> {
 
     fn candidates<'v>(&self, users: impl Iterator<Item = &'v Value>) -> Vec<Candidate> {
         let dag = self.dag;
-        let (mut found, mut index_of): (Vec<Candidate>, FxHashMap<Value, usize>) =
-            Default::default();
+        let (mut found, mut index_of): (Vec<Candidate>, HashMap<Value, usize>) = Default::default();
         for &user in users {
             for (position, &constant) in dag.operands(user).iter().enumerate() {
                 if !dag.is_constant(constant) {

@@ -6,8 +6,7 @@
 use super::constants::{calls_often, is_call};
 use super::motion::ends_with_effect;
 use super::schedule::Schedule;
-use crate::*;
-use rustc_hash::FxHashMap;
+use crate::{Block, Builder, Dag, Expr, Graph, HashMap, Kind, Op, Type, Value};
 
 /// How many times a loop must repeat to pay for the copies.
 const MIN_TRIPS: f32 = 4.0;
@@ -17,9 +16,9 @@ const MAX_COPIES: usize = 12;
 #[derive(Default)]
 pub struct LoopEntries {
     /// For the terminator before a loop, the loop and the values to copy there.
-    planned: FxHashMap<Value, Vec<(usize, Value)>>,
+    planned: HashMap<Value, Vec<(usize, Value)>>,
     /// The copy in the new graph, by the loop and the old value.
-    copies: FxHashMap<(usize, Value), Value>,
+    copies: HashMap<(usize, Value), Value>,
     is_chosen: Vec<bool>,
 }
 

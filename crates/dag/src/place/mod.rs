@@ -8,7 +8,7 @@ mod motion;
 mod pressure;
 mod schedule;
 
-use crate::*;
+use crate::{Block, Builder, Context, Dag, Expr, Graph, Rewrite, Sweep, Value, rebuild};
 pub use constants::ConstantUse;
 use constants::HeldConstants;
 use entries::LoopEntries;

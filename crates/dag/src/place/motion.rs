@@ -1,7 +1,12 @@
-//! Chooses each node's block: out of the loops that do not change it, and down to where it is needed.
+//! Global code motion. It hoists each node out of the loops that do not change it (LICM), and then
+//! sinks it to where it is needed.
+//!
+//! Only a `Pure` node is hoisted, since that may run it where the source did not. Sinking goes to a
+//! block that the old one dominates, in the same loop, so it never does. A load sinks only within
+//! its epoch, and a float operation moves only between its barriers.
 
 use super::epochs::Epochs;
-use crate::*;
+use crate::{Block, Dag, Kind, Op, Sweep, Type, Value};
 
 use std::cell::OnceCell;
 

@@ -1,7 +1,7 @@
 //! Estimates how many registers a run of blocks needs.
 
 use super::schedule::Schedule;
-use crate::*;
+use crate::{Block, Dag, Op, Type, Value};
 use std::ops::Range;
 
 /// A count for the general registers, then one for the vector registers.

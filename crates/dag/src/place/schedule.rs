@@ -5,9 +5,8 @@
 //! be stepped in place. Where that order would spill vectors, as after a wide vector is split, the
 //! block is tried depth first as well.
 
-use crate::graph::slice;
-use crate::*;
-use rustc_hash::FxHashSet;
+use crate::ids::slice;
+use crate::{Block, Dag, HashSet, Kind, Node, Op, Sweep, Type, Value};
 use std::ops::Range;
 
 /// With more vectors than this alive at once, another order is tried.
@@ -90,9 +89,9 @@ impl Schedule {
 /// The most vectors that are alive at once. One that has no user here is taken to live on.
 fn crowding(dag: &Dag, order: &[Value]) -> usize {
     let is_vector = |value: &&Value| dag.ty(**value).is_vector() && !dag.is_constant(**value);
-    let used: FxHashSet<Value> =
+    let used: HashSet<Value> =
         order.iter().flat_map(|&value| dag.operands(value)).filter(is_vector).copied().collect();
-    let mut alive: FxHashSet<Value> =
+    let mut alive: HashSet<Value> =
         order.iter().filter(is_vector).copied().filter(|value| !used.contains(value)).collect();
     let counts = order.iter().rev().map(|value| {
         alive.remove(value);

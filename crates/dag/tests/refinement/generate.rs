@@ -2,7 +2,10 @@
 
 use crate::numbers::interesting;
 use faro_dag::interpret::Cell;
-use faro_dag::*;
+use faro_dag::{
+    Builder, Context, Dag, Exit, Expr, Flags, Function, Goal, IntCond, Op, Scalar, Sign, Type,
+    Value,
+};
 use fastrand::Rng;
 
 /// The bytes of the buffer that each input or result has.

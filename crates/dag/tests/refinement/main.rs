@@ -9,7 +9,7 @@ mod splats;
 mod target;
 
 use faro_dag::interpret::{Interpreter, Memory, Mode, Stop, word};
-use faro_dag::*;
+use faro_dag::{Context, Dag, Goal, Register, Sweep, Type, combine, induction, legalize, place};
 use generate::{CELL_BYTES, Role, Theme};
 use std::ops::Range;
 use target::{NO_LIBRARY, Plain};
@@ -69,7 +69,7 @@ fn trial(dag: &Dag, cells: &[(Role, Type)], seed: u64) -> Option<Trial> {
 
 /// Returns whether the graph had a defined run, and went through every pass.
 fn check(theme: &Theme, seed: u64, prints: bool) -> bool {
-    let target = &Plain { is_rich: seed.is_multiple_of(2) };
+    let target = &Plain::numbered(seed);
     let goal = if seed.is_multiple_of(3) { Goal::QuickCompile } else { Goal::Speed };
     let mut dag = Dag::default();
     let cells = generate::function(&mut dag, target, theme, goal, seed);

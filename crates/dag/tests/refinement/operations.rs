@@ -2,7 +2,10 @@
 //! function that builds the pattern, and near misses of it, to [`SHAPES`].
 
 use crate::generate::{Generator, Role};
-use faro_dag::*;
+use faro_dag::{
+    Checked, Extremum, Flags, FloatCond, IntCond, Lane, MaskId, Op, Reduction, Rounding, Sign,
+    Spread, Type, Value,
+};
 
 /// Builds a value of a type from expressions of a depth, or gives `None` if the type does not suit.
 type Shape = fn(&mut Generator, Type, u32) -> Option<Value>;

@@ -2,7 +2,9 @@
 //! whenever a free lane happens to hold the right element, so this compares the masks themselves.
 
 use crate::target::Plain;
-use faro_dag::*;
+use faro_dag::{
+    Builder, Dag, Function, Goal, Lane, Op, Scalar, Sweep, Target, Type, Value, combine,
+};
 
 /// Every mask of one source whose other lanes are among `free`.
 fn masks(lanes: usize, free: &[Lane]) -> Vec<Vec<Lane>> {
@@ -27,7 +29,7 @@ fn lanes_of(dag: &Dag, value: Value) -> Vec<Lane> {
         (Op::Load, _) => (0..dag.ty(value).lanes()).map(|at| Lane::of(0, at)).collect(),
         (_, []) => dag.lanes_of(value).unwrap().into_iter().map(free).collect(),
         (Op::Shuffle(id), &[source]) => {
-            faro_lanes::compose(dag.mask(id), &lanes_of(dag, source)).to_vec()
+            faro_dag::mask::compose(dag.mask(id), &lanes_of(dag, source)).to_vec()
         }
         other => panic!("unexpected {other:?}"),
     }
@@ -36,7 +38,7 @@ fn lanes_of(dag: &Dag, value: Value) -> Vec<Lane> {
 /// Stores each outer shuffle of the inner one, and that too if it is shared. Checks that what is
 /// stored after combining refines what was, and gives the number of shuffles left.
 fn combined(dag: &mut Dag, inner: &[Lane], outers: &[Vec<Lane>], is_shared: bool) -> usize {
-    let target = &Plain { is_rich: true };
+    let target = &Plain::numbered(2);
     let mut b = Builder::start(dag, Function { goal: Goal::Speed, ..Function::default() }, target);
     let address = target.enter(&mut b)[0];
     let vector = b.load(Type::I32.by(inner.len()), address);
@@ -56,7 +58,10 @@ fn combined(dag: &mut Dag, inner: &[Lane], outers: &[Vec<Lane>], is_shared: bool
         let (address, value) = (dag.operands(store)[0], dag.operands(store)[1]);
         let (before, after) =
             (&before[dag.base_and_offset(address).1 as usize / 16 - 1], lanes_of(dag, value));
-        assert!(faro_lanes::refines(&after, before), "{before:?} of {inner:?} became {after:?}");
+        assert!(
+            faro_dag::mask::refines(&after, before),
+            "{before:?} of {inner:?} became {after:?}"
+        );
     }
     let sweep = Sweep::new(dag);
     dag.values()
@@ -68,7 +73,7 @@ fn combined(dag: &mut Dag, inner: &[Lane], outers: &[Vec<Lane>], is_shared: bool
 fn a_shuffle_of_a_splat_leaves_one_shuffle() {
     let mut dag = Dag::default();
     for all in (1..=4).map(|lanes| masks(lanes, &[Lane::Poison])) {
-        for splat in all.iter().filter(|mask| faro_lanes::splat_lane(mask).is_some()) {
+        for splat in all.iter().filter(|mask| faro_dag::mask::splat_lane(mask).is_some()) {
             for (outer, is_shared) in
                 all.chunks(1).flat_map(|outer| [(outer, false), (outer, true)])
             {

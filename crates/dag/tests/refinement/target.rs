@@ -1,13 +1,39 @@
 //! A machine with no instructions of its own, so that the interpreter can run all that it selects.
 
-use faro_dag::*;
+use faro_dag::{
+    Builder, Call, CallSite, Dag, Expr, Extremum, Function, KnownBits, MaskForm, Op, Register,
+    Rounding, Sign, Spread, Target, Type, Value, Values, VectorRegisters, place,
+};
 
 pub struct Plain {
     /// Whether it selects every operation on legal types, or only those that have no expansion.
     pub is_rich: bool,
+    pub vectors: VectorRegisters,
+}
+
+impl Plain {
+    /// Each of a few machines in turn.
+    pub fn numbered(seed: u64) -> Plain {
+        let (widest, masks) = match seed % 5 {
+            0 => (128, MaskForm::Lanes),
+            1 => (512, MaskForm::Bits),
+            _ => (256, MaskForm::Lanes),
+        };
+        Plain {
+            is_rich: seed.is_multiple_of(2),
+            vectors: VectorRegisters { narrowest: 128, widest, masks },
+        }
+    }
 }
 
 impl Target for Plain {
+    fn vector_registers(&self) -> VectorRegisters {
+        self.vectors
+    }
+
+    fn is_cheap_multiplier(&self, factor: u64) -> bool {
+        matches!(factor, 1..=5 | 8 | 9)
+    }
     fn selects(&self, dag: &Dag, e: Expr) -> bool {
         use Op::*;
         let Some(&last) = e.operands.last() else { return true };
@@ -89,6 +115,10 @@ impl Target for Plain {
     }
 
     fn start_variadic(&self, _: &mut Builder, _: Value) {
+        unreachable!("no graph is variadic")
+    }
+
+    fn variadic_list_bytes(&self, _: &Function) -> u64 {
         unreachable!("no graph is variadic")
     }
 

@@ -12,14 +12,15 @@ mod types;
 pub use globals::verify_module;
 
 use crate::{Block, Callee, Const, Error, Function, Inst, Instruction, Op, Result, Value};
-use cfg::{Cfg, Place, Region};
+use cfg::Cfg;
+use faro_cfg::{Subtree, TreeNumber};
 
 /// Verifies bodies, and keeps its memory from one to the next.
 #[derive(Default)]
 pub struct Verifier {
     cfg: Cfg,
     /// For each instruction, the blocks at whose start its result is there.
-    reaches: Vec<Region>,
+    reaches: Vec<Subtree>,
     /// For each predecessor of the block in hand.
     incoming: Vec<Incoming>,
     cases: Vec<Const>,
@@ -37,7 +38,7 @@ struct Incoming {
 struct Site {
     first: u32,
     /// `None` if it is unreachable.
-    place: Option<Place>,
+    number: Option<TreeNumber>,
 }
 
 impl Verifier {
@@ -46,16 +47,16 @@ impl Verifier {
         let at_header = |error: Error| error.or_at(f.symbol.position);
         check_outline(f).map_err(at_header)?;
         self.cfg.compute(f);
-        if let Some(&from) = self.cfg.predecessors(Block(0)).first() {
+        if let Some(from) = self.cfg.predecessors(Block(0)).next() {
             let position = f.inst(f.terminator(from)).position;
             return Err(Error::new(position, "nothing may branch to the entry block"));
         }
         self.reaches.clear();
         for block in f.blocks() {
             let last = f.terminator(block);
-            self.reaches.resize(last.index() + 1, self.cfg.region(block).without_head());
+            self.reaches.resize(last.index() + 1, self.cfg.dominated_by(block).without_root());
             if let Instruction { op: Op::Invoke(_), blocks, .. } = f.inst(last) {
-                self.reaches[last.index()] = self.cfg.region_behind(block, blocks[0]);
+                self.reaches[last.index()] = self.cfg.dominated_by_edge(block, blocks[0]);
             }
         }
         self.incoming.clear();
@@ -78,7 +79,7 @@ impl Verifier {
     #[inline]
     fn site(&self, f: &Function, block: Block) -> Site {
         let first = f.insts(block).next().map_or(0, |first| first.0);
-        Site { first, place: self.cfg.region(block).head() }
+        Site { first, number: self.cfg.dominated_by(block).root() }
     }
 
     /// Checks what an instruction asks of its block and its neighbours.
@@ -131,7 +132,7 @@ impl Verifier {
         let Value::Inst(definition) = value else { return Ok(()) };
         ensure!(
             (site.first..user.0).contains(&definition.0)
-                || site.place.is_none_or(|place| self.reaches[definition.index()].contains(place)),
+                || site.number.is_none_or(|user| self.reaches[definition.index()].contains(user)),
             "an operand is used where its definition may not have run"
         );
         Ok(())
@@ -180,12 +181,12 @@ impl Verifier {
     }
 
     fn check_landing_pad(&self, f: &Function, block: Block) -> Result<()> {
-        let unwinds_here = |&from: &Block| {
+        let unwinds_here = |from: Block| {
             let terminator = f.inst(f.terminator(from));
             matches!(terminator.op, Op::Invoke(_)) && terminator.blocks[0] != block
         };
         ensure!(
-            block != Block(0) && self.cfg.predecessors(block).iter().all(unwinds_here),
+            block != Block(0) && self.cfg.predecessors(block).all(unwinds_here),
             "only the unwind edge of an `invoke` may lead to a `landingpad`"
         );
         Ok(())

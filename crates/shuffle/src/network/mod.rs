@@ -1,4 +1,4 @@
-//! Rivals in which sibling shuffles share stages, as those of a transpose or an interleave can.
+//! Candidates in which sibling shuffles share stages, as those of a transpose or an interleave can.
 //!
 //! Siblings are outputs that read the same values. A network grows backward from them: each stage
 //! rewrites the *frontier*, the nodes that are still to be planned, in terms of simpler nodes. No
@@ -6,10 +6,12 @@
 
 mod ring;
 
+use crate::graph::Candidate;
 use crate::map::Set;
-use crate::planner::{Rival, Tuned};
+use crate::tuned::Tuned;
+use crate::unpack::unpack;
 use crate::{Byte, Cost, Graph, Map};
-use faro_isa::{LANE_FORMS, Lanes, Route, Side, Width};
+use ring::Direction;
 
 /// More siblings than this are planned in batches.
 const MOST_SIBLINGS: usize = 16;
@@ -18,26 +20,26 @@ const FINALISTS: usize = 3;
 /// No network is begun in a graph of more values than this, so that numbers never run out.
 const MOST_VALUES: usize = Byte::VALUES / 4;
 
-/// The rival with a network for each set of siblings that gains.
-pub(crate) fn share_stages(tuned: &mut Tuned, mut rival: Rival) -> Rival {
-    let outputs = rival.graph.outputs.clone();
+/// The candidate with a network for each set of siblings that gains.
+pub(crate) fn share_stages(tuned: &mut Tuned, mut candidate: Candidate) -> Candidate {
+    let outputs = candidate.graph.outputs.clone();
     let mut keyed: Vec<(Set, usize)> =
-        outputs.iter().map(|&node| (rival.graph.map(node).values(), node)).collect();
+        outputs.iter().map(|&node| (candidate.graph.map(node).values(), node)).collect();
     keyed.sort();
     keyed.dedup();
     for siblings in keyed.chunk_by(|a, b| a.0 == b.0).flat_map(|set| set.chunks(MOST_SIBLINGS)) {
         let frontier: Vec<usize> = siblings.iter().map(|&(_, node)| node).collect();
-        let is_mixed = frontier.iter().any(|&node| rival.graph.map(node).ways() > 1);
-        if frontier.len() > 1 && is_mixed && rival.graph.node_values().end <= MOST_VALUES {
-            rival.graph.outputs.clone_from(&frontier);
-            rival = cheapest(tuned, Network { rival, frontier, settled: Cost::NONE });
+        let is_mixed = frontier.iter().any(|&node| candidate.graph.map(node).ways() > 1);
+        if frontier.len() > 1 && is_mixed && candidate.graph.node_values().end <= MOST_VALUES {
+            candidate.graph.outputs.clone_from(&frontier);
+            candidate = cheapest(tuned, Network { candidate, frontier, settled: Cost::NONE });
         }
     }
-    rival.graph.outputs = outputs;
-    rival
+    candidate.graph.outputs = outputs;
+    candidate
 }
 
-fn cheapest(tuned: &mut Tuned, plain: Network) -> Rival {
+fn cheapest(tuned: &mut Tuned, plain: Network) -> Candidate {
     let starts = [plain.halves_last(tuned), plain.halves_first(tuned), Some(plain)];
     let mut found = Vec::new();
     for start in starts.into_iter().rev() {
@@ -47,24 +49,24 @@ fn cheapest(tuned: &mut Tuned, plain: Network) -> Rival {
             next = stages.min_by_key(|stage| stage.estimate(tuned));
             found.extend(network.sorted_first());
             found.extend(
-                [false, true]
+                [Direction::Forward, Direction::Backward]
                     .into_iter()
-                    .filter_map(|is_reversed| network.ring(tuned, is_reversed)),
+                    .filter_map(|direction| network.ring(tuned, direction)),
             );
             found.push(network);
         }
     }
-    let mut ranked: Vec<(u32, Rival)> =
-        found.into_iter().map(|network| (network.estimate(tuned), network.rival)).collect();
+    let mut ranked: Vec<(u32, Candidate)> =
+        found.into_iter().map(|network| (network.estimate(tuned), network.candidate)).collect();
     ranked.sort_by_key(|&(estimate, _)| estimate);
     let (mut best, mut bound) = (None, u32::MAX);
     // Estimates err on the low side, so one above a known cost will not win.
-    for (estimate, rival) in ranked.into_iter().take(FINALISTS) {
+    for (estimate, candidate) in ranked.into_iter().take(FINALISTS) {
         if estimate < bound
-            && let cost = tuned.realize(&mut rival.graph.clone()).0.cost().total()
+            && let cost = tuned.realize(&mut candidate.graph.clone()).0.cost().total()
             && cost < bound
         {
-            (best, bound) = (Some(rival), cost);
+            (best, bound) = (Some(candidate), cost);
         }
     }
     best.expect("the plain network is among them")
@@ -72,7 +74,7 @@ fn cheapest(tuned: &mut Tuned, plain: Network) -> Rival {
 
 #[derive(Clone)]
 struct Network {
-    rival: Rival,
+    candidate: Candidate,
     frontier: Vec<usize>,
     /// An estimate for the nodes that are no longer on the frontier.
     settled: Cost,
@@ -80,7 +82,7 @@ struct Network {
 
 impl Network {
     fn graph(&self) -> &Graph {
-        &self.rival.graph
+        &self.candidate.graph
     }
 
     fn maps(&self) -> impl Iterator<Item = &Map> {
@@ -100,7 +102,7 @@ impl Network {
 
     fn with_fold(&self, fold: &'static str) -> Network {
         let mut next = self.clone();
-        next.rival.folds.push(fold);
+        next.candidate.folds.push(fold);
         next
     }
 
@@ -125,7 +127,8 @@ impl Network {
         let mut frontier = Vec::new();
         for pair in alike.flat_map(|nodes| nodes.chunks(2)) {
             let nodes: Set = pair.iter().map(|&(_, node)| node).collect();
-            let operands = (nodes.len() == 2).then(|| unpack(&mut next.rival.graph, &nodes, size));
+            let operands =
+                (nodes.len() == 2).then(|| unpack(&mut next.candidate.graph, &nodes, size));
             frontier
                 .extend(operands.flatten().map_or(nodes, |operands| Set::from_slice(&operands)));
         }
@@ -168,9 +171,9 @@ impl Network {
                 Some(&(_, node, half)) => self.graph().map(node).0[16 * half + at % 16],
                 None => Byte::FREE,
             };
-            let joint = next.rival.graph.push(Map::from_fn(byte));
+            let joint = next.candidate.graph.push(Map::from_fn(byte));
             for (side, (_, node, half)) in parts.into_iter().enumerate() {
-                let bytes = next.rival.graph.map_mut(node).0[16 * half..][..16].iter_mut();
+                let bytes = next.candidate.graph.map_mut(node).0[16 * half..][..16].iter_mut();
                 for (at, byte) in bytes.enumerate().filter(|(_, byte)| **byte != Byte::FREE) {
                     *byte = Byte::of(joint, 16 * side + at);
                 }
@@ -194,17 +197,18 @@ impl Network {
             return None;
         }
         let mut next = self.with_fold("moved halves first");
-        let pairs: Vec<usize> = read[0].iter().map(|_| next.rival.graph.push(Map::FREE)).collect();
+        let pairs: Vec<usize> =
+            read[0].iter().map(|_| next.candidate.graph.push(Map::FREE)).collect();
         for &node in &self.frontier {
             let mut map = *self.graph().map(node);
             for (at, byte) in map.0.iter_mut().enumerate() {
                 let Some((value, index)) = byte.origin() else { continue };
                 let way = read[at / 16].binary_search(&(2 * value + index / 16)).ok()?;
                 let place = (at & 16) + index % 16;
-                next.rival.graph.map_mut(pairs[way]).0[place] = *byte;
+                next.candidate.graph.map_mut(pairs[way]).0[place] = *byte;
                 *byte = Byte::of(pairs[way], place);
             }
-            next.rival.graph.set(node, map);
+            next.candidate.graph.set(node, map);
         }
         next.settled = next.settled.then(next.estimate_of(tuned, &pairs));
         Some(next)
@@ -225,47 +229,15 @@ impl Network {
         }
         let mut next = self.with_fold("permuted each source once");
         let first = next.graph().node_values().end;
-        next.frontier.extend(sorted.iter().map(|&(_, map)| next.rival.graph.push(map)));
+        next.frontier.extend(sorted.iter().map(|&(_, map)| next.candidate.graph.push(map)));
         for &node in &self.frontier {
             let map = self.graph().map(node);
             let byte = |at: usize| {
                 let (value, _) = map.0[at].origin()?;
                 Some(Byte::of(first + sorted.iter().position(|&(other, _)| other == value)?, at))
             };
-            next.rival.graph.set(node, Map::from_fn(|at| byte(at).unwrap_or(map.0[at])));
+            next.candidate.graph.set(node, Map::from_fn(|at| byte(at).unwrap_or(map.0[at])));
         }
         Some(next)
     }
-}
-
-/// Makes a node with no sibling an unpack of two simpler ones, if it can be.
-pub(crate) fn unpack_alone(graph: &mut Graph, node: usize) -> bool {
-    [8, 4, 2, 1].into_iter().any(|size| unpack(graph, &[node], size).is_some())
-}
-
-/// Makes the nodes the low, then the high, unpack of two new nodes that each draw on fewer registers.
-fn unpack(graph: &mut Graph, nodes: &[usize], size: u8) -> Option<[usize; 2]> {
-    let first = graph.node_values().end;
-    let mut operands = [Map::FREE; 2];
-    let mut results = [Map::FREE; 2];
-    for ((&node, side), result) in nodes.iter().zip([Side::Low, Side::High]).zip(&mut results) {
-        let mut forms = LANE_FORMS.iter();
-        let form = forms
-            .find(|form| form.lanes == Lanes::Unpack(size, side) && form.width == Width::B256)?;
-        for (at, route) in form.routes(0, &[0; 32]).into_iter().enumerate() {
-            let (byte, Route::Byte { operand, index }) = (graph.map(node).0[at], route) else {
-                return None;
-            };
-            if byte != Byte::FREE {
-                operands[usize::from(operand)].0[usize::from(index)] = byte;
-                result.0[at] = Byte::of(first + usize::from(operand), index.into());
-            }
-        }
-    }
-    let ways = graph.map(nodes[0]).ways();
-    if operands.iter().any(|operand| operand.ways() > ways.div_ceil(2)) || ways < 2 {
-        return None;
-    }
-    nodes.iter().zip(results).for_each(|(&node, result)| graph.set(node, result));
-    Some(operands.map(|operand| graph.push(operand)))
 }

@@ -2,8 +2,15 @@
 
 use super::Network;
 use crate::map::Set;
-use crate::planner::Tuned;
+use crate::tuned::Tuned;
 use crate::{Byte, Map};
+
+/// Which way round the ring the runs go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Direction {
+    Forward,
+    Backward,
+}
 
 impl Network {
     /// For `n` nodes that each take a run from each of `n` values, as an odd stride does. Each node is
@@ -15,7 +22,7 @@ impl Network {
     /// [b c a] <- [b b c] <- [b b b]
     /// [c a b]    [c c a]    [c c c]
     /// ```
-    pub(super) fn ring(&self, tuned: &Tuned, is_reversed: bool) -> Option<Network> {
+    pub(super) fn ring(&self, tuned: &Tuned, direction: Direction) -> Option<Network> {
         let mut values = self.maps().next()?.values();
         let count = values.len();
         if count < 3
@@ -25,15 +32,17 @@ impl Network {
             return None;
         }
         // One direction or the other makes the first or the last permutations mere rotations.
-        if is_reversed {
+        if direction == Direction::Backward {
             values.reverse();
         }
         let mut next = self.with_fold("passed runs round a ring");
         let (mut ring, mut run) = (vec![None; count], 0);
         for &node in &self.frontier {
             let runs = Runs::of(self.graph().map(node), &values)?;
-            let sorted = next.rival.graph.push(runs.sorted);
-            next.rival.graph.set(node, runs.order.substitute(|_, index| Byte::of(sorted, index)));
+            let sorted = next.candidate.graph.push(runs.sorted);
+            next.candidate
+                .graph
+                .set(node, runs.order.substitute(|_, index| Byte::of(sorted, index)));
             (ring[runs.leader], run) = (Some(sorted), runs.length);
         }
         let mut ring: Vec<usize> = ring.into_iter().collect::<Option<_>>()?;
@@ -42,7 +51,7 @@ impl Network {
             // A node's last run is of the value that leads the node this far before it.
             let (giver, taker) =
                 (|node| (node + round) % count, |node| (node + count - round) % count);
-            let graph = &mut next.rival.graph;
+            let graph = &mut next.candidate.graph;
             let maps: Vec<Map> = ring.iter().map(|&node| *graph.map(node)).collect();
             let earlier = |node: usize| {
                 Map::from_fn(|at| {

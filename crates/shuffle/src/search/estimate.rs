@@ -4,15 +4,16 @@
 //! most wants of one instruction, and otherwise errs on the low side.
 
 use super::Setting;
-use super::menu::Offers;
+use super::menu::InstructionChoices;
 use super::merges::blend_mask;
 use super::permutes::blocks_read;
-use super::want::*;
+use super::want::{HIGH_HALF, LOW_HALF, Profile, SOURCE, WantedBytes, elements_touched, repeated};
 use crate::{Cost, Source};
+use faro_isa::Reach;
 
 const LOW_QUADS: u32 = 0x00ff_00ff;
 
-pub(super) fn estimate(setting: &Setting, want: &Want) -> Cost {
+pub(super) fn estimate(setting: &Setting, want: &WantedBytes) -> Cost {
     if let Some((_, cost)) = setting.ready_made(want) {
         return cost;
     }
@@ -21,7 +22,7 @@ pub(super) fn estimate(setting: &Setting, want: &Want) -> Cost {
     // A half that is all zeros comes free with an xmm instruction or a move of halves.
     let is_spare = |half: u32| p.data & half == 0 && (half == HIGH_HALF || p.crossing != 0);
     let spare = [LOW_HALF, HIGH_HALF].into_iter().filter(|&half| is_spare(half)).sum::<u32>();
-    let guess = Guess { setting, offers: menu.offers(p.is_narrow()), p, zeros: p.zero & !spare };
+    let guess = Guess { setting, choices: menu.choices(p.width()), p, zeros: p.zero & !spare };
 
     let (mut fetch, mut is_all_memory) = (Cost::NONE, true);
     for &source in &p.sources {
@@ -45,7 +46,7 @@ pub(super) fn estimate(setting: &Setting, want: &Want) -> Cost {
 
 struct Guess<'a> {
     setting: &'a Setting<'a>,
-    offers: &'a Offers,
+    choices: &'a InstructionChoices,
     p: &'a Profile,
     /// The zeros that take work.
     zeros: u32,
@@ -55,7 +56,10 @@ impl Guess<'_> {
     /// With a scalar inserted last, straight from memory or a general register.
     fn by_insertion(&self) -> Option<Cost> {
         let (p, menu) = (self.p, self.setting.menu);
-        p.sources.iter().rev().filter(|_| p.is_narrow()).find_map(|&source| {
+        if !p.is_narrow() {
+            return None;
+        }
+        p.sources.iter().rev().find_map(|&source| {
             let (bytes, insertion) = match self.setting.source_of(p.first(source)) {
                 Source::Gpr { bytes } => (bytes, menu.insert_gpr),
                 Source::Memory { bytes: bytes @ ..=8 } => (bytes, menu.insert_memory),
@@ -73,17 +77,20 @@ impl Guess<'_> {
         let repeats = |period: u8| {
             let base = first.wrapping_sub(start & (period - 1));
             start & (period - 1) <= first % 32
-                && p.data & p.want.differs(&Want::run(base, period), !0) == 0
+                && p.data & p.want.differs(&WantedBytes::run(base, period), !0) == 0
         };
         self.zeros == 0 && p.sources.len() == 1 && [32, 16, 8, 4, 2, 1].into_iter().any(repeats)
     }
 
-    /// The cheapest instruction that always does just what is wanted. With `crosses`, those that
-    /// cross halves; otherwise the others, as if each way were in the right half.
-    fn fixed(&self, ways: &[u32], crosses: bool) -> Option<Cost> {
+    /// The cheapest instruction that always does just what is wanted. `Reach::Whole` takes those that
+    /// cross halves, and `Reach::Half` the others, as if each way were in the right half.
+    fn fixed(&self, ways: &[u32], reach: Reach) -> Option<Cost> {
         let p = self.p;
-        let (compared, patterns) =
-            if crosses { (31, &self.offers.crossing) } else { (15, &self.offers.in_lane) };
+        let (compared, patterns) = if reach == Reach::Whole {
+            (31, &self.choices.crossing)
+        } else {
+            (15, &self.choices.in_lane)
+        };
         let is_one_way = |places: u32| ways.iter().filter(|&way| way & places != 0).count() <= 1;
         let is_pure =
             |places: u32| is_one_way(places) && (p.data & places == 0 || self.zeros & places == 0);
@@ -124,8 +131,9 @@ impl Guess<'_> {
             return is_insertion || (is_rotation && [2, 4, 8, 16].into_iter().any(is_shift));
         }
         let grain = if way == p.data { p.grain } else { p.want.only(way).grain() };
-        let stays_in =
-            |quads: u32| way & p.moved & !quads == 0 && way & p.want.differs(&Want::PLACES, 8) == 0;
+        let stays_in = |quads: u32| {
+            way & p.moved & !quads == 0 && way & p.want.differs(&WantedBytes::PLACES, 8) == 0
+        };
         is_rotation
             || grain == 8
             || (self.is_uniform(way)
@@ -134,34 +142,34 @@ impl Guess<'_> {
 
     /// Putting one way in place, with these zeros.
     fn arrange(&self, way: u32, zeros: u32) -> Cost {
-        let offers = self.offers;
+        let choices = self.choices;
         if way & self.p.moved != 0 {
-            if self.has_immediate(way, zeros) { offers.shuffle } else { offers.look_up }
+            if self.has_immediate(way, zeros) { choices.shuffle } else { choices.look_up }
         } else if zeros == 0 {
             Cost::NONE
         } else {
             self.blend(way, zeros)
-                .map_or(offers.and, |blend| blend.then(self.setting.menu.zero).or(offers.and))
+                .map_or(choices.and, |blend| blend.then(self.setting.menu.zero).or(choices.and))
         }
     }
 
     fn blend(&self, first: u32, second: u32) -> Option<Cost> {
-        let dwords = blend_mask(first, second, 4).map(|_| self.offers.blend_dwords);
-        dwords.or_else(|| blend_mask(first, second, 2).map(|_| self.offers.blend_words))
+        let dwords = blend_mask(first, second, 4).map(|_| self.choices.blend_dwords);
+        dwords.or_else(|| blend_mask(first, second, 2).map(|_| self.choices.blend_words))
     }
 
     /// As if each way were one register with its halves where they are needed.
     fn in_lane(&self, ways: &[u32]) -> Cost {
-        let (p, offers) = (self.p, self.offers);
+        let (p, choices) = (self.p, self.choices);
         let mut best = match *ways {
             [way] => self.arrange(way, self.zeros),
             _ => self.apart(ways),
         };
-        if p.moved | self.zeros == 0 || best.total() <= offers.shuffle.total() {
+        if p.moved | self.zeros == 0 || best.total() <= choices.shuffle.total() {
             return best;
         }
         if ways.len() <= 2 {
-            best = self.fixed(ways, false).map_or(best, |fixed| fixed.or(best));
+            best = self.fixed(ways, Reach::Half).map_or(best, |fixed| fixed.or(best));
         }
         if let [first, second] = *ways {
             let parts_at = |places: u32| {
@@ -182,12 +190,12 @@ impl Guess<'_> {
                 || (has_immediate && parts_at(LOW_QUADS))
                 || is_insertion
             {
-                return offers.shuffle.or(best);
+                return choices.shuffle.or(best);
             }
             // Gather what is needed of both into one register, then put it in order.
             if p.grain >= 4 || self.fits_in_blocks(4) {
-                let last = if has_immediate { offers.shuffle } else { offers.look_up };
-                best = best.or(offers.blend_dwords.then(last));
+                let last = if has_immediate { choices.shuffle } else { choices.look_up };
+                best = best.or(choices.blend_dwords.then(last));
             }
         }
         best
@@ -195,7 +203,7 @@ impl Guess<'_> {
 
     /// Each way put in place on its own, then all merged.
     fn apart(&self, ways: &[u32]) -> Cost {
-        let (p, offers, menu) = (self.p, self.offers, self.setting.menu);
+        let (p, choices, menu) = (self.p, self.choices, self.setting.menu);
         let (mut blended, mut cleared, mut merges) = (Cost::NONE, Cost::NONE, Cost::NONE);
         let (mut rest, mut zeros, mut has_control) = (p.data, self.zeros, false);
         for &way in ways {
@@ -204,16 +212,17 @@ impl Guess<'_> {
             let mut own =
                 self.arrange(way, if is_zeroing { std::mem::take(&mut zeros) } else { 0 });
             // Ways that are blended can share one control.
-            if own == offers.look_up && std::mem::replace(&mut has_control, true) {
+            if own == choices.look_up && std::mem::replace(&mut has_control, true) {
                 own.work -= menu.control.work;
             }
             blended = blended.beside(own);
-            cleared = cleared.beside(if way & p.moved == 0 { offers.and } else { offers.look_up });
+            cleared =
+                cleared.beside(if way & p.moved == 0 { choices.and } else { choices.look_up });
             if rest != 0 {
-                merges = merges.then(self.blend(rest, way).unwrap_or(offers.blend_bytes));
+                merges = merges.then(self.blend(rest, way).unwrap_or(choices.blend_bytes));
             }
         }
-        let ored = (1..ways.len()).fold(cleared, |cost, _| cost.then(offers.or));
+        let ored = (1..ways.len()).fold(cleared, |cost, _| cost.then(choices.or));
         blended.then(merges).or(ored)
     }
 
@@ -226,7 +235,7 @@ impl Guess<'_> {
 
     /// Bringing the blocks that are read into one register, for a permutation of such blocks.
     fn gathering(&self, size: u8, permute: Cost) -> Cost {
-        let (p, offers) = (self.p, self.offers);
+        let (p, choices) = (self.p, self.choices);
         let blocks = |source: u32| {
             let read = blocks_read(
                 p,
@@ -235,29 +244,22 @@ impl Guess<'_> {
             );
             read >> (usize::from(p.first(source) & SOURCE) >> size.ilog2())
         };
-        let (mut cost, mut taken) = (Cost::NONE, 0);
-        for (earlier, own) in p
-            .sources
-            .iter()
-            .map(|&source| blocks(source))
-            .enumerate()
-            .filter(|_| p.sources.len() > 1)
-        {
+        let (mut cost, mut taken) = (Cost::NONE, blocks(p.sources[0]));
+        for own in p.sources[1..].iter().map(|&source| blocks(source)) {
             let per_half = 16 / u32::from(size);
             let fits_beside = |shift: u32| {
                 [own, taken].iter().all(|blocks| {
                     (blocks >> shift & ((1 << per_half) - 1)).count_ones() <= per_half / 2
                 })
             };
-            cost = cost.then(match () {
-                () if earlier == 0 => Cost::NONE,
-                () if own & taken == 0 => offers.blend_dwords,
-                () if fits_beside(0) && fits_beside(per_half) => offers.shuffle,
+            cost = cost.then(if own & taken == 0 {
+                choices.blend_dwords
+            } else if fits_beside(0) && fits_beside(per_half) {
+                choices.shuffle
+            } else {
                 // The source needs a shuffle of its own, beside the others' permutation.
-                () => Cost::work(
-                    offers.shuffle.work.max(permute.work - self.setting.menu.control.work),
-                )
-                .then(offers.blend_dwords),
+                let work = choices.shuffle.work.max(permute.work - self.setting.menu.control.work);
+                Cost::work(work).then(choices.blend_dwords)
             });
             taken |= own;
         }
@@ -267,23 +269,26 @@ impl Guess<'_> {
     fn across_lanes(&self, is_all_memory: bool) -> Cost {
         let (p, menu) = (self.p, self.setting.menu);
         let ways = p.paired_halves();
-        let one_move = match () {
-            () if is_all_memory => menu.load,
-            () if p.is_narrow() => menu.extract_half,
-            () if p.crossing & LOW_HALF == 0 => menu.insert_half,
-            () => menu.permute_halves,
+        let one_move = if is_all_memory {
+            menu.load
+        } else if p.is_narrow() {
+            menu.extract_half
+        } else if p.crossing & LOW_HALF == 0 {
+            menu.insert_half
+        } else {
+            menu.permute_halves
         };
         let more_moves = ways.iter().filter(|&way| way & p.crossing != 0).count() as u32 - 1;
         let halves = one_move.then(Cost::work(more_moves * one_move.work / 2));
         let mut best = halves.then(self.in_lane(&ways));
         if p.sources.len() == 1 {
-            best = self.fixed(&p.sources, true).map_or(best, |fixed| fixed.or(best));
+            best = self.fixed(&p.sources, Reach::Whole).map_or(best, |fixed| fixed.or(best));
         }
         for (size, permute) in [(8, menu.permute_quads), (4, menu.permute_dwords)] {
             let rest = if p.grain < size {
-                if p.grain >= 4 { self.offers.shuffle } else { self.offers.look_up }
+                if p.grain >= 4 { self.choices.shuffle } else { self.choices.look_up }
             } else if self.zeros != 0 {
-                self.offers.and
+                self.choices.and
             } else {
                 Cost::NONE
             };

@@ -1,7 +1,7 @@
-//! The instructions on offer for one tuning, each at its price.
+//! The instructions on the menu for one tuning, each at its price.
 
-use super::want::Want;
-use crate::{Cost, Place, Tuning};
+use super::want::WantedBytes;
+use crate::{Cost, LoopContext, Tuning};
 use faro_isa::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side, Width};
 
 /// Enough to break a tie toward an instruction of the data's own domain, and no more.
@@ -15,7 +15,7 @@ const ZEROING: Cost = Cost::work(125);
 /// A constant that is made before its loop only takes up a register.
 const HOISTED: Cost = Cost::work(50);
 
-pub struct Offer {
+pub struct InstructionChoice {
     pub form: &'static LaneForm,
     pub cost: Cost,
     /// For an instruction with no immediate and no control.
@@ -26,18 +26,18 @@ pub struct Offer {
 pub struct Pattern {
     pub routes: [Route; 32],
     /// The index in its operand of each byte.
-    pub indices: Want,
+    pub indices: WantedBytes,
     /// The places that each operand fills. The others are zero.
     pub operands: [u32; 2],
 }
 
-/// The offers at one width, and the prices that estimates are made of.
-pub struct Offers {
-    pub all: Vec<Offer>,
+/// The choices at one width, and the prices that estimates are made of.
+pub struct InstructionChoices {
+    pub all: Vec<InstructionChoice>,
     /// The indices, operands and whole price of each pattern on registers that stays in its halves.
-    pub in_lane: Vec<(Want, [u32; 2], Cost)>,
+    pub in_lane: Vec<(WantedBytes, [u32; 2], Cost)>,
     /// The same for the other patterns.
-    pub crossing: Vec<(Want, [u32; 2], Cost)>,
+    pub crossing: Vec<(WantedBytes, [u32; 2], Cost)>,
     /// An in-lane shuffle with an immediate.
     pub shuffle: Cost,
     pub blend_dwords: Cost,
@@ -50,8 +50,8 @@ pub struct Offers {
 }
 
 pub struct Menu {
-    pub narrow: Offers,
-    pub wide: Offers,
+    pub narrow: InstructionChoices,
+    pub wide: InstructionChoices,
     pub zero: Cost,
     pub control: Cost,
     pub load: Cost,
@@ -69,10 +69,13 @@ pub struct Menu {
 impl Menu {
     pub fn new(tuning: Tuning) -> Menu {
         let load = Cost::work(plain_load(tuning).work);
-        let (zero, control) =
-            if tuning.place == Place::Straight { (ZEROING, load) } else { (HOISTED, HOISTED) };
-        let narrow = Offers::new(tuning, Width::B128, control);
-        let wide = Offers::new(tuning, Width::B256, control);
+        let (zero, control) = if tuning.context == LoopContext::Straight {
+            (ZEROING, load)
+        } else {
+            (HOISTED, HOISTED)
+        };
+        let narrow = InstructionChoices::new(tuning, Width::B128, control);
+        let wide = InstructionChoices::new(tuning, Width::B256, control);
         Menu {
             zero,
             control,
@@ -90,35 +93,37 @@ impl Menu {
         }
     }
 
-    pub fn offers(&self, is_narrow: bool) -> &Offers {
-        if is_narrow { &self.narrow } else { &self.wide }
+    pub fn choices(&self, width: Width) -> &InstructionChoices {
+        if width == Width::B128 { &self.narrow } else { &self.wide }
     }
 }
 
-impl Offers {
-    /// Of forms that do the same, only the cheapest is on offer.
-    fn new(tuning: Tuning, width: Width, control: Cost) -> Offers {
-        let mut all: Vec<Offer> = Vec::new();
+impl InstructionChoices {
+    /// Of forms that do the same, only the cheapest is on the menu.
+    fn new(tuning: Tuning, width: Width, control: Cost) -> InstructionChoices {
+        let mut all: Vec<InstructionChoice> = Vec::new();
         for form in LANE_FORMS.iter().filter(|form| form.width == width) {
             let cost = cost_of(form, tuning);
-            let is_twin =
-                |offer: &&mut Offer| (offer.form.lanes, offer.form.last) == (form.lanes, form.last);
-            match all.iter_mut().find(is_twin) {
-                Some(twin) if cost.total() < twin.cost.total() => {
-                    (twin.form, twin.cost) = (form, cost)
+            let does_the_same = |instruction: &&mut InstructionChoice| {
+                (instruction.form.lanes, instruction.form.last) == (form.lanes, form.last)
+            };
+            match all.iter_mut().find(does_the_same) {
+                Some(same) if cost.total() < same.cost.total() => {
+                    (same.form, same.cost) = (form, cost)
                 }
                 Some(_) => {}
-                None => all.push(Offer { form, cost, pattern: Pattern::of(form) }),
+                None => all.push(InstructionChoice { form, cost, pattern: Pattern::of(form) }),
             }
         }
         let price = |lanes| in_registers(&all, lanes);
         let and = price(Lanes::And).then(control);
         let (mut in_lane, mut crossing) = (Vec::new(), Vec::new());
-        for Offer { form, cost, pattern } in
-            all.iter().filter(|offer| offer.form.last == LastOperand::Vector)
+        for InstructionChoice { form, cost, pattern } in
+            all.iter().filter(|instruction| instruction.form.last == LastOperand::Vector)
         {
             let Some(Pattern { indices, operands, .. }) = *pattern else { continue };
-            let crosses = (operands[0] | operands[1]) & indices.differs(&Want::PLACES, 16) != 0;
+            let crosses =
+                (operands[0] | operands[1]) & indices.differs(&WantedBytes::PLACES, 16) != 0;
             let clearing = if matches!(form.lanes, Lanes::Pack(_)) { and } else { Cost::NONE };
             if crosses { &mut crossing } else { &mut in_lane }.push((
                 indices,
@@ -126,7 +131,7 @@ impl Offers {
                 clearing.then(*cost),
             ));
         }
-        Offers {
+        InstructionChoices {
             in_lane,
             crossing,
             and,
@@ -148,7 +153,7 @@ impl Pattern {
             return None;
         }
         let routes = form.routes(0, &[0; 32]);
-        let (mut indices, mut operands) = (Want::FREE, [0; 2]);
+        let (mut indices, mut operands) = (WantedBytes::FREE, [0; 2]);
         for (at, route) in routes.iter().enumerate() {
             if let Route::Byte { operand, index } | Route::Narrowed { operand, index } = *route {
                 indices.0[at] = index;
@@ -159,13 +164,15 @@ impl Pattern {
     }
 }
 
-fn price(offers: &[Offer], lanes: Lanes, last: LastOperand) -> Cost {
-    let offer = offers.iter().find(|offer| (offer.form.lanes, offer.form.last) == (lanes, last));
-    offer.expect("lanes.txt has the forms that estimates rest on").cost
+fn price(choices: &[InstructionChoice], lanes: Lanes, last: LastOperand) -> Cost {
+    let instruction = choices
+        .iter()
+        .find(|instruction| (instruction.form.lanes, instruction.form.last) == (lanes, last));
+    instruction.expect("lanes.txt has the forms that estimates rest on").cost
 }
 
-fn in_registers(offers: &[Offer], lanes: Lanes) -> Cost {
-    price(offers, lanes, LastOperand::Vector)
+fn in_registers(choices: &[InstructionChoice], lanes: Lanes) -> Cost {
+    price(choices, lanes, LastOperand::Vector)
 }
 
 fn plain_load(tuning: Tuning) -> Cost {
@@ -180,11 +187,8 @@ fn cost_of(form: &LaneForm, tuning: Tuning) -> Cost {
         let merges = form.lanes.operand_count() > 1;
         let beyond = cost.latency.saturating_sub(plain_load(tuning).latency);
         // The loads of a loop run ahead of its other work.
-        cost.latency = (if tuning.place == Place::Straight { beyond } else { 0 }).max(if merges {
-            100
-        } else {
-            0
-        });
+        cost.latency = (if tuning.context == LoopContext::Straight { beyond } else { 0 })
+            .max(if merges { 100 } else { 0 });
         // A model may count a load and a merge as one operation, but they take two ports.
         cost.work += if merges && form.timing(tuning.cpu).uops == 1 { 100 } else { 0 };
     }
@@ -192,7 +196,7 @@ fn cost_of(form: &LaneForm, tuning: Tuning) -> Cost {
     if form.last == LastOperand::Gpr && form.lanes.operand_count() > 1 {
         cost.latency = 100;
     }
-    if tuning.place == Place::Overlapped {
+    if tuning.context == LoopContext::Overlapped {
         cost.latency /= HIDDEN_LATENCY;
     }
     cost.then(Cost::work(

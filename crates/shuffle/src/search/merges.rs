@@ -1,15 +1,15 @@
 //! Moves that split a want in two, make each side in place, and merge them.
 
-use super::menu::{Offer, Offers};
+use super::menu::{InstructionChoice, InstructionChoices};
 use super::moves::Moves;
-use super::want::*;
+use super::want::{HIGH_HALF, LOW_HALF, Ways, ZERO, elements_touched, places, repeated};
 use crate::Control;
 use faro_isa::Lanes;
 
 impl<'a> Moves<'a, '_> {
-    pub fn merges(&mut self, offers: &'a Offers) {
+    pub fn merges(&mut self, choices: &'a InstructionChoices) {
         for side in self.sides() {
-            self.merge(offers, side);
+            self.merge(choices, side);
         }
     }
 
@@ -44,14 +44,16 @@ impl<'a> Moves<'a, '_> {
     }
 
     /// A blend with an immediate if one can part the sides, and otherwise the merges of bytes.
-    fn merge(&mut self, offers: &'a Offers, side: u32) {
+    fn merge(&mut self, choices: &'a InstructionChoices, side: u32) {
         let p = self.profile;
         let (first, second) = (p.data & !side, if side == 0 { self.zeros() } else { side });
-        let blends = offers.all.iter().filter_map(|offer| match offer.form.lanes {
-            Lanes::Blend(size) => Some((offer, size, blend_mask(first, second, size)?)),
+        let blends = choices.all.iter().filter_map(|instruction| match instruction.form.lanes {
+            Lanes::Blend(size) => Some((instruction, size, blend_mask(first, second, size)?)),
             _ => None,
         });
-        if let Some((offer, size, mut mask)) = blends.min_by_key(|(offer, ..)| offer.cost.total()) {
+        if let Some((instruction, size, mut mask)) =
+            blends.min_by_key(|(instruction, ..)| instruction.cost.total())
+        {
             // Spare zeros go with the side that has to be shuffled anyway.
             if side != 0 && first & p.moved == 0 && second & p.moved != 0 {
                 mask = blend_mask(first, second | self.zeros(), size).unwrap_or(mask);
@@ -60,33 +62,35 @@ impl<'a> Moves<'a, '_> {
             let immediate = elements.fold(0, |bits, element| bits | 1 << (element % 8));
             let wanted = p.data | self.zeros();
             self.push(
-                offer,
+                instruction,
                 immediate,
                 &[p.want.only(wanted & !mask), p.want.only(wanted & mask)],
                 None,
             );
         } else if side != 0 {
-            for offer in &offers.all {
-                match offer.form.lanes {
-                    Lanes::Or => self.or(offer, first, second),
-                    Lanes::BlendBytes => self.blend_bytes(offer, first | self.zeros(), second),
+            for instruction in &choices.all {
+                match instruction.form.lanes {
+                    Lanes::Or => self.or(instruction, first, second),
+                    Lanes::BlendBytes => {
+                        self.blend_bytes(instruction, first | self.zeros(), second)
+                    }
                     _ => {}
                 }
             }
         }
     }
 
-    fn or(&mut self, offer: &'a Offer, first: u32, second: u32) {
+    fn or(&mut self, instruction: &'a InstructionChoice, first: u32, second: u32) {
         let want = self.profile.want.only(self.profile.data | self.zeros());
-        self.push(offer, 0, &[want.with(second, ZERO), want.with(first, ZERO)], None);
+        self.push(instruction, 0, &[want.with(second, ZERO), want.with(first, ZERO)], None);
     }
 
-    fn blend_bytes(&mut self, offer: &'a Offer, first: u32, second: u32) {
+    fn blend_bytes(&mut self, instruction: &'a InstructionChoice, first: u32, second: u32) {
         let p = self.profile;
-        let mut control = Control::new(!p.is_narrow());
+        let mut control = Control::new(p.width());
         places(first).for_each(|at| control.set(at, 0));
         places(second).for_each(|at| control.set(at, 0xff));
-        self.push(offer, 0, &[p.want.only(first), p.want.only(second)], Some(control));
+        self.push(instruction, 0, &[p.want.only(first), p.want.only(second)], Some(control));
     }
 }
 

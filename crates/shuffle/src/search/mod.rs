@@ -16,13 +16,13 @@ pub(crate) use menu::Menu;
 pub(crate) use want::MAX_SOURCES;
 
 use crate::plan::{Binding, Part};
-use crate::{Byte, Cost, Graph, Map, Plan, Source, Step};
+use crate::{Byte, Cost, Effort, Graph, Map, Plan, Source, Step};
 use hashbrown::HashMap;
 use moves::{Input, Move};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 use std::rc::Rc;
-use want::{FREE, Profile, SOURCE, Want, ZERO};
+use want::{FREE, Profile, SOURCE, WantedBytes, ZERO};
 
 /// How many moves are followed at each depth. Deeper than this, only one is.
 const BEAM: [usize; 3] = [6, 3, 2];
@@ -34,7 +34,7 @@ const STEPS: usize = 40;
 /// A map with its sources numbered from 0: all that a search depends on beside its menu.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Problem {
-    want: Want,
+    want: WantedBytes,
     sources: [Source; MAX_SOURCES],
 }
 
@@ -50,7 +50,7 @@ impl Problem {
             None if byte == Byte::ZERO => ZERO,
             None => FREE,
         };
-        Problem { want: Want(map.0.map(code)), sources }
+        Problem { want: WantedBytes(map.0.map(code)), sources }
     }
 
     /// Roughly what [`Problem::solve`] would cost, at a small part of its effort.
@@ -58,11 +58,11 @@ impl Problem {
         estimate::estimate(&Setting { menu, sources: &self.sources }, &self.want)
     }
 
-    pub fn solve(&self, menu: &Menu, is_quick: bool) -> Rc<Part> {
+    pub fn solve(&self, menu: &Menu, effort: Effort) -> Rc<Part> {
         let mut search = Search {
             setting: &Setting { menu, sources: &self.sources },
             solved: HashMap::default(),
-            steps_left: if is_quick { 0 } else { STEPS },
+            steps_left: if effort == Effort::Quick { 0 } else { STEPS },
         };
         search.solve(&self.want, 0)
     }
@@ -81,7 +81,7 @@ impl Setting<'_> {
     }
 
     /// The step that gives a want with no instruction to choose, and its cost.
-    fn ready_made(&self, want: &Want) -> Option<(Step, Cost)> {
+    fn ready_made(&self, want: &WantedBytes) -> Option<(Step, Cost)> {
         let (data, zero) = (want.data(), want.places_of(ZERO));
         let first = match want::places(data).next() {
             Some(at) => want.0[at],
@@ -89,20 +89,20 @@ impl Setting<'_> {
             None => return Some((Step::Zero, self.menu.zero)),
         };
         let Source::Register { zeros, .. } = self.source_of(first) else { return None };
-        let is_held =
-            zero & !zeros == 0 && data & want.differs(&Want::run(first & SOURCE, 32), !0) == 0;
+        let is_held = zero & !zeros == 0
+            && data & want.differs(&WantedBytes::run(first & SOURCE, 32), !0) == 0;
         is_held.then_some((Step::Source((first / 32).into()), Cost::NONE))
     }
 }
 
 struct Search<'a> {
     setting: &'a Setting<'a>,
-    solved: HashMap<Want, Rc<Part>, FxBuildHasher>,
+    solved: HashMap<WantedBytes, Rc<Part>, FxBuildHasher>,
     steps_left: usize,
 }
 
 impl Search<'_> {
-    fn solve(&mut self, want: &Want, depth: usize) -> Rc<Part> {
+    fn solve(&mut self, want: &WantedBytes, depth: usize) -> Rc<Part> {
         if let Some((step, cost)) = self.setting.ready_made(want) {
             let mut plan = Plan::default();
             let result = plan.add(step, cost);
@@ -115,7 +115,7 @@ impl Search<'_> {
         let profile = Profile::of(want);
         let mut moves = moves::list(self.setting, &profile);
         if depth >= FREE_DEPTH {
-            let is_simpler = |operand: &Want| Profile::of(operand).rank() < profile.rank();
+            let is_simpler = |operand: &WantedBytes| Profile::of(operand).rank() < profile.rank();
             moves.retain(|next| next.is_complete || next.wants().all(is_simpler));
         }
         let mut best: Option<Part> = None;
@@ -135,12 +135,12 @@ impl Search<'_> {
 
     /// The moves with their estimates, the lowest first and otherwise in the table's order.
     fn by_promise<'m>(&self, moves: &'m [Move<'m>]) -> Vec<(u32, &'m Move<'m>)> {
-        let operand = |want: &Want| match self.solved.get(want) {
+        let operand = |want: &WantedBytes| match self.solved.get(want) {
             Some(known) => known.plan.cost(),
             None => estimate::estimate(self.setting, want),
         };
         let estimate = |next: &Move| {
-            let costs: SmallVec<[(&Want, Cost); 2]> =
+            let costs: SmallVec<[(&WantedBytes, Cost); 2]> =
                 next.wants().map(|want| (want, operand(want))).collect();
             let mut cost = costs.iter().fold(Cost::NONE, |all, &(_, cost)| all.beside(cost));
             let menu = self.setting.menu;
@@ -163,19 +163,21 @@ impl Search<'_> {
         let mut operands = [0; 3];
         for (at, input) in next.inputs.iter().enumerate() {
             operands[at] = match *input {
-                Input::Want(ref want) => plan.append(&self.solve(want, depth + 1), Binding::Source),
+                Input::Wanted(ref want) => {
+                    plan.append(&self.solve(want, depth + 1), Binding::Source)
+                }
                 Input::Repeat => operands[0],
                 Input::Control(control) => {
                     plan.add(Step::Control(control), self.setting.menu.control)
                 }
                 Input::Given(step) => plan.add(step, Cost::NONE),
             };
-            if plan.cost().work + next.offer.cost.work >= bound {
+            if plan.cost().work + next.instruction.cost.work >= bound {
                 return None;
             }
         }
-        let step = Step::Apply { form: next.offer.form, immediate: next.immediate, operands };
-        let result = plan.add(step, next.offer.cost);
+        let step = Step::Apply { form: next.instruction.form, immediate: next.immediate, operands };
+        let result = plan.add(step, next.instruction.cost);
         (plan.cost().total() < bound).then_some(Part { plan, result })
     }
 }

@@ -4,8 +4,10 @@
 //! the instruction does a part of the want's work.
 
 use super::Setting;
-use super::menu::{Offer, Pattern};
-use super::want::*;
+use super::menu::{InstructionChoice, Pattern};
+use super::want::{
+    HIGH_HALF, LOW_HALF, Profile, WantedBytes, ZERO, elements_touched, places, repeated,
+};
 use crate::{Control, Cost, Source, Step};
 use faro_isa::{Lanes, LastOperand, Reach, Route, Side};
 use smallvec::SmallVec;
@@ -14,7 +16,7 @@ use smallvec::SmallVec;
 const CHEAPEST_STEP: u32 = 125;
 
 pub struct Move<'a> {
-    pub offer: &'a Offer,
+    pub instruction: &'a InstructionChoice,
     pub immediate: u8,
     /// In Intel order.
     pub inputs: SmallVec<[Input; 3]>,
@@ -26,7 +28,7 @@ pub struct Move<'a> {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Input {
-    Want(Want),
+    Wanted(WantedBytes),
     /// The same register as the first operand.
     Repeat,
     Control(Control),
@@ -35,10 +37,10 @@ pub enum Input {
 }
 
 impl Move<'_> {
-    pub fn wants(&self) -> impl Iterator<Item = &Want> {
+    pub fn wants(&self) -> impl Iterator<Item = &WantedBytes> {
         self.inputs
             .iter()
-            .filter_map(|input| if let Input::Want(want) = input { Some(want) } else { None })
+            .filter_map(|input| if let Input::Wanted(want) = input { Some(want) } else { None })
     }
 }
 
@@ -53,22 +55,32 @@ pub(super) struct Moves<'a, 'p> {
 
 pub(super) fn list<'a>(setting: &'a Setting, profile: &Profile) -> Vec<Move<'a>> {
     let mut moves = Moves { setting, profile, list: Vec::with_capacity(24), bound: u32::MAX };
-    let offers = setting.menu.offers(profile.is_narrow());
+    let choices = setting.menu.choices(profile.width());
     let mut is_merged = false;
-    for offer in offers.all.iter().filter(|offer| setting.could_supply(profile, offer.form.last)) {
-        if matches!(offer.form.lanes, Lanes::Blend(_) | Lanes::BlendBytes | Lanes::Or) {
+    for instruction in choices
+        .all
+        .iter()
+        .filter(|instruction| setting.could_supply(profile, instruction.form.last))
+    {
+        if matches!(instruction.form.lanes, Lanes::Blend(_) | Lanes::BlendBytes | Lanes::Or) {
             if !std::mem::replace(&mut is_merged, true) {
-                moves.merges(offers);
+                moves.merges(choices);
             }
         } else {
-            moves.invert(offer);
+            moves.invert(instruction);
         }
     }
     if profile.is_narrow() && profile.crossing != 0 {
-        let crosses = |offer: &&Offer| {
-            matches!(offer.form.lanes, Lanes::Permute(_, Reach::Whole) | Lanes::LookUpDwords)
+        let crosses = |instruction: &&InstructionChoice| {
+            matches!(instruction.form.lanes, Lanes::Permute(_, Reach::Whole) | Lanes::LookUpDwords)
         };
-        setting.menu.wide.all.iter().filter(crosses).for_each(|offer| moves.invert(offer));
+        setting
+            .menu
+            .wide
+            .all
+            .iter()
+            .filter(crosses)
+            .for_each(|instruction| moves.invert(instruction));
     }
     let Moves { mut list, bound, .. } = moves;
     list.retain(|next| {
@@ -88,7 +100,7 @@ impl Setting<'_> {
     }
 
     /// The memory or general register whose first `bytes` bytes are what is wanted.
-    fn given(&self, want: &Want, last: LastOperand, bytes: u8) -> Option<Step> {
+    fn given(&self, want: &WantedBytes, last: LastOperand, bytes: u8) -> Option<Step> {
         let at = places(want.data()).next()?;
         let (first, source) = (want.0[at], u16::from(want.0[at] / 32));
         let offset = (first % 32).checked_sub(at as u8)?;
@@ -103,30 +115,30 @@ impl Setting<'_> {
             }
             _ => return None,
         };
-        want.union(&Want::run(first - at as u8, 32))?;
+        want.union(&WantedBytes::run(first - at as u8, 32))?;
         Some(step)
     }
 }
 
 impl<'a> Moves<'a, '_> {
-    fn invert(&mut self, offer: &'a Offer) {
-        if offer.cost.total() >= self.bound {
+    fn invert(&mut self, instruction: &'a InstructionChoice) {
+        if instruction.cost.total() >= self.bound {
             return;
         }
-        match (offer.form.lanes, &offer.pattern) {
-            (_, Some(pattern)) => self.fixed(offer, pattern),
-            (Lanes::Permute(size, reach), _) => self.permute(offer, size, reach),
-            (Lanes::Shuffle(size), _) => self.permute(offer, size, Reach::Half),
-            (Lanes::LookUpDwords, _) => self.permute(offer, 4, Reach::Whole),
-            (Lanes::LookUpBytes, _) => self.look_up_bytes(offer),
-            (Lanes::Shift(size, side), _) => self.shift(offer, size, side),
-            (Lanes::Align, _) => self.align(offer),
-            (Lanes::Insert(16), _) => self.insert_half(offer),
-            (Lanes::Insert(size), _) => self.insert(offer, size),
-            (Lanes::InsertAndZero, _) => self.insert_and_zero(offer),
-            (Lanes::ExtractHalf, _) => self.extract_half(offer),
-            (Lanes::PermuteHalves, _) => self.permute_halves(offer),
-            (Lanes::And, _) => self.and(offer),
+        match (instruction.form.lanes, &instruction.pattern) {
+            (_, Some(pattern)) => self.fixed(instruction, pattern),
+            (Lanes::Permute(size, reach), _) => self.permute(instruction, size, reach),
+            (Lanes::Shuffle(size), _) => self.permute(instruction, size, Reach::Half),
+            (Lanes::LookUpDwords, _) => self.permute(instruction, 4, Reach::Whole),
+            (Lanes::LookUpBytes, _) => self.look_up_bytes(instruction),
+            (Lanes::Shift(size, side), _) => self.shift(instruction, size, side),
+            (Lanes::Align, _) => self.align(instruction),
+            (Lanes::Insert(16), _) => self.insert_half(instruction),
+            (Lanes::Insert(size), _) => self.insert(instruction, size),
+            (Lanes::InsertAndZero, _) => self.insert_and_zero(instruction),
+            (Lanes::ExtractHalf, _) => self.extract_half(instruction),
+            (Lanes::PermuteHalves, _) => self.permute_halves(instruction),
+            (Lanes::And, _) => self.and(instruction),
             (other, None) => unreachable!("{other:?} has a pattern or is a merge"),
         }
     }
@@ -139,14 +151,14 @@ impl<'a> Moves<'a, '_> {
     /// Adds a move, given what its data operands must hold.
     pub fn push(
         &mut self,
-        offer: &'a Offer,
+        instruction: &'a InstructionChoice,
         immediate: u8,
-        wants: &[Want],
+        wants: &[WantedBytes],
         control: Option<Control>,
     ) {
-        let form = offer.form;
+        let form = instruction.form;
         let mut inputs: SmallVec<[Input; 3]> =
-            wants.iter().map(|&want| Input::Want(want)).collect();
+            wants.iter().map(|&want| Input::Wanted(want)).collect();
         if form.last != LastOperand::Vector {
             let last = wants.len() - 1;
             let Some(step) =
@@ -160,32 +172,33 @@ impl<'a> Moves<'a, '_> {
             && let Some(both) = first.union(second)
         {
             self.add(
-                offer,
+                instruction,
                 immediate,
-                [Input::Want(both), Input::Repeat].into_iter().collect(),
+                [Input::Wanted(both), Input::Repeat].into_iter().collect(),
                 control,
             );
             if both == *first || both == *second {
                 return;
             }
         }
-        self.add(offer, immediate, inputs, control);
+        self.add(instruction, immediate, inputs, control);
     }
 
     fn add(
         &mut self,
-        offer: &'a Offer,
+        instruction: &'a InstructionChoice,
         immediate: u8,
         mut inputs: SmallVec<[Input; 3]>,
         control: Option<Control>,
     ) {
-        let mut cost = offer.cost;
-        if let Some((at, control)) = offer.form.lanes.control_operand().zip(control) {
+        let mut cost = instruction.cost;
+        if let Some((at, control)) = instruction.form.lanes.control_operand().zip(control) {
             inputs.insert(at, Input::Control(control));
             cost = cost.then(self.setting.menu.control);
         }
-        let mut next = Move { offer, immediate, inputs, cost, is_complete: false };
-        let same_form = self.list.iter().rev().take_while(|other| other.offer.form == offer.form);
+        let mut next = Move { instruction, immediate, inputs, cost, is_complete: false };
+        let same_form =
+            self.list.iter().rev().take_while(|other| other.instruction.form == instruction.form);
         if next.wants().any(|want| *want == self.profile.want) || { same_form }
             .any(|other| other.inputs == next.inputs)
         {
@@ -201,11 +214,16 @@ impl<'a> Moves<'a, '_> {
     }
 
     /// Adds the move that sends each wanted byte back along its route.
-    fn pull(&mut self, offer: &'a Offer, immediate: u8, routes: &[Route; 32]) -> Option<()> {
-        let mut wants = [Want::FREE; 2];
+    fn pull(
+        &mut self,
+        instruction: &'a InstructionChoice,
+        immediate: u8,
+        routes: &[Route; 32],
+    ) -> Option<()> {
+        let mut wants = [WantedBytes::FREE; 2];
         for at in places(self.profile.data | self.profile.zero) {
             let byte = self.profile.want.0[at];
-            match (routes[at], offer.form.lanes) {
+            match (routes[at], instruction.form.lanes) {
                 (Route::Zero, _) if byte == ZERO => {}
                 (Route::Byte { operand, index }, _) => {
                     wants[usize::from(operand)].put(index.into(), byte)?
@@ -218,16 +236,16 @@ impl<'a> Moves<'a, '_> {
                 _ => return None,
             }
         }
-        self.push(offer, immediate, &wants[..offer.form.lanes.operand_count()], None);
+        self.push(instruction, immediate, &wants[..instruction.form.lanes.operand_count()], None);
         Some(())
     }
 
-    fn pull_with(&mut self, offer: &'a Offer, immediate: u8) {
-        self.pull(offer, immediate, &offer.form.routes(immediate, &[0; 32]));
+    fn pull_with(&mut self, instruction: &'a InstructionChoice, immediate: u8) {
+        self.pull(instruction, immediate, &instruction.form.routes(immediate, &[0; 32]));
     }
 
     /// An instruction that always does the same.
-    fn fixed(&mut self, offer: &'a Offer, pattern: &Pattern) {
+    fn fixed(&mut self, instruction: &'a InstructionChoice, pattern: &Pattern) {
         let p = self.profile;
         let filled = pattern.operands[0] | pattern.operands[1];
         if p.data & !filled != 0 {
@@ -236,8 +254,8 @@ impl<'a> Moves<'a, '_> {
         // The data that the instruction would not fetch from its own place in a half, ignoring
         // some bits of that place.
         let astray = |ignored: u8| p.data & p.want.differs(&pattern.indices, 15 & !ignored);
-        let helps = match offer.form.lanes {
-            _ if offer.form.last != LastOperand::Vector => true,
+        let helps = match instruction.form.lanes {
+            _ if instruction.form.last != LastOperand::Vector => true,
             Lanes::Lowest(_) => p.zero & !filled != 0,
             Lanes::Broadcast(_) => p.crossing != 0 || astray(0) == 0,
             Lanes::Duplicate(..) => astray(0) == 0,
@@ -258,7 +276,7 @@ impl<'a> Moves<'a, '_> {
             other => unreachable!("{other:?} has no pattern"),
         };
         if helps {
-            self.pull(offer, 0, &pattern.routes);
+            self.pull(instruction, 0, &pattern.routes);
         }
     }
 
@@ -276,7 +294,7 @@ impl<'a> Moves<'a, '_> {
     }
 
     /// A shift that puts the first byte of data in its place, or else makes the zeros beside it.
-    fn shift(&mut self, offer: &'a Offer, size: u8, side: Side) {
+    fn shift(&mut self, instruction: &'a InstructionChoice, size: u8, side: Side) {
         let p = self.profile;
         let filled = |count: u8| match side {
             Side::High => repeated((1 << count) - 1, size),
@@ -289,16 +307,18 @@ impl<'a> Moves<'a, '_> {
             .filter(|count| fits(count) && p.rotated_by(rotation) == p.data)
             .or_else(|| {
                 let zeros = self.zeros();
-                let least = (1..size).take_while(fits).find(|&count| zeros & !filled(count) == 0);
-                least.filter(|_| zeros != 0 && p.moved != 0)
+                if zeros == 0 || p.moved == 0 {
+                    return None;
+                }
+                (1..size).take_while(fits).find(|&count| zeros & !filled(count) == 0)
             });
         if let Some(count) = count {
-            self.pull_with(offer, if size < 16 { 8 * count } else { count });
+            self.pull_with(instruction, if size < 16 { 8 * count } else { count });
         }
     }
 
     /// A rotation that puts all of one operand in its place.
-    fn align(&mut self, offer: &'a Offer) {
+    fn align(&mut self, instruction: &'a InstructionChoice) {
         let p = self.profile;
         let last = 1 << p.data.ilog2();
         let rotations = [p.rotation_of(p.data), p.rotation_of(last)];
@@ -307,23 +327,23 @@ impl<'a> Moves<'a, '_> {
             let astray = p.data & !p.rotated_by(rotation);
             let settles = |places: u32| p.data & places != 0 && astray & places == 0;
             if rotation != 0 && (settles(lower) || settles(!lower)) {
-                self.pull_with(offer, rotation);
+                self.pull_with(instruction, rotation);
             }
         }
     }
 
     /// One element straight from memory or a general register.
-    fn insert(&mut self, offer: &'a Offer, size: u8) {
+    fn insert(&mut self, instruction: &'a InstructionChoice, size: u8) {
         for &source in self.profile.sources.iter().rev() {
             let is_alone = source == self.profile.data && self.zeros() == 0 && source & 1 != 0;
             if !is_alone && elements_touched(source, size).count_ones() == u32::from(size) {
-                self.pull_with(offer, source.trailing_zeros() as u8 / size);
+                self.pull_with(instruction, source.trailing_zeros() as u8 / size);
             }
         }
     }
 
     /// One dword from anywhere, among others that are in place or zero.
-    fn insert_and_zero(&mut self, offer: &'a Offer) {
+    fn insert_and_zero(&mut self, instruction: &'a InstructionChoice) {
         let p = self.profile;
         if p.grain < 4 {
             return;
@@ -333,28 +353,31 @@ impl<'a> Moves<'a, '_> {
         for at in places(elements_touched(p.data, 4) & 0x1111) {
             let dword = p.data & 0xf << at;
             if p.moved & !dword == 0 && (p.moved != 0 || zeros != 0) {
-                self.pull_with(offer, (p.first(dword) / 4 % 4) << 6 | (at as u8 / 4) << 4 | zeros);
+                self.pull_with(
+                    instruction,
+                    (p.first(dword) / 4 % 4) << 6 | (at as u8 / 4) << 4 | zeros,
+                );
             }
         }
     }
 
-    fn extract_half(&mut self, offer: &'a Offer) {
+    fn extract_half(&mut self, instruction: &'a InstructionChoice) {
         if self.profile.crossing == self.profile.data {
-            self.push(offer, 1, &[self.profile.want.half(0, 1)], None);
+            self.push(instruction, 1, &[self.profile.want.half(0, 1)], None);
         }
     }
 
-    fn insert_half(&mut self, offer: &'a Offer) {
+    fn insert_half(&mut self, instruction: &'a InstructionChoice) {
         let p = self.profile;
-        if p.crossing & HIGH_HALF != 0 || offer.form.last == LastOperand::Memory {
-            self.push(offer, 1, &[p.want.half(0, 0), p.want.half(1, 0)], None);
+        if p.crossing & HIGH_HALF != 0 || instruction.form.last == LastOperand::Memory {
+            self.push(instruction, 1, &[p.want.half(0, 0), p.want.half(1, 0)], None);
         }
     }
 
     /// Each half is made in the half where most of its data lies.
-    fn permute_halves(&mut self, offer: &'a Offer) {
+    fn permute_halves(&mut self, instruction: &'a InstructionChoice) {
         let p = self.profile;
-        let (mut wants, mut immediate, mut crosses) = ([Want::FREE; 2], 0, false);
+        let (mut wants, mut immediate, mut crosses) = ([WantedBytes::FREE; 2], 0, false);
         for (half, places) in [LOW_HALF, HIGH_HALF].into_iter().enumerate() {
             let data = p.data & places;
             let is_crossed = 2 * (p.crossing & places).count_ones() > data.count_ones();
@@ -371,17 +394,17 @@ impl<'a> Moves<'a, '_> {
             }
         }
         if crosses {
-            self.push(offer, immediate, &wants, None);
+            self.push(instruction, immediate, &wants, None);
         }
     }
 
-    fn and(&mut self, offer: &'a Offer) {
+    fn and(&mut self, instruction: &'a InstructionChoice) {
         let p = self.profile;
         if self.zeros() != 0 {
-            let mut control = Control::new(!p.is_narrow());
+            let mut control = Control::new(p.width());
             places(p.data).for_each(|at| control.set(at, 0xff));
             places(self.zeros()).for_each(|at| control.set(at, 0));
-            self.push(offer, 0, &[p.want.only(p.data)], Some(control));
+            self.push(instruction, 0, &[p.want.only(p.data)], Some(control));
         }
     }
 }

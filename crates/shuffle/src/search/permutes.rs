@@ -4,9 +4,9 @@
 //! each [`Layout`] proposes the one that some cheap earlier instruction would give.
 
 use super::estimate::estimate;
-use super::menu::Offer;
+use super::menu::InstructionChoice;
 use super::moves::Moves;
-use super::want::*;
+use super::want::{HIGH_HALF, LOW_HALF, Profile, WantedBytes, places, repeated};
 use crate::Control;
 use faro_isa::{Lanes, Reach, Width};
 
@@ -28,14 +28,18 @@ enum Layout {
 
 impl Layout {
     /// The place in the operand that it proposes for each byte of data.
-    fn homes(self, p: &Profile) -> Option<Want> {
+    fn homes(self, p: &Profile) -> Option<WantedBytes> {
         match self {
             Layout::Natural => Some(p.want),
             Layout::BySource => {
                 let lowest = p.sources.iter().map(|&source| p.first(source) / 32).min()?;
-                Some(Want(p.want.0.map(|byte| byte & !8 | if byte / 32 == lowest { 0 } else { 8 })))
+                Some(WantedBytes(
+                    p.want.0.map(|byte| byte & !8 | if byte / 32 == lowest { 0 } else { 8 }),
+                ))
             }
-            Layout::Interleaved => Some(Want(p.want.0.map(|byte| byte & 16 | (byte % 8 * 2)))),
+            Layout::Interleaved => {
+                Some(WantedBytes(p.want.0.map(|byte| byte & 16 | (byte % 8 * 2))))
+            }
             Layout::Aligned => {
                 let &[first, second] = &p.sources[..] else { return None };
                 let [a, b] = [first, second].map(|source| {
@@ -44,7 +48,7 @@ impl Layout {
                 let (bottom, top) = (a.min(b), a.max(b));
                 let start = top.trailing_zeros();
                 (bottom >> start == 0)
-                    .then(|| Want(p.want.0.map(|byte| byte.wrapping_sub(start as u8))))
+                    .then(|| WantedBytes(p.want.0.map(|byte| byte.wrapping_sub(start as u8))))
             }
             Layout::Gathered(size) => {
                 let (mut homes, slots) = (p.want, u32::from(16 / size));
@@ -105,7 +109,7 @@ struct Grid {
 }
 
 /// The place in its reach from which each cell is fetched, unless it is free.
-type Choices = [Option<u8>; 8];
+type InstructionChoices = [Option<u8>; 8];
 
 impl Grid {
     fn choices(self) -> usize {
@@ -117,12 +121,12 @@ impl Grid {
         if self.is_shared { repeated(element, 16) } else { element }
     }
 
-    fn read(self, want: &Want, cell: usize) -> Cell {
+    fn read(self, want: &WantedBytes, cell: usize) -> Cell {
         let bytes = places(self.places(cell)).map(|at| want.0[at]);
         Cell(bytes.fold(u64::MAX, |cell, byte| cell << 8 | u64::from(byte)))
     }
 
-    fn write(self, want: &mut Want, cell: usize, Cell(bytes): Cell) {
+    fn write(self, want: &mut WantedBytes, cell: usize, Cell(bytes): Cell) {
         let count = self.places(cell).count_ones() as usize;
         for (at, &byte) in places(self.places(cell)).zip(&bytes.to_be_bytes()[8 - count..]) {
             want.0[at] = byte;
@@ -130,10 +134,14 @@ impl Grid {
     }
 
     /// Gives each cell its home if that is vacant, and then the rest the nearest vacancy.
-    fn arrange(self, p: &Profile, homes: &Want) -> Option<([Want; 2], Choices)> {
+    fn arrange(
+        self,
+        p: &Profile,
+        homes: &WantedBytes,
+    ) -> Option<([WantedBytes; 2], InstructionChoices)> {
         let (size, within) = (usize::from(self.size), self.choices() - 1);
         let mut operands = [[Cell::FREE; 8]; 2];
-        let mut choices: Choices = [None; 8];
+        let mut choices: InstructionChoices = [None; 8];
         for is_spilling in [false, true] {
             for cell in 0..self.cells {
                 let (data, start) = (p.data & self.places(cell), (cell * size) as u8);
@@ -160,7 +168,7 @@ impl Grid {
                 }
             }
         }
-        let mut wants = [Want::FREE; 2];
+        let mut wants = [WantedBytes::FREE; 2];
         for (want, cells) in wants.iter_mut().zip(operands) {
             let used = cells.into_iter().enumerate().filter(|&(_, content)| content != Cell::FREE);
             used.for_each(|(cell, content)| self.write(want, cell, content));
@@ -169,7 +177,7 @@ impl Grid {
     }
 
     /// A free cell of a splat joins the splat. Any other stays where it is.
-    fn immediate(self, choices: &Choices) -> u8 {
+    fn immediate(self, choices: &InstructionChoices) -> u8 {
         let is_chosen = |cell: &usize| self.reach.covers(*cell as u8 * self.size);
         let mut made = (0..self.cells).filter(is_chosen).filter_map(|cell| choices[cell]);
         let splat = made.next().filter(|&first| made.all(|choice| choice == first));
@@ -181,9 +189,9 @@ impl Grid {
 }
 
 impl<'a> Moves<'a, '_> {
-    pub fn permute(&mut self, offer: &'a Offer, size: u8, reach: Reach) {
+    pub fn permute(&mut self, instruction: &'a InstructionChoice, size: u8, reach: Reach) {
         let p = self.profile;
-        let is_binary = offer.form.lanes == Lanes::Shuffle(size);
+        let is_binary = instruction.form.lanes == Lanes::Shuffle(size);
         let helps = match reach {
             Reach::Whole => p.crossing != 0 || (size == 4 && p.grain == 4 && p.moved != 0),
             Reach::Half => {
@@ -196,7 +204,7 @@ impl<'a> Moves<'a, '_> {
         if !helps {
             return;
         }
-        let is_wide = offer.form.width == Width::B256;
+        let is_wide = instruction.form.width == Width::B256;
         let is_shared = is_wide && reach != Reach::Whole && size < 8;
         let cells = (if is_wide && !is_shared { 32 } else { 16 }) >> size.ilog2();
         let grid = Grid { size, reach, is_shared, is_binary, cells };
@@ -214,15 +222,15 @@ impl<'a> Moves<'a, '_> {
             // Finer work is better left to one `vpshufb`, unless it is just a blend or an unpack.
             if reach == Reach::Half
                 && p.grain < size
-                && estimate(self.setting, &wants[0]).total() > offer.cost.total() + 100
+                && estimate(self.setting, &wants[0]).total() > instruction.cost.total() + 100
             {
                 continue;
             }
-            if offer.form.lanes == Lanes::LookUpDwords {
-                self.push(offer, 0, &wants[..1], Some(dword_control(&choices)));
+            if instruction.form.lanes == Lanes::LookUpDwords {
+                self.push(instruction, 0, &wants[..1], Some(dword_control(&choices)));
             } else {
                 self.push(
-                    offer,
+                    instruction,
                     grid.immediate(&choices),
                     &wants[..1 + usize::from(is_binary)],
                     None,
@@ -231,36 +239,36 @@ impl<'a> Moves<'a, '_> {
         }
     }
 
-    pub fn look_up_bytes(&mut self, offer: &'a Offer) {
+    pub fn look_up_bytes(&mut self, instruction: &'a InstructionChoice) {
         let p = self.profile;
         if p.moved | self.zeros() == 0 {
             return;
         }
-        self.look_up_from(offer, Layout::Natural);
+        self.look_up_from(instruction, Layout::Natural);
         if p.sources.len() > 1 || p.crossing != 0 {
-            self.look_up_from(offer, Layout::Gathered(8));
-            self.look_up_from(offer, Layout::Gathered(4));
-            self.look_up_from(offer, Layout::Aligned);
+            self.look_up_from(instruction, Layout::Gathered(8));
+            self.look_up_from(instruction, Layout::Gathered(4));
+            self.look_up_from(instruction, Layout::Aligned);
         }
     }
 
-    fn look_up_from(&mut self, offer: &'a Offer, layout: Layout) -> Option<()> {
+    fn look_up_from(&mut self, instruction: &'a InstructionChoice, layout: Layout) -> Option<()> {
         let p = self.profile;
         let homes = layout.homes(p)?;
-        let (mut want, mut control) = (Want::FREE, Control::new(!p.is_narrow()));
+        let (mut want, mut control) = (WantedBytes::FREE, Control::new(p.width()));
         for at in places(p.data) {
             let home = homes.0[at] % 16;
             want.put(at & 16 | usize::from(home), p.want.0[at])?;
             control.set(at, home);
         }
         places(self.zeros()).for_each(|at| control.set(at, 0x80));
-        self.push(offer, 0, &[want], Some(control));
+        self.push(instruction, 0, &[want], Some(control));
         Some(())
     }
 }
 
-fn dword_control(choices: &Choices) -> Control {
-    let mut control = Control::new(true);
+fn dword_control(choices: &InstructionChoices) -> Control {
+    let mut control = Control::new(Width::B256);
     for (cell, choice) in choices.iter().enumerate() {
         if let Some(choice) = *choice {
             control.set(4 * cell, choice);

@@ -1,6 +1,7 @@
 //! The search's own form of a map: one byte for each byte, so that whole maps compare in a few
 //! vector instructions, and sets of places as 32-bit masks.
 
+use faro_isa::Width;
 use smallvec::SmallVec;
 use wide::bytemuck::cast;
 use wide::{u8x32, u64x4};
@@ -17,7 +18,7 @@ pub const HIGH_HALF: u32 = !LOW_HALF;
 
 /// What a register has to hold.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Want(pub [u8; 32]);
+pub struct WantedBytes(pub [u8; 32]);
 
 /// The places in a mask, from the lowest.
 pub fn places(mut mask: u32) -> impl Iterator<Item = usize> {
@@ -45,27 +46,29 @@ pub fn elements_touched(mut mask: u32, size: u8) -> u32 {
 /// The bits of a code that name its source.
 pub const SOURCE: u8 = !31;
 
-impl Want {
-    pub const FREE: Want = Want::all(FREE);
+impl WantedBytes {
+    pub const FREE: WantedBytes = WantedBytes::all(FREE);
 
     /// Each place holds its own number.
-    pub const PLACES: Want = {
+    pub const PLACES: WantedBytes = {
         let (mut places, mut at) = ([0; 32], 0);
         while at < 32 {
             places[at] = at as u8;
             at += 1;
         }
-        Want(places)
+        WantedBytes(places)
     };
 
-    pub const fn all(byte: u8) -> Want {
-        Want([byte; 32])
+    pub const fn all(byte: u8) -> WantedBytes {
+        WantedBytes([byte; 32])
     }
 
     /// Counts up from `first`, and starts again after each `period` places.
     #[inline]
-    pub fn run(first: u8, period: u8) -> Want {
-        Want::of((Want::PLACES.vector() & u8x32::splat(period - 1)) + u8x32::splat(first))
+    pub fn run(first: u8, period: u8) -> WantedBytes {
+        WantedBytes::of(
+            (WantedBytes::PLACES.vector() & u8x32::splat(period - 1)) + u8x32::splat(first),
+        )
     }
 
     #[inline]
@@ -74,13 +77,13 @@ impl Want {
     }
 
     #[inline]
-    fn of(vector: u8x32) -> Want {
-        Want(vector.to_array())
+    fn of(vector: u8x32) -> WantedBytes {
+        WantedBytes(vector.to_array())
     }
 
     /// The places where the two differ in any of these bits.
     #[inline]
-    pub fn differs(&self, other: &Want, bits: u8) -> u32 {
+    pub fn differs(&self, other: &WantedBytes, bits: u8) -> u32 {
         !((self.vector() ^ other.vector()) & u8x32::splat(bits))
             .simd_eq(u8x32::splat(0))
             .to_bitmask()
@@ -88,52 +91,52 @@ impl Want {
 
     #[inline]
     pub fn places_of(&self, byte: u8) -> u32 {
-        !self.differs(&Want::all(byte), !0)
+        !self.differs(&WantedBytes::all(byte), !0)
     }
 
     /// The places that hold a byte of a source.
     #[inline]
     pub fn data(&self) -> u32 {
-        self.differs(&Want::all(ZERO), SOURCE)
+        self.differs(&WantedBytes::all(ZERO), SOURCE)
     }
 
     /// The same, but for `byte` at these places.
     #[inline]
-    pub fn with(&self, mask: u32, byte: u8) -> Want {
+    pub fn with(&self, mask: u32, byte: u8) -> WantedBytes {
         let spread =
             u64x4::from_array(mask.to_le_bytes().map(|bits| u64::from_ne_bytes([bits; 8])));
         let own_bits = u64x4::splat(u64::from_ne_bytes([1, 2, 4, 8, 16, 32, 64, 128]));
         let is_kept = cast::<_, u8x32>(spread & own_bits).simd_eq(u8x32::splat(0));
-        Want::of(self.vector() & is_kept | u8x32::splat(byte) & (is_kept ^ u8x32::splat(!0)))
+        WantedBytes::of(self.vector() & is_kept | u8x32::splat(byte) & (is_kept ^ u8x32::splat(!0)))
     }
 
     #[inline]
-    pub fn only(&self, mask: u32) -> Want {
+    pub fn only(&self, mask: u32) -> WantedBytes {
         self.with(!mask, FREE)
     }
 
-    pub fn with_halves_swapped(&self) -> Want {
+    pub fn with_halves_swapped(&self) -> WantedBytes {
         let [low, high]: [[u8; 16]; 2] = cast(self.0);
-        Want(cast([high, low]))
+        WantedBytes(cast([high, low]))
     }
 
     /// One half, moved to a half of a register that is otherwise free.
-    pub fn half(&self, from: usize, to: usize) -> Want {
-        let mut moved = Want::FREE;
+    pub fn half(&self, from: usize, to: usize) -> WantedBytes {
+        let mut moved = WantedBytes::FREE;
         moved.0[16 * to..][..16].copy_from_slice(&self.0[16 * from..][..16]);
         moved
     }
 
     /// What serves as both, if they differ only where one is free.
     #[inline]
-    pub fn union(&self, other: &Want) -> Option<Want> {
+    pub fn union(&self, other: &WantedBytes) -> Option<WantedBytes> {
         let (a, b, free) = (self.vector(), other.vector(), u8x32::splat(FREE));
         let agree = a.simd_eq(b) | a.simd_eq(free) | b.simd_eq(free);
-        (agree.to_bitmask() == u32::MAX).then(|| Want::of(a & b))
+        (agree.to_bitmask() == u32::MAX).then(|| WantedBytes::of(a & b))
     }
 
     /// Whether one control could make both, each from its own source.
-    pub fn moves_like(&self, other: &Want) -> bool {
+    pub fn moves_like(&self, other: &WantedBytes) -> bool {
         let both = !self.places_of(FREE) & !other.places_of(FREE);
         both & (self.differs(other, 31) | (self.data() ^ other.data())) == 0
     }
@@ -147,22 +150,22 @@ impl Want {
 
     /// With the elements of each pair exchanged. They have 1, 2 or 4 bytes.
     #[inline]
-    pub fn with_pairs_swapped(&self, size: u8) -> Want {
+    pub fn with_pairs_swapped(&self, size: u8) -> WantedBytes {
         const LOWER: [u64; 3] = [0x00ff_00ff_00ff_00ff, 0x0000_ffff_0000_ffff, 0xffff_ffff];
         let (words, bits) = (cast::<_, u64x4>(self.0), 8 * u32::from(size));
         let lower = u64x4::splat(LOWER[size.ilog2() as usize]);
-        Want(cast((words & lower) << bits | (words >> bits) & lower))
+        WantedBytes(cast((words & lower) << bits | (words >> bits) & lower))
     }
 
     /// The size of the widest elements, up to 8 bytes, that move whole or are wholly zero.
     pub fn grain(&self) -> u8 {
         let (mut elements, data) = (*self, self.data());
         for size in [1, 2, 4] {
-            if data & self.differs(&Want::PLACES, size) != 0 {
+            if data & self.differs(&WantedBytes::PLACES, size) != 0 {
                 return size;
             }
             // Neighbours must agree in everything but their place in the pair.
-            elements = Want::of(elements.vector() | u8x32::splat(size));
+            elements = WantedBytes::of(elements.vector() | u8x32::splat(size));
             match elements.union(&elements.with_pairs_swapped(size)) {
                 Some(pairs) => elements = pairs,
                 None => return size,
@@ -177,7 +180,7 @@ pub type Ways = SmallVec<[u32; 8]>;
 
 /// A want, and what every move and estimate asks about it.
 pub struct Profile {
-    pub want: Want,
+    pub want: WantedBytes,
     /// The places that hold a byte of a source.
     pub data: u32,
     pub zero: u32,
@@ -191,12 +194,12 @@ pub struct Profile {
 }
 
 impl Profile {
-    pub fn of(want: &Want) -> Profile {
+    pub fn of(want: &WantedBytes) -> Profile {
         let data = want.data();
         let mut sources = Ways::new();
         let mut rest = data;
         while let Some(first) = places(rest).next() {
-            let mask = !want.differs(&Want::all(want.0[first]), SOURCE);
+            let mask = !want.differs(&WantedBytes::all(want.0[first]), SOURCE);
             sources.push(mask);
             rest &= !mask;
         }
@@ -204,8 +207,8 @@ impl Profile {
             want: *want,
             data,
             zero: want.places_of(ZERO),
-            moved: data & want.differs(&Want::PLACES, 15),
-            crossing: data & want.differs(&Want::PLACES, 16),
+            moved: data & want.differs(&WantedBytes::PLACES, 15),
+            crossing: data & want.differs(&WantedBytes::PLACES, 16),
             grain: want.grain(),
             sources,
         }
@@ -214,6 +217,11 @@ impl Profile {
     /// Whether an xmm instruction can make it, since that clears the upper half.
     pub fn is_narrow(&self) -> bool {
         self.data & HIGH_HALF == 0
+    }
+
+    /// The narrowest instructions that can make it.
+    pub fn width(&self) -> Width {
+        if self.is_narrow() { Width::B128 } else { Width::B256 }
     }
 
     /// The byte at the first place of a mask that is not empty.
@@ -228,7 +236,7 @@ impl Profile {
 
     /// The data that has that far to go.
     pub fn rotated_by(&self, rotation: u8) -> u32 {
-        self.data & !self.want.differs(&Want::run(rotation, 16), 15)
+        self.data & !self.want.differs(&WantedBytes::run(rotation, 16), 15)
     }
 
     /// The data grouped so that each group needs one register, once halves are where they are

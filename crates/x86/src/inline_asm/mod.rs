@@ -9,7 +9,7 @@ use crate::scalar::{temporary, x87};
 use constraint::Place;
 use faro_dag::{
     AsmId, AsmInput, AsmOperand, AsmOutput, AsmSite, Builder, Constrained, Direction, InlineAsm,
-    Location, Op, Sign, Type, Value, Values, legalize,
+    Location, Op, Sign, Type, Value, Values,
 };
 use faro_isa as isa;
 use smallvec::SmallVec;
@@ -137,7 +137,7 @@ fn held_as(ty: Type, set: u32) -> Type {
         bits if set & GPRS != 0 => Type::int(bits.next_power_of_two().clamp(8, 64)),
         ..=32 => Type::F32,
         33..=64 => Type::F64,
-        _ if ty.is_vector() && legalize::is_legal_type(ty) => ty,
+        _ if ty.is_vector() && crate::vector::REGISTERS.is_legal_type(ty) => ty,
         bits => Type::I64.by(bits as usize / 64),
     }
 }

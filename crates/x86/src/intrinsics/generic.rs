@@ -3,13 +3,15 @@
 use crate::nodes::MachineNodes;
 use crate::vector::shift_count;
 use faro_dag::{Builder, Extremum, Lane, Op, Sign, Type, Value};
-use faro_isa::{self as isa, *};
+use faro_isa as isa;
 
 fn shift_of(op: isa::Op) -> Option<Op> {
     Some(match op {
-        VPSLLW | VPSLLD | VPSLLQ | VPSLLVD | VPSLLVQ => Op::Shl,
-        VPSRLW | VPSRLD | VPSRLQ | VPSRLVD | VPSRLVQ => Op::Shr(Sign::Unsigned),
-        VPSRAW | VPSRAD | VPSRAVD => Op::Shr(Sign::Signed),
+        isa::VPSLLW | isa::VPSLLD | isa::VPSLLQ | isa::VPSLLVD | isa::VPSLLVQ => Op::Shl,
+        isa::VPSRLW | isa::VPSRLD | isa::VPSRLQ | isa::VPSRLVD | isa::VPSRLVQ => {
+            Op::Shr(Sign::Unsigned)
+        }
+        isa::VPSRAW | isa::VPSRAD | isa::VPSRAVD => Op::Shr(Sign::Signed),
         _ => return None,
     })
 }
@@ -17,19 +19,19 @@ fn shift_of(op: isa::Op) -> Option<Op> {
 pub fn same_as(b: &mut Builder, op: isa::Op, sources: &[Value]) -> Option<Value> {
     let ty = b.ty(sources[0]);
     let generic = match op {
-        VMINPS | VMINPD => Op::FMin(Extremum::Second),
-        VMAXPS | VMAXPD => Op::FMax(Extremum::Second),
-        VFMADD213PS | VFMADD213PD => Op::Fma,
-        VPMAXSB | VPMAXSW | VPMAXSD => Op::Max(Sign::Signed),
-        VPMAXUB | VPMAXUW | VPMAXUD => Op::Max(Sign::Unsigned),
-        VPMINSB | VPMINSW | VPMINSD => Op::Min(Sign::Signed),
-        VPMINUB | VPMINUW | VPMINUD => Op::Min(Sign::Unsigned),
-        VPADDSB | VPADDSW => Op::AddSat(Sign::Signed),
-        VPADDUSB | VPADDUSW => Op::AddSat(Sign::Unsigned),
-        VPSUBSB | VPSUBSW => Op::SubSat(Sign::Signed),
-        VPSUBUSB | VPSUBUSW => Op::SubSat(Sign::Unsigned),
-        VPMULHW => Op::MulHigh(Sign::Signed),
-        VPMULHUW => Op::MulHigh(Sign::Unsigned),
+        isa::VMINPS | isa::VMINPD => Op::FMin(Extremum::Second),
+        isa::VMAXPS | isa::VMAXPD => Op::FMax(Extremum::Second),
+        isa::VFMADD213PS | isa::VFMADD213PD => Op::Fma,
+        isa::VPMAXSB | isa::VPMAXSW | isa::VPMAXSD => Op::Max(Sign::Signed),
+        isa::VPMAXUB | isa::VPMAXUW | isa::VPMAXUD => Op::Max(Sign::Unsigned),
+        isa::VPMINSB | isa::VPMINSW | isa::VPMINSD => Op::Min(Sign::Signed),
+        isa::VPMINUB | isa::VPMINUW | isa::VPMINUD => Op::Min(Sign::Unsigned),
+        isa::VPADDSB | isa::VPADDSW => Op::AddSat(Sign::Signed),
+        isa::VPADDUSB | isa::VPADDUSW => Op::AddSat(Sign::Unsigned),
+        isa::VPSUBSB | isa::VPSUBSW => Op::SubSat(Sign::Signed),
+        isa::VPSUBUSB | isa::VPSUBUSW => Op::SubSat(Sign::Unsigned),
+        isa::VPMULHW => Op::MulHigh(Sign::Signed),
+        isa::VPMULHUW => Op::MulHigh(Sign::Unsigned),
         _ => {
             let (shift, amounts) = (shift_of(op)?, sources[1]);
             if let Some(count) = b.bits_of(amounts) {
@@ -62,13 +64,16 @@ pub fn shift(b: &mut Builder, op: isa::Op, x: Value, count: Value) -> Value {
 /// A shuffle, if the control is a constant.
 pub fn permute(b: &mut Builder, op: isa::Op, x: Value, control: Value) -> Option<Value> {
     let (ty, control) = (b.ty(x), b.lanes_of(control)?);
-    let reach =
-        if matches!(op, VPERMD | VPERMPS) { ty.lanes() } else { (128 / ty.bits()) as usize };
+    let reach = if matches!(op, isa::VPERMD | isa::VPERMPS) {
+        ty.lanes()
+    } else {
+        (128 / ty.bits()) as usize
+    };
     Some(b.shuffle_by(&[x], ty.lanes(), |i| match control[i].bits() {
         None => Lane::Undef,
-        Some(0x80..) if op == VPSHUFB => Lane::Zero,
+        Some(0x80..) if op == isa::VPSHUFB => Lane::Zero,
         Some(bits) => {
-            Lane::of(0, i - i % reach + (bits >> u32::from(op == VPERMILPD)) as usize % reach)
+            Lane::of(0, i - i % reach + (bits >> u32::from(op == isa::VPERMILPD)) as usize % reach)
         }
     }))
 }

@@ -40,7 +40,7 @@ impl Planned {
             } else {
                 Type::int(8 * u32::from(bytes))
             };
-            // Not shared with any twin, since only a load with one use folds.
+            // Kept from common subexpression elimination, since only a load with one use folds.
             let load = b.append(Expr::new(Op::Load, ty, &[address]));
             match form.lanes {
                 Lanes::Insert(_) => self.made[usize::from(last)] = Some(load),

@@ -2,10 +2,9 @@
 //! or read the same value.
 
 use super::movement::{self, cleared_bytes, constant_byte, moved_operands, read_by_dwords, viewed};
-use faro_dag::{Block, Dag, Kind, Op, Sweep, Value};
+use faro_dag::{Block, Dag, HashMap, Kind, Op, Sweep, Value};
 use faro_shuffle::{Byte, Graph, Source};
-use hashbrown::HashMap;
-use rustc_hash::FxBuildHasher;
+
 use smallvec::SmallVec;
 
 pub struct Group {
@@ -39,9 +38,9 @@ pub enum Role {
     },
 }
 
-pub type Roles = HashMap<Value, Role, FxBuildHasher>;
+pub type Roles = HashMap<Value, Role>;
 
-type Counts = HashMap<Value, u32, FxBuildHasher>;
+type Counts = HashMap<Value, u32>;
 
 pub fn gather(dag: &Dag, sweep: &Sweep) -> (Vec<Group>, Roles) {
     let live = dag.values().filter(|&value| sweep.uses(value) != 0);
@@ -76,7 +75,7 @@ fn used_only_as<'a>(dag: &Dag, sweep: &Sweep, uses: impl Iterator<Item = &'a Val
         while let Some(value) = next {
             let count = seen.entry(value).or_default();
             *count += 1;
-            next = viewed(dag, value).filter(|_| *count == sweep.uses(value));
+            next = if *count == sweep.uses(value) { viewed(dag, value) } else { None };
         }
     }
     seen.retain(|&value, count| *count == sweep.uses(value));
@@ -97,7 +96,7 @@ fn connected(dag: &Dag, sweep: &Sweep, block: Block) -> impl Iterator<Item = Vec
         merged_into: Option<usize>,
     }
     let mut sets: Vec<Set> = Vec::new();
-    let mut set_of = HashMap::<Value, usize, FxBuildHasher>::default();
+    let mut set_of = HashMap::<Value, usize>::default();
     for value in dag.body(block).filter(|&value| sweep.uses(value) != 0) {
         let Some(operands) = moved_operands(dag, value) else { continue };
         let own = sets.len();

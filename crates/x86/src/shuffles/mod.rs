@@ -15,7 +15,7 @@ use crate::pipeline::Unit;
 use build::Planned;
 use faro_dag::{Builder, Dag, Expr, Graph, Op, Rewrite, Sweep, Value, rebuild};
 use faro_isa::Cpu;
-use faro_shuffle::{Place, Tuning, explain};
+use faro_shuffle::{Effort, LoopContext, Tuning, explain};
 use gather::{Role, Roles};
 use std::fmt::Write;
 
@@ -31,20 +31,20 @@ pub fn run(unit: &mut Unit) {
     let mut plans = Vec::with_capacity(groups.len());
     for group in groups {
         let first = *dag.node(group.outputs[0]);
-        let place = match dag.cfg.loop_of(first.block) {
-            None => Place::Straight,
+        let context = match dag.cfg.loop_of(first.block) {
+            None => LoopContext::Straight,
             Some(_) if group.outputs.iter().any(|output| carried[output.index()]) => {
-                Place::Recurrent
+                LoopContext::Recurrent
             }
-            Some(_) => Place::Overlapped,
+            Some(_) => LoopContext::Overlapped,
         };
-        let tuning =
-            Tuning { cpu, is_float: first.ty.is_float(), place, is_quick: !dag.optimizes() };
+        let effort = if dag.optimizes() { Effort::Thorough } else { Effort::Quick };
+        let tuning = Tuning { cpu, is_float: first.ty.is_float(), context, effort };
         let solution = unit.planner.plan(&group.request, tuning);
         let solution = solution.unwrap_or_else(|mismatch| panic!("{mismatch}"));
         if let Some(text) = &mut unit.explanations {
             let plan = explain(&group.request, &solution, first.ty.element().bytes() as usize);
-            let place = if place == Place::Straight { "" } else { ", in a loop" };
+            let place = if context == LoopContext::Straight { "" } else { ", in a loop" };
             write!(text, "{}, tuned for {cpu:?}{place}\n{plan}", first.ty)
                 .expect("a string takes any text");
         }

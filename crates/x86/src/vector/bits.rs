@@ -1,6 +1,6 @@
 //! Counting and reversing bits, mostly by looking each nibble up with `vpshufb`.
 
-use super::registers::*;
+use super::registers::{LSHR, look_up, on_lanes_of};
 use crate::nodes::MachineNodes;
 use faro_dag::{Builder, IntCond, Lane, Op, Sign, Type, Value};
 use faro_isa as isa;

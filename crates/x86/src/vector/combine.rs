@@ -3,8 +3,8 @@
 use super::registers::is_packed;
 use super::{estimate, masked, neighbours, products, shift, signs, truncation};
 use crate::nodes::op_of;
-use faro_dag::legalize::is_legal_type;
-use faro_dag::{Builder, Expr, Op, Sign, Spread, Value};
+
+use faro_dag::{Builder, Expr, Mask, Op, Sign, Spread, Value};
 use faro_isa::{VPMULDQ, VPMULUDQ};
 
 pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
@@ -18,7 +18,7 @@ fn of_any_length(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::Trunc, &[x]) if is_packed(b.ty(x)) => truncation::combine(b, e, x),
         (Op::Add, &[x, y]) if e.ty.bits() == 32 => products::pairs_of_words(b, x, y),
         (Op::Add | Op::AddSat(Sign::Signed), &[x, y]) if e.ty.bits() == 16 => {
-            products::pairs_of_bytes(b, x, y, e.op != Op::Add)
+            products::pairs_of_bytes(b, e.op, x, y)
         }
         (Op::Mul, &[x, y]) if e.ty.bits() == 64 => products::product_of_low_halves(b, x, y),
         (Op::MaskedLoad(Spread::Scattered), &[addresses, mask, others]) => {
@@ -31,13 +31,15 @@ fn of_any_length(b: &mut Builder, e: Expr) -> Option<Value> {
 fn in_registers(b: &mut Builder, e: Expr) -> Option<Value> {
     match e.view() {
         // A node that a rule has just built may not be legal yet.
-        _ if !is_legal_type(e.ty) || !e.operands.iter().all(|&x| is_legal_type(b.ty(x))) => None,
+        _ if !b.is_legal_type(e.ty) || !e.operands.iter().all(|&x| b.is_legal_type(b.ty(x))) => {
+            None
+        }
         (Op::FDiv, &[x, y]) => estimate::over_root(b, e, x, y),
         (Op::Shl | Op::Shr(_), &[x, amount]) if b.splat_of(amount).is_none() => {
             shift::without_broadcast(b, e.op, x, amount)
         }
         (Op::Shuffle(id), &[first, second]) => {
-            neighbours::alternating(b, e.ty, &faro_lanes::Mask::from(b.mask(id)), [first, second])
+            neighbours::alternating(b, e.ty, &Mask::from(b.mask(id)), [first, second])
         }
         (Op::Add | Op::Sub | Op::FAdd | Op::FSub, &[x, y]) => neighbours::horizontal(b, e, x, y),
         (Op::Extend(Sign::Signed), &[x]) => neighbours::extension_in_place(b, e.ty, x),

@@ -1,7 +1,7 @@
 //! Conversions between integer and float vectors of any length.
 
 use super::native::{self, CURRENT_ROUNDING};
-use super::registers::*;
+use super::registers::{ASHR, LSHR, alternate, padded, register_for};
 use crate::nodes::MachineNodes;
 use faro_dag::{
     Builder, Expr, Extremum, Flags, FloatCond, IntCond, Op, Rounding, Sign, Type, Value,
@@ -211,8 +211,11 @@ fn to_int_saturated(b: &mut Builder, sign: Sign, x: Value, to: Type) -> Value {
         x = b.bitcast(kept, from);
     }
     // What `vcvttps2dq` and `vcvttpd2dq` give out of range is the least number already.
-    let direct =
-        native::conversion(Op::FloatToInt(sign), from, to).filter(|_| from.total_bits() <= 256);
+    let direct = if from.total_bits() <= 256 {
+        native::conversion(Op::FloatToInt(sign), from, to)
+    } else {
+        None
+    };
     if direct.is_none() {
         x = with_float(b, Op::FMax(Extremum::Second), x, if is_signed { -end } else { 0.0 });
     }

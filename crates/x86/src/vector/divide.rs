@@ -1,8 +1,8 @@
 //! Integer division, which x86 has no vector instruction for.
 
-use super::registers::*;
+use super::registers::LSHR;
 use crate::nodes::MachineNodes;
-use faro_dag::{Builder, Expr, Op, Sign, Type, Value, legalize, sign_extend};
+use faro_dag::{Builder, Expr, Op, Sign, Type, Value, sign_extend};
 use faro_isa as isa;
 
 /// `None` leaves other constants to the generic multiplies, and quadwords to scalar code.
@@ -15,9 +15,7 @@ pub fn divide(b: &mut Builder, e: Expr, sign: Sign) -> Option<Value> {
     let quotient = match b.lane_of(y, 0) {
         // A float divide is inexact, which a strict function could see.
         None if e.ty.bits() <= 32 && !b.function.is_strict => in_floats(b, sign, x, y),
-        Some(_) if e.ty.bits() == 8 && legalize::is_legal_type(e.ty) => {
-            bytes_by_constant(b, sign, x, y)?
-        }
+        Some(_) if e.ty.bits() == 8 && b.is_legal_type(e.ty) => bytes_by_constant(b, sign, x, y)?,
         _ => return None,
     };
     if e.op == Op::Div(sign) {

@@ -1,7 +1,7 @@
 //! Funnel shifts and rotates, where there is better than the generic two shifts.
 
 use super::native;
-use super::registers::*;
+use super::registers::{LSHR, padded};
 use super::shift::{by_scalar, high_halves, into_high_half, powers_of_two, uniform};
 use crate::nodes::MachineNodes;
 use faro_dag::{Builder, Lane, Op, Sign, Type, Value};
@@ -9,13 +9,14 @@ use faro_isa as isa;
 
 pub fn in_one_register(
     b: &mut Builder,
-    is_left: bool,
+    op: Op,
     high: Value,
     low: Value,
     amount: Value,
 ) -> Option<Value> {
     let ty = b.ty(high);
     let width = u64::from(ty.bits());
+    let is_left = op == Op::FunnelLeft;
     if let Some(count) = b.splat_of(amount) {
         let left = if is_left { count } else { count.wrapping_neg() } % width;
         if high != low || !left.is_multiple_of(8) {
@@ -28,7 +29,10 @@ pub fn in_one_register(
     }
     let amount = b.binary_with(Op::And, amount, width - 1);
     // Two multiplies shift words by constants.
-    if let Some(counts) = b.lanes_of(amount).filter(|_| width == 16 && (is_left || high == low)) {
+    if width == 16
+        && (is_left || high == low)
+        && let Some(counts) = b.lanes_of(amount)
+    {
         let left = |count: u64| if is_left { count } else { count.wrapping_neg() % width };
         let factors = b.constant_by(ty, |i| 1 << left(counts[i].bits().unwrap_or(0)));
         let (kept, entering) =
@@ -36,7 +40,7 @@ pub fn in_one_register(
         return Some(b.binary(Op::Or, kept, entering));
     }
     if width < 32 {
-        return Some(in_pairs(b, is_left, high, low, amount));
+        return Some(in_pairs(b, op, high, low, amount));
     }
     // Unlike the generic shifts, these give 0 for an amount that is the whole width.
     let whole = b.constant(ty, width);
@@ -48,9 +52,10 @@ pub fn in_one_register(
 }
 
 /// Joins each pair of bytes or words in a lane of twice the width, shifts that, and packs.
-fn in_pairs(b: &mut Builder, is_left: bool, high: Value, low: Value, amount: Value) -> Value {
+fn in_pairs(b: &mut Builder, op: Op, high: Value, low: Value, amount: Value) -> Value {
     let ty = b.ty(high);
     let (width, per_block) = (u64::from(ty.bits()), (128 / ty.bits()) as usize);
+    let is_left = op == Op::FunnelLeft;
     let count = uniform(b, amount, 0);
     let shifted = [0, per_block / 2].map(|first| {
         let unpack = |b: &mut Builder, sources: &[Value]| {
@@ -89,7 +94,7 @@ fn in_pairs(b: &mut Builder, is_left: bool, high: Value, low: Value, amount: Val
 /// Bytes or words so few that their pairs fit one register.
 pub fn on_few_lanes(
     b: &mut Builder,
-    is_left: bool,
+    op: Op,
     high: Value,
     low: Value,
     amount: Value,
@@ -102,12 +107,13 @@ pub fn on_few_lanes(
     let pairs = b.reinterpret(pairs, Type::int(2 * ty.bits()));
     let amount = b.binary_with(Op::And, amount, (ty.bits() - 1).into());
     let register = padded(b, amount);
-    let amount = match uniform(b, register, 0).filter(|_| is_left) {
-        Some(count) => {
+    let is_left = op == Op::FunnelLeft;
+    let amount = match uniform(b, register, 0) {
+        Some(count) if is_left => {
             let count = b.convert(Sign::Unsigned, count, b.ty(pairs).element());
             b.splat(count, ty.lanes())
         }
-        None => b.convert(Sign::Unsigned, amount, b.ty(pairs)),
+        _ => b.convert(Sign::Unsigned, amount, b.ty(pairs)),
     };
     if !is_left && b.lane_of(amount, 0).is_none() {
         let lowered = b.binary(LSHR, pairs, amount);

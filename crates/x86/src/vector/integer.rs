@@ -1,6 +1,6 @@
 //! The integer compares and multiplies that AVX2 lacks.
 
-use super::registers::*;
+use super::registers::{ASHR, LSHR};
 use crate::nodes::MachineNodes;
 use faro_dag::{Builder, Checked, Expr, Flags, IntCond, Lane, Op, Scalar, Sign, Type, Value};
 use faro_isa as isa;
@@ -8,7 +8,10 @@ use faro_isa as isa;
 /// x86 has only `==` and signed `>`. An inverted result costs nothing once a blend, an `andn` or a
 /// test absorbs it.
 pub fn compare(b: &mut Builder, cond: IntCond, x: Value, y: Value) -> Value {
-    use {IntCond::*, Sign::*};
+    use {
+        IntCond::{Eq, Ge, Gt, Le, Lt, Ne},
+        Sign::{Signed, Unsigned},
+    };
     let ty = b.ty(x);
     let holds = |b: &mut Builder, cond, x, y| b.make(Op::Compare(cond), ty, &[x, y]);
     let wants_other_strictness = match cond {
@@ -52,7 +55,7 @@ pub fn compare(b: &mut Builder, cond: IntCond, x: Value, y: Value) -> Value {
 
 /// `x <= c` as `x < c + 1`, and so on, if no lane of the constant wraps.
 fn with_other_strictness(b: &mut Builder, cond: IntCond, bound: Value) -> Option<(IntCond, Value)> {
-    use IntCond::*;
+    use IntCond::{Eq, Ge, Gt, Le, Lt, Ne};
     let ty = b.ty(bound);
     let (other, step, sign) = match cond {
         Le(sign) => (Lt(sign), 1, sign),

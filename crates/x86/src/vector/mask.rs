@@ -1,6 +1,6 @@
 //! Masks out of vector registers: as bits, and as "any" or "all".
 
-use super::registers::*;
+use super::registers::{operands_of, padded, split};
 use crate::nodes::MachineNodes;
 use faro_dag::{Builder, IntCond, Op, Reduction, Sign, Type, Value, Values, legalize};
 use faro_isa::{self as isa, Cond};
@@ -52,10 +52,9 @@ pub fn reduce(b: &mut Builder, kind: Reduction, mask: Value) -> Option<Value> {
     let needs_all = (kind == Reduction::And) != is_inverted;
     let holds = |cond: Cond| if is_inverted { cond.invert() } else { cond };
 
-    let sides = |&register: &Value| {
-        operands_of(b, Op::Compare(IntCond::Eq), register).filter(|_| needs_all)
-    };
-    if let Some(compared) = registers.iter().map(sides).collect::<Option<Vec<_>>>() {
+    // Lanes are all equal exactly if no bit differs.
+    let sides = |&register: &Value| operands_of(b, Op::Compare(IntCond::Eq), register);
+    if needs_all && let Some(compared) = registers.iter().map(sides).collect::<Option<Vec<_>>>() {
         let differences: Values = compared.iter().map(|&[x, y]| b.binary(Op::Xor, x, y)).collect();
         let any = differences.into_iter().reduce(|x, y| b.binary(Op::Or, x, y))?;
         return Some(b.machine_test(isa::VPTEST, holds(Cond::E), &[any, any]));

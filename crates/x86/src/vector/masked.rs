@@ -5,7 +5,7 @@
 //! `(base, indices, mask, lanes for where it is off)` gathers, with its scale as the immediate.
 
 use super::mask::move_mask;
-use super::registers::*;
+use super::registers::{is_packed, padded, register_for};
 use crate::nodes::{MachineNodes, instruction};
 use faro_dag::combine::Addresses;
 use faro_dag::{Builder, Expr, IntCond, Lane, Op, Scalar, Sign, Spread, Type, Value, Values};
@@ -40,11 +40,11 @@ pub fn access(b: &mut Builder, e: Expr, spread: Spread) -> Option<Value> {
             let loaded = load(b, address, on, ty);
             Some(or_else(b, mask, loaded, data))
         }
-        Spread::Packed => (ty.lanes() > 2).then(|| packed(b, is_load, address, mask, data)),
+        Spread::Packed => (ty.lanes() > 2).then(|| packed(b, e.op, address, mask, data)),
     }
 }
 
-/// The mask in a whole register, with its padding off.
+/// The mask in a whole register, with its padding off, so that no padding lane touches memory.
 fn lanes_on(b: &mut Builder, mask: Value, ty: Type) -> Value {
     let wide = b.convert(Sign::Signed, mask, ty.as_int());
     let pick = |i| if i < ty.lanes() { Lane::of(0, i) } else { Lane::Zero };
@@ -84,7 +84,8 @@ fn or_else(b: &mut Builder, mask: Value, loaded: Value, others: Value) -> Value 
 }
 
 /// Expands or compresses doublewords with a permutation that `pdep` or `pext` makes from the mask.
-fn packed(b: &mut Builder, is_load: bool, address: Value, mask: Value, data: Value) -> Value {
+fn packed(b: &mut Builder, op: Op, address: Value, mask: Value, data: Value) -> Value {
+    let is_load = matches!(op, Op::MaskedLoad(_));
     let ty = b.ty(data);
     let on = lanes_on(b, mask, ty);
     let on = b.reinterpret(on, Type::I32);

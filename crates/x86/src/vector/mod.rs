@@ -23,11 +23,11 @@ mod sums;
 mod truncation;
 
 pub use combine::combine;
-use faro_dag::legalize::is_legal_type;
+
 use faro_dag::{Builder, Dag, Expr, Kind, Op, Sign, Type, Value};
 pub use known::{known_bits, sign_bits};
 use registers::is_packed;
-pub use registers::{shift_count, uncast};
+pub use registers::{REGISTERS, shift_count, uncast};
 pub use sums::same_sum;
 
 pub fn selects(dag: &Dag, e: Expr) -> bool {
@@ -79,7 +79,7 @@ pub fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
         ) => convert::convert(b, e, x),
         (Op::Div(sign) | Op::Rem(sign), _) => divide::divide(b, e, sign),
         (Op::ThreeWay(sign), &[x, y]) => Some(integer::three_way(b, sign, x, y, e.ty)),
-        _ if is_legal_type(e.ty) && is_legal_type(source) => in_one_register(b, e),
+        _ if b.is_legal_type(e.ty) && b.is_legal_type(source) => in_one_register(b, e),
         _ => on_few_lanes(b, e),
     }
 }
@@ -91,7 +91,7 @@ fn in_one_register(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::MulHigh(sign), &[x, y]) => integer::multiply_high(b, sign, x, y)?,
         (Op::Shl | Op::Shr(_), &[x, amount]) => shift::shift(b, e.op, x, amount),
         (Op::FunnelLeft | Op::FunnelRight, &[high, low, amount]) => {
-            funnel::in_one_register(b, e.op == Op::FunnelLeft, high, low, amount)?
+            funnel::in_one_register(b, e.op, high, low, amount)?
         }
         (Op::Abs, &[x]) => integer::absolute(b, x),
         (Op::CountOnes, &[x]) => bits::count_ones(b, x),
@@ -107,7 +107,7 @@ fn in_one_register(b: &mut Builder, e: Expr) -> Option<Value> {
 fn on_few_lanes(b: &mut Builder, e: Expr) -> Option<Value> {
     let (bits, lanes) = (e.ty.bits(), e.ty.lanes());
     if let (Op::FunnelLeft | Op::FunnelRight, &[high, low, amount]) = e.view() {
-        return funnel::on_few_lanes(b, e.op == Op::FunnelLeft, high, low, amount);
+        return funnel::on_few_lanes(b, e.op, high, low, amount);
     }
     let &[x, y] = e.operands else { return None };
     let (element, sign) = match e.op {

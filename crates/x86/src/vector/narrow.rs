@@ -1,6 +1,6 @@
 //! Arithmetic that C promoted to `int`, done again in the narrow lanes that its values fit.
 
-use super::registers::*;
+use super::registers::{ASHR, LSHR, operands_of, per_register};
 use faro_dag::{Builder, Flags, Op, Scalar, Sign, Type, Value, Values, sign_extend};
 use faro_isa as isa;
 
@@ -74,6 +74,9 @@ fn range(b: &Builder, x: Value, depth: u32) -> [i128; 2] {
 }
 
 /// The operation that gives the node's low `bits` bits from those of its operands.
+///
+/// Sums, products, logic and left shifts carry only upward, so they always do. A right shift, a
+/// minimum or an absolute value looks at the high bits, so its operands must fit the narrow lane.
 fn narrow_op(b: &Builder, x: Value, bits: u32) -> Option<Op> {
     let (op, operands) = b.view(x);
     let all_fit = |sign| operands.iter().all(|&operand| fits(b, operand, sign, bits));

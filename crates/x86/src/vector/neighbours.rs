@@ -1,9 +1,12 @@
 //! Arithmetic that absorbs the shuffles beside it: alternating and horizontal sums, and extensions.
 
-use super::registers::*;
+use super::registers::ASHR;
 use crate::nodes::MachineNodes;
 use faro_dag::{Builder, Expr, Flags, Lane, Op, Type, Value};
-use faro_isa::*;
+use faro_isa::{
+    VADDSUBPD, VADDSUBPS, VFMADDSUB213PD, VFMADDSUB213PS, VFMSUBADD213PD, VFMSUBADD213PS, VHADDPD,
+    VHADDPS, VHSUBPD, VHSUBPS, VPHADDD, VPHADDW, VPHSUBD, VPHSUBW,
+};
 use smallvec::SmallVec;
 
 fn contractible(b: &Builder, product: Value) -> Option<[Value; 2]> {
@@ -29,22 +32,22 @@ pub fn alternating(b: &mut Builder, ty: Type, mask: &[Lane], sources: [Value; 2]
     let is_negation = |x, of| b.view(x) == (Op::FNeg, &[of][..]);
     let (op, sources): (_, SmallVec<[Value; 3]>) = match (b.view(even), b.view(odd)) {
         ((Op::FSub, &[x, y]), (Op::FAdd, sum)) if sum == [x, y] || sum == [y, x] => {
-            match contractible(b, x)
-                .filter(|_| (b.flags(even) & b.flags(odd)).contains(Flags::CONTRACT))
-            {
-                Some([p, q]) => (pick(VFMADDSUB213PS, VFMADDSUB213PD), [p, q, y].into()),
-                None => (pick(VADDSUBPS, VADDSUBPD), [x, y][..].into()),
+            match contractible(b, x) {
+                Some([p, q]) if (b.flags(even) & b.flags(odd)).contains(Flags::CONTRACT) => {
+                    (pick(VFMADDSUB213PS, VFMADDSUB213PD), [p, q, y].into())
+                }
+                _ => (pick(VADDSUBPS, VADDSUBPD), [x, y][..].into()),
             }
         }
-        ((Op::Fma, &[p, q, first]), (Op::Fma, &[r, s, second])) if (p, q) == (r, s) => match () {
-            _ if is_negation(first, second) => {
+        ((Op::Fma, &[p, q, first]), (Op::Fma, &[r, s, second])) if (p, q) == (r, s) => {
+            if is_negation(first, second) {
                 (pick(VFMADDSUB213PS, VFMADDSUB213PD), [p, q, second].into())
-            }
-            _ if is_negation(second, first) => {
+            } else if is_negation(second, first) {
                 (pick(VFMSUBADD213PS, VFMSUBADD213PD), [p, q, first].into())
+            } else {
+                return None;
             }
-            _ => return None,
-        },
+        }
         _ => return None,
     };
     Some(b.machine(op, ty, &sources))
@@ -88,7 +91,7 @@ pub fn horizontal(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Value>
         }
         _ => (left.is_free() && right.is_free()).then_some(Lane::Undef),
     };
-    let order: faro_lanes::Mask =
+    let order: faro_dag::Mask =
         b.mask(left).iter().zip(b.mask(right)).map(place).collect::<Option<_>>()?;
     let sums = b.machine(op, e.ty, &[p, q]);
     Some(b.shuffle(&[sums], &order))

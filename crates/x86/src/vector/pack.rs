@@ -1,6 +1,6 @@
 //! Narrowing lanes with the saturating packs.
 
-use super::registers::*;
+use super::registers::{padded, split};
 use crate::nodes::MachineNodes;
 use faro_dag::{Builder, Flags, Lane, Op, Sign, Type, Value, Values};
 use faro_isa as isa;

@@ -1,7 +1,7 @@
 //! Products of narrow numbers in wide lanes, and sums of neighbouring ones.
 
 use super::narrow::{is_narrow, narrowed};
-use super::registers::*;
+use super::registers::{ASHR, LSHR, operands_of, per_register, uncast};
 use crate::nodes::MachineNodes;
 use faro_dag::{Builder, Expr, Lane, Op, Sign, Type, Value, Values, low_bits};
 use faro_isa as isa;
@@ -11,7 +11,7 @@ fn factors(b: &mut Builder, x: Value) -> Option<[Value; 2]> {
     if let Some((x, count @ ..15)) = b.with_constant(Op::Shl, x) {
         return Some([x, b.constant(b.ty(x), 1 << count)]);
     }
-    operands_of(b, Op::Mul, x).filter(|_| b.has_one_use(x))
+    if b.has_one_use(x) { operands_of(b, Op::Mul, x) } else { None }
 }
 
 /// Whether interleaving two narrow values costs at most one shuffle.
@@ -47,12 +47,12 @@ fn interleaved(b: &mut Builder, x: Value, y: Value, element: Type) -> Value {
 /// `p * q + r * s`, arranged so that `p` interleaves cheaply with `r`, and `q` with `s`.
 fn paired_products(b: &mut Builder, x: Value, y: Value) -> Option<[[Value; 2]; 2]> {
     let ([p, q], [r, s]) = (factors(b, x)?, factors(b, y)?);
+    if b.ty(x).lanes() > Type::MAX_LANES / 2 {
+        return None;
+    }
     let is_cheap =
         |sides: &[[Value; 2]; 2]| sides.iter().all(|&[x, y]| interleaves_cheaply(b, x, y));
-    [[[p, r], [q, s]], [[p, s], [q, r]]]
-        .into_iter()
-        .find(is_cheap)
-        .filter(|_| b.ty(x).lanes() <= Type::MAX_LANES / 2)
+    [[[p, r], [q, s]], [[p, s], [q, r]]].into_iter().find(is_cheap)
 }
 
 /// The same sides with the unsigned bytes first, if the others are signed bytes.
@@ -63,7 +63,8 @@ fn as_byte_sides(b: &Builder, [first, second]: [[Value; 2]; 2]) -> Option<[[Valu
         .find(|&[u, s]| are(u, Sign::Unsigned) && are(s, Sign::Signed))
 }
 
-/// Sums of neighbouring products of words are `vpmaddwd`.
+/// Sums of neighbouring products of words are `vpmaddwd`. Its one overflow, twice `-32768` squared,
+/// wraps as the `i32` sum does.
 pub fn pairs_of_words(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
     let is_word = |b: &Builder, x: &Value| is_narrow(b, *x, Sign::Signed, 16);
     let [x, y] = if let (Op::Shuffle(even), Op::Shuffle(odd), &[product]) =
@@ -92,11 +93,14 @@ pub fn pairs_of_words(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
 }
 
 /// Sums of neighbouring products of unsigned and signed bytes are `vpmaddubsw`, which saturates.
-pub fn pairs_of_bytes(b: &mut Builder, x: Value, y: Value, may_saturate: bool) -> Option<Value> {
+///
+/// `sum` is `AddSat` or `Add`. A plain sum matches only if it cannot overflow: constant factors
+/// whose sizes add up to at most 128, times bytes of at most 255, stay inside a word.
+pub fn pairs_of_bytes(b: &mut Builder, sum: Op, x: Value, y: Value) -> Option<Value> {
     let sides = paired_products(b, x, y)?;
     let sides @ [_, signed] = as_byte_sides(b, sides)?;
     let size = |x| Some(b.signed_of(x)?.unsigned_abs());
-    if !may_saturate && size(signed[0])? + size(signed[1])? > 128 {
+    if sum == Op::Add && size(signed[0])? + size(signed[1])? > 128 {
         return None;
     }
     let [x, y] = sides.map(|[x, y]| interleaved(b, x, y, Type::I8));
@@ -137,7 +141,7 @@ fn low_halves(b: &mut Builder, x: Value) -> Option<Value> {
     }
     let halves = uncast(b, x);
     let (Op::Shuffle(id), sources) = b.view(halves) else { return None };
-    let (mask, sources) = (faro_lanes::Mask::from(b.mask(id)), Values::from(sources));
+    let (mask, sources) = (faro_dag::Mask::from(b.mask(id)), Values::from(sources));
     let is_worth_it = b.ty(halves).bits() == 32 && b.has_one_use(x) && mask[1] == Lane::Zero;
     is_worth_it.then(|| {
         let cheaper =

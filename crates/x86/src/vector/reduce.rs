@@ -1,6 +1,6 @@
 //! The reductions of bytes and words that one instruction does most of.
 
-use super::registers::*;
+use super::registers::{LSHR, on_lanes_of, register_for};
 use crate::nodes::MachineNodes;
 use faro_dag::{Builder, Lane, Op, Reduction, Sign, Type, Value};
 use faro_isa as isa;

@@ -1,8 +1,12 @@
 //! Shorthands for building vector code, and for applying an instruction to vectors of any length.
 
 use crate::nodes::MachineNodes;
-use faro_dag::{Builder, Dag, Lane, Op, Sign, Type, Value, Values};
+use faro_dag::{Builder, Dag, Lane, MaskForm, Op, Sign, Type, Value, Values, VectorRegisters};
 use faro_isa as isa;
+
+/// AVX2's.
+pub const REGISTERS: VectorRegisters =
+    VectorRegisters { narrowest: 128, widest: 256, masks: MaskForm::Lanes };
 
 pub const LSHR: Op = Op::Shr(Sign::Unsigned);
 pub const ASHR: Op = Op::Shr(Sign::Signed);
@@ -14,7 +18,7 @@ pub fn is_packed(ty: Type) -> bool {
 
 /// The narrowest register that holds a vector of at most 256 bits.
 pub fn register_for(ty: Type) -> Type {
-    ty.by((if ty.total_bits() <= 128 { 128 } else { 256 } / ty.bits()) as usize)
+    REGISTERS.holding(ty)
 }
 
 /// A vector of at most 256 bits, with undef lanes added to fill a register.
@@ -71,7 +75,10 @@ pub fn uncast(dag: &Dag, value: Value) -> Value {
 
 /// The two operands, if the value is `op` of them.
 pub fn operands_of(dag: &Dag, op: Op, value: Value) -> Option<[Value; 2]> {
-    dag.operands(value).try_into().ok().filter(|_| dag.op(value) == op)
+    match dag.view(value) {
+        (found, &[x, y]) if found == op => Some([x, y]),
+        _ => None,
+    }
 }
 
 /// A register with a shift count in its low 64 bits.

@@ -2,7 +2,7 @@
 //! quadwords arithmetically.
 
 use super::native;
-use super::registers::*;
+use super::registers::{ASHR, LSHR, alternate, look_up, on_lanes_of, padded, shift_count};
 use crate::nodes::MachineNodes;
 use faro_dag::{Builder, IntCond, Lane, Op, Sign, Type, Value, sign_extend};
 
@@ -26,7 +26,8 @@ fn is_negative(b: &mut Builder, x: Value) -> Value {
     b.make(Op::Compare(IntCond::Lt(Sign::Signed)), b.ty(x), &[x, zero])
 }
 
-/// The scalar that is in every lane of `x`, if it is plain that there is one.
+/// The scalar that is in every lane of `x`, if it is plain that there is one. A free lane may be
+/// taken to hold it too, since that only refines.
 pub fn uniform(b: &mut Builder, x: Value, depth: u32) -> Option<Value> {
     let element = b.ty(x).element();
     if let Some(bits) = b.splat_of(x) {
@@ -70,7 +71,10 @@ pub fn by_scalar(b: &mut Builder, op: Op, x: Value, count: Value) -> Value {
 pub fn without_broadcast(b: &mut Builder, op: Op, x: Value, amount: Value) -> Option<Value> {
     let is_splat =
         matches!(b.view(amount), (Op::Shuffle(_), &[source]) if b.op(source) == Op::FromScalar);
-    native::uniform_shift(op, b.ty(x)).filter(|_| is_splat && b.node(amount).block == b.block())?;
+    if !is_splat || b.node(amount).block != b.block() {
+        return None;
+    }
+    native::uniform_shift(op, b.ty(x))?;
     let count = uniform(b, amount, 0)?;
     Some(by_scalar(b, op, x, count))
 }

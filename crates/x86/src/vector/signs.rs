@@ -2,10 +2,14 @@
 //! spreads that bit over the lane can go.
 
 use super::native;
-use super::registers::*;
+use super::registers::{LSHR, on_lanes_of, operands_of, uncast};
 use crate::nodes::{MachineNodes, op_of};
 use faro_dag::{Builder, Expr, IntCond, Lane, Op, Sign, Type, Value, Values};
-use faro_isa::{self as isa, *};
+use faro_isa::{
+    self as isa, Cond, VGATHERDPD, VGATHERDPS, VGATHERQPD, VGATHERQPS, VMASKMOVPD, VMASKMOVPS,
+    VMOVMSKPD, VMOVMSKPS, VPGATHERDD, VPGATHERDQ, VPGATHERQD, VPGATHERQQ, VPMASKMOVD, VPMASKMOVQ,
+    VPMOVMSKB, VPTEST, VTESTPD, VTESTPS,
+};
 
 const MAX_DEPTH: u32 = 4;
 
@@ -133,9 +137,7 @@ fn signs_of(b: &mut Builder, mask: Value, depth: u32) -> Option<Value> {
         (Op::Compare(IntCond::Lt(Sign::Signed)), &[x, zero]) if b.is_zero(zero) => Some(x),
         (Op::Shr(Sign::Signed), &[x, _]) => Some(x),
         (Op::Compare(IntCond::Eq), &[x, y]) => {
-            if let Some((x, least)) =
-                unsigned_bound(b, Op::Max(Sign::Unsigned), x, y).filter(|_| is_own)
-            {
+            if is_own && let Some((x, least)) = unsigned_bound(b, Op::Max(Sign::Unsigned), x, y) {
                 return Some(at_least(b, x, least));
             }
             let (x, bit) =
@@ -157,7 +159,8 @@ fn signs_of(b: &mut Builder, mask: Value, depth: u32) -> Option<Value> {
     }
 }
 
-/// The same node on cheaper operands, of which it too needs only the top bits.
+/// The same node on cheaper operands, of which it too needs only the top bits. A signed pack is one
+/// such, since saturating keeps the sign. The node's flags go, as they speak of whole operands.
 fn through(b: &mut Builder, mask: Value, depth: u32) -> Option<Value> {
     let (op, ty, old) = (b.op(mask), b.ty(mask), Values::from(b.operands(mask)));
     let new: Values = old.iter().map(|&x| signs_of(b, x, depth + 1).unwrap_or(x)).collect();
@@ -172,8 +175,8 @@ fn inverse_signs_of(b: &mut Builder, mask: Value) -> Option<Value> {
             if let Some((x, most)) = unsigned_bound(b, Op::Min(Sign::Unsigned), x, y) {
                 return (most < b.ty(x).ones()).then(|| at_least(b, x, most + 1));
             }
-            let (x, bit) = b.with_constant(Op::And, x).filter(|_| b.is_zero(y))?;
-            raise_bit(b, x, bit)
+            let (x, bit) = b.with_constant(Op::And, x)?;
+            if b.is_zero(y) { raise_bit(b, x, bit) } else { None }
         }
         _ => None,
     }

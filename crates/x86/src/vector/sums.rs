@@ -1,13 +1,13 @@
 //! The terms of a reduction, regrouped: `vpsadbw` and `vpmaddwd` add neighbours as they go.
 
-use super::narrow::*;
-use super::registers::*;
+use super::narrow::{common_sign, fits, has_narrow_operands, narrowed};
+use super::registers::{is_packed, operands_of, per_register, split};
 use faro_dag::{Builder, Expr, Lane, Op, Sign, Type, Value};
 use faro_isa as isa;
 
 /// A vector whose lanes add up to the same as the node's.
 pub fn same_sum(b: &mut Builder, e: Expr) -> Option<Value> {
-    use Sign::*;
+    use Sign::{Signed, Unsigned};
     let (ty, lanes) = (e.ty, e.ty.lanes());
     if !is_packed(ty) || ty.bits() < 16 || !lanes.is_multiple_of(8) {
         return None;

@@ -1,9 +1,9 @@
 //! The idioms that end in a truncation: vectorised loops spell x86's narrow instructions in wide lanes.
 
-use super::narrow::*;
+use super::narrow::{can_narrow, common_sign, fits, is_narrow, narrowed, plus, shifted_right};
 use super::pack;
 use super::products::pairs_of_bytes;
-use super::registers::*;
+use super::registers::{ASHR, LSHR, operands_of, per_register};
 use faro_dag::{Builder, Expr, Flags, Lane, Op, Sign, Type, Value, sign_extend};
 use faro_isa as isa;
 
@@ -18,8 +18,11 @@ pub fn combine(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
 }
 
 /// `trunc (clamp x)`, where the clamp is to the narrow type's range, is what a pack does.
+///
+/// A pack reads its source as signed. So an unsigned minimum counts only on a number that is known
+/// not to be negative, which then needs no lower bound.
 fn saturating_pack(b: &mut Builder, clamped: Value, ty: Type) -> Option<Value> {
-    use Sign::*;
+    use Sign::{Signed, Unsigned};
     let bits = b.ty(clamped).bits();
     if bits > 32 {
         return None;
@@ -45,7 +48,7 @@ fn saturating_pack(b: &mut Builder, clamped: Value, ty: Type) -> Option<Value> {
     };
     if let (Signed, Type::I16, Some([first, second])) =
         (range, ty.element(), operands_of(b, Op::Add, x))
-        && let Some(sums) = pairs_of_bytes(b, first, second, true)
+        && let Some(sums) = pairs_of_bytes(b, Op::AddSat(Signed), first, second)
     {
         return Some(sums);
     }
@@ -71,13 +74,12 @@ fn upper_part(b: &mut Builder, shifted: Value, ty: Type) -> Option<Value> {
 
 /// Known bits are hard to see once a vector is split, so a truncation keeps what they say.
 fn lossless_truncation(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
-    let promise = match () {
-        _ if e.ty.bits() > 16 || e.flags.intersects(Flags::NSW | Flags::NUW) => return None,
-        _ if fits(b, x, Sign::Unsigned, e.ty.bits()) => Flags::NUW,
-        _ if fits(b, x, Sign::Signed, e.ty.bits()) => Flags::NSW,
-        _ => return None,
-    };
-    Some(b.build(e.with_flags(promise)))
+    if e.ty.bits() > 16 || e.flags.intersects(Flags::NSW | Flags::NUW) {
+        return None;
+    }
+    let rows = [(Sign::Unsigned, Flags::NUW), (Sign::Signed, Flags::NSW)];
+    let (_, flag) = rows.into_iter().find(|&(sign, _)| fits(b, x, sign, e.ty.bits()))?;
+    Some(b.build(e.with_flags(flag)))
 }
 
 /// A truncated computation on narrow values stays narrow, if need be in words.
@@ -104,15 +106,19 @@ fn rounded_product(b: &mut Builder, shifted: Value, ty: Type) -> Option<Value> {
 fn high_product(b: &mut Builder, shifted: Value, ty: Type) -> Option<Value> {
     let (op @ Op::Shr(_), &[product, count]) = b.view(shifted) else { return None };
     let further = b.bits_of(count)?.checked_sub(ty.bits().into())?;
-    let factors = operands_of(b, Op::Mul, product).filter(|_| b.has_one_use(product))?;
-    let sign = common_sign(b, factors, ty.bits())
-        .filter(|_| further == 0 || b.ty(product).bits() == 2 * ty.bits())?;
+    // In a product of more than twice the width, a further shift would bring in its extension.
+    if !b.has_one_use(product) || (further != 0 && b.ty(product).bits() != 2 * ty.bits()) {
+        return None;
+    }
+    let factors = operands_of(b, Op::Mul, product)?;
+    let sign = common_sign(b, factors, ty.bits())?;
     let [x, y] = factors.map(|factor| narrowed(b, factor, ty.element()));
     let high = b.binary(Op::MulHigh(sign), x, y);
     Some(b.binary_with(op, high, further))
 }
 
-/// `trunc |x - y|` is `max(x, y) - min(x, y)`.
+/// `trunc |x - y|` is `max(x, y) - min(x, y)`. Both are narrow with one sign, so the wide difference
+/// is exact, and its size fits the narrow lane.
 fn narrow_distance(b: &mut Builder, size: Value, ty: Type) -> Option<Value> {
     let (Op::Abs, &[difference]) = b.view(size) else { return None };
     let sides = operands_of(b, Op::Sub, difference)?;

@@ -1,7 +1,7 @@
 //! Rules that take a scalar from where its vector got it.
 
 use super::sole_load;
-use crate::*;
+use crate::{Builder, Expr, Lane, Op, Type, Value, Values};
 
 pub fn lane(b: &mut Builder, x: Value, lane: usize) -> Option<Value> {
     let element = b.ty(x).element();
@@ -12,7 +12,7 @@ pub fn lane(b: &mut Builder, x: Value, lane: usize) -> Option<Value> {
             Lane::From { source, index } => {
                 let source = sources[usize::from(source)];
                 // The legaliser made this shuffle to reach the high half, so only skip it for better.
-                if b.is_legal() && u32::from(index) * element.bits() >= 128 {
+                if b.is_legal() && u32::from(index) * element.bits() >= b.vectors.narrowest {
                     return low_origin(b, source, index.into())
                         .map(|(origin, lane)| b.extract(origin, lane));
                 }
@@ -42,7 +42,7 @@ pub fn lane(b: &mut Builder, x: Value, lane: usize) -> Option<Value> {
 fn low_origin(b: &Builder, shuffle: Value, lane: usize) -> Option<(Value, usize)> {
     let (Op::Shuffle(id), sources) = b.view(shuffle) else { return None };
     let Lane::From { source, index } = b.mask(id)[lane] else { return None };
-    (u32::from(index) * b.ty(shuffle).bits() < 128)
+    (u32::from(index) * b.ty(shuffle).bits() < b.vectors.narrowest)
         .then(|| (sources[usize::from(source)], index.into()))
 }
 
@@ -57,7 +57,7 @@ fn run_of_lanes(b: &mut Builder, shuffle: Value, element: Type, lane: usize) -> 
     let is_run = run.iter().enumerate().all(|(i, &next)| next == Lane::of(source, index + i));
     let source = sources[source];
     let is_aligned = index.is_multiple_of(ratio) && b.ty(source).lanes().is_multiple_of(ratio);
-    (is_run && is_aligned && index as u32 * bits < 128).then(|| {
+    (is_run && is_aligned && index as u32 * bits < b.vectors.narrowest).then(|| {
         let view = b.reinterpret(source, element);
         b.extract(view, index / ratio)
     })

@@ -3,7 +3,10 @@
 mod extract;
 mod scatter;
 
-use crate::*;
+use crate::{
+    Builder, Expr, Flags, IntCond, Lane, Mask, Op, Reduction, Scalar, Sign, Spread, Type, Value,
+    Values,
+};
 pub use scatter::Addresses;
 
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
@@ -38,8 +41,8 @@ fn sole_load(b: &Builder, x: Value) -> Option<Value> {
 /// A load goes straight to the kind of register that it is cast for.
 fn load_as(b: &mut Builder, x: Value, ty: Type) -> Option<Value> {
     let crosses = b.ty(x).is_vector() != ty.is_vector() && ty.bits().is_multiple_of(8);
-    let address = sole_load(b, x).filter(|_| crosses)?;
-    Some(b.load(ty, address))
+    let address = sole_load(b, x)?;
+    crosses.then(|| b.load(ty, address))
 }
 
 fn store_uncast(b: &mut Builder, e: Expr, address: Value, x: Value) -> Option<Value> {
@@ -59,10 +62,12 @@ fn any_or_all(b: &mut Builder, cond: IntCond, bits: Value, y: Value) -> Option<V
     if b.ty(mask).element() != Type::I1 || b.ty(bits).is_vector() || !b.has_one_use(bits) {
         return None;
     }
-    let (kind, holds_for) = match () {
-        _ if b.is_zero(y) => (Reduction::Or, IntCond::Ne),
-        _ if b.is_all_ones(y) => (Reduction::And, IntCond::Eq),
-        _ => return None,
+    let (kind, holds_for) = if b.is_zero(y) {
+        (Reduction::Or, IntCond::Ne)
+    } else if b.is_all_ones(y) {
+        (Reduction::And, IntCond::Eq)
+    } else {
+        return None;
     };
     let reduced = b.make(Op::Reduce(kind), Type::I1, &[mask]);
     Some(if cond == holds_for { reduced } else { b.not(reduced) })
@@ -88,7 +93,7 @@ fn reduction(b: &mut Builder, kind: Reduction, x: Value) -> Option<Value> {
         // Zeros at the end add nothing.
         (Reduction::Add, (Op::Shuffle(id), sources)) if b.mask(id).last() == Some(&Lane::Zero) => {
             let count = b.mask(id).iter().rposition(|&lane| lane != Lane::Zero)? + 1;
-            let (sources, mask) = (Values::from(sources), faro_lanes::Mask::from(b.mask(id)));
+            let (sources, mask) = (Values::from(sources), Mask::from(b.mask(id)));
             let front = count.is_power_of_two().then(|| b.shuffle(&sources, &mask[..count]))?;
             Some(b.make(Op::Reduce(kind), element, &[front]))
         }
@@ -106,7 +111,10 @@ fn reduction(b: &mut Builder, kind: Reduction, x: Value) -> Option<Value> {
 
 /// A select by a constant is a shuffle.
 fn constant_blend(b: &mut Builder, mask: Value, yes: Value, no: Value) -> Option<Value> {
-    let lanes = b.lanes_of(mask).filter(|_| b.ty(mask).is_vector())?;
+    if !b.ty(mask).is_vector() {
+        return None;
+    }
+    let lanes = b.lanes_of(mask)?;
     Some(b.shuffle_by(&[yes, no], lanes.len(), |i| {
         Lane::of(usize::from(lanes[i] == Scalar::Bits(0)), i)
     }))
@@ -120,14 +128,17 @@ fn count_with_mask(b: &mut Builder, op: Op, x: Value, y: Value) -> Option<Value>
         }
         _ => None,
     };
-    let (x, mask) = mask_of(y)
-        .map(|mask| (x, mask))
-        .or_else(|| Some((y, mask_of(x).filter(|_| op == Op::Add)?)))?;
+    let (x, mask) = match (mask_of(x), mask_of(y)) {
+        (_, Some(mask)) => (x, mask),
+        (Some(mask), None) if op == Op::Add => (y, mask),
+        _ => return None,
+    };
     let lanes = b.convert(Sign::Signed, mask, b.ty(x));
     Some(b.binary(if op == Op::Add { Op::Sub } else { Op::Add }, x, lanes))
 }
 
 /// A float that goes through bytes or words may as well stay in the `i32` that it is converted to.
+/// The two agree wherever the narrow conversion is not poison.
 fn round_trip(b: &mut Builder, ty: Type, narrow: Value) -> Option<Value> {
     if !(2..32).contains(&b.ty(narrow).bits()) || !b.has_one_use(narrow) || !b.may_recompute(narrow)
     {

@@ -1,6 +1,6 @@
 //! The addresses of gathers and scatters, taken apart.
 
-use crate::*;
+use crate::{Builder, Dag, Expr, Lane, Op, Sign, Type, Value, Values};
 
 /// The addresses of a gather or a scatter, as `base + scale * index`.
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ impl Addresses {
         let (Op::Add, &[x, y]) = dag.view(addresses) else { return None };
         let scalar_in = |vector| match dag.view(vector) {
             (Op::Shuffle(id), &[source])
-                if faro_lanes::splat_lane(dag.mask(id)) == Some(Lane::of(0, 0)) =>
+                if crate::mask::splat_lane(dag.mask(id)) == Some(Lane::of(0, 0)) =>
             {
                 (dag.op(source) == Op::FromScalar).then(|| dag.operands(source)[0])
             }
@@ -40,8 +40,10 @@ impl Addresses {
 /// With every lane on, a gather or scatter is scalar accesses, whose addresses do the arithmetic.
 pub fn of_every_lane(b: &mut Builder, e: Expr) -> Option<Value> {
     let &[addresses, mask, data] = e.operands else { return None };
-    let Addresses { base, indices, sign, scale } =
-        Addresses::of(b, addresses).filter(|_| b.is_all_ones(mask))?;
+    if !b.is_all_ones(mask) {
+        return None;
+    }
+    let Addresses { base, indices, sign, scale } = Addresses::of(b, addresses)?;
     let ty = b.ty(data);
     let access = |i| {
         let index = b.extract(indices, i);

@@ -1,6 +1,6 @@
 //! Counting and reversing bits, by shifts and masks.
 
-use crate::*;
+use crate::{Builder, Expr, Flags, Op, Sign, Value};
 
 const SHR: Op = Op::Shr(Sign::Unsigned);
 

@@ -3,7 +3,9 @@
 use super::format::{FloatFormat, constant, power_of_two};
 use super::{bounds, negate_where, sign_mask};
 use crate::Sign::{Signed, Unsigned};
-use crate::*;
+use crate::{
+    Builder, Expr, Extremum, Flags, FloatCond, IntCond, Op, Rounding, Sign, Type, Value, low_bits,
+};
 
 const SHR: Op = Op::Shr(Unsigned);
 

@@ -2,7 +2,7 @@
 
 use super::sign_mask;
 use crate::Sign::{Signed, Unsigned};
-use crate::*;
+use crate::{Builder, Expr, Flags, IntCond, Op, Scalar, Sign, Type, Value, sign_extend};
 use smallvec::SmallVec;
 
 type PerLane<T> = SmallVec<[T; 8]>;

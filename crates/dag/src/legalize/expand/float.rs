@@ -1,7 +1,10 @@
 //! Float operations: signs, extremes, classes, and 16-bit arithmetic by way of `f32`.
 
 use super::format::{FloatFormat, constant, power_of_two};
-use crate::*;
+use crate::{
+    Builder, Expr, Extremum, Flags, FloatCond, IntCond, Op, Rounding, Scalar, Sign, Type, Value,
+    Values, low_bits,
+};
 use smallvec::SmallVec;
 
 pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
@@ -133,7 +136,7 @@ fn with_bits(b: &mut Builder, op: Op, x: Value, bits: u128) -> Value {
 fn bitwise(b: &mut Builder, op: Op, x: Value, y: Value) -> Value {
     let ty = b.ty(x);
     if matches!(ty, Type::F32 | Type::F64) {
-        let vector = ty.by(128 / ty.bits() as usize);
+        let vector = b.vectors.narrowest_of(ty);
         let [x, y] = [x, y].map(|scalar| match b.bits_of(scalar) {
             Some(bits) => b.constant(vector, bits),
             None => b.make(Op::FromScalar, vector, &[scalar]),

@@ -1,6 +1,6 @@
 //! The bit layouts of the float types.
 
-use crate::*;
+use crate::{Builder, Type, Value};
 
 /// From the top: a sign, a biased exponent, the leading one if it is stored, and a fraction.
 #[derive(Clone, Copy, Debug)]

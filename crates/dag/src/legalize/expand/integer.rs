@@ -2,7 +2,7 @@
 
 use super::{bits, bounds, constant_limbs, division, negate_where, sign_mask, single_bit};
 use crate::Sign::{Signed, Unsigned};
-use crate::*;
+use crate::{Builder, Checked, Expr, Flags, IntCond, Op, Sign, Type, Value, Values};
 
 pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
     let ty = b.ty(e.operands[0]);

@@ -1,6 +1,6 @@
 //! Scalar float operations that libm and libgcc do.
 
-use crate::*;
+use crate::{Builder, Expr, Extremum, FloatCond, IntCond, Op, Rounding, Sign, Type, Value, Values};
 
 /// A function's names for `f32`, `f64`, `x86_fp80` and `fp128`.
 pub type Names = [&'static str; 4];

@@ -13,7 +13,7 @@ pub use format::{FloatFormat, power_of_two};
 pub use integer::widened;
 pub use library::{Names, name_for};
 
-use crate::*;
+use crate::{Builder, Dag, Expr, Flags, Op, Sign, Type, Value, low_bits};
 use smallvec::SmallVec;
 
 /// The node in terms of simpler operations, or `None` if it has no such form. Only a scalar may

@@ -2,7 +2,7 @@
 
 use super::{constant_limbs, expand, join, loops, parts};
 use crate::Sign::{Signed, Unsigned};
-use crate::*;
+use crate::{Builder, Checked, Dag, Expr, IntCond, Op, Sign, Type, Value, Values};
 
 /// A longer product is a loop, so that its code does not grow with the square of its width.
 const MAX_UNROLLED_PRODUCT: usize = 8;

@@ -2,7 +2,7 @@
 
 use super::{expand, parameter, parts};
 use crate::Sign::{Signed, Unsigned};
-use crate::*;
+use crate::{Builder, Exit, Expr, IntCond, Op, Sign, Type, Value, Values};
 
 /// Applies `step` to a state of wide integers `count` times, which is at least once.
 fn repeat<const N: usize>(

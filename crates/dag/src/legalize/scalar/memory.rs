@@ -1,7 +1,7 @@
 //! Loads and stores of illegal scalars, as pieces that touch no byte beside the value.
 
 use super::{clean_parts, from_fn, layout, parts};
-use crate::*;
+use crate::{Builder, Expr, Op, Sign, Type, Value};
 
 /// The pieces of part number `part`: each one's type, and its byte offset in the part.
 fn pieces(ty: Type, part: usize) -> impl Iterator<Item = (Type, u32)> {

@@ -10,15 +10,8 @@ mod memory;
 
 use super::expand::{self, constant_limbs};
 use super::{join, parts};
-use crate::*;
-
-#[inline]
-pub(super) fn is_legal_type(ty: Type) -> bool {
-    // Without branches, as every new node asks.
-    let bits = ty.bits();
-    let is_word = (bits <= 64) & (bits & bits.wrapping_sub(1) == 0) & (bits & 6 == 0);
-    is_word | (ty == Type::F128)
-}
+use crate::registers::is_legal_scalar;
+use crate::{Atomic, Builder, Expr, Flags, Op, Sign, Type, Value, Values, low_bits, sign_extend};
 
 /// The narrowest integer that holds the type and fills all its parts.
 fn container(ty: Type) -> Type {
@@ -40,7 +33,7 @@ fn from_fn(b: &mut Builder, ty: Type, mut part: impl FnMut(&mut Builder, usize) 
 }
 
 fn assemble(b: &mut Builder, ty: Type, parts: &[Value]) -> Value {
-    if is_legal_type(ty) { parts[0] } else { join(b, ty, parts) }
+    if is_legal_scalar(ty) { parts[0] } else { join(b, ty, parts) }
 }
 
 /// The same parts as another type. Bits that only the new type has are junk.
@@ -92,7 +85,7 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::Store | Op::OrderedStore, _) => memory::store(b, e),
         (Op::Trunc, &[x]) => {
             let parts = parts(b, x);
-            let part = if is_legal_type(e.ty) { e.ty } else { part };
+            let part = if is_legal_scalar(e.ty) { e.ty } else { part };
             from_fn(b, e.ty, |b, i| b.convert(Sign::Unsigned, parts[i], part))
         }
         (Op::Extend(sign), &[x]) => extend(b, sign, x, e.ty),
@@ -100,7 +93,7 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
         (_, &[x, ..]) if b.ty(x) == Type::F80 || e.ty == Type::F80 => {
             { b.target }.expand(b, e).or_else(|| expand::node(b, e))?
         }
-        (_, &[x, ..]) if b.ty(x).is_float() || e.ty.is_float() || is_legal_type(b.ty(x)) => {
+        (_, &[x, ..]) if b.ty(x).is_float() || e.ty.is_float() || is_legal_scalar(b.ty(x)) => {
             expand::node(b, e)?
         }
         (_, &[x, ..]) if b.ty(x) == container(b.ty(x)) => {

@@ -1,7 +1,10 @@
 //! Bitcasts to and from vectors.
 
+use super::layout::{Layout, assemble, registers};
 use super::layout::{carrier, pieces};
-use super::*;
+use super::mask;
+use crate::legalize::{join, parts};
+use crate::{Builder, Op, Sign, Type, Value, Values};
 
 pub fn bitcast(b: &mut Builder, x: Value, ty: Type) -> Option<Value> {
     let from = b.ty(x);
@@ -46,18 +49,20 @@ pub fn bitcast(b: &mut Builder, x: Value, ty: Type) -> Option<Value> {
             let scalars: Values = (0..ty.lanes()).map(lane).collect();
             join(b, ty, &scalars)
         }
-        _ => match mask::held_bits(b, x).filter(|_| Layout::of(from) == Layout::Mask) {
-            Some(bits) => b.convert(Sign::Unsigned, bits, ty),
-            None => (0..from.lanes()).fold(b.constant(ty, 0), |low, i| {
-                // A store goes this way too, so a poison lane must not spoil its neighbours.
-                let lane = b.extract(x, i);
-                let lane = b.unary(Op::Freeze, lane);
-                let bits = b.bitcast(lane, from.as_int().element());
-                let wide = b.convert(Sign::Unsigned, bits, ty);
-                let placed = b.binary_with(Op::Shl, wide, i as u64 * u64::from(from.bits()));
-                b.binary(Op::Or, low, placed)
-            }),
-        },
+        _ if Layout::of(from) == Layout::Mask
+            && let Some(bits) = mask::held_bits(b, x) =>
+        {
+            b.convert(Sign::Unsigned, bits, ty)
+        }
+        _ => (0..from.lanes()).fold(b.constant(ty, 0), |low, i| {
+            // A store goes this way too, so a poison lane must not spoil its neighbours.
+            let lane = b.extract(x, i);
+            let lane = b.unary(Op::Freeze, lane);
+            let bits = b.bitcast(lane, from.as_int().element());
+            let wide = b.convert(Sign::Unsigned, bits, ty);
+            let placed = b.binary_with(Op::Shl, wide, i as u64 * u64::from(from.bits()));
+            b.binary(Op::Or, low, placed)
+        }),
     })
 }
 
@@ -91,7 +96,7 @@ fn regroup_lanes(b: &mut Builder, x: Value, ty: Type) -> Option<Value> {
 fn recast(b: &mut Builder, x: Value, ty: Type) -> Value {
     let held = registers(b, x);
     let cast: Values =
-        held.iter().zip(pieces(ty)).map(|(&x, piece)| b.bitcast(x, piece.register)).collect();
+        held.iter().zip(pieces(b, ty)).map(|(&x, piece)| b.bitcast(x, piece.register)).collect();
     assemble(b, ty, &cast)
 }
 
@@ -100,7 +105,7 @@ pub fn in_registers(b: &mut Builder, scalar: Value, element: Type) -> Value {
     let limbs = parts(b, scalar);
     let limb = b.ty(limbs[0]);
     let vector = match *limbs {
-        [only] => b.make(Op::FromScalar, limb.by((128 / limb.bits()) as usize), &[only]),
+        [only] => b.make(Op::FromScalar, b.vectors.narrowest_of(limb), &[only]),
         _ => b.make(Op::Build, limb.by(limbs.len()), &limbs),
     };
     b.reinterpret(vector, element)
@@ -109,7 +114,7 @@ pub fn in_registers(b: &mut Builder, scalar: Value, element: Type) -> Value {
 fn out_of_registers(b: &mut Builder, x: Value, ty: Type) -> Value {
     let limb = if ty.is_float() { ty } else { Type::int(ty.bits().next_power_of_two().min(64)) };
     let count = ty.bits().div_ceil(64) as usize;
-    let vector = recast(b, x, limb.by(count.max((128 / limb.bits()) as usize)));
+    let vector = recast(b, x, limb.by(count.max(b.vectors.narrowest_of(limb).lanes())));
     let limbs: Values = (0..count).map(|i| b.extract(vector, i)).collect();
     if count == 1 && ty != limb {
         return b.convert(Sign::Unsigned, limbs[0], ty);

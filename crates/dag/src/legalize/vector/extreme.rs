@@ -3,11 +3,10 @@
 //! `smax(a, b)` is `a > b ? a : b` and also `a < b ? b : a`. Whichever of the two compares picks
 //! the index beside it, the value and the index then share it.
 
-use crate::*;
-use rustc_hash::FxHashMap;
+use crate::{Builder, Dag, Expr, Graph, HashMap, IntCond, Op, Sweep, Value};
 
 /// The ordering compares of vectors in the old graph, by their operands.
-pub struct Orderings(FxHashMap<(Value, Value), IntCond>);
+pub struct Orderings(HashMap<(Value, Value), IntCond>);
 
 impl Orderings {
     pub fn new(dag: &Dag, sweep: &Sweep) -> Orderings {
@@ -25,7 +24,7 @@ impl Orderings {
     pub fn extreme(&self, b: &mut Builder, old: &Graph, value: Value, e: Expr) -> Option<Value> {
         let (Op::Min(sign) | Op::Max(sign), &[x, y]) = e.view() else { return None };
         let cond = *self.0.get(&(old.operands(value)[0], old.operands(value)[1]))?;
-        if cond.sign() != Some(sign) || !super::is_legal_type(e.ty) || b.target.selects(b, e) {
+        if cond.sign() != Some(sign) || !b.is_legal_type(e.ty) || b.target.selects(b, e) {
             return None;
         }
         let holds = b.compare(cond, x, y);

@@ -1,8 +1,11 @@
 //! Operations that treat each lane alone: split, padded, or as a last resort done on scalars.
 
+use super::layout::{Layout, assemble, registers};
 use super::layout::{Piece, carrier, pieces};
-use super::*;
+use super::mask;
 use crate::legalize::expand;
+use crate::legalize::parts;
+use crate::{Builder, Expr, Flags, Kind, Lane, Op, Sign, Type, Value, Values};
 
 /// Keeps the lanes of a vector that is viewed as narrower ones within what a type can count.
 const MOST_LANES_AT_ONCE: usize = 1024;
@@ -12,7 +15,7 @@ pub fn node(b: &mut Builder, e: Expr) -> Value {
 }
 
 fn in_registers(b: &mut Builder, e: Expr) -> Option<Value> {
-    use Layout::*;
+    use Layout::{Mask, Registers, Scalars};
     let source = *e.operands.last()?;
     let from = b.ty(source);
     match (Layout::of(from), Layout::of(e.ty)) {
@@ -45,10 +48,11 @@ fn packed(b: &mut Builder, e: Expr, source: Value) -> Option<Value> {
     if from.bits() != e.ty.bits() || is_conversion(e.op) || is_small_float {
         return change_width(b, e, source);
     }
-    if is_legal_type(e.ty) {
+    if b.is_legal_type(e.ty) {
         return expand::node(b, e);
     }
-    let is_short = pieces(e.ty).count() == 1;
+    let is_short = pieces(b, e.ty).count() == 1;
+    let pieces = pieces(b, e.ty);
     // A padding lane must not divide by zero.
     if is_short && matches!(e.op, Op::Div(_) | Op::Rem(_)) {
         b.lane_of(source, 0)?;
@@ -76,7 +80,7 @@ fn packed(b: &mut Builder, e: Expr, source: Value) -> Option<Value> {
             b.build(Expr { op: e.op, ty: piece.register.by(count), flags, operands: &operands });
         registers(b, result)[0]
     };
-    let results: Values = pieces(e.ty).enumerate().map(apply).collect();
+    let results: Values = pieces.enumerate().map(apply).collect();
     Some(assemble(b, e.ty, &results))
 }
 
@@ -91,7 +95,7 @@ fn is_conversion(op: Op) -> bool {
 /// A node whose operands and result do not lie in the same lanes.
 fn change_width(b: &mut Builder, e: Expr, source: Value) -> Option<Value> {
     let (from, lanes) = (b.ty(source), e.ty.lanes());
-    let step = layout::lanes_per_register(if from.bits() > e.ty.bits() { from } else { e.ty });
+    let step = b.vectors.most_lanes(if from.bits() > e.ty.bits() { from } else { e.ty });
     match e.op {
         Op::Trunc | Op::Extend(Sign::Unsigned) if lanes > MOST_LANES_AT_ONCE => {
             Some(in_chunks(b, e, MOST_LANES_AT_ONCE))
@@ -101,9 +105,9 @@ fn change_width(b: &mut Builder, e: Expr, source: Value) -> Option<Value> {
         }
         // Extending the padding too keeps the high bits of every lane known.
         Op::Extend(Sign::Unsigned)
-            if e.ty.total_bits() < layout::REGISTER_BITS && !is_legal_type(e.ty) =>
+            if e.ty.total_bits() < b.vectors.widest && !b.is_legal_type(e.ty) =>
         {
-            let register = pieces(e.ty).next()?.register;
+            let register = pieces(b, e.ty).next()?.register;
             let padded = b.subvector(source, 0, register.lanes());
             let extended = b.convert(Sign::Unsigned, padded, register);
             Some(assemble(b, e.ty, &[extended]))
@@ -168,7 +172,7 @@ fn address_of(b: &mut Builder, vector: Value, start: usize, count: usize) -> Opt
     if Layout::of(ty) != Layout::Registers || !b.optimizes() || !b.has_one_use(vector) {
         return None;
     }
-    let (full, lane_bytes) = (layout::lanes_per_register(ty), ty.element().bytes() as usize);
+    let (full, lane_bytes) = (b.vectors.most_lanes(ty), ty.element().bytes() as usize);
     let mut holder = *parts(b, vector).get(start / full)?;
     while let (Op::Bitcast | Op::FromScalar, &[inner]) = b.view(holder) {
         holder = inner;

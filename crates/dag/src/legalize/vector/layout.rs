@@ -1,10 +1,7 @@
 //! How a vector of any type is held in legal values.
 
-use super::{join, parts};
-use crate::*;
-
-/// The widest vector register, in bits.
-pub const REGISTER_BITS: u32 = 256;
+use crate::legalize::{join, parts};
+use crate::{Builder, Dag, Op, Scalar, Type, Value, Values};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layout {
@@ -29,19 +26,9 @@ impl Layout {
     }
 }
 
-pub fn is_legal_type(ty: Type) -> bool {
-    matches!(ty.total_bits(), 128 | 256)
-        && matches!(ty.bits(), 8 | 16 | 32 | 64)
-        && carrier(ty) == ty
-}
-
 /// The same shape, with the element that registers hold.
 pub fn carrier(ty: Type) -> Type {
     if ty.bits() == 16 { ty.as_int() } else { ty }
-}
-
-pub fn lanes_per_register(ty: Type) -> usize {
-    (REGISTER_BITS / ty.bits()) as usize
 }
 
 /// The lanes that one register holds.
@@ -52,15 +39,11 @@ pub struct Piece {
     pub register: Type,
 }
 
-pub fn pieces(ty: Type) -> impl Iterator<Item = Piece> {
-    let full = lanes_per_register(ty);
+pub fn pieces(dag: &Dag, ty: Type) -> impl Iterator<Item = Piece> + use<> {
+    let (vectors, full) = (dag.vectors, dag.vectors.most_lanes(ty));
     (0..ty.lanes()).step_by(full).map(move |start| {
         let count = full.min(ty.lanes() - start);
-        Piece {
-            start,
-            count,
-            register: carrier(ty).by(if count <= full / 2 { full / 2 } else { full }),
-        }
+        Piece { start, count, register: vectors.holding(carrier(ty).by(count)) }
     })
 }
 
@@ -71,10 +54,11 @@ pub fn registers(b: &mut Builder, vector: Value) -> Values {
         let mut held = parts(b, vector);
         if ty.lanes() == 1 {
             let scalar = b.bitcast(held[0], carrier(ty).element());
-            held[0] = b.make(Op::FromScalar, carrier(ty).by(lanes_per_register(ty) / 2), &[scalar]);
+            held[0] = b.make(Op::FromScalar, b.vectors.narrowest_of(carrier(ty)), &[scalar]);
         }
         return held;
     };
+    let pieces = pieces(b, ty);
     // Repeating the lanes as padding keeps a splat a splat, and a divisor valid.
     let cut = |piece: Piece| {
         let lane = |i| constant[piece.start + i % piece.count];
@@ -82,12 +66,12 @@ pub fn registers(b: &mut Builder, vector: Value) -> Values {
             (0..piece.register.lanes()).map(lane).collect();
         b.lanes_constant(piece.register, &lanes)
     };
-    pieces(ty).map(cut).collect()
+    pieces.map(cut).collect()
 }
 
 /// The inverse of [`registers`].
 pub fn assemble(b: &mut Builder, ty: Type, registers: &[Value]) -> Value {
-    if is_legal_type(ty) {
+    if b.is_legal_type(ty) {
         return registers[0];
     }
     if ty.lanes() == 1 {
@@ -98,7 +82,7 @@ pub fn assemble(b: &mut Builder, ty: Type, registers: &[Value]) -> Value {
     if !registers.iter().all(|&register| b.lane_of(register, 0).is_some()) {
         return join(b, ty, registers);
     }
-    let full = lanes_per_register(ty);
+    let full = b.vectors.most_lanes(ty);
     let lanes: Vec<Scalar> =
         (0..ty.lanes()).filter_map(|i| b.lane_of(registers[i / full], i % full)).collect();
     b.lanes_constant(ty, &lanes)

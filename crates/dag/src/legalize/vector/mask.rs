@@ -4,7 +4,10 @@
 //! - **bits**: one integer with a bit for each lane, or an `i1` for lane 0 alone;
 //! - a constant, which has no form yet.
 
-use super::*;
+use super::bitcast;
+use super::layout::{Layout, assemble, registers};
+use crate::legalize::{join, parts};
+use crate::{Builder, Dag, Expr, Flags, IntCond, Lane, MaskForm, Op, Sign, Type, Value, Values};
 use smallvec::SmallVec;
 
 /// During legalisation, the width of a mask's lanes, if it has any yet.
@@ -23,21 +26,27 @@ pub fn held_bits(dag: &Dag, mask: Value) -> Option<Value> {
     }
 }
 
+/// The word in which a mask goes from block to block, if the target keeps it as bits.
+pub fn word_between_blocks(dag: &Dag, ty: Type) -> Option<Type> {
+    let is_bits = dag.vectors.masks == MaskForm::Bits && ty.lanes() <= 64;
+    is_bits.then(|| Type::int(ty.lanes().next_power_of_two().max(8) as u32))
+}
+
 /// The widest lanes that fit the narrowest register.
-pub fn default_width(ty: Type) -> u32 {
-    (128 / ty.lanes().next_power_of_two() as u32).clamp(8, 64)
+pub fn default_width(dag: &Dag, ty: Type) -> u32 {
+    (dag.vectors.narrowest / ty.lanes().next_power_of_two() as u32).clamp(8, 64)
 }
 
 /// The width to which a mask is cheapest to sign-extend.
 pub fn own_width(dag: &Dag, mask: Value) -> u32 {
-    held_width(dag, mask).unwrap_or(default_width(dag.ty(mask)))
+    held_width(dag, mask).unwrap_or(default_width(dag, dag.ty(mask)))
 }
 
 /// The width at which masks meet: the widest that needs only one register, or else the narrowest.
 fn common_width(dag: &Dag, masks: &[Value], ty: Type) -> u32 {
     let widths = masks.iter().filter_map(|&mask| held_width(dag, mask));
-    let fitting = widths.clone().filter(|width| width * ty.lanes() as u32 <= layout::REGISTER_BITS);
-    fitting.max().or(widths.min()).unwrap_or(default_width(ty))
+    let fitting = widths.clone().filter(|width| width * ty.lanes() as u32 <= dag.vectors.widest);
+    fitting.max().or(widths.min()).unwrap_or(default_width(dag, ty))
 }
 
 /// The mask of several integer lanes that are all ones or all zeros.
@@ -107,7 +116,10 @@ pub fn shuffle(b: &mut Builder, sources: &[Value], lanes: &[Lane]) -> Value {
 
 /// A lane-wise node whose result and last operand are masks.
 pub fn logic(b: &mut Builder, e: Expr) -> Option<Value> {
-    use {Op::*, Sign::*};
+    use {
+        Op::{Add, AddSat, And, Compare, Freeze, Max, Min, Mul, Opaque, Or, Select, Sub, Xor},
+        Sign::{Signed, Unsigned},
+    };
     let op = match e.op {
         Add | Sub | Compare(IntCond::Ne) => Xor,
         Mul | Min(Unsigned) | Max(Signed) => And,
@@ -185,7 +197,7 @@ impl ParameterWidths {
     pub fn new(dag: &Dag) -> ParameterWidths {
         let parameters = dag.cfg.order().iter().flat_map(|&block| dag.parameters(block));
         let masks = parameters.filter(|&&x| Layout::of(dag.ty(x)) == Layout::Mask);
-        let width = |x| Self::search(dag, x).unwrap_or(default_width(dag.ty(x)));
+        let width = |x| Self::search(dag, x).unwrap_or(default_width(dag, dag.ty(x)));
         let mut widths: Vec<_> = masks.map(|&x| (x, width(x))).collect();
         widths.sort_unstable();
         ParameterWidths(widths)

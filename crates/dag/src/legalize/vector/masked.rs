@@ -1,6 +1,6 @@
 //! Masked accesses that the target cannot do whole. A lane that is off never touches its address.
 
-use super::*;
+use crate::{Builder, Expr, IntCond, Lane, Op, Scalar, Sign, Spread, Type, Value, Values};
 
 /// The same access, with the undefined lanes of a constant mask off. The mask is read more than once,
 /// and a lane must not be off for the load but on for the blend after it.
@@ -27,7 +27,7 @@ impl Access {
     pub fn legalize(self, b: &mut Builder) -> Value {
         let ty = b.ty(self.data);
         let lane_bits = if self.spread == Spread::Scattered { 64 } else { ty.bits().clamp(8, 64) };
-        let step = (layout::REGISTER_BITS / lane_bits) as usize;
+        let step = (b.vectors.widest / lane_bits) as usize;
         if let Some(count) = self.leading_lanes(b) {
             self.leading(b, count)
         } else if ty.lanes() > step {
@@ -39,7 +39,10 @@ impl Access {
 
     /// How many lanes a constant mask has on, if they come first and lie together in memory.
     fn leading_lanes(self, b: &Builder) -> Option<usize> {
-        let lanes = b.lanes_of(self.mask).filter(|_| self.spread != Spread::Scattered)?;
+        if self.spread == Spread::Scattered {
+            return None;
+        }
+        let lanes = b.lanes_of(self.mask)?;
         let count = lanes.iter().take_while(|&&lane| lane == Scalar::Bits(1)).count();
         let is_whole_bytes = b.ty(self.data).bits().is_multiple_of(8);
         (is_whole_bytes && !lanes[count..].contains(&Scalar::Bits(1))).then_some(count)

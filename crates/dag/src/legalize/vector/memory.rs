@@ -1,7 +1,10 @@
 //! Loads and stores of vectors. They touch exactly the vector's bytes, never its padding.
 
+use super::bitcast;
+use super::layout::{Layout, assemble, registers};
 use super::layout::{Piece, pieces};
-use super::*;
+use crate::legalize::join;
+use crate::{Builder, Expr, Flags, Lane, Op, Type, Value, Values, VectorRegisters};
 
 pub fn load(b: &mut Builder, e: Expr, address: Value) -> Option<Value> {
     let read = |b: &mut Builder, ty: Type, offset: u32| {
@@ -10,15 +13,16 @@ pub fn load(b: &mut Builder, e: Expr, address: Value) -> Option<Value> {
     };
     let (ty, lane_bytes) = (e.ty, e.ty.element().bytes());
     if Layout::of(ty) == Layout::Registers {
+        let pieces = pieces(b, ty);
         let register = |piece: Piece| {
             let mut whole = None;
-            for (offset, chunk) in chunks(ty, piece) {
+            for (offset, chunk) in chunks(b.vectors, ty, piece) {
                 let value = read(b, chunk, piece.start as u32 * lane_bytes + offset);
                 whole = Some(place(b, whole, value, offset, piece.register));
             }
             whole.expect("a piece has lanes")
         };
-        let loaded: Values = pieces(ty).map(register).collect();
+        let loaded: Values = pieces.map(register).collect();
         return Some(assemble(b, ty, &loaded));
     }
     if ty.bits().is_multiple_of(8) {
@@ -37,8 +41,8 @@ pub fn store(b: &mut Builder, e: Expr, address: Value, vector: Value) -> Option<
     };
     let (ty, lane_bytes) = (b.ty(vector), b.ty(vector).element().bytes());
     if Layout::of(ty) == Layout::Registers {
-        for (register, piece) in registers(b, vector).into_iter().zip(pieces(ty)) {
-            for (offset, mut chunk) in chunks(ty, piece) {
+        for (register, piece) in registers(b, vector).into_iter().zip(pieces(b, ty)) {
+            for (offset, mut chunk) in chunks(b.vectors, ty, piece) {
                 // A short streaming store takes its bytes from a general register.
                 if e.flags.contains(Flags::NONTEMPORAL) && !chunk.is_vector() {
                     chunk = chunk.as_int();
@@ -65,12 +69,14 @@ pub fn store(b: &mut Builder, e: Expr, address: Value, vector: Value) -> Option<
 }
 
 /// The accesses that cover a register's real lanes, widest first: each one's offset and type.
-fn chunks(ty: Type, piece: Piece) -> impl Iterator<Item = (u32, Type)> {
+fn chunks(vectors: VectorRegisters, ty: Type, piece: Piece) -> impl Iterator<Item = (u32, Type)> {
     let total = piece.count as u32 * ty.element().bytes();
-    let sizes = [32, 16, 8, 4, 2, 1].into_iter().filter(move |size| total & size != 0);
+    let sizes = (0..=total.ilog2()).rev().map(|log| 1 << log).filter(move |size| total & size != 0);
     sizes.map(move |size: u32| {
         let chunk = match size {
-            16.. => piece.register.by((8 * size / ty.bits()) as usize),
+            _ if 8 * size >= vectors.narrowest => {
+                piece.register.by((8 * size / ty.bits()) as usize)
+            }
             _ if piece.register.is_float() => Type::float(8 * size),
             _ => Type::int(8 * size),
         };
@@ -84,7 +90,7 @@ fn place(b: &mut Builder, earlier: Option<Value>, chunk: Value, offset: u32, ty:
     let lanes = (ty.total_bits() / element.bits()) as usize;
     let vector = match b.ty(chunk).is_vector() {
         true => chunk,
-        false => b.make(Op::FromScalar, element.by((128 / element.bits()) as usize), &[chunk]),
+        false => b.make(Op::FromScalar, b.vectors.narrowest_of(element), &[chunk]),
     };
     let Some(earlier) = earlier else {
         let padded = b.subvector(vector, 0, lanes);

@@ -16,10 +16,10 @@ mod reduce;
 mod strict;
 
 use super::{join, parts};
-use crate::*;
+use crate::{Builder, Expr, Kind, Op, Sign, Spread, Type, Value, Values};
 pub(super) use extreme::Orderings;
-pub(super) use layout::is_legal_type;
-use layout::{Layout, assemble, registers};
+
+use layout::{Layout, registers};
 pub(super) use mask::ParameterWidths;
 pub use mask::held_width as mask_width;
 
@@ -60,7 +60,7 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
             for &value in values.iter().filter(|&&value| b.op(value) == Op::Parts) {
                 parts(b, value).iter().for_each(|&part| held.extend(parts(b, part)));
             }
-            held.extend(values.iter().filter(|&&value| super::is_legal_type(b.ty(value))));
+            held.extend(values.iter().filter(|&&value| b.is_legal_type(b.ty(value))));
             b.effect(Op::KeepAlive, &held)
         }
         (Op::Machine(_) | Op::MachineTest(..), _) => return None,
@@ -73,11 +73,18 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
 /// Adds the block parameters that hold an old one of an illegal type.
 pub(super) fn parameter(b: &mut Builder, widths: &ParameterWidths, old: Value, ty: Type) -> Value {
     let held = match Layout::of(ty) {
+        Layout::Mask if let Some(word) = mask::word_between_blocks(b, ty) => {
+            // Only `Parts` nodes, which make no code, may come between parameters.
+            let word = b.parameter(word);
+            let exact = Type::int(ty.lanes() as u32);
+            let bits = if b.is_legal_type(exact) { word } else { join(b, exact, &[word]) };
+            return join(b, ty, &[bits]);
+        }
         Layout::Registers => ty,
         Layout::Mask => ty.of(Type::int(widths.of(old))),
         Layout::Scalars => {
             let lane = |_| match ty.element() {
-                element if super::is_legal_type(element) => b.parameter(element),
+                element if b.is_legal_type(element) => b.parameter(element),
                 element => super::scalar::parameter(b, element),
             };
             let lanes: Values = (0..ty.lanes()).map(lane).collect();
@@ -85,7 +92,7 @@ pub(super) fn parameter(b: &mut Builder, widths: &ParameterWidths, old: Value, t
         }
     };
     let parameters: Values =
-        layout::pieces(held).map(|piece| b.parameter(piece.register)).collect();
+        layout::pieces(b, held).map(|piece| b.parameter(piece.register)).collect();
     join(b, ty, &parameters)
 }
 
@@ -100,6 +107,10 @@ pub(super) fn argument(
     let ty = b.ty(argument);
     match Layout::of(ty) {
         Layout::Registers => out.extend(registers(b, argument)),
+        Layout::Mask if let Some(word) = mask::word_between_blocks(b, ty) => {
+            let bits = b.bitcast(argument, Type::int(ty.lanes() as u32));
+            out.push(b.convert(Sign::Unsigned, bits, word));
+        }
         Layout::Mask => {
             let lanes = mask::to_lanes(b, argument, widths.of(old));
             out.extend(registers(b, lanes));

@@ -1,8 +1,19 @@
 //! Moving lanes: shuffles, and scalars in and out of vectors.
 
-use super::layout::{carrier, lanes_per_register, pieces};
-use super::*;
+use super::layout::{Layout, assemble, registers};
+use super::layout::{carrier, pieces};
+use super::{layout, mask};
+use crate::legalize::join;
+use crate::{Builder, IntCond, Kind, Lane, MaskId, Op, Scalar, Sign, Type, Value, Values};
 use smallvec::SmallVec;
+
+/// What an undef lane of a shuffle's result may become.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum UndefLanes {
+    /// Anything, even a source's lane that might be poison, since nothing reads it.
+    Unread,
+    NotPoison,
+}
 
 pub fn shuffle(b: &mut Builder, ty: Type, sources: &[Value], id: MaskId) -> Value {
     let lanes: SmallVec<[Lane; 32]> = b.mask(id).into();
@@ -12,12 +23,14 @@ pub fn shuffle(b: &mut Builder, ty: Type, sources: &[Value], id: MaskId) -> Valu
             // only within an expansion, which never reads what it pads with.
             let seen = if b.depth > 1 { b.ty(sources[0]).lanes() } else { lanes.len() };
             let has_gap = lanes.iter().take(seen).any(|&x| x == Lane::Undef);
+            let undef = if has_gap { UndefLanes::NotPoison } else { UndefLanes::Unread };
+            let pieces = pieces(b, ty);
             let sources: SmallVec<[Values; 2]> = sources.iter().map(|&x| registers(b, x)).collect();
             let register = |piece: layout::Piece| {
                 let lanes = &lanes[piece.start..][..piece.count];
-                shuffle_register(b, piece.register, &sources, lanes, !has_gap)
+                shuffle_register(b, piece.register, &sources, lanes, undef)
             };
-            let shuffled: Values = pieces(ty).map(register).collect();
+            let shuffled: Values = pieces.map(register).collect();
             assemble(b, ty, &shuffled)
         }
         Layout::Mask => mask::shuffle(b, sources, &lanes),
@@ -34,16 +47,16 @@ pub fn shuffle(b: &mut Builder, ty: Type, sources: &[Value], id: MaskId) -> Valu
     }
 }
 
-/// One register of a shuffle's result, from just the registers that it reads. With `may_reuse`, it
-/// is a source's own register if no lane moves.
+/// One register of a shuffle's result, from just the registers that it reads. If no lane
+/// moves and its undef lanes allow, it is a source's own register.
 fn shuffle_register(
     b: &mut Builder,
     ty: Type,
     sources: &[Values],
     lanes: &[Lane],
-    may_reuse: bool,
+    undef: UndefLanes,
 ) -> Value {
-    let full = lanes_per_register(ty);
+    let full = b.vectors.most_lanes(ty);
     let mut read = Values::new();
     let mut mask = SmallVec::<[Lane; 32]>::from_elem(Lane::Undef, ty.lanes());
     for (new, &old) in mask.iter_mut().zip(lanes) {
@@ -60,7 +73,7 @@ fn shuffle_register(
     let stays = mask.iter().enumerate().all(|(i, &lane)| lane.is_free() || lane == Lane::of(0, i));
     match *read {
         [] => read.push(b.constant(ty, 0)),
-        [only] if may_reuse && stays && b.ty(only) == ty => {
+        [only] if undef == UndefLanes::Unread && stays && b.ty(only) == ty => {
             let (Op::Shuffle(inner), earlier) = b.view(only) else { return only };
             // What was joined only to be cut apart again is not joined.
             let cuts_join = earlier.len() > 1 && mask.contains(&Lane::Undef);
@@ -69,9 +82,10 @@ fn shuffle_register(
             if !cuts_join && !exposes_poison {
                 return only;
             }
-            let lanes = faro_lanes::compose(&mask, b.mask(inner));
+            let lanes = crate::mask::compose(&mask, b.mask(inner));
             let earlier: SmallVec<[Values; 2]> = earlier.iter().map(|&x| [x][..].into()).collect();
-            return shuffle_register(b, ty, &earlier, &lanes, !exposes_poison);
+            let undef = if exposes_poison { UndefLanes::NotPoison } else { UndefLanes::Unread };
+            return shuffle_register(b, ty, &earlier, &lanes, undef);
         }
         _ => {}
     }
@@ -82,7 +96,7 @@ pub fn build(b: &mut Builder, ty: Type, scalars: &[Value]) -> Value {
     match Layout::of(ty) {
         Layout::Scalars => join(b, ty, scalars),
         Layout::Mask => {
-            let element = Type::int(mask::default_width(ty));
+            let element = Type::int(mask::default_width(b, ty));
             let wide: Values =
                 scalars.iter().map(|&x| b.convert(Sign::Unsigned, x, element)).collect();
             let bits = b.make(Op::Build, ty.of(element), &wide);
@@ -90,7 +104,7 @@ pub fn build(b: &mut Builder, ty: Type, scalars: &[Value]) -> Value {
             mask::from_lanes(b, lanes)
         }
         Layout::Registers => {
-            let built: Values = pieces(ty)
+            let built: Values = pieces(b, ty)
                 .map(|piece| {
                     build_register(b, piece.register, &scalars[piece.start..][..piece.count])
                 })
@@ -102,7 +116,7 @@ pub fn build(b: &mut Builder, ty: Type, scalars: &[Value]) -> Value {
 
 /// A shuffle of one vector for all the constants, and one for each other scalar.
 fn build_register(b: &mut Builder, ty: Type, scalars: &[Value]) -> Value {
-    let narrow = ty.by(lanes_per_register(ty) / 2);
+    let narrow = b.vectors.narrowest_of(ty);
     let constant =
         |i: usize| scalars.get(i).and_then(|&x| b.lane_of(x, 0)).unwrap_or(Scalar::Undef);
     let constants: SmallVec<[Scalar; 32]> = (0..ty.lanes()).map(constant).collect();
@@ -121,7 +135,7 @@ fn build_register(b: &mut Builder, ty: Type, scalars: &[Value]) -> Value {
             }
         });
     }
-    shuffle_register(b, ty, &sources, &lanes, true)
+    shuffle_register(b, ty, &sources, &lanes, UndefLanes::Unread)
 }
 
 pub fn from_scalar(b: &mut Builder, ty: Type, scalar: Value) -> Value {
@@ -133,11 +147,12 @@ pub fn from_scalar(b: &mut Builder, ty: Type, scalar: Value) -> Value {
         }
         Layout::Registers => {
             let scalar = b.bitcast(scalar, carrier(ty).element());
+            let pieces = pieces(b, ty);
             let register = |piece: layout::Piece| match piece.start {
                 0 => b.make(Op::FromScalar, piece.register, &[scalar]),
                 _ => b.make(Op::Undef, piece.register, &[]),
             };
-            pieces(ty).map(register).collect()
+            pieces.map(register).collect()
         }
     };
     join(b, ty, &held)
@@ -151,13 +166,13 @@ pub fn extract(b: &mut Builder, vector: Value, lane: usize) -> Value {
     match Layout::of(ty) {
         Layout::Scalars => b.operands(vector)[lane],
         Layout::Mask => mask::extract(b, vector, lane),
-        Layout::Registers if is_legal_type(ty) => {
-            let half = ty.lanes() / 2;
-            let narrow = b.subvector(vector, lane / half * half, half);
-            b.extract(narrow, lane % half)
+        Layout::Registers if b.is_legal_type(ty) => {
+            let count = b.vectors.narrowest_of(ty).lanes();
+            let narrow = b.subvector(vector, lane / count * count, count);
+            b.extract(narrow, lane % count)
         }
         Layout::Registers => {
-            let full = lanes_per_register(ty);
+            let full = b.vectors.most_lanes(ty);
             let scalar = b.extract(b.operands(vector)[lane / full], lane % full);
             b.bitcast(scalar, ty.element())
         }
@@ -168,8 +183,9 @@ pub fn extract(b: &mut Builder, vector: Value, lane: usize) -> Value {
 /// whatever the index.
 fn spill(b: &mut Builder, vector: Value, index: Value) -> (Value, Value) {
     let room = b.ty(vector).by(b.ty(vector).lanes().next_power_of_two());
-    let slot = b.temporary(room.bytes().max(16).into(), 16);
-    for (register, offset) in registers(b, vector).into_iter().zip((0..).step_by(32)) {
+    let slot = b.temporary(room.bytes().max(b.vectors.narrowest / 8).into(), 16);
+    let offsets = (0..).step_by(b.vectors.widest as usize / 8);
+    for (register, offset) in registers(b, vector).into_iter().zip(offsets) {
         let address = b.offset(slot, offset);
         b.store(address, register);
     }
@@ -205,7 +221,7 @@ pub fn insert_at(b: &mut Builder, vector: Value, scalar: Value, index: Value) ->
     let ty = b.ty(vector);
     match Layout::of(ty) {
         // A blend, since loading a vector just after a store to one of its lanes stalls.
-        Layout::Registers if ty.total_bits() <= 2 * layout::REGISTER_BITS => {
+        Layout::Registers if ty.total_bits() <= 2 * b.vectors.widest => {
             let index = b.convert(Sign::Unsigned, index, ty.as_int().element());
             let indices = b.splat(index, ty.lanes());
             let numbers = b.constant_by(ty.as_int(), |i| i as u64);

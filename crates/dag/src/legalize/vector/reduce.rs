@@ -1,6 +1,8 @@
 //! Reductions: the two halves of the vector are combined, until a few lanes are left.
 
-use super::*;
+use super::layout::Layout;
+use super::{bitcast, layout};
+use crate::{Builder, Expr, Flags, IntCond, Lane, Op, Reduction, Sign, Type, Value};
 
 pub fn reduce(b: &mut Builder, kind: Reduction, flags: Flags, x: Value) -> Option<Value> {
     let (ty, lanes) = (b.ty(x), b.ty(x).lanes());
@@ -61,7 +63,10 @@ fn identity(kind: Reduction, ty: Type) -> Option<u64> {
 }
 
 fn of_mask(b: &mut Builder, kind: Reduction, mask: Value) -> Option<Value> {
-    use {Reduction::*, Sign::*};
+    use {
+        Reduction::{And, Max, Min, Mul, Or, Xor},
+        Sign::{Signed, Unsigned},
+    };
     let logical = match kind {
         Mul | And | Min(Unsigned) | Max(Signed) => And,
         Or | Max(Unsigned) | Min(Signed) => Or,

@@ -18,10 +18,10 @@ pub fn without_padding(b: &mut Builder, e: Expr) -> Option<Value> {
     if Layout::of(wider) != Layout::Registers {
         return None;
     }
-    let last = layout::pieces(wider).last()?;
+    let last = layout::pieces(b, wider).last()?;
     let lanes = last.register.lanes();
     if last.start > 0 {
-        let step = layout::lanes_per_register(wider);
+        let step = b.vectors.most_lanes(wider);
         return (last.count < step).then(|| in_chunks(b, e, step));
     }
     if last.count == lanes {

@@ -1,22 +1,71 @@
-//! The shape of the control flow: block order, predecessors, dominators, loops and frequencies.
+//! The shape of a control flow graph: block order, predecessors, dominators, loops and frequencies.
+//! Internal to faro, with no stable API.
+//!
+//! The IR's verifier, the DAG and machine code all come here, each as a [`FlowGraph`].
 
 mod dominators;
 mod frequency;
 mod loops;
 
-use crate::{Block, Goal, Graph};
+pub use dominators::{Subtree, TreeNumber};
 pub use loops::Loop;
+use std::fmt;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct Block(pub u32);
+
+impl Block {
+    pub const ENTRY: Block = Block(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl fmt::Display for Block {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "b{}", self.0)
+    }
+}
+
+/// Blocks numbered from [`Block::ENTRY`], and their edges.
+pub trait FlowGraph {
+    fn block_count(&self) -> usize;
+
+    /// The target of each of the block's edges. The first one's comes first in [`Cfg::order`].
+    fn successors(&self, block: Block) -> impl DoubleEndedIterator<Item = Block>;
+}
+
+/// A list of successors for each block.
+impl<List: AsRef<[Block]>> FlowGraph for [List] {
+    fn block_count(&self) -> usize {
+        self.len()
+    }
+
+    fn successors(&self, block: Block) -> impl DoubleEndedIterator<Item = Block> {
+        self[block.index()].as_ref().iter().copied()
+    }
+}
+
+/// How much [`Cfg::compute`] finds. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Analyses {
+    /// The order and the predecessors.
+    Order,
+    Dominators,
+    Loops,
+}
 
 const NONE: u32 = u32::MAX;
 
-/// Without optimisation, only the order and the predecessors are computed.
+/// It keeps its memory from one graph to the next.
 #[derive(Default)]
 pub struct Cfg {
     order: Vec<Block>,
     facts: Vec<BlockFacts>,
     predecessors: Vec<(Block, u32)>,
     loops: Vec<Loop>,
-    /// By the edge's index in the graph at the time of `compute`.
+    /// Each block's edges lie together, from its `first_edge` on.
     probabilities: Vec<f32>,
 }
 
@@ -25,6 +74,8 @@ struct BlockFacts {
     /// In `order`, or `NONE` for a block that cannot be reached.
     position: u32,
     predecessors: std::ops::Range<u32>,
+    /// How many more follow those, from blocks that cannot be reached.
+    stray_predecessors: u32,
     dominator: Block,
     /// The block's number in a preorder of the dominator tree, and the size of its subtree.
     tree_number: u32,
@@ -37,6 +88,7 @@ struct BlockFacts {
 const UNREACHED: BlockFacts = BlockFacts {
     position: NONE,
     predecessors: 0..0,
+    stray_predecessors: 0,
     dominator: Block::ENTRY,
     tree_number: 0,
     tree_size: 0,
@@ -60,9 +112,19 @@ impl Cfg {
         self.facts[block.index()].position != NONE
     }
 
-    /// Each edge into the block: its source, and its number among the source's edges.
+    /// Each edge into the block from one that can be reached: its source, and its number among
+    /// the source's edges.
+    #[inline]
     pub fn predecessors(&self, block: Block) -> &[(Block, u32)] {
-        crate::graph::slice(&self.predecessors, &self.facts[block.index()].predecessors)
+        let range = &self.facts[block.index()].predecessors;
+        &self.predecessors[range.start as usize..range.end as usize]
+    }
+
+    /// The same, and then the edges from blocks that cannot be reached.
+    #[inline]
+    pub fn all_predecessors(&self, block: Block) -> &[(Block, u32)] {
+        let BlockFacts { predecessors: range, stray_predecessors, .. } = &self.facts[block.index()];
+        &self.predecessors[range.start as usize..(range.end + stray_predecessors) as usize]
     }
 
     /// The immediate dominator. The entry is its own.
@@ -107,40 +169,42 @@ impl Cfg {
             .unwrap_or(0.5)
     }
 
-    pub(crate) fn compute(&mut self, graph: &Graph, goal: Goal) {
+    /// Every block has the frequency 1 afterwards, until [`Cfg::estimate_frequencies`].
+    pub fn compute(&mut self, graph: &(impl FlowGraph + ?Sized), analyses: Analyses) {
         self.facts.clear();
         self.facts.resize(graph.block_count(), UNREACHED);
         self.loops.clear();
         self.probabilities.clear();
         let preorder = self.search(graph);
         self.link_predecessors(graph);
-        if goal != Goal::QuickCompile {
+        if analyses >= Analyses::Dominators {
             self.find_dominators(&preorder);
+        }
+        if analyses >= Analyses::Loops {
             self.find_loops();
-            self.estimate_frequencies(graph);
         }
     }
 
     /// Sets the order to a reverse postorder. Returns the preorder, with each block's parent's
     /// index in it.
-    fn search(&mut self, graph: &Graph) -> Vec<(Block, u32)> {
+    fn search(&mut self, graph: &(impl FlowGraph + ?Sized)) -> Vec<(Block, u32)> {
         let mut preorder = Vec::with_capacity(graph.block_count());
         preorder.push((Block::ENTRY, 0));
         // The last edge is searched first, so that the first one's target comes first in the order.
         let mut stack = Vec::with_capacity(graph.block_count());
-        stack.push((0, graph.edges(Block::ENTRY).iter().rev()));
+        stack.push((0, graph.successors(Block::ENTRY).rev()));
         self.facts[0].position = 0;
         self.order.clear();
         while let Some((index, edges)) = stack.last_mut() {
-            let Some(edge) = edges.next() else {
+            let Some(target) = edges.next() else {
                 self.order.push(preorder[*index as usize].0);
                 stack.pop();
                 continue;
             };
-            if !self.is_reachable(edge.target) {
-                self.facts[edge.target.index()].position = 0;
-                preorder.push((edge.target, *index));
-                stack.push((preorder.len() as u32 - 1, graph.edges(edge.target).iter().rev()));
+            if !self.is_reachable(target) {
+                self.facts[target.index()].position = 0;
+                preorder.push((target, *index));
+                stack.push((preorder.len() as u32 - 1, graph.successors(target).rev()));
             }
         }
         self.order.reverse();
@@ -154,9 +218,10 @@ impl Cfg {
         }
     }
 
-    fn link_predecessors(&mut self, graph: &Graph) {
-        for edge in self.order.iter().flat_map(|&block| graph.edges(block)) {
-            self.facts[edge.target.index()].predecessors.end += 1;
+    fn link_predecessors(&mut self, graph: &(impl FlowGraph + ?Sized)) {
+        let blocks = (0..graph.block_count() as u32).map(Block);
+        for target in blocks.clone().flat_map(|block| graph.successors(block)) {
+            self.facts[target.index()].predecessors.end += 1;
         }
         let mut total = 0;
         for facts in &mut self.facts {
@@ -167,10 +232,21 @@ impl Cfg {
         self.predecessors.clear();
         self.predecessors.resize(total as usize, (Block::ENTRY, 0));
         for &block in &self.order {
-            for (number, edge) in graph.edges(block).iter().enumerate() {
-                let end = &mut self.facts[edge.target.index()].predecessors.end;
-                self.predecessors[*end as usize] = (block, number as u32);
+            for (number, target) in (0..).zip(graph.successors(block)) {
+                let end = &mut self.facts[target.index()].predecessors.end;
+                self.predecessors[*end as usize] = (block, number);
                 *end += 1;
+            }
+        }
+        for block in blocks {
+            if self.is_reachable(block) {
+                continue;
+            }
+            for (number, target) in (0..).zip(graph.successors(block)) {
+                let facts = &mut self.facts[target.index()];
+                self.predecessors[(facts.predecessors.end + facts.stray_predecessors) as usize] =
+                    (block, number);
+                facts.stray_predecessors += 1;
             }
         }
     }

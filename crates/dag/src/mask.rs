@@ -1,4 +1,4 @@
-//! Shuffle masks: composing and refining. Internal to faro, with no stable API.
+//! Shuffle masks: composing and refining.
 //!
 //! A mask is a slice of [`Lane`], one for each lane of the result.
 

@@ -1,7 +1,6 @@
 //! Natural loops. A cycle with several entries is not one.
 
-use super::{Cfg, NONE};
-use crate::Block;
+use crate::{Block, Cfg, NONE};
 use std::ops::Range;
 
 #[derive(Clone, Debug)]
