@@ -36,11 +36,15 @@ impl Observer for Stopwatch {
 /// The time that `pass` takes in `rounds` compilations of every function.
 fn time_pass(reader: &Reader, pass: &'static str, rounds: u64) -> Duration {
     let module = reader.module();
-    let placement = faro_ir::Placement::new(module, true, false).unwrap();
-    let options =
-        faro_module::Options { placement, function_sections: false, data_sections: false };
+    let placement = faro_ir::Placement::new(module, true, faro_ir::CodeModel::default());
+    let options = faro_module::Options {
+        placement,
+        function_sections: false,
+        data_sections: false,
+        avoids_bss: false,
+    };
     let (globals, linking) =
-        (Globals::new(module, options), Linking::new(module, placement).unwrap());
+        (Globals::new(module, options), Linking::new(module, placement, faro_lower::System::Linux));
     let subtarget =
         Subtarget::new(["avx", "avx2", "fma"].map(String::from).into(), "x86-64-v3".into());
     let lowering =

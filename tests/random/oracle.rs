@@ -21,8 +21,8 @@ fn memory_of(bytes: &[u8]) -> (Memory, u64) {
 /// The entry function comes last.
 fn lower(text: &str) -> faro_ir::Result<Vec<Dag>> {
     let reader = Reader::new(text.as_bytes())?;
-    let placement = faro_ir::Placement::new(reader.module(), true, false)?;
-    let linking = faro_lower::Linking::new(reader.module(), placement)?;
+    let placement = faro_ir::Placement::new(reader.module(), true, faro_ir::CodeModel::default());
+    let linking = faro_lower::Linking::new(reader.module(), placement, faro_lower::System::Linux);
     let subtarget = faro_x86::Subtarget::new(vec!["avx".into()], String::new());
     let options = faro_lower::Options {
         goal: Goal::QuickCompile,
@@ -33,7 +33,8 @@ fn lower(text: &str) -> faro_ir::Result<Vec<Dag>> {
     let (mut buffers, mut scratch) = (Buffers::default(), faro_lower::Scratch::default());
     let lower_one = |id| {
         let (function, mut dag) = (reader.function(id, &mut buffers)?, Dag::default());
-        faro_lower::lower(&function, &linking, options, &subtarget, &mut scratch, &mut dag)?;
+        faro_lower::lower(&function, &linking, options, &subtarget, &mut scratch, &mut dag)
+            .map_err(|refusals| faro_ir::Error::unplaced(&*refusals[0].message))?;
         Ok(dag)
     };
     reader.module().definitions().map(lower_one).collect()

@@ -7,7 +7,7 @@ use std::path::Path;
 use faro_mc::{Alignment, Item};
 
 use crate::cursor::{Cursor, lowercase};
-use crate::{Fault, Parser, expr};
+use crate::{Error, Fault, Parser, expr};
 
 const MAX_LOG2_ALIGNMENT: i64 = 32;
 
@@ -100,7 +100,8 @@ impl Parser<'_, '_> {
                 self.out.emit(Item::Align(Alignment { log2, max_skip, fill }));
                 Ok(())
             }
-            "incbin" => self.include_file(cursor),
+            "incbin" => self.include_bytes(cursor),
+            "include" => self.include_source(cursor),
             _ => Err(format!("the directive `.{name}` is not supported")),
         }
     }
@@ -147,13 +148,27 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn include_file(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+    /// The file that a directive names, from the current folder or else the first that has it.
+    fn named_file(&self, cursor: &mut Cursor) -> Result<Vec<u8>, Fault> {
         let name = cursor.string()?;
-        let path = Path::new(OsStr::from_bytes(&name));
+        let name = Path::new(OsStr::from_bytes(&name));
+        let elsewhere = self.state.include_folders.iter().map(|folder| folder.join(name));
+        let mut places = [name.to_owned()].into_iter().chain(elsewhere);
+        let path = places.find(|path| path.exists()).unwrap_or_else(|| name.to_owned());
         if path.exists() && !path.is_file() {
             return Err("only a regular file can be included".into());
         }
-        let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+        std::fs::read(path).map_err(|error| error.to_string())
+    }
+
+    fn include_source(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let text = self.named_file(cursor)?;
+        self.spend(text.len() as u64)?;
+        self.nested(|fault| fault, |parser| parser.run(&text).map_err(Error::into_inner_fault))
+    }
+
+    fn include_bytes(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
+        let bytes = self.named_file(cursor)?;
         let start = count(self.optional(cursor)?.unwrap_or(0))? as usize;
         let rest = bytes.get(start..).ok_or("the file is shorter than the part to skip")?;
         let length = self.optional(cursor)?.map(count).transpose()?;

@@ -295,5 +295,5 @@ fn eat_keyword(cursor: &mut Cursor, word: &str) -> bool {
 /// `@name`, `%name`, `"name"` or `name`, in lower case.
 fn type_name(cursor: &mut Cursor) -> Result<String, Fault> {
     let _ = cursor.eat(b'@') || cursor.eat(b'%');
-    Ok(lowercase(&cursor.name()?).into_owned())
+    Ok(lowercase(&cursor.loose_name()?).into_owned())
 }

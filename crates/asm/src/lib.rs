@@ -15,6 +15,8 @@ mod source;
 mod template;
 
 use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use faro_mc::{Fragment, Section, Symbol, Syntax};
 
@@ -38,6 +40,15 @@ impl Error {
         let quoted = String::from_utf8_lossy(&statement[..statement.len().min(LONGEST_QUOTE)]);
         Error { message: message.into(), statement: quoted.trim().replace(char::is_control, " ") }
     }
+
+    /// The fault of the `.include` that led here. Only the innermost statement is quoted.
+    fn into_inner_fault(self) -> Fault {
+        if self.statement.starts_with(".include") {
+            self.message
+        } else {
+            format!("in `{}`: {}", self.statement, self.message)
+        }
+    }
 }
 
 impl fmt::Display for Error {
@@ -48,16 +59,11 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Assembles a module's assembly.
-pub fn assemble(fragment: &mut Fragment, text: &[u8], syntax: Syntax) -> Result<(), Error> {
-    let mut assembler = Assembler::default();
-    Parser::new(&mut assembler, fragment, syntax).run(text)?;
-    assembler.finish()
-}
-
 /// What the inline assembly statements of one fragment share. It costs nothing to make.
 #[derive(Default)]
 pub struct Assembler {
+    /// Where `.incbin` and `.include` look, after the current folder.
+    include_folders: Arc<[PathBuf]>,
     /// For each numeric label, its last definition and its next.
     numeric_labels: Map<u64, [Option<Symbol>; 2]>,
     /// The symbols defined so far, with their values if they are numbers.
@@ -77,6 +83,21 @@ pub struct Assembler {
 }
 
 impl Assembler {
+    pub fn new(include_folders: Arc<[PathBuf]>) -> Assembler {
+        Assembler { include_folders, ..Assembler::default() }
+    }
+
+    /// Assembles a module's assembly.
+    pub fn module(
+        mut self,
+        fragment: &mut Fragment,
+        text: &[u8],
+        syntax: Syntax,
+    ) -> Result<(), Error> {
+        Parser::new(&mut self, fragment, syntax).run(text)?;
+        self.finish()
+    }
+
     /// Assembles one inline statement, given its template as LLVM writes it.
     pub fn statement(
         &mut self,

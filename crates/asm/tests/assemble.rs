@@ -27,7 +27,7 @@ fn build(
 }
 
 fn assemble(text: &[u8], format: Format) -> Result<Vec<u8>, String> {
-    build(format, |fragment| faro_asm::assemble(fragment, text, Syntax::Att), 1)
+    build(format, |fragment| faro_asm::Assembler::default().module(fragment, text, Syntax::Att), 1)
 }
 
 /// The code, data, relocations, symbols and unwind rules in `file`, after GNU as if it is assembly.

@@ -1,21 +1,14 @@
-//! Turns the attributes and module flags that change code into options, and refuses those that
-//! faro does not implement. Lowering reads the ones that concern calls and the stack protector.
+//! Turns the attributes that change a function's code into options. Lowering reads the ones that
+//! concern calls and the stack protector.
 
 use faro_dag::Goal;
 use faro_ir::metadata::Attachment;
-use faro_ir::{Attr, Function, Module, Result, bail, ensure};
+use faro_ir::{Attr, Function, Result};
 use faro_module::Entry;
 use faro_x86 as x86;
 
 use crate::session::Session;
-use crate::{FramePointer, OptLevel, RelocationModel};
-
-const REFUSED: [Attr; 4] = [
-    Attr::ReturnThunkExtern,
-    Attr::SafeStack,
-    Attr::ShadowCallStack,
-    Attr::SpeculativeLoadHardening,
-];
+use crate::{FramePointer, OptLevel, RelocationModel, refusals};
 
 const PAGE_BYTES: u32 = 4096;
 const MAX_PATCH_BYTES: u32 = 1 << 16;
@@ -29,22 +22,8 @@ pub struct Settings {
     pub entry: Entry,
 }
 
-pub fn check_module_flags(module: &Module) -> Result<()> {
-    let number = |name| module.flag(name).and_then(|flag| flag.as_int());
-    for name in ["override-stack-alignment", "kcfi"] {
-        ensure!(
-            number(name).is_none_or(|value| value == 0),
-            "the module flag `{name}` is not supported"
-        );
-    }
-    Ok(())
-}
-
 pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
     let attrs = function.header.attrs;
-    if let Some(attr) = REFUSED.into_iter().find(|&attr| attrs.has(attr)) {
-        bail!("the attribute `{}` is not supported", attr.keyword());
-    }
     let goal = if session.options.opt_level == OptLevel::None || attrs.has(Attr::OptNone) {
         Goal::QuickCompile
     } else if attrs.has(Attr::OptSize) || attrs.has(Attr::MinSize) {
@@ -73,11 +52,7 @@ pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
     let mut entry = Entry { alignment, ..Entry::default() };
     for (key, value) in function.scope.string_attrs(attrs) {
         if apply(key, value, &mut code, &mut entry).is_none() {
-            bail!(
-                "the attribute \"{}\"=\"{}\" is not supported",
-                key.escape_ascii(),
-                value.escape_ascii()
-            );
+            return Err(faro_ir::Error::unplaced(refusals::unsupported_attribute(key, value)));
         }
     }
     entry.patch_offset = match (entry.prefix_nops, code.entry_nops) {
@@ -88,7 +63,7 @@ pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
     Ok(Settings { goal, code, entry })
 }
 
-/// Applies one string attribute, or gives `None` if it asks for what faro lacks.
+/// Applies one string attribute, or gives `None` if it has a value that faro cannot serve.
 fn apply(key: &[u8], value: &[u8], code: &mut x86::Options, entry: &mut Entry) -> Option<()> {
     let number = || str::from_utf8(value).ok()?.parse::<u32>().ok();
     let patch_bytes = || number().filter(|&bytes| bytes <= MAX_PATCH_BYTES);
@@ -104,21 +79,12 @@ fn apply(key: &[u8], value: &[u8], code: &mut x86::Options, entry: &mut Entry) -
         (b"fentry-call", b"true") => code.entry_call = Some("__fentry__"),
         (b"patchable-function-entry", _) => code.entry_nops = patch_bytes()?,
         (b"patchable-function-prefix", _) => entry.prefix_nops = patch_bytes()?,
-        (b"zero-call-used-regs", b"skip") => {}
-        (b"use-soft-float", b"true")
-        | (b"function-instrument", b"xray-always")
-        | (
-            b"frame-pointer"
-            | b"zero-call-used-regs"
-            | b"split-stack"
-            | b"patchable-function"
-            | b"mnop-mcount"
-            | b"mrecord-mcount"
-            | b"no_caller_saved_registers"
-            | b"no_callee_saved_registers"
-            | b"xray-instruction-threshold",
-            _,
-        ) => return None,
+        (b"frame-pointer", _) => return None,
+        // Older IR has these in place of `frame-pointer`. The keys are sorted, so this comes first.
+        (b"no-frame-pointer-elim", b"true") => code.frame_pointer = x86::FramePointer::All,
+        (b"no-frame-pointer-elim-non-leaf", _) if code.frame_pointer != x86::FramePointer::All => {
+            code.frame_pointer = x86::FramePointer::NonLeaf
+        }
         _ => {}
     }
     Some(())

@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// Why a module did not compile. It displays as `file:line:column: error: message`, then the line
-/// and a caret.
+/// and a caret. Further faults of the module follow in the same form: see [`Error::all`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 
@@ -13,7 +13,10 @@ struct Details {
     message: String,
     input_name: Option<String>,
     place: Option<Place>,
+    origin: Option<String>,
     is_unsupported: bool,
+    others: Vec<Error>,
+    unlisted: usize,
 }
 
 /// Whose fault an [`Error`] is.
@@ -54,7 +57,10 @@ impl Error {
             message,
             input_name: None,
             place: None,
+            origin: None,
             is_unsupported: false,
+            others: Vec::new(),
+            unlisted: 0,
         }))
     }
 
@@ -83,8 +89,21 @@ impl Error {
             message,
             input_name: name.map(str::to_owned),
             place: line_and_column.map(|(line, column)| Place { line, column, excerpt, caret }),
+            origin: None,
             is_unsupported: error.is_unsupported(),
+            others: Vec::new(),
+            unlisted: 0,
         }))
+    }
+
+    pub(crate) fn at(mut self, origin: Option<String>) -> Error {
+        self.0.origin = origin;
+        self
+    }
+
+    pub(crate) fn followed_by(mut self, others: Vec<Error>, unlisted: usize) -> Error {
+        (self.0.others, self.0.unlisted) = (others, unlisted);
+        self
     }
 
     /// A panic, in `pass`, while compiling `subject`.
@@ -128,19 +147,46 @@ impl Error {
     pub fn place(&self) -> Option<&Place> {
         self.0.place.as_ref()
     }
+
+    /// Where in the program's own source it is, as `file:line:column` or `file:line`, if the module
+    /// has debug information.
+    pub fn origin(&self) -> Option<&str> {
+        self.0.origin.as_deref()
+    }
+
+    /// This fault and the module's others, up to twenty in all. The other methods tell of one.
+    ///
+    /// ```
+    /// let ir = b"define void @f() safestack { ret void }  define ghccc void @g() { ret void }";
+    /// let error = faro::compile(ir, &faro::Options::default()).unwrap_err();
+    /// assert_eq!(error.all().count(), 2);
+    /// ```
+    pub fn all(&self) -> impl Iterator<Item = &Error> {
+        std::iter::once(self).chain(&self.0.others)
+    }
+
+    /// How many faults were found beyond those of [`Error::all`].
+    pub fn unlisted(&self) -> usize {
+        self.0.unlisted
+    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Details { message, input_name, place, .. } = &*self.0;
-        match (input_name.as_deref(), place) {
-            (name, Some(Place { line, column, excerpt, caret })) => {
-                let name = name.unwrap_or("<input>");
-                write!(f, "{name}:{line}:{column}: error: {message}\n{excerpt}\n{caret}")
+        let Details { message, input_name, place, origin, others, unlisted, .. } = &*self.0;
+        match (place, origin.as_ref().or(input_name.as_ref())) {
+            (Some(Place { line, column, excerpt, caret }), _) => {
+                let name = input_name.as_deref().unwrap_or("<input>");
+                write!(f, "{name}:{line}:{column}: error: {message}\n{excerpt}\n{caret}")?
             }
-            (Some(name), None) => write!(f, "{name}: error: {message}"),
-            (None, None) => write!(f, "error: {message}"),
+            (None, Some(name)) => write!(f, "{name}: error: {message}")?,
+            (None, None) => write!(f, "error: {message}")?,
         }
+        others.iter().try_for_each(|other| write!(f, "\n{other}"))?;
+        if *unlisted != 0 {
+            write!(f, "\nerror: and {unlisted} more")?;
+        }
+        Ok(())
     }
 }
 

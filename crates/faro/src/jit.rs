@@ -55,8 +55,8 @@ pub struct Jit {
 
 impl Jit {
     /// Of the options, only those count that choose the code: `opt_level`, `code_model`, `triple`,
-    /// `cpu`, `features` and `frame_pointer`, with `input_name`, `threads` and `inspect`. Without a
-    /// `cpu`, a function that names none is compiled for x86-64-v3.
+    /// `cpu`, `features`, `default_features` and `frame_pointer`, with `input_name`, `warnings`,
+    /// `threads` and `inspect`. Without a `cpu`, a function that names none is compiled for x86-64-v3.
     ///
     /// # Errors
     ///
@@ -74,6 +74,8 @@ impl Jit {
             triple,
             cpu,
             features,
+            default_features,
+            warnings,
             frame_pointer,
             threads,
             inspect,
@@ -88,6 +90,8 @@ impl Jit {
             code_model,
             triple,
             features,
+            default_features,
+            warnings,
             frame_pointer,
             threads,
             inspect,

@@ -32,12 +32,16 @@
 
 mod attributes;
 mod error;
+mod findings;
+mod forbidden;
 mod graphviz;
 mod inspect;
 #[cfg(has_jit)]
 mod jit;
 mod options;
 mod processor;
+mod profile;
+mod refusals;
 mod schedule;
 mod session;
 mod target;
@@ -51,7 +55,8 @@ pub use faro_jit::Module as JitModule;
 #[cfg(has_jit)]
 pub use jit::Jit;
 pub use options::{
-    CodeModel, FileType, FramePointer, Inspect, OptLevel, Options, RelocationModel, Syntax,
+    CodeModel, FileType, FramePointer, Inspect, OptLevel, Options, RelocationModel, Severity,
+    Syntax, Warnings,
 };
 
 /// Compiles one module. Bitcode is told from text by its first bytes.
@@ -60,8 +65,8 @@ pub use options::{
 ///
 /// # Errors
 ///
-/// The first fault in the options or the input. A panic inside faro is caught, after the panic hook
-/// has run, and becomes an [`ErrorKind::Internal`].
+/// A fault in the options, or [all](Error::all) that are found in the input. A panic inside faro is
+/// caught, after the panic hook has run, and becomes an [`ErrorKind::Internal`].
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
     session::compile(input, options, |_| {})
 }

@@ -1,6 +1,7 @@
 //! What a caller may ask for.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 /// How to compile. Start from [`Options::default`], which matches `llc` without flags.
 #[derive(Clone, Debug, Default)]
@@ -16,22 +17,36 @@ pub struct Options {
     pub relocation_model: RelocationModel,
     /// How large the program may be. A module may ask for more by its own flag.
     pub code_model: CodeModel,
+    /// In the medium code model, the size above which a variable is large, if the module does not say.
+    pub large_data_threshold: Option<u64>,
     /// Overrides the module's triple. Either must name x86-64 and ELF.
     pub triple: Option<String>,
     /// LLVM's name of a processor, or `native`, for functions that name none.
     pub cpu: Option<String>,
     /// Features such as `+avx2` or `-avx512f`, applied after each function's own.
     pub features: Vec<String>,
+    /// Features for the functions that name none.
+    pub default_features: Vec<String>,
     /// For functions that do not say.
     pub frame_pointer: FramePointer,
     /// Gives each function a section of its own.
     pub function_sections: bool,
     /// Gives each variable a section of its own.
     pub data_sections: bool,
-    /// The dialect of assembly output.
+    /// Stores variables that are zero in the file, like any others.
+    pub avoid_bss: bool,
+    /// Lists in an object the symbols whose addresses matter, as a linker's `--icf=safe` needs.
+    pub address_significance: bool,
+    /// Leaves faro's name out of `.comment`.
+    pub omit_producer: bool,
+    /// Where assembly's `.incbin` and `.include` look, after the current folder.
+    pub include_folders: Vec<PathBuf>,
+    /// The dialect of assembly output, and of the module's own assembly.
     pub syntax: Syntax,
     /// Leaves comments out of assembly output.
     pub omit_comments: bool,
+    /// What each kind of warning counts as.
+    pub warnings: Warnings,
     /// The most threads to use; with `None`, as many as the input and the cores make worthwhile.
     pub threads: Option<NonZeroUsize>,
     /// What to report on standard error.
@@ -104,6 +119,50 @@ pub enum Syntax {
     Att,
     /// `mov eax, edi`
     Intel,
+}
+
+impl Syntax {
+    pub(crate) fn in_stream(self) -> faro_mc::Syntax {
+        match self {
+            Syntax::Att => faro_mc::Syntax::Att,
+            Syntax::Intel => faro_mc::Syntax::Intel,
+        }
+    }
+}
+
+/// What each kind of warning counts as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Warnings {
+    /// A call of a function that is marked `dontcall-warn`.
+    pub forbidden_calls: Severity,
+    /// A stack frame that is larger than the function's `warn-stack-size`.
+    pub large_frames: Severity,
+    /// A function whose own processor is older than x86-64-v3. By default this is ignored, since
+    /// front ends name the baseline unless they are told otherwise.
+    pub old_processors: Severity,
+}
+
+impl Default for Warnings {
+    fn default() -> Self {
+        Warnings {
+            forbidden_calls: Severity::Warning,
+            large_frames: Severity::Warning,
+            old_processors: Severity::Ignored,
+        }
+    }
+}
+
+/// What becomes of a warning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// Nothing is said.
+    Ignored,
+    /// It is among [`Output::warnings`](crate::Output::warnings).
+    Warning,
+    /// The module does not compile.
+    Error,
 }
 
 /// Reports on faro's work, written to standard error. Asking for any makes faro use one thread.

@@ -1,17 +1,15 @@
 //! Runs jobs on several threads, and appends their fragments in source order. The output, and the
-//! error that is reported, are those of a run on one thread.
+//! errors that are reported, are those of a run on one thread.
 
 use std::num::NonZeroUsize;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
-use faro_mc::{Finished, Output};
-
 use crate::Error;
 use crate::inspect::Inspector;
-use crate::session::{Job, Session};
-use crate::worker::Worker;
+use crate::session::{Job, Results, Session};
+use crate::worker::{Outcome, Worker};
 
 /// Less input than this does not pay for a thread, which starts with cold caches and no shuffle plans.
 const BYTES_PER_THREAD: usize = 256 << 10;
@@ -19,26 +17,27 @@ const BYTES_PER_THREAD: usize = 256 << 10;
 const LARGE_SHARE: usize = 8;
 const STACK_BYTES: usize = 8 << 20;
 
-/// The fragments that wait for an earlier one.
+/// The outcomes that wait for an earlier one.
 struct Queue<'o, 'a> {
-    output: &'o mut Output<'a>,
-    results: Vec<Option<Result<Finished, Error>>>,
+    results: &'o mut Results<'a>,
+    waiting: Vec<Option<Result<Outcome, Error>>>,
     appended: usize,
 }
 
 impl Queue<'_, '_> {
-    fn deliver(&mut self, index: usize, result: Result<Finished, Error>) {
-        self.results[index] = Some(result);
-        while let Some(slot) = self.results.get_mut(self.appended)
-            && let Some(Ok(fragment)) = slot.take_if(|result| result.is_ok())
+    fn deliver(&mut self, index: usize, result: Result<Outcome, Error>) {
+        self.waiting[index] = Some(result);
+        while let Some(slot) = self.waiting.get_mut(self.appended)
+            && let Some(Ok(outcome)) = slot.take_if(|result| result.is_ok())
         {
-            self.output.append(fragment);
+            self.results.append(outcome);
             self.appended += 1;
         }
     }
 }
 
-pub fn run(session: &Session, jobs: &[Job], output: &mut Output) -> Result<(), Error> {
+/// Only a bug in faro ends the run early. Faults in the input are among the results.
+pub fn run(session: &Session, jobs: &[Job], results: &mut Results) -> Result<(), Error> {
     let size = |index: usize| match jobs[index] {
         Job::Function(id, _) => {
             session.reader.module().global(id).header().and_then(|f| f.body_size).unwrap_or(0)
@@ -59,7 +58,7 @@ pub fn run(session: &Session, jobs: &[Job], output: &mut Output) -> Result<(), E
     }
 
     let queue =
-        Mutex::new(Queue { output, results: jobs.iter().map(|_| None).collect(), appended: 0 });
+        Mutex::new(Queue { results, waiting: jobs.iter().map(|_| None).collect(), appended: 0 });
     let (taken, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
     let work = || {
         let (mut worker, mut inspector) =
@@ -81,6 +80,6 @@ pub fn run(session: &Session, jobs: &[Job], output: &mut Output) -> Result<(), E
         (1..threads).map_while(spawn).for_each(drop);
         work();
     });
-    let results = queue.into_inner().expect("appending does not panic").results;
-    results.into_iter().flatten().try_for_each(|result| result.map(drop))
+    let waiting = queue.into_inner().expect("appending does not panic").waiting;
+    waiting.into_iter().flatten().try_for_each(|result| result.map(drop))
 }

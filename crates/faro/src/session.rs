@@ -1,16 +1,21 @@
 //! Compiles one module: what all threads share, and the order of the output.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use faro_ir::{GlobalId, Module, Placement};
 use faro_lower::Linking;
 use faro_mc::{Format, Fragment, Header};
 use faro_module::Globals;
 use faro_reader::Reader;
 
+use crate::findings::Findings;
 use crate::inspect::{self, Inspector};
+use crate::profile::Profile;
 use crate::target::{self, Machine};
-use crate::worker::Worker;
+use crate::worker::{Outcome, Worker};
 use crate::{
-    CodeModel, Error, FileType, Inspect, Options, Output, RelocationModel, Syntax, attributes,
+    CodeModel, Error, FileType, Inspect, Options, Output, RelocationModel, forbidden, refusals,
     schedule,
 };
 
@@ -26,6 +31,25 @@ pub struct Session<'a, 'i> {
     pub debug: Option<&'a faro_dwarf::Unit<'a>>,
     pub linking: Linking,
     pub format: Format,
+    pub profile: Option<Profile>,
+    pub has_forbidden_callees: bool,
+    pub include_folders: Arc<[PathBuf]>,
+}
+
+/// What the jobs have given so far, in their order.
+pub struct Results<'a> {
+    output: faro_mc::Output<'a>,
+    findings: Findings,
+}
+
+impl Results<'_> {
+    pub fn append(&mut self, outcome: Outcome) {
+        self.findings.append(outcome.findings);
+        // After an error the jobs go on only to find more.
+        if let (Some(fragment), false) = (outcome.fragment, self.findings.has_errors()) {
+            self.output.append(fragment);
+        }
+    }
 }
 
 /// One fragment of the output, which any thread may make.
@@ -90,13 +114,14 @@ fn compile_module<'a>(
     check_target(module, options, &mut warnings).map_err(locate)?;
 
     inspector.start(inspect::GLOBALS);
-    let is_position_independent = options.relocation_model == RelocationModel::Pic;
-    let is_medium = options.code_model == CodeModel::Medium;
-    let placement = Placement::new(module, is_position_independent, is_medium).map_err(locate)?;
-    let &Options { function_sections, data_sections, .. } = options;
-    let globals =
-        Globals::new(module, faro_module::Options { placement, function_sections, data_sections });
-    let linking = Linking::new(module, placement).map_err(locate)?;
+    let mut findings = Findings::default();
+    refusals::of_module(module).into_iter().for_each(|refusal| findings.error(refusal));
+    machine.check_functions(module, options.warnings.old_processors, &mut findings);
+    let placement = placement(module, options);
+    let &Options { function_sections, data_sections, avoid_bss: avoids_bss, .. } = options;
+    let layout = faro_module::Options { placement, function_sections, data_sections, avoids_bss };
+    let globals = Globals::new(module, layout);
+    let linking = Linking::new(module, placement, target::system(module, options));
     let debug = faro_dwarf::Unit::new(module).map_err(locate)?;
     let session = Session {
         source,
@@ -107,25 +132,32 @@ fn compile_module<'a>(
         debug: debug.as_ref(),
         linking,
         format: format(options),
+        profile: Profile::new(module),
+        has_forbidden_callees: forbidden::has_marks(module),
+        include_folders: options.include_folders[..].into(),
     };
 
-    let mut output =
-        faro_mc::Output::new(globals.symbols(), session.format, &header(module, &session));
+    let significant = options.address_significance.then(|| globals.significant_addresses());
+    let header =
+        Header { significant_addresses: significant.as_deref(), ..header(module, &session) };
+    let mut output = faro_mc::Output::new(globals.symbols(), session.format, &header);
     session.write_debug(&mut output, 0, |unit, fragment, output| {
         unit.begin(fragment, output);
         Ok(())
     })?;
-    let jobs = jobs(module);
+    let (jobs, mut results) = (jobs(module), Results { output, findings });
     if options.inspect == Inspect::default() {
         // Each job reports its own panic, so any other comes from appending its fragment.
         inspector.start(inspect::WRITE);
-        schedule::run(&session, &jobs, &mut output)?;
+        schedule::run(&session, &jobs, &mut results)?;
     } else {
         let mut worker = Worker::new(&session);
         for &job in &jobs {
-            output.append(worker.run(job, inspector)?);
+            results.append(worker.run(job, inspector)?);
         }
     }
+    let Results { mut output, findings } = results;
+    warnings.extend(findings.conclude(options.input_name.as_deref(), source)?);
 
     inspector.start(inspect::DEBUG);
     session.write_debug(&mut output, 1, |unit, fragment, output| {
@@ -154,14 +186,19 @@ fn check_target(
         // As in llc, the triple of the command line brings its own data layout.
         warnings.push(format!("{}, and is replaced along with the triple", error.message()));
     }
-    attributes::check_module_flags(module)
+    Ok(())
+}
+
+fn placement(module: &Module, options: &Options) -> Placement {
+    let model = faro_ir::CodeModel {
+        is_medium: options.code_model == CodeModel::Medium,
+        large_threshold: options.large_data_threshold,
+    };
+    Placement::new(module, options.relocation_model == RelocationModel::Pic, model)
 }
 
 fn format(options: &Options) -> Format {
-    let syntax = match options.syntax {
-        Syntax::Att => faro_mc::Syntax::Att,
-        Syntax::Intel => faro_mc::Syntax::Intel,
-    };
+    let syntax = options.syntax.in_stream();
     match options.file_type {
         FileType::Assembly => Format::Assembly { syntax, comments: !options.omit_comments },
         FileType::Object => Format::Object,
@@ -172,7 +209,8 @@ fn header<'a>(module: &'a Module, session: &Session<'a, '_>) -> Header<'a> {
     let input_name = session.options.input_name.as_deref().unwrap_or_default();
     Header {
         source_name: module.source_filename.as_deref().unwrap_or(input_name.as_bytes()),
-        producer: PRODUCER,
+        producer: if session.options.omit_producer { "" } else { PRODUCER },
+        significant_addresses: None,
         branch_tracking: session.linking.tracks_branches,
         shadow_stack: module
             .flag("cf-protection-return")

@@ -1,14 +1,22 @@
 //! Checks that the triple, processor and features are ones that faro can serve.
 
-use faro_ir::{bail, ensure};
+use faro_ir::{Attrs, Module, Scope, bail, ensure};
+use faro_lower::System;
 use faro_x86::Subtarget;
+use hashbrown::HashSet;
+use rustc_hash::FxBuildHasher;
 use target_lexicon::{Architecture, BinaryFormat, Environment, OperatingSystem};
 
+use crate::findings::Findings;
 use crate::processor::{self, Features};
-use crate::{Error, Options};
+use crate::{Error, Options, Severity};
 
 /// All code uses these, whatever a function says.
 pub const FLOOR: &str = "x86-64-v3";
+
+/// The parts of the floor that faro chooses instructions from. They imply the older ones.
+const USED_FEATURES: [&str; 9] =
+    ["avx2", "avx", "bmi2", "bmi", "fma", "f16c", "lzcnt", "movbe", "popcnt"];
 
 /// The starts of features that ask for a mitigation or a convention that faro lacks.
 const REFUSED_FEATURES: [&str; 6] =
@@ -47,16 +55,54 @@ fn is_served_part(part: &str) -> bool {
         || name.parse() == Ok(BinaryFormat::Elf)
 }
 
+/// The system of a triple that has been checked. Without any, llc takes its own.
+pub fn system(module: &Module, options: &Options) -> System {
+    let own = module.triple.as_ref().map(|(triple, _)| &**triple);
+    match options.triple.as_deref().or(own) {
+        None | Some("") => System::Linux,
+        Some(triple) if triple.split('-').any(|part| part.starts_with("linux")) => System::Linux,
+        Some(_) => System::None,
+    }
+}
+
 /// The processor and features of the command line.
 pub struct Machine<'a> {
     cpu: &'a str,
     /// What `native` adds to `cpu`.
     host_changes: Vec<&'static str>,
+    /// For the functions that name no features.
+    default_changes: Vec<&'a str>,
     changes: Vec<&'a str>,
+    /// Whether the user has heard that the code needs more than was asked for.
+    has_warned: bool,
 }
 
 /// A function's `target-cpu`, `tune-cpu` and `target-features`.
 pub type Request<'a> = [Option<&'a [u8]>; 3];
+
+pub fn request(scope: Scope<'_>, attrs: Attrs) -> Request<'_> {
+    ["target-cpu", "tune-cpu", "target-features"].map(|key| scope.string_attr(attrs, key))
+}
+
+fn changes_in(lists: &[String]) -> Vec<&str> {
+    lists.iter().flat_map(|list| list.split(',')).collect()
+}
+
+/// The first part of the floor that `features` lacks.
+fn missing(features: &Features) -> Option<&'static str> {
+    USED_FEATURES.into_iter().find(|name| !features.has(name))
+}
+
+/// The first part of the floor that `changes` take away.
+fn taken_away<'a>(changes: impl Iterator<Item = &'a str>) -> Option<&'static str> {
+    let mut kept = Features::of(FLOOR).expect("it is in the table");
+    changes.for_each(|change| kept.change(change));
+    missing(&kept)
+}
+
+fn needs_floor(cause: std::fmt::Arguments) -> String {
+    format!("{cause}, but the code will need all of {FLOOR} regardless")
+}
 
 impl<'a> Machine<'a> {
     pub fn new(options: &'a Options, warnings: &mut Vec<String>) -> Result<Machine<'a>, Error> {
@@ -72,7 +118,9 @@ impl<'a> Machine<'a> {
                 cpu.escape_debug()
             )));
         };
-        let changes: Vec<&str> = options.features.iter().flat_map(|list| list.split(',')).collect();
+        let default_changes = changes_in(&options.default_features);
+        default_changes.iter().for_each(|change| features.change(change));
+        let changes = changes_in(&options.features);
         let floor = Features::of(FLOOR).expect("it is in the table");
         let mut kept = floor.clone();
         for &change in &changes {
@@ -88,27 +136,70 @@ impl<'a> Machine<'a> {
             )));
         }
         refuse_features(&features).map_err(|error| Error::options(error.message()))?;
-        if cpu != "generic" && !features.has("avx2") {
-            warnings.push(format!(
-                "`{cpu}` is older than {FLOOR}, which the code will need all the same"
-            ));
+        let warning = match taken_away(default_changes.iter().chain(&changes).copied()) {
+            Some(feature) => Some(needs_floor(format_args!("`{feature}` is turned off"))),
+            None if cpu != "generic" && missing(&features).is_some() => {
+                Some(needs_floor(format_args!("`{cpu}` is older than {FLOOR}")))
+            }
+            None => None,
+        };
+        let has_warned = warning.is_some();
+        warnings.extend(warning);
+        Ok(Machine { cpu, host_changes, default_changes, changes, has_warned })
+    }
+
+    /// Tells of the first function that asks for less than the floor. `if_old` is what it counts as
+    /// if a function only names an old processor, and turns nothing off.
+    pub fn check_functions(&self, module: &Module, if_old: Severity, findings: &mut Findings) {
+        if self.has_warned {
+            return;
         }
-        Ok(Machine { cpu, host_changes, changes })
+        let mut seen = HashSet::with_hasher(FxBuildHasher);
+        for global in module.globals.iter().filter(|global| faro_module::is_emitted(global)) {
+            let Some(header) = global.header() else { continue };
+            let request = request(module.scope(), header.attrs);
+            if !seen.insert(request) {
+                continue;
+            }
+            let [cpu, _, changes] = texts(request);
+            let changes =
+                changes.unwrap_or_default().split(',').chain(self.changes.iter().copied());
+            let (severity, message) = match (taken_away(changes), cpu) {
+                (Some(feature), _) => {
+                    (Severity::Warning, needs_floor(format_args!("`{feature}` is turned off")))
+                }
+                (None, Some(cpu))
+                    if if_old != Severity::Ignored
+                        && missing(&self.features(request)).is_some() =>
+                {
+                    (
+                        if_old,
+                        needs_floor(format_args!("`{}` is older than {FLOOR}", cpu.escape_debug())),
+                    )
+                }
+                (None, _) => continue,
+            };
+            return findings.add(severity, global.error(message));
+        }
     }
 
     /// As in llc, a function's own processor wins, and the command line's features do.
-    pub fn subtarget(&self, request: Request) -> faro_ir::Result<Subtarget> {
-        let [cpu, tuning, changes] =
-            request.map(|text| text.and_then(|text| str::from_utf8(text).ok()));
-        let cpu = cpu.filter(|cpu| !cpu.is_empty());
+    fn features<'r>(&'r self, request: Request<'r>) -> Features<'r> {
+        let [cpu, _, own_changes] = texts(request);
         let mut features = Features::of(cpu.unwrap_or(self.cpu)).unwrap_or_else(Features::baseline);
-        let host_changes = if cpu.is_none() { &self.host_changes[..] } else { &[] };
-        let own_changes = changes.unwrap_or_default().split(',');
-        for change in
-            host_changes.iter().copied().chain(own_changes).chain(self.changes.iter().copied())
-        {
-            features.change(change);
+        if cpu.is_none() {
+            self.host_changes.iter().for_each(|change| features.change(change));
         }
+        match own_changes {
+            Some(list) => list.split(',').for_each(|change| features.change(change)),
+            None => self.default_changes.iter().for_each(|change| features.change(change)),
+        }
+        self.changes.iter().for_each(|change| features.change(change));
+        features
+    }
+
+    pub fn subtarget(&self, request: Request) -> faro_ir::Result<Subtarget> {
+        let ([cpu, tuning, _], features) = (texts(request), self.features(request));
         refuse_features(&features)?;
         ensure!(
             features.has("sse2"),
@@ -117,6 +208,11 @@ impl<'a> Machine<'a> {
         let tuning = tuning.or(cpu).unwrap_or(self.cpu);
         Ok(Subtarget::new(features.names().map(str::to_owned).collect(), tuning.to_owned()))
     }
+}
+
+/// What is empty, or is not text, counts as absent.
+fn texts(request: Request<'_>) -> [Option<&str>; 3] {
+    request.map(|text| str::from_utf8(text?).ok().filter(|text| !text.is_empty()))
 }
 
 fn refuse_features(features: &Features) -> faro_ir::Result<()> {

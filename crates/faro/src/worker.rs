@@ -2,17 +2,26 @@
 
 use std::collections::hash_map::Entry;
 
-use faro_dag::Dag;
+use faro_dag::{Dag, Refusal};
 use faro_dwarf::Recorder;
-use faro_ir::{Function, GlobalId, Result};
+use faro_ir::{Function, Result};
 use faro_mc::{Describer, Finished, Fragment};
 use faro_x86::{Compiler, Observer, State, Subtarget};
 use rustc_hash::FxHashMap;
 
+use crate::findings::Findings;
 use crate::inspect::{self, Inspector};
 use crate::session::{Job, Session};
-use crate::target::Request;
-use crate::{Error, attributes};
+use crate::target::{self, Request};
+use crate::{Error, Severity, attributes, forbidden, refusals};
+
+/// What one job gives.
+#[derive(Default)]
+pub struct Outcome {
+    /// `None` if the findings have an error.
+    pub fragment: Option<Finished>,
+    pub findings: Findings,
+}
 
 pub struct Worker<'a, 'i> {
     session: &'a Session<'a, 'i>,
@@ -42,7 +51,8 @@ impl<'a, 'i> Worker<'a, 'i> {
         Worker { session, buffers: faro_reader::Buffers::default(), backend }
     }
 
-    pub fn run(&mut self, job: Job, inspector: &mut Inspector) -> Result<Finished, Error> {
+    /// Fails only for a bug in faro.
+    pub fn run(&mut self, job: Job, inspector: &mut Inspector) -> Result<Outcome, Error> {
         let session = self.session;
         let subject = || match job {
             Job::Function(id, _) => {
@@ -50,48 +60,68 @@ impl<'a, 'i> Worker<'a, 'i> {
             }
             Job::ModuleAssembly | Job::Data => inspect::whole_module(),
         };
-        let work = |inspector: &mut Inspector| {
-            self.try_run(job, inspector).map_err(|error| session.locate(&error))
-        };
+        let outcome = inspector.guard(subject, |inspector| Ok(self.work(job, inspector)));
         // A job that stopped halfway may have left any state behind.
-        inspector.guard(subject, work).inspect_err(|_| *self = Worker::new(session))
+        if !outcome.as_ref().is_ok_and(|outcome| outcome.fragment.is_some()) {
+            *self = Worker::new(session);
+        }
+        outcome
     }
 
-    fn try_run(&mut self, job: Job, inspector: &mut Inspector) -> Result<Finished> {
-        let (module, fragment) = (self.session.reader.module(), &mut self.backend.fragment);
+    fn work(&mut self, job: Job, inspector: &mut Inspector) -> Outcome {
+        let (module, mut findings) = (self.session.reader.module(), Findings::default());
+        let place = |error: faro_ir::Error| match job {
+            Job::Function(id, _) => {
+                error.or_at(module.global(id).position).in_function(&module.global(id).name)
+            }
+            Job::ModuleAssembly => error.or_at(module.asm_position),
+            Job::Data => error,
+        };
+        let finished = match self.write(job, inspector, &mut findings) {
+            Ok(()) if findings.has_errors() => Ok(None),
+            written => written.and_then(|()| finish(&mut self.backend.fragment)).map(Some),
+        };
+        let fragment = finished.unwrap_or_else(|error| {
+            findings.error(place(error));
+            None
+        });
+        Outcome { fragment, findings }
+    }
+
+    /// A fault after which more can be found goes to `findings`, and any other is returned.
+    fn write(
+        &mut self,
+        job: Job,
+        inspector: &mut Inspector,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        let (session, fragment) = (self.session, &mut self.backend.fragment);
+        let module = session.reader.module();
         // The numbers of functions stay below this.
         let spare_number = module.globals.len() as u32;
         match job {
             Job::Function(id, number) => {
+                inspector.start(inspect::READ);
                 fragment.begin(number);
-                let global = module.global(id);
-                self.function(id, inspector)
-                    .map_err(|error| error.or_at(global.position).in_function(&global.name))
+                let function = session.reader.function(id, &mut self.buffers)?;
+                if faro_module::is_emitted(function.symbol) {
+                    self.backend.compile(session, &function, inspector, findings)?;
+                }
             }
             Job::ModuleAssembly => {
                 inspector.start(inspect::GLOBALS);
                 fragment.begin(spare_number);
-                faro_asm::assemble(fragment, &module.asm, faro_mc::Syntax::Att)
-                    .map_err(|error| faro_ir::Error::unplaced(error.to_string()))
-                    .and_then(|()| finish(fragment))
-                    .map_err(|error| error.or_at(module.asm_position))
+                faro_asm::Assembler::new(session.include_folders.clone())
+                    .module(fragment, &module.asm, session.options.syntax.in_stream())
+                    .map_err(|error| faro_ir::Error::unplaced(error.to_string()))?;
             }
             Job::Data => {
                 inspector.start(inspect::GLOBALS);
                 fragment.begin(spare_number + 1);
-                self.session.globals.write_data(fragment)?;
-                finish(fragment)
+                session.globals.write_data(fragment, &mut |error| findings.error(error));
             }
         }
-    }
-
-    fn function(&mut self, id: GlobalId, inspector: &mut Inspector) -> Result<Finished> {
-        inspector.start(inspect::READ);
-        let function = self.session.reader.function(id, &mut self.buffers)?;
-        if faro_module::is_emitted(function.symbol) {
-            self.backend.compile(self.session, &function, inspector)?;
-        }
-        finish(&mut self.backend.fragment)
+        Ok(())
     }
 }
 
@@ -105,12 +135,17 @@ impl<'a> Backend<'a> {
         session: &Session<'a, '_>,
         function: &Function,
         inspector: &mut Inspector,
+        findings: &mut Findings,
     ) -> Result<()> {
         inspector.start(inspect::LOWER);
-        let settings = attributes::settings(function, session)?;
-        let scope = session.reader.module().scope();
-        let request = ["target-cpu", "tune-cpu", "target-features"]
-            .map(|key| scope.string_attr(function.header.attrs, key));
+        let refuse = |findings: &mut Findings, refusals: Vec<Refusal>| {
+            for refusal in refusals {
+                findings.add_in(function, Severity::Error, refusal);
+            }
+        };
+        refuse(findings, refusals::of_function(function));
+        let mut settings = attributes::settings(function, session)?;
+        let request = target::request(session.reader.module().scope(), function.header.attrs);
         let subtarget = &*match self.subtargets.entry(request) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(session.machine.subtarget(request)?),
@@ -121,14 +156,21 @@ impl<'a> Backend<'a> {
             has_avx512: subtarget.has("avx512f"),
             notes_variables: session.debug.is_some(),
         };
-        faro_lower::lower(
+        let lowered = faro_lower::lower(
             function,
             &session.linking,
             options,
             subtarget,
             &mut self.scratch,
             &mut self.dag,
-        )?;
+        );
+        if let Err(refusals) = lowered {
+            refuse(findings, refusals);
+            return Ok(());
+        }
+        if let Some(profile) = &session.profile {
+            settings.entry.temperature = profile.temperature(function, &self.dag);
+        }
 
         let mut watcher = inspector.watch(&function.symbol.name, subtarget);
         watcher.end(inspect::LOWER, State::Dag(&self.dag));
@@ -140,16 +182,22 @@ impl<'a> Backend<'a> {
             None => None,
         };
         let describer = recorder.as_mut().map(|recorder| recorder as &mut dyn Describer);
-        self.compiler
-            .compile(
-                &mut self.dag,
-                subtarget,
-                &settings.code,
-                &mut self.fragment,
-                &mut watcher,
-                describer,
-            )
-            .map_err(|refusal| faro_lower::explain(function, refusal))?;
+        let compiled = self.compiler.compile(
+            &mut self.dag,
+            subtarget,
+            &settings.code,
+            &mut self.fragment,
+            &mut watcher,
+            describer,
+        );
+        if let Err(refusal) = compiled {
+            refuse(findings, vec![refusal]);
+            return Ok(());
+        }
+        if session.has_forbidden_callees {
+            let severity = session.options.warnings.forbidden_calls;
+            forbidden::report(function, &self.dag, severity, findings);
+        }
         recorder.map_or(Ok(()), |recorder| recorder.finish(&mut self.fragment))?;
         session.globals.end_function(&mut self.fragment, function, settings.entry);
         Ok(())

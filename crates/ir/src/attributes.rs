@@ -1,9 +1,10 @@
 //! The attributes that can change code, and calling conventions.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::pool::Span;
+use crate::verdicts::KEYWORD_ATTRIBUTES;
 use crate::{Align, Bytes, Interner, Scope, Type};
 
 keywords! {
@@ -92,6 +93,19 @@ impl Attrs {
     #[inline]
     pub fn has(self, attr: Attr) -> bool {
         self.flags >> attr as u32 & 1 != 0
+    }
+
+    /// The keywords in the set that [`KEYWORD_ATTRIBUTES`] refuses.
+    #[inline]
+    pub fn refused(self) -> impl Iterator<Item = Attr> {
+        static REFUSED: LazyLock<u64> = LazyLock::new(|| {
+            let is_refused =
+                |attr: &&Attr| KEYWORD_ATTRIBUTES.refuses(attr.keyword().as_bytes(), b"");
+            Attr::ALL.iter().filter(is_refused).map(|&attr| 1 << attr as u32).sum()
+        });
+        let refused = Attrs { flags: self.flags & *REFUSED, ..self };
+        let candidates = if refused.flags == 0 { &[] } else { Attr::ALL };
+        candidates.iter().copied().filter(move |&attr| refused.has(attr))
     }
 
     /// Adds `attr` to the set.

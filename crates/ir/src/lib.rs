@@ -29,6 +29,7 @@ mod pool;
 mod print;
 mod types;
 mod typing;
+pub mod verdicts;
 mod verify;
 
 pub use attributes::{Attr, Attrs, CallingConvention, ParamAttrs};
@@ -46,7 +47,7 @@ pub use module::{
     Comdat, ComdatId, ComdatKind, Global, GlobalId, GlobalKind, Header, Linkage, Module, Name,
     TlsModel, UnnamedAddr, Variable, Visibility,
 };
-pub use placement::Placement;
+pub use placement::{CodeModel, Placement};
 pub use pool::{Bytes, Interner, Pool, Scope};
 pub use print::Printer;
 pub use types::{FloatKind, Type, TypeKind};

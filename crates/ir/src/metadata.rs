@@ -36,6 +36,8 @@ impl Attachment {
         match name {
             b"prof" => Some(Attachment::Prof),
             b"range" => Some(Attachment::Range),
+            b"kcfi_type" => Some(Attachment::KcfiType),
+            b"pcsections" => Some(Attachment::PcSections),
             _ => None,
         }
     }

@@ -1,11 +1,18 @@
 //! What both code and data must agree on about where a global lies.
 
-use crate::{Global, GlobalKind, Linkage, Module, Result, Variable, Visibility};
+use crate::{Global, GlobalKind, Linkage, Module, Variable, Visibility};
 
-/// The numbers of code models in the module flag.
-const SMALL: i128 = 1;
+/// The number of the medium code model in the module flag.
 const MEDIUM: i128 = 3;
 const LARGE_DATA_BYTES: u64 = 65_536;
+
+/// The code model that the command line asks for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CodeModel {
+    pub is_medium: bool,
+    /// The size above which a variable is large, if the model is medium.
+    pub large_threshold: Option<u64>,
+}
 
 /// The relocation model and code model, as they apply to one module.
 #[derive(Clone, Copy, Debug)]
@@ -18,25 +25,17 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// The module's own flag may also ask for the medium code model.
-    pub fn new(
-        module: &Module,
-        is_position_independent: bool,
-        is_medium: bool,
-    ) -> Result<Placement> {
+    /// The module's own flags may also ask for the medium code model, and give its threshold.
+    pub fn new(module: &Module, is_position_independent: bool, model: CodeModel) -> Placement {
         let number = |name| module.flag(name).and_then(|flag| flag.as_int());
-        let model = number("Code Model").unwrap_or(SMALL);
-        ensure!(
-            matches!(model, SMALL | MEDIUM),
-            "only the small and medium code models are supported"
-        );
-        let threshold =
-            number("Large Data Threshold").map_or(LARGE_DATA_BYTES, |bytes| bytes as u64);
-        Ok(Placement {
+        let threshold = number("Large Data Threshold").map(|bytes| bytes as u64);
+        let is_medium = model.is_medium || number("Code Model") == Some(MEDIUM);
+        let threshold = threshold.or(model.large_threshold).unwrap_or(LARGE_DATA_BYTES);
+        Placement {
             is_position_independent,
             is_shared_library: is_position_independent && number("PIE Level").unwrap_or(0) == 0,
-            large_threshold: (is_medium || model == MEDIUM).then_some(threshold),
-        })
+            large_threshold: is_medium.then_some(threshold),
+        }
     }
 
     /// Whether the global may be more than 2 GiB from the code.
@@ -51,6 +50,10 @@ impl Placement {
                 name.strip_prefix(large.as_bytes())
                     .is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
             }),
+            // The linker puts these anywhere: a common symbol may follow a large one.
+            _ if global.linkage == Linkage::Common || is_linker_boundary(global) => {
+                self.large_threshold.is_some()
+            }
             // A declaration of size 0 says nothing of the definition.
             _ => self
                 .large_threshold
@@ -77,4 +80,10 @@ impl Placement {
             && global.thread_local.is_none()
             && matches!(global.kind, GlobalKind::Function(_) | GlobalKind::Variable(_))
     }
+}
+
+/// Whether the linker defines the global, to mark where something begins or ends.
+fn is_linker_boundary(global: &Global) -> bool {
+    let starts = [&b"__start_"[..], b"__stop_", b"__ehdr_start"];
+    global.is_declaration() && starts.iter().any(|start| global.name.starts_with(start))
 }

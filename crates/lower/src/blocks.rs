@@ -65,6 +65,10 @@ impl Flow {
         &self.order
     }
 
+    pub fn enter(&mut self, block: ir::Block) {
+        self.states[block.index()] = State::Entered;
+    }
+
     pub fn is_entered(&self, block: ir::Block) -> bool {
         self.states[block.index()] == State::Entered
     }
@@ -106,7 +110,7 @@ impl Edge {
 impl Lowering<'_> {
     /// The edge from the current block to `target`.
     pub(crate) fn edge_to(&mut self, target: ir::Block) -> Edge {
-        self.flow.states[target.index()] = State::Entered;
+        self.flow.enter(target);
         let mut arguments = Values::new();
         let mut phis = phis(self.f.body, target);
         if let Some((first, _)) = phis.next() {

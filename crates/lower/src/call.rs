@@ -1,6 +1,7 @@
 //! Describes calls and signatures to the target, which assigns them to registers.
 
 use faro_dag::{CallSite, Convention, Passed, Passing, Sign, Signature, Tail, Type, Unwind, Value};
+use faro_ir::verdicts::CALL_ATTRIBUTES;
 use faro_ir::{
     self as ir, Attr, Attrs, Callee, CallingConvention, Intrinsic, Result, Scope, bail, ensure,
 };
@@ -8,10 +9,6 @@ use smallvec::SmallVec;
 
 use crate::values::each_part;
 use crate::{Lowering, unsupported};
-
-/// Attributes that would move an argument where faro does not put it.
-const REFUSED: [Attr; 5] =
-    [Attr::InAlloca, Attr::Preallocated, Attr::SwiftSelf, Attr::SwiftAsync, Attr::SwiftError];
 
 /// The 32-bit conventions, which all mean C on x86-64.
 const LIKE_C: [u16; 3] = [64, 65, 70];
@@ -37,7 +34,7 @@ fn convention(convention: CallingConvention, is_variadic: bool) -> Result<Conven
 /// How a value is passed, given its attributes at the call and at the callee.
 fn passing(scope: Scope, own: Attrs, callee: Attrs) -> Result<Passing> {
     let has = |attr| own.has(attr) || callee.has(attr);
-    if let Some(attr) = REFUSED.into_iter().find(|&attr| has(attr)) {
+    if let Some(attr) = own.refused().chain(callee.refused()).next() {
         return unsupported(attr.keyword().as_bytes());
     }
     Ok(if has(Attr::ByVal) {
@@ -117,7 +114,14 @@ impl Lowering<'_> {
                 if is_trap && self.f.scope.string_attr(call.attrs, "trap-func-name").is_some() {
                     return unsupported(b"trap-func-name");
                 }
-                self.intrinsic(inst, i, intrinsic, self.f.scope.bytes(name))?;
+                match intrinsic {
+                    Intrinsic::Trap | Intrinsic::DebugTrap if call.attrs.has(Attr::NoMerge) => {
+                        let stem = format!("{}.nomerge", intrinsic.stem());
+                        let trap = { self.b.target }.intrinsic(&mut self.b, &stem, &[], &[]);
+                        ensure!(trap.is_some(), "`nomerge` on a trap is not supported");
+                    }
+                    _ => self.intrinsic(inst, i, intrinsic, self.f.scope.bytes(name))?,
+                }
             }
             Callee::Value(callee) => {
                 if !self.inline_builtin(inst, i, call, callee) {
@@ -199,9 +203,10 @@ impl Lowering<'_> {
                 scope.bytes(bundle.tag).escape_ascii()
             );
         }
-        let saves_nothing = |attrs| scope.string_attr(attrs, "no_callee_saved_registers").is_some();
-        if saves_nothing(call.attrs) || header.is_some_and(|header| saves_nothing(header.attrs)) {
-            return unsupported(b"no_callee_saved_registers");
+        let declared = header.map_or(Attrs::default(), |header| header.attrs);
+        let mut strings = scope.string_attrs(call.attrs).chain(scope.string_attrs(declared));
+        if let Some((key, _)) = strings.find(|(key, value)| CALL_ATTRIBUTES.refuses(key, value)) {
+            return unsupported(key);
         }
         let is_untracked = call.attrs.has(Attr::NoCfCheck) && self.f.global(callee).is_none();
         ensure!(

@@ -1,7 +1,7 @@
 //! Landing pads, the types that they catch, and `resume`.
 
 use faro_dag::HashMap;
-use faro_dag::{Clause, LandingPad, Op, Sign, Symbol, Type, Values};
+use faro_dag::{Clause, LandingPad, Op, Sign, Symbol, SymbolName, Type, Values};
 use faro_ir::{self as ir, Constant, Result, TypeKind, bail, ensure};
 
 use crate::Lowering;
@@ -15,7 +15,31 @@ pub struct Pads {
     type_ids: HashMap<Option<Symbol>, u32>,
 }
 
+/// Personalities that do nothing for a function without landing pads.
+const KNOWN_PERSONALITIES: [&[u8]; 5] = [
+    b"__gxx_personality_v0",
+    b"__gcc_personality_v0",
+    b"__objc_personality_v0",
+    b"__gnat_eh_personality",
+    b"rust_eh_personality",
+];
+
 impl Lowering<'_> {
+    /// Names any other personality in the unwind table, whether or not a landing pad needs it. It
+    /// may want to hear of every frame that an exception passes.
+    pub(crate) fn keep_unknown_personality(&mut self) -> Result<()> {
+        let Some(personality) = self.f.header.personality else { return Ok(()) };
+        let personality = self.symbol_or_null(personality)?;
+        if let Some(Symbol { name: SymbolName::Global(index), .. }) = personality {
+            let name = &self.f.module.global(ir::GlobalId(index)).name;
+            // rustc mangles the name of its own.
+            if !KNOWN_PERSONALITIES.iter().any(|known| name.ends_with(known)) {
+                self.b.dag.function.personality = personality;
+            }
+        }
+        Ok(())
+    }
+
     /// The number of the clauses of the landing pad that opens `block`.
     pub(crate) fn clauses_of(&mut self, block: ir::Block) -> Result<u32> {
         if let Some(&number) = self.pads.by_block.get(&block) {

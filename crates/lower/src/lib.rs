@@ -29,9 +29,9 @@ mod vector;
 
 use faro_dag::HashMap;
 use faro_dag::{Block, Builder, Dag, Goal, Location, Refusal, Target, Value};
-use faro_ir::{self as ir, Attr, Result, bail, ensure};
+use faro_ir::{self as ir, Attr, Result, bail};
 
-pub use linking::Linking;
+pub use linking::{Linking, System};
 
 /// What the driver decides for one function.
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,7 +52,7 @@ pub struct Scratch {
     definitions: values::Definitions,
 }
 
-/// Replaces `dag` by the graph of `function`.
+/// Replaces `dag` by the graph of `function`, or lists all that is refused, in source order.
 pub fn lower(
     function: &ir::Function,
     linking: &Linking,
@@ -60,10 +60,12 @@ pub fn lower(
     target: &dyn Target,
     scratch: &mut Scratch,
     dag: &mut Dag,
-) -> Result<()> {
+) -> Result<(), Vec<Refusal>> {
+    // Without its parameters, the body cannot be searched for more.
+    let of_function = |error| vec![refusal_at(Location::NONE, error)];
     let header = faro_dag::Function {
         symbol: function.id.0,
-        signature: call::own_signature(function)?,
+        signature: call::own_signature(function).map_err(of_function)?,
         goal: options.goal,
         is_strict: function.header.attrs.has(Attr::StrictFp) || constrained::has_any(function),
         avoids_vectors: function.header.attrs.has(Attr::NoImplicitFloat),
@@ -72,7 +74,7 @@ pub fn lower(
         ..Default::default()
     };
     if options.has_avx512 && !function.symbol.linkage.is_local() {
-        call::refuse_wide_vectors(&header.signature)?;
+        call::refuse_wide_vectors(&header.signature).map_err(of_function)?;
     }
     scratch.flow.analyse(function);
     scratch.definitions.reset(function);
@@ -89,19 +91,20 @@ pub fn lower(
         frame: frame::Frame::default(),
         pads: exception::Pads::default(),
         dispatches: indirect::Dispatches::default(),
+        refusals: Vec::new(),
     };
-    lowering.function()?;
-    lowering.b.finish();
-    dag.refusal.take().map_or(Ok(()), |refusal| Err(explain(function, refusal)))
+    lowering.function();
+    let Lowering { b, mut refusals, .. } = lowering;
+    if !refusals.is_empty() {
+        refusals.sort_by_key(|refusal| refusal.location.0.wrapping_add(1));
+        return Err(refusals);
+    }
+    b.finish();
+    Ok(())
 }
 
-/// What any stage has refused, as an error at its instruction.
-pub fn explain(function: &ir::Function, refusal: Refusal) -> ir::Error {
-    let position = match refusal.location {
-        Location::NONE => function.symbol.position,
-        Location(index) => function.inst(ir::Inst(index)).position,
-    };
-    ir::Error::new(position, refusal.message)
+fn refusal_at(location: Location, error: ir::Error) -> Refusal {
+    Refusal { location, message: error.message().to_owned() }
 }
 
 struct Lowering<'a> {
@@ -120,26 +123,55 @@ struct Lowering<'a> {
     frame: frame::Frame,
     pads: exception::Pads,
     dispatches: indirect::Dispatches,
+    refusals: Vec<Refusal>,
 }
 
 impl<'a> Lowering<'a> {
-    fn function(&mut self) -> Result<()> {
-        ensure!(!self.f.header.has_gc, "garbage collection (`gc`) is not supported");
+    fn function(&mut self) {
+        if self.f.header.has_gc {
+            let message = "garbage collection (`gc`) is not supported".to_owned();
+            self.refusals.push(Refusal { location: Location::NONE, message });
+        }
         for _ in 1..self.f.block_count() {
             self.b.new_block();
         }
-        self.enter()?;
+        let entered = self.keep_unknown_personality().and_then(|()| self.enter());
+        if self.note_refusals(entered) {
+            return;
+        }
         for position in 0..self.flow.order().len() {
             let block = self.flow.order()[position];
             // A block that nothing has entered yet may be entered by a backward edge.
-            let is_needed = self.flow.is_entered(block) || !self.f.successors(block).is_empty();
-            if is_needed && self.b.refusal.is_none() {
-                self.lower_block(block)?;
+            if self.flow.is_entered(block) || !self.f.successors(block).is_empty() {
+                self.lower_block(block);
             }
         }
         self.b.location = Location::NONE;
         self.finish_frame();
-        Ok(())
+        self.note_refusals(Ok(()));
+    }
+
+    /// Keeps what a step and the builder have refused, and says whether there was anything.
+    #[inline]
+    fn note_refusals(&mut self, outcome: Result<()>) -> bool {
+        if outcome.is_ok() && self.b.refusal.is_none() {
+            return false;
+        }
+        self.refusals.extend(self.b.dag.refusal.take());
+        self.refusals.extend(outcome.err().map(|error| refusal_at(self.b.location, error)));
+        true
+    }
+
+    /// Stands in for a refused instruction, so that the search for more can go on.
+    #[cold]
+    fn skip(&mut self, inst: ir::Inst, instruction: &ir::Instruction) {
+        let types = values::part_types(self.f.scope, instruction.ty);
+        let parts: faro_dag::Values =
+            types.iter().map(|&ty| self.b.make(faro_dag::Op::Undef, ty, &[])).collect();
+        self.define(inst, &parts);
+        if instruction.op.is_terminator() {
+            instruction.blocks.iter().for_each(|&target| self.flow.enter(target));
+        }
     }
 
     fn enter(&mut self) -> Result<()> {
@@ -156,7 +188,7 @@ impl<'a> Lowering<'a> {
         self.begin_frame()
     }
 
-    fn lower_block(&mut self, block: ir::Block) -> Result<()> {
+    fn lower_block(&mut self, block: ir::Block) {
         let body = self.f.body;
         if block.0 != 0 {
             self.b.begin(Block(block.0));
@@ -175,12 +207,14 @@ impl<'a> Lowering<'a> {
                     record += 1;
                 }
             }
-            self.instruction(inst, &instruction).map_err(|e| e.or_at(instruction.position))?;
-            if self.has_left || self.b.refusal.is_some() {
+            let outcome = self.instruction(inst, &instruction);
+            if self.note_refusals(outcome) {
+                self.skip(inst, &instruction);
+            }
+            if self.has_left {
                 break;
             }
         }
-        Ok(())
     }
 
     /// The index of the block's first debug record, or one past the last if none is wanted.

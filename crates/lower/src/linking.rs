@@ -1,7 +1,7 @@
 //! How code reaches each symbol, from the relocation model and the module's flags.
 
 use faro_dag::{Reach, Segment, Symbol, SymbolName, TlsModel};
-use faro_ir::{self as ir, Attr, GlobalId, Linkage, Module, Placement, Result, bail};
+use faro_ir::{self as ir, Attr, GlobalId, Linkage, Module, Placement};
 
 /// What holds for every function of a module.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +14,13 @@ pub struct Linking {
     pub(crate) guard: Guard,
 }
 
+/// The operating system that the triple names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum System {
+    Linux,
+    None,
+}
+
 /// Where the stack protector's value lives.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Guard {
@@ -22,26 +29,25 @@ pub(crate) enum Guard {
 }
 
 impl Linking {
-    pub fn new(module: &Module, placement: Placement) -> Result<Linking> {
+    /// Only the C libraries of Linux keep the stack protector's value in the thread's own block.
+    pub fn new(module: &Module, placement: Placement, system: System) -> Linking {
         let number = |name| module.flag(name).and_then(|flag| flag.as_int());
         let is_set = |name| number(name).is_some_and(|value| value != 0);
         let text = |name| module.flag(name).and_then(|flag| flag.as_bytes().map(<[u8]>::to_vec));
-        if text("stack-protector-guard-symbol").is_some() {
-            bail!("the module flag `stack-protector-guard-symbol` is not supported");
-        }
-        let guard = if text("stack-protector-guard").as_deref() == Some(b"global") {
+        let asks_for_global = text("stack-protector-guard").as_deref() == Some(b"global");
+        let guard = if asks_for_global || system == System::None {
             Guard::Global
         } else {
             let is_gs = text("stack-protector-guard-reg").as_deref() == Some(b"gs");
             let offset = number("stack-protector-guard-offset").unwrap_or(40) as i64;
             Guard::Thread(if is_gs { Segment::Gs } else { Segment::Fs }, offset)
         };
-        Ok(Linking {
+        Linking {
             placement,
             runtime_skips_plt: is_set("RtLibUseGOT"),
             tracks_branches: is_set("cf-protection-branch"),
             guard,
-        })
+        }
     }
 
     pub(crate) fn symbol(&self, module: &Module, id: GlobalId) -> Symbol {

@@ -26,8 +26,11 @@ pub enum Format {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Header<'a> {
     pub source_name: &'a [u8],
-    /// Goes in `.comment`.
+    /// Goes in `.comment`, unless it is empty.
     pub producer: &'a str,
+    /// The globals whose addresses the program may compare. An object lists them, which lets the
+    /// linker fold all other equal functions. Assembly does not, as GNU as has no directive for it.
+    pub significant_addresses: Option<&'a [u32]>,
     /// Whether every indirect branch lands on an `endbr64`.
     pub branch_tracking: bool,
     pub shadow_stack: bool,
@@ -164,6 +167,9 @@ impl<'a> Output<'a> {
         self.write_pointers(&mut f);
         self.write_notes(&mut f);
         self.append(f.finish()?);
+        if let Body::Object(module) = &mut self.body {
+            module.significant_addresses = self.header.significant_addresses;
+        }
         match (self.error, self.body) {
             (Some(error), _) => Err(error),
             (None, Body::Text(listing)) => listing.finish(),
@@ -235,7 +241,9 @@ impl<'a> Output<'a> {
         f.align(8);
         start.iter().chain(properties).for_each(|&word| f.integer(4, word.into()));
 
-        f.emit(Item::Ident(header.producer.as_bytes()));
+        if !header.producer.is_empty() {
+            f.emit(Item::Ident(header.producer.as_bytes()));
+        }
 
         f.section(&Section::fixed(".note.GNU-stack", SectionKind::Progbits, SectionFlags::NONE));
 

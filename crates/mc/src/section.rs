@@ -12,12 +12,15 @@ pub enum SectionKind {
     InitArray = 14,
     FiniArray = 15,
     PreinitArray = 16,
+    LinkerOptions = 0x6fff_4c01,
+    DependentLibraries = 0x6fff_4c04,
     Unwind = 0x7000_0001,
 }
 
 impl SectionKind {
-    /// Each kind, with what follows the `@` in a `.section` directive.
-    pub const NAMES: [(SectionKind, &str); 7] = [
+    /// Each kind, with what follows the `@` in a `.section` directive. GNU as knows LLVM's
+    /// kinds only by number, so that is the name that is printed.
+    pub const NAMES: [(SectionKind, &str); 11] = [
         (SectionKind::Progbits, "progbits"),
         (SectionKind::Note, "note"),
         (SectionKind::Nobits, "nobits"),
@@ -25,6 +28,10 @@ impl SectionKind {
         (SectionKind::FiniArray, "fini_array"),
         (SectionKind::PreinitArray, "preinit_array"),
         (SectionKind::Unwind, "unwind"),
+        (SectionKind::LinkerOptions, "0x6fff4c01"),
+        (SectionKind::LinkerOptions, "llvm_linker_options"),
+        (SectionKind::DependentLibraries, "0x6fff4c04"),
+        (SectionKind::DependentLibraries, "llvm_dependent_libraries"),
     ];
 }
 
@@ -122,15 +129,15 @@ impl Section {
     pub(crate) const EXCEPTIONS: Section =
         Section::fixed(".gcc_except_table", SectionKind::Progbits, SectionFlags::ALLOC);
 
-    pub(crate) const COMMENT: Section = {
-        let mut section = Section::fixed(
-            ".comment",
-            SectionKind::Progbits,
-            SectionFlags::MERGE.with(SectionFlags::STRINGS),
-        );
+    pub(crate) const COMMENT: Section = Section::notes(".comment", SectionKind::Progbits);
+
+    /// Terminated strings that are not loaded, and that the linker may merge.
+    pub const fn notes(name: &'static str, kind: SectionKind) -> Section {
+        let mut section =
+            Section::fixed(name, kind, SectionFlags::MERGE.with(SectionFlags::STRINGS));
         section.entry_size = 1;
         section
-    };
+    }
 
     pub const fn fixed(name: &'static str, kind: SectionKind, flags: SectionFlags) -> Section {
         let name = Cow::Borrowed(name.as_bytes());

@@ -1,11 +1,11 @@
 //! What stands around a function's code: its section, its symbol, and the data before it.
 
 use faro_ir::metadata::Attachment;
-use faro_ir::{Function, Result, ensure};
+use faro_ir::{Function, Result};
 use faro_mc::{Fragment, Reference, Reloc, Section, SectionFlags, Symbol};
 
 use crate::Globals;
-use crate::sections::Content;
+use crate::sections::{Content, Temperature};
 
 /// How a function begins.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,6 +16,8 @@ pub struct Entry {
     pub prefix_nops: u32,
     /// Where the no-ops for patching start, from the symbol, if there are any.
     pub patch_offset: Option<i64>,
+    /// What a profile says of it.
+    pub temperature: Option<Temperature>,
 }
 
 impl Globals<'_> {
@@ -27,14 +29,9 @@ impl Globals<'_> {
         entry: Entry,
     ) -> Result<()> {
         let global = function.symbol;
-        for kind in [Attachment::KcfiType, Attachment::PcSections] {
-            ensure!(
-                function.own_attachment(kind).is_none(),
-                "`!{}` is not supported",
-                kind.keyword()
-            );
-        }
-        f.section(&self.sections.choose(&self.symbols, function.id, Content::Code));
+        let prefix = function.own_attachment(Attachment::SectionPrefix);
+        let prefix = self.sections.prefix(global, entry.temperature, prefix);
+        f.section(&self.sections.choose(&self.symbols, function.id, Content::Code, prefix)?);
         f.align(global.align.map_or(1, |align| align.bytes()).max(entry.alignment));
         if let Some(prefix) = function.header.prefix {
             self.write_constant(f, prefix)?;
@@ -58,7 +55,9 @@ impl Globals<'_> {
         let symbol = Symbol::Global(function.id.0);
         f.end_symbol(symbol);
         if let Some(offset) = entry.patch_offset {
-            let mut entries = Section::named("__patchable_function_entries")
+            let attrs = function.header.attrs;
+            let name = function.scope.string_attr(attrs, "patchable-function-entry-section");
+            let mut entries = Section::named(name.unwrap_or(b"__patchable_function_entries"))
                 .with_flags(SectionFlags::ALLOC | SectionFlags::WRITE);
             entries.linked_to = Some(self.symbols.name(function.id.0).to_vec());
             f.section(&self.sections.grouped(entries, function.symbol));

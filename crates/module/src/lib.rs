@@ -5,17 +5,21 @@
 
 mod function;
 mod initializer;
+mod notes;
 mod relocatable;
 mod sections;
 mod special;
 
+use faro_ir::metadata::Attachment;
 use faro_ir::{
-    Const, Global, GlobalId, GlobalKind, Linkage, Module, Placement, Result, TypeKind, Variable,
+    Const, Constant, Error, Global, GlobalId, GlobalKind, Linkage, Module, Placement, Result,
+    TypeKind, Variable,
 };
 use faro_ir::{bail, ensure};
 use faro_mc::{Attributes, Binding, Fragment, Symbol, SymbolKind, Symbols, Visibility};
 
 pub use function::Entry;
+pub use sections::Temperature;
 use sections::{Content, Sections};
 
 /// The most bytes of a variable that the file itself must hold.
@@ -26,6 +30,7 @@ pub struct Options {
     pub placement: Placement,
     pub function_sections: bool,
     pub data_sections: bool,
+    pub avoids_bss: bool,
 }
 
 pub struct Globals<'m> {
@@ -54,14 +59,27 @@ impl<'m> Globals<'m> {
         &self.symbols
     }
 
-    /// Writes every variable, alias, ifunc and list of constructors.
-    pub fn write_data(&self, f: &mut Fragment) -> Result<()> {
+    /// The globals whose addresses the program may compare, so that a linker must keep them apart.
+    pub fn significant_addresses(&self) -> Vec<u32> {
+        let is_significant =
+            |global: &Global| global.unnamed_addr.is_none() && global.thread_local.is_none();
+        self.module
+            .iter()
+            .filter(|(_, global)| is_significant(global))
+            .map(|(id, _)| id.0)
+            .collect()
+    }
+
+    /// Writes every variable, alias, ifunc and list of constructors, and the notes for the linker.
+    pub fn write_data(&self, f: &mut Fragment, report: &mut dyn FnMut(Error)) {
         for (id, global) in self.module.iter().filter(|(_, global)| is_emitted(global)) {
-            self.write_global(f, id, global)
-                .and_then(|()| f.take_error().map_err(|e| faro_ir::Error::unplaced(e.to_string())))
-                .map_err(|error| error.or_at(global.position).in_function(&global.name))?;
+            let written = self.write_global(f, id, global);
+            let printed = f.take_error().map_err(|error| Error::unplaced(error.to_string()));
+            if let Err(error) = written.and(printed) {
+                report(error.or_at(global.position).in_function(&global.name));
+            }
         }
-        Ok(())
+        self.write_notes(f).unwrap_or_else(report);
     }
 
     fn write_global(&self, f: &mut Fragment, id: GlobalId, global: &Global) -> Result<()> {
@@ -89,7 +107,9 @@ impl<'m> Globals<'m> {
             return Ok(());
         }
         let content = self.sections.content_of(global, alignment);
-        let section = self.sections.choose(&self.symbols, id, content);
+        let prefix =
+            self.sections.prefix(global, None, global.attachment(Attachment::SectionPrefix));
+        let section = self.sections.choose(&self.symbols, id, content, prefix)?;
         ensure!(
             size < MAX_STORED_BYTES || section.kind == faro_mc::SectionKind::Nobits,
             "initialised data of {size} bytes is past the limit of 4 GiB"
@@ -139,10 +159,27 @@ impl<'m> Globals<'m> {
             _ => bail!("an alias or ifunc must name a place in a global"),
         }
         let ty = self.module.global(id).value_type;
-        if scope.is_sized(ty) {
+        // An alias of a function has the function's size.
+        if scope.is_sized(ty) && !leads_to_function(self.module, self.module.global(id)) {
             f.size(symbol, scope.size(ty));
         }
         Ok(())
+    }
+}
+
+/// Whether the global is an alias of a place in a function, whatever type it gives that.
+fn leads_to_function(module: &Module, global: &Global) -> bool {
+    let GlobalKind::Alias(mut target) = global.kind else { return false };
+    loop {
+        target = match module.scope().constant(target) {
+            Constant::Cast(_, inner) | Constant::Gep { operands: &[inner, ..], .. } => inner,
+            Constant::Global(id) => match module.global(id).kind {
+                GlobalKind::Alias(next) => next,
+                GlobalKind::Function(_) | GlobalKind::IFunc(_) => return true,
+                GlobalKind::Variable(_) => return false,
+            },
+            _ => return false,
+        };
     }
 }
 
@@ -184,6 +221,7 @@ fn attributes(module: &Module, global: &Global) -> Attributes {
         _ if !is_emitted(global) => SymbolKind::Untyped,
         (GlobalKind::IFunc(_), _) => SymbolKind::Ifunc,
         (_, TypeKind::Function { .. }) => SymbolKind::Function,
+        _ if leads_to_function(module, global) => SymbolKind::Function,
         _ => SymbolKind::Object,
     };
     Attributes { binding, visibility, kind }

@@ -2,10 +2,10 @@
 
 use faro_ir::metadata::{Attachment, MdValue};
 use faro_ir::{
-    Attr, ComdatKind, Const, Constant, Global, GlobalId, GlobalKind, Module, Scope, TypeKind,
-    UnnamedAddr,
+    Attr, Attrs, ComdatKind, Const, Constant, Global, GlobalId, GlobalKind, Md, Module, Result,
+    Scope, TypeKind, UnnamedAddr, ensure,
 };
-use faro_mc::{Section, SectionFlags, Symbols};
+use faro_mc::{Section, SectionFlags, SectionKind, Symbols};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Options, is_emitted, special};
@@ -46,7 +46,7 @@ impl Content {
     fn large_section(self) -> Section {
         let section = self.section();
         let name = [b".l", &section.name[1..]].concat();
-        section.renamed(name)
+        section.renamed(name).with_flags(SectionFlags::LARGE)
     }
 
     fn unmerged(self) -> Content {
@@ -59,6 +59,7 @@ impl Content {
     /// The attribute by which `#pragma clang section` names a section for this content.
     fn pragma(self) -> Option<&'static str> {
         match self.unmerged() {
+            Content::Code => Some("implicit-section-name"),
             Content::Zeros => Some("bss-section"),
             Content::Data => Some("data-section"),
             Content::ReadOnly => Some("rodata-section"),
@@ -68,13 +69,43 @@ impl Content {
     }
 }
 
+/// How often a function runs. The linker keeps those of one temperature together.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Temperature {
+    Hot,
+    Cold,
+}
+
 pub struct Sections<'m> {
     module: &'m Module<'m>,
     options: Options,
     /// What `llvm.used` keeps from the linker's garbage collection.
     retained: FxHashSet<GlobalId>,
-    /// For each section that the source names, what all the globals in it need together.
-    named: FxHashMap<&'m [u8], SectionFlags>,
+    named: FxHashMap<Vec<u8>, Namesakes>,
+}
+
+/// The sections that the source gives one name. Globals that need other flags get another section.
+struct Namesakes {
+    /// The linker joins them all, and the result is either one for each thread or one in all.
+    is_thread_local: bool,
+    /// The type and flags of each, and the number that tells it from the first.
+    variants: Vec<(SectionKind, SectionFlags, Option<u32>)>,
+}
+
+impl Namesakes {
+    /// A well-known name such as `.data` already has a section, which comes first.
+    fn new(first: &Section) -> Namesakes {
+        let known = Section::named(&first.name);
+        let Section { kind, flags, .. } =
+            if known.flags == SectionFlags::NONE { first } else { &known };
+        let is_thread_local = flags.contains(SectionFlags::TLS);
+        Namesakes { is_thread_local, variants: vec![(*kind, *flags, None)] }
+    }
+
+    fn number_of(&self, section: &Section) -> Option<Option<u32>> {
+        let mut variants = self.variants.iter();
+        variants.find(|like| (like.0, like.1) == (section.kind, section.flags)).map(|like| like.2)
+    }
 }
 
 impl<'m> Sections<'m> {
@@ -85,11 +116,14 @@ impl<'m> Sections<'m> {
             retained: special::used(module),
             named: FxHashMap::default(),
         };
-        for global in module.globals.iter().filter(|global| is_emitted(global)) {
-            if let Some(name) = &global.section {
-                let needed = sections.content_of(global, 1).unmerged().section().flags;
-                let flags = sections.named.entry(name).or_default();
-                *flags = *flags | needed;
+        for (id, global) in module.iter().filter(|(_, global)| may_name_section(module, global)) {
+            let content = sections.content_of(global, 1);
+            let Some(section) = sections.named_section(global, content) else { continue };
+            let is_alone = sections.retained.contains(&id) || sections.partner(global).is_some();
+            let namesakes = sections.named.entry(section.name.to_vec());
+            let namesakes = namesakes.or_insert_with(|| Namesakes::new(&section));
+            if !is_alone && namesakes.number_of(&section).is_none() {
+                namesakes.variants.push((section.kind, section.flags, Some(id.0)));
             }
         }
         sections
@@ -99,7 +133,8 @@ impl<'m> Sections<'m> {
         let GlobalKind::Variable(variable) = &global.kind else { return Content::Code };
         let Some(value) = variable.initializer else { return Content::Data };
         let scope = self.module.scope();
-        let is_blank = is_blank(scope, value) && !variable.is_constant && global.section.is_none();
+        let may_be_blank = !variable.is_constant && global.section.is_none();
+        let is_blank = may_be_blank && !self.options.avoids_bss && is_blank(scope, value);
         if global.thread_local.is_some() {
             return if is_blank { Content::ThreadZeros } else { Content::ThreadData };
         } else if !variable.is_constant {
@@ -116,7 +151,30 @@ impl<'m> Sections<'m> {
         }
     }
 
-    pub fn choose(&self, symbols: &Symbols, id: GlobalId, content: Content) -> Section {
+    /// What follows `.text.` or `.data.` in the name of the global's section. `given` is its
+    /// `!section_prefix`, which yields to all else.
+    pub fn prefix(
+        &self,
+        global: &Global,
+        measured: Option<Temperature>,
+        given: Option<Md>,
+    ) -> Option<Vec<u8>> {
+        let has = |attr| global.header().is_some_and(|header| header.attrs.has(attr));
+        if has(Attr::Hot) || measured == Some(Temperature::Hot) {
+            return Some(b"hot".to_vec());
+        } else if has(Attr::Cold) || measured == Some(Temperature::Cold) {
+            return Some(b"unlikely".to_vec());
+        }
+        Some(self.module.node(given?).ok()?.operands().nth(1)?.as_bytes()?.to_vec())
+    }
+
+    pub fn choose(
+        &self,
+        symbols: &Symbols,
+        id: GlobalId,
+        content: Content,
+        prefix: Option<Vec<u8>>,
+    ) -> Result<Section> {
         let global = self.module.global(id);
         let (is_retained, partner) = (self.retained.contains(&id), self.partner(global));
         let stands_alone = is_retained || partner.is_some() || global.comdat.is_some();
@@ -125,7 +183,19 @@ impl<'m> Sections<'m> {
 
         let mut section = match self.named_section(global, content) {
             Some(section) => {
-                Section { unique: (is_retained || partner.is_some()).then_some(id.0), ..section }
+                let namesakes = &self.named[&*section.name];
+                let [is, is_not] = ["thread-local", "shared by all threads"];
+                ensure!(
+                    namesakes.is_thread_local == global.thread_local.is_some(),
+                    "this is {}, but the section `{}` is {}",
+                    if namesakes.is_thread_local { is_not } else { is },
+                    section.name.escape_ascii(),
+                    if namesakes.is_thread_local { is } else { is_not }
+                );
+                let is_alone = is_retained || partner.is_some();
+                let unique =
+                    if is_alone { Some(id.0) } else { namesakes.number_of(&section).flatten() };
+                Section { unique, ..section }
             }
             None => {
                 let is_split = match content {
@@ -135,23 +205,20 @@ impl<'m> Sections<'m> {
                 };
                 let name = (is_split || stands_alone).then(|| symbols.name(id.0));
                 let base = if is_large { content.large_section() } else { content.section() };
-                match (temperature(global), name) {
+                match (prefix, name) {
                     (Some(prefix), _) => {
-                        Section::TEXT.suffixed([prefix, name.unwrap_or_default()].concat())
+                        base.suffixed([&prefix[..], b".", name.unwrap_or_default()].concat())
                     }
                     (None, Some(name)) => base.suffixed(name),
                     (None, None) => base,
                 }
             }
         };
-        if is_large {
-            section = section.with_flags(SectionFlags::LARGE);
-        }
         if is_retained {
             section = section.with_flags(SectionFlags::RETAIN);
         }
         section.linked_to = partner.map(|partner| symbols.name(partner.0).to_vec());
-        self.grouped(section, global)
+        Ok(self.grouped(section, global))
     }
 
     /// The section in the group of the global's comdat, if it has one.
@@ -163,21 +230,25 @@ impl<'m> Sections<'m> {
         section.in_group(signature, comdat.kind != ComdatKind::NoDeduplicate)
     }
 
+    /// The section that the source names for the global, with the flags that it needs.
     fn named_section(&self, global: &Global, content: Content) -> Option<Section> {
-        if let Some(name) = global.section.as_deref() {
-            let is_for_tools = global.attachment(Attachment::Exclude).is_some()
-                || matches!(name, b".llvmbc" | b".llvmcmd");
-            let flags = match name {
-                _ if is_for_tools => SectionFlags::EXCLUDE,
-                // Coverage maps are read from the linked file, and never loaded.
-                b"__llvm_covmap" | b"__llvm_covfun" => SectionFlags::NONE,
-                _ => self.named[name],
-            };
-            return Some(Section::named(name).with_flags(flags));
-        }
-        let GlobalKind::Variable(variable) = &global.kind else { return None };
-        let name = self.module.scope().string_attr(variable.attrs, content.pragma()?)?;
-        Some(content.unmerged().section().renamed(name))
+        let usual = content.unmerged().section();
+        let section = match global.section.as_deref() {
+            Some(name) if global.attachment(Attachment::Exclude).is_some() => {
+                Section::named(name).with_flags(SectionFlags::EXCLUDE)
+            }
+            // Tools read these from the linked file, and they are never loaded.
+            Some(name @ (b".llvmbc" | b".llvmcmd" | b"__llvm_covmap" | b"__llvm_covfun")) => {
+                Section::named(name)
+            }
+            Some(name) => Section::named(name).with_flags(usual.flags),
+            None => {
+                let scope = self.module.scope();
+                usual.renamed(scope.string_attr(attributes_of(global), content.pragma()?)?)
+            }
+        };
+        let is_large = self.options.placement.is_large(self.module, global);
+        Some(if is_large { section.with_flags(SectionFlags::LARGE) } else { section })
     }
 
     /// The global that `!associated` ties this one to.
@@ -190,10 +261,18 @@ impl<'m> Sections<'m> {
     }
 }
 
-/// What follows `.text.` for a function that the linker should keep with its like.
-fn temperature(global: &Global) -> Option<&'static [u8]> {
-    let attrs = global.header()?.attrs;
-    if attrs.has(Attr::Hot) { Some(b"hot.") } else { attrs.has(Attr::Cold).then_some(b"unlikely.") }
+fn attributes_of(global: &Global) -> Attrs {
+    match &global.kind {
+        GlobalKind::Variable(variable) => variable.attrs,
+        GlobalKind::Function(header) => header.attrs,
+        GlobalKind::Alias(_) | GlobalKind::IFunc(_) => Attrs::default(),
+    }
+}
+
+/// A quick test that spares most globals the search through their content.
+fn may_name_section(module: &Module, global: &Global) -> bool {
+    let has_attributes = module.scope().string_attrs(attributes_of(global)).next().is_some();
+    is_emitted(global) && (global.section.is_some() || has_attributes)
 }
 
 /// Whether every byte may be zero.

@@ -53,7 +53,8 @@ fn a_variables_own_code_model_outweighs_its_size() {
         let source = format!("@g = global {definition}");
         let reader = Reader::new(source.as_bytes()).unwrap();
         let module = reader.module();
-        let placement = faro_ir::Placement::new(module, false, true).unwrap();
+        let medium = faro_ir::CodeModel { is_medium: true, large_threshold: None };
+        let placement = faro_ir::Placement::new(module, false, medium);
         assert_eq!(placement.is_large(module, &module.globals[0]), is_large, "{definition}");
     }
 }

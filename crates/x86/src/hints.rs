@@ -14,8 +14,15 @@ pub fn lower(
     arguments: &[Value],
 ) -> Option<Values> {
     let op = match (name, arguments) {
-        ("trap" | "ubsantrap", _) => isa::UD2,
+        ("trap", _) => isa::UD2,
         ("debugtrap", _) => isa::INT3,
+        ("trap.nomerge", _) => return Some(lone_trap(subtarget, b, "ud2")),
+        ("debugtrap.nomerge", _) => return Some(lone_trap(subtarget, b, "int3")),
+        // A signal handler finds the number of the check in the instruction, as LLVM encodes it.
+        ("ubsantrap", &[check]) => {
+            let text = format!("ud1l {}(%eax), %eax", b.bits_of(check)?);
+            return Some(lone_trap(subtarget, b, &text));
+        }
         ("prefetch", &[address, writes, locality, is_data]) => {
             let by_locality = [isa::PREFETCHNTA, isa::PREFETCHT2, isa::PREFETCHT1, isa::PREFETCHT0];
             let op = match b.bits_of(writes)? {
@@ -43,6 +50,20 @@ pub fn lower(
     };
     b.machine_effect(op, Type::VOID, &[]);
     Some(Values::new())
+}
+
+/// A trap that keeps an address of its own, since no pass merges statements of assembly.
+fn lone_trap(subtarget: &Subtarget, b: &mut Builder, text: &str) -> Values {
+    let site = AsmSite {
+        template: text.as_bytes(),
+        is_intel: false,
+        aligns_stack: false,
+        operands: &[],
+        clobbers: &[],
+        exits: &[],
+    };
+    subtarget.inline_asm(b, &site, &mut |_, _, _| {}).expect("there is no constraint");
+    Values::new()
 }
 
 /// `FLT_ROUNDS`, from bits 13 and 14 of MXCSR.

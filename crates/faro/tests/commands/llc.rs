@@ -37,6 +37,50 @@ fn spellings_agree() {
 }
 
 #[test]
+fn response_files() {
+    shell(
+        &[
+            SEVEN,
+            ("outer", "\u{feff}-filetype=obj\r\n@inner\r\n"),
+            ("inner", "seven.ll -o 'my seven.o'"),
+        ],
+        "faro @outer; cc -no-pie 'my seven.o'; ./a.out
+         echo @outer >inner; refuses faro @outer -- 'includes itself'
+         refuses faro @absent -- @absent",
+    );
+}
+
+#[test]
+fn all_refusals_are_reported_at_once() {
+    let module = "@copy = thread_local global i8 0, section \"both\"
+                  @one = global i8 0, section \"both\"
+                  define i32 @f(<4 x i32> %v) safestack \"split-stack\" personality ptr @h {
+                    %a = call ghccc i32 @g()
+                    %b = invoke i32 @llvm.coro.size.i32() to label %next unwind label %pad
+                  next:
+                    %c = call i32 @g() [\"deopt\"(i32 %a, i32 %b)]
+                    ret i32 %c
+                  pad:
+                    %caught = landingpad { ptr, i32 } cleanup
+                    ret i32 %a
+                  }
+                  define void @h() { call void asm \"nonsense\", \"\"() ret void }
+                  declare i32 @g()
+                  !llvm.module.flags = !{!0}
+                  !0 = !{i32 1, !\"kcfi\", i32 1}";
+    shell(
+        &[("a.ll", module)],
+        r#"refuses faro a.ll -- kcfi
+           for line in 2:.*both 3:.*safestack 3:.*split-stack 4:.*ghccc 5:.*coro.size 7:.*deopt 13:.*nonsense; do
+               grep "^a.ll:$line" refusal
+           done
+           for i in {1..100}; do echo "define ghccc void @f$i() { ret void }"; done >many.ll
+           echo 'define void @last() safestack { ret void }' >>many.ll
+           refuses faro -j4 many.ll -- 'and 81 more'; grep @f19: refusal; grep safestack refusal"#,
+    );
+}
+
+#[test]
 fn every_kind_of_output_runs() {
     shell(
         &[SEVEN],
@@ -93,7 +137,10 @@ fn a_signal_leaves_no_part_of_the_output() {
         r#"echo earlier >large.o
            (ulimit -c 0 -f 100; exec faro -filetype=obj large.ll) || test $(kill -l $?) = XFSZ
            test $(cat large.o) = earlier
-           test "$(echo $(ls -A))" = 'large.ll large.o'"#,
+           ln -s large.o link.o
+           (ulimit -c 0 -f 100; exec faro -filetype=obj large.ll -o link.o) || test $(kill -l $?) = XFSZ
+           test $(cat large.o) = earlier
+           test "$(echo $(ls -A))" = 'large.ll large.o link.o'"#,
     );
 }
 
@@ -102,6 +149,9 @@ fn a_link_or_pipe_stays_one() {
     shell(
         &[SEVEN],
         "ln -s real.s link.s; faro seven.ll -o link.s; test -L link.s; grep -q main: real.s
+         mkdir inner; ln -s ../link.s inner/far.s; : >real.s; faro seven.ll -o inner/far.s; grep -q main: real.s
+         ln -s loop.s loop.s; refuses faro seven.ll -o loop.s -- 'symbolic links'
+         : >open.s; ln open.s same.s; faro seven.ll -o /dev/stdout >open.s; cmp same.s real.s
          mkfifo pipe; cat pipe >got & faro seven.ll -o pipe; wait; test -p pipe; cmp got real.s
          umask 027; faro seven.ll; test $(stat -c %a seven.s) = 640",
     );
@@ -143,6 +193,6 @@ fn threads_change_neither_output_nor_error() {
              faro -j1 -filetype=$type many.ll -o one; faro -j7 -filetype=$type many.ll -o seven; cmp one seven
          done
          sed -i -e 's/@f600(double %v0)/@f600(double %w)/' -e 's/@f700(double %v0)/@f700(double %w)/' many.ll
-         refuses faro -j7 many.ll -- @f600",
+         refuses faro -j7 many.ll -- @f600; faro -j1 many.ll 2>alone || cmp alone refusal",
     );
 }

@@ -2,7 +2,9 @@
 
 mod cc;
 mod debug;
+mod driver;
 mod front_ends;
+mod linking;
 mod llc;
 #[cfg(has_jit)]
 mod run;

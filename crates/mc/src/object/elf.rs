@@ -80,6 +80,25 @@ impl File {
         self.headers.push(header);
     }
 
+    /// `.llvm_addrsig`, which lists the symbols of `entries` by their index.
+    fn push_address_significance(&mut self, entries: &[u32], symbol_of_entry: &[u32]) {
+        const SHT_LLVM_ADDRSIG: u32 = 0x6fff_4c03;
+        let mut bytes = Vec::new();
+        let symbols = entries.iter().map(|&entry| symbol_of_entry[entry as usize]);
+        for symbol in symbols.filter(|&symbol| symbol != 0) {
+            crate::leb::unsigned(&mut bytes, symbol.into());
+        }
+        let header = SectionHeader {
+            sh_name: self.string(&[b".llvm_addrsig"]),
+            sh_type: elf::SectionType(SHT_LLVM_ADDRSIG),
+            sh_flags: elf::SectionFlags(SectionFlags::EXCLUDE.0.into()),
+            sh_link: SYMBOLS_INDEX,
+            sh_addralign: 1,
+            ..SectionHeader::default()
+        };
+        self.push(header, bytes.into());
+    }
+
     fn symbol(&mut self, table: &mut SymbolTable, symbol: &Sym) -> u32 {
         table.large_indices.push(self.encoder.symbol(&mut table.bytes, symbol).unwrap_or(0));
         table.large_indices.len() as u32 - 1
@@ -96,6 +115,7 @@ impl Module<'_> {
         source_name: &[u8],
         relocations: Vec<Vec<Relocation>>,
     ) -> Result<Image, Error> {
+        let significant = self.significant_addresses.map(|globals| self.keep_symbols(globals));
         let encoder = Encoder::new(LittleEndian, true, elf::EM_X86_64);
         let mut file = File {
             encoder,
@@ -199,6 +219,9 @@ impl Module<'_> {
                 bytes.into(),
             );
         }
+        if let Some(entries) = significant {
+            file.push_address_significance(&entries, &symbols.of_entry);
+        }
         if symbols.large_indices.iter().any(|&index| index != 0) {
             let sh_name = file.string(&[b".symtab_shndx"]);
             file.push(
@@ -207,6 +230,16 @@ impl Module<'_> {
             );
         }
         finish(file, needs_gnu_abi)
+    }
+
+    /// The entries that stand for `globals`. A private one is given a symbol, so that it can be listed.
+    fn keep_symbols(&mut self, globals: &[u32]) -> Vec<u32> {
+        let mut keep = |index: u32| {
+            let entry = &mut self.entries[index as usize];
+            entry.is_used |= matches!(entry.definition, Definition::At { .. });
+            if let Definition::Forward { to, .. } = entry.definition { to } else { index }
+        };
+        globals.iter().map(|&index| keep(index)).collect()
     }
 
     /// The groups, and each section's index in the file. Groups come first, and relocations after their section.

@@ -66,6 +66,7 @@ pub(crate) struct Module<'a> {
     pub(super) entries: Vec<Entry>,
     pub(super) sections: Vec<Piece>,
     section_indices: HashTable<u32>,
+    pub significant_addresses: Option<&'a [u32]>,
     /// Each `.symver`: a symbol and its versioned name.
     pub(super) versions: Vec<(u32, u32)>,
     frames: FrameTable,
@@ -93,6 +94,7 @@ impl<'a> Module<'a> {
                 .collect(),
             sections: Vec::new(),
             section_indices: HashTable::new(),
+            significant_addresses: None,
             versions: Vec::new(),
             frames: FrameTable::default(),
             lines: lines::Program::default(),

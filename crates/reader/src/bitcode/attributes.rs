@@ -1,6 +1,7 @@
 //! Groups of attributes, and the lists of groups that functions and calls refer to.
 
-use faro_ir::{Align, Attr, Attrs, Bytes, Interner, ParamAttrs, Result, Type};
+use faro_ir::verdicts::KEYWORD_ATTRIBUTES;
+use faro_ir::{Align, Attr, Attrs, Bytes, Interner, ParamAttrs, Result, Type, refuse};
 
 use super::stream::{Fields, Stream, bytes, damaged, entry};
 
@@ -17,24 +18,6 @@ pub struct Group {
     /// 0 is the result, and all ones the function; parameters count from 1.
     place: u32,
     attrs: Attrs,
-}
-
-/// The kinds that faro keeps.
-#[rustfmt::skip]
-fn attribute(kind: u64) -> Option<Attr> {
-    use Attr::*;
-    Some(match kind {
-        3 => ByVal, 5 => InReg, 6 => MinSize, 7 => Naked, 8 => Nest, 9 => NoAlias, 10 => NoBuiltin,
-        13 => NoImplicitFloat, 15 => NonLazyBind, 16 => NoRedZone, 17 => NoReturn, 18 => NoUnwind,
-        19 => OptSize, 20 => ReadNone, 21 => ReadOnly, 22 => Returned, 23 => ReturnsTwice,
-        24 => SignExt, 26 => Ssp, 27 => SspReq, 28 => SspStrong, 29 => StructRet, 33 => UwTable,
-        34 => ZeroExt, 35 => Builtin, 36 => Cold, 37 => OptNone, 38 => InAlloca, 39 => NonNull,
-        44 => SafeStack, 46 => SwiftSelf, 47 => SwiftError, 54 => StrictFp, 56 => NoCfCheck,
-        58 => ShadowCallStack, 59 => SpeculativeLoadHardening, 61 => WillReturn,
-        65 => Preallocated, 66 => NoMerge, 67 => NullPointerIsValid, 68 => NoUndef, 69 => ByRef,
-        72 => Hot, 75 => SwiftAsync, 77 => ElementType, 84 => ReturnThunkExtern,
-        _ => return None,
-    })
 }
 
 /// Returns the groups sorted by id. A record is `[id, place, (form, key, value...)...]`.
@@ -75,7 +58,10 @@ fn read_attribute(form: u64, fields: &mut Fields, attrs: &mut Attrs, types: &[Ty
     // Two bits for each kind of memory, below a byte for the version.
     const READS: u64 = 0x0055_5555_5555_5555;
     let kind = fields.next()?;
-    if let Some(attr) = attribute(kind) {
+    let Some(name) = KEYWORD_ATTRIBUTES.name_of(kind) else {
+        refuse!("the attribute with the number {kind} is not one of LLVM 22's");
+    };
+    if let Some(attr) = Attr::from_keyword(name) {
         attrs.insert(attr);
     }
     match form {

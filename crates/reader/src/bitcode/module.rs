@@ -219,8 +219,10 @@ impl<'s> ModuleReader<'_, 's> {
         #[rustfmt::skip]
         let (mut global, [
             flags, initializer, linkage, align, section, visibility, tls, unnamed_addr,
-            externally_initialized, _dll, comdat, attrs, dso_local, _, _, _sanitizer, code_model,
+            externally_initialized, _dll, comdat, attrs, dso_local, _, partition, _sanitizer,
+            code_model,
         ]) = self.global(fields)?;
+        refuse_partition(partition)?;
         link(&mut global, [linkage, visibility, dso_local, unnamed_addr, tls])?;
         self.place(&mut global, align, section, comdat)?;
         let attrs = optional_entry(&self.tables.attribute_lists, attrs, "list of attributes")?;
@@ -243,7 +245,9 @@ impl<'s> ModuleReader<'_, 's> {
         let (mut global, [
             convention, is_declaration, linkage, attrs, align, section, visibility, gc,
             unnamed_addr, prologue, _dll, comdat, prefix, personality, dso_local, address_space,
+            _, partition,
         ]) = self.global(fields)?;
+        refuse_partition(partition)?;
         ensure!(address_space == 0, "a function must be in address space 0");
         link(&mut global, [linkage, visibility, dso_local, unnamed_addr, 0])?;
         self.place(&mut global, align, section, comdat)?;
@@ -390,5 +394,13 @@ fn link(
     global.unnamed_addr =
         optional_entry(UnnamedAddr::ALL, unnamed_addr, "`unnamed_addr`")?.copied();
     global.thread_local = optional_entry(TlsModel::ALL, tls, "TLS model")?.copied();
+    Ok(())
+}
+
+/// Takes the length of the partition's name.
+fn refuse_partition(length: u64) -> Result<()> {
+    if length != 0 {
+        faro_ir::refuse!("`partition` is not supported");
+    }
     Ok(())
 }

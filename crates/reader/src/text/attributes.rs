@@ -1,30 +1,9 @@
 //! Attributes and calling conventions.
 
+use faro_ir::verdicts::{KEYWORD_ATTRIBUTES, Verdict};
 use faro_ir::{Attr, Attrs, Bytes, CallingConvention, Result};
 
 use super::Parser;
-
-/// Attributes that only an optimiser reads. Any arguments in parentheses are skipped.
-#[rustfmt::skip]
-fn is_ignored(word: &[u8]) -> bool {
-    matches!(
-        word,
-        b"allocalign" | b"allockind" | b"allocptr" | b"allocsize" | b"alwaysinline" | b"argmemonly"
-        | b"captures" | b"convergent" | b"coro_elide_safe" | b"coro_only_destroy_when_complete"
-        | b"dead_on_return" | b"dead_on_unwind" | b"denormal_fpenv" | b"dereferenceable"
-        | b"dereferenceable_or_null" | b"disable_sanitizer_instrumentation" | b"hybrid_patchable"
-        | b"immarg" | b"inaccessiblemem_or_argmemonly" | b"inaccessiblememonly" | b"initializes"
-        | b"inlinehint" | b"jumptable" | b"mustprogress" | b"nocallback" | b"nocapture"
-        | b"nocreateundeforpoison" | b"nodivergencesource" | b"noduplicate" | b"noext"
-        | b"nofpclass" | b"nofree" | b"noinline" | b"nooutline" | b"noprofile" | b"norecurse"
-        | b"nosanitize_bounds" | b"nosanitize_coverage" | b"nosync" | b"optdebug"
-        | b"optforfuzzing" | b"presplitcoroutine" | b"range" | b"sanitize_address"
-        | b"sanitize_alloc_token" | b"sanitize_hwaddress" | b"sanitize_memory" | b"sanitize_memtag"
-        | b"sanitize_numerical_stability" | b"sanitize_realtime" | b"sanitize_realtime_blocking"
-        | b"sanitize_thread" | b"sanitize_type" | b"skipprofile" | b"speculatable"
-        | b"vscale_range" | b"writable" | b"writeonly"
-    )
-}
 
 impl Parser<'_, '_> {
     /// Any attributes that are next, those of `#groups` among them.
@@ -102,7 +81,7 @@ impl Parser<'_, '_> {
         } else if word == b"memory" {
             self.advance(word.len());
             return self.memory_effects(attrs).map(|()| true);
-        } else if is_ignored(word) {
+        } else if KEYWORD_ATTRIBUTES.verdict(word) == Some(Verdict::Harmless) {
             self.advance(word.len());
         } else {
             return Ok(false);

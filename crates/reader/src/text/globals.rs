@@ -165,7 +165,9 @@ impl<'s> Parser<'_, 's> {
             let name = self.string()?;
             global.section = (!name.is_empty()).then(|| name.into());
         } else if self.eat_word("partition") {
-            self.string()?;
+            if !self.string()?.is_empty() {
+                return Err(Error::unsupported("`partition` is not supported").or_at(position));
+            }
         } else if self.eat_word("align") {
             global.align = Some(self.alignment()?);
         } else if self.eat_word("comdat") {

@@ -2,9 +2,12 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
+
+/// As in Linux. Past it, opening the path gives the error.
+const MAX_LINKS: usize = 40;
 
 /// Writes to `path`, where `-` is standard output. A regular file is replaced in one step, so that
 /// a run that fails or is killed leaves the earlier one.
@@ -18,19 +21,39 @@ pub fn write_output(path: &Path, output: &faro::Output) -> Result<(), String> {
 }
 
 fn replace(path: &Path, output: &faro::Output) -> io::Result<()> {
-    // A pipe, a device or a link such as /dev/stdout must stay what it is.
-    if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return output.write_to(File::create(path)?);
-    }
-    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+    let Some(path) = replaceable(path) else { return output.write_to(File::create(path)?) };
+    let folder = folder_of(&path);
     #[cfg(target_os = "linux")]
     if let Some(whole) = write_nameless(folder, output)? {
-        return Ok(whole.persist(path)?);
+        return Ok(whole.persist(&path)?);
     }
     let file = temporary(folder, |path| File::create_new(path))?;
     output.write_to(file.as_file())?;
-    file.persist(path)?;
+    file.persist(&path)?;
     Ok(())
+}
+
+/// The name of the regular file, old or new, that `path` leads to through any links. `None` for a
+/// pipe or a device, which must stay what it is.
+fn replaceable(path: &Path) -> Option<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = fs::read_link(&path) else {
+            let is_special = fs::metadata(&path).is_ok_and(|metadata| !metadata.is_file());
+            return (!is_special).then_some(path);
+        };
+        // A link in /proc, as behind /dev/stdout, means a file that is open, whatever its name.
+        let folder = folder_of(&path).canonicalize().ok()?;
+        if folder.starts_with("/proc") {
+            return None;
+        }
+        path = folder.join(target);
+    }
+    None
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
 }
 
 fn temporary<T>(

@@ -1,87 +1,200 @@
 //! Splits a step of clang's that generates code into clang's part and faro's.
 
-use std::ffi::OsString;
-use std::path::PathBuf;
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::{Output, Stdio};
 
-use faro::{FileType, OptLevel, Options, RelocationModel, Syntax};
+use faro::{CodeModel, FileType, OptLevel, Options, RelocationModel, Severity, Syntax};
 
-const NOT_IMPLEMENTED: &str = "faro does not implement it";
-
-/// Flags of `clang -cc1` that change the output but leave no trace in the IR: how each starts, what
-/// the user wrote, and why it is refused.
-const REFUSED: [(&str, &str, &str); 11] = [
-    ("-flto=", "-flto", "the linker would have LLVM generate the code, not faro"),
-    ("-split-dwarf-file", "-gsplit-dwarf", "faro keeps debug information in the object; use -g"),
-    ("-femulated-tls", "-femulated-tls", NOT_IMPLEMENTED),
-    ("-fno-use-init-array", "-fno-use-init-array", NOT_IMPLEMENTED),
-    ("-fno-zero-initialized-in-bss", "-fno-zero-initialized-in-bss", NOT_IMPLEMENTED),
-    ("-fbasic-block-", "-fbasic-block-sections", NOT_IMPLEMENTED),
-    ("-fsplit-machine-functions", "-fsplit-machine-functions", NOT_IMPLEMENTED),
-    ("-fstack-size-section", "-fstack-size-section", NOT_IMPLEMENTED),
-    ("-stack-usage-file", "-fstack-usage", NOT_IMPLEMENTED),
-    ("-exception-model=sjlj", "-fsjlj-exceptions", NOT_IMPLEMENTED),
-    ("-x86-", "-mllvm -x86-...", "it is a flag of LLVM's code generator"),
-];
+use crate::flags::{self, Flag, Verdict};
+use crate::warnings::WarningFlags;
+use crate::{FAILED, common, process};
 
 pub struct Generation {
-    /// The step, changed to write bitcode to standard output.
-    pub front_end: Vec<OsString>,
-    pub options: Options,
-    pub output: PathBuf,
+    /// The step, changed to write to standard output.
+    front_end: Vec<OsString>,
+    /// The index in it of the word that says what to write.
+    action: usize,
+    options: Options,
+    output: PathBuf,
+    /// About the flags that faro goes without.
+    pub warnings: Vec<String>,
+    /// About those that it cannot go without.
+    pub errors: Vec<String>,
+    working_directory: PathBuf,
 }
 
 impl Generation {
     /// `None` for a step that generates no code.
-    pub fn of(step: &[OsString]) -> Result<Option<Generation>, String> {
+    pub fn of(step: &[OsString]) -> Option<Generation> {
         if step.get(1).is_none_or(|mode| mode != "-cc1") {
-            return Ok(None);
+            return None;
         }
-        let mut front_end = step.to_vec();
-        let mut options = Options::default();
-        options.opt_level = OptLevel::None;
-        let (mut generates, mut output, mut refusal) = (false, PathBuf::from("-"), None);
-        let mut words = front_end.iter_mut();
-        while let Some(word) = words.next() {
-            match word.to_str().unwrap_or("") {
-                action @ ("-emit-obj" | "-S") => {
-                    options.file_type =
-                        if action == "-S" { FileType::Assembly } else { FileType::Object };
-                    (generates, *word) = (true, "-emit-llvm-bc".into());
-                }
-                "-o" => {
-                    output = words
-                        .next()
-                        .map_or(output, |path| std::mem::replace(path, "-".into()).into())
-                }
-                "-mrelocation-model" => {
-                    let is_pic = words.next().is_some_and(|model| model == "pic");
-                    options.relocation_model =
-                        if is_pic { RelocationModel::Pic } else { RelocationModel::Static };
-                }
-                // What follows these is a name, whatever it looks like.
-                "-D" | "-U" | "-I" | "-include" | "-MT" | "-dependency-file"
-                | "-main-file-name" => _ = words.next(),
-                "-O0" => options.opt_level = OptLevel::None,
-                level if level.starts_with("-O") => options.opt_level = OptLevel::Speed,
-                "-ffunction-sections" => options.function_sections = true,
-                "-fdata-sections" => options.data_sections = true,
-                "-fno-verbose-asm" => options.omit_comments = true,
-                "-x86-asm-syntax=intel" => options.syntax = Syntax::Intel,
-                "-x86-asm-syntax=att" => options.syntax = Syntax::Att,
-                flag => {
-                    refusal = refusal.or(REFUSED.iter().position(|row| flag.starts_with(row.0)))
-                }
+        let flags = flags::parse(step);
+        let has = |name: &str| flags.iter().any(|flag| flag.name == name);
+        // Older clangs spell `-S -emit-llvm` with both words.
+        if !(has("-emit-obj") || has("-S")) || has("-emit-llvm") {
+            return None;
+        }
+        let mut generation = Generation::with_defaults(step);
+        for flag in &flags {
+            generation.judge(flag);
+        }
+        generation.apply_warning_flags(&WarningFlags::new(&flags));
+        generation.output = generation.in_working_directory(&generation.output);
+        Some(generation)
+    }
+
+    /// Runs both parts, and returns the exit status.
+    ///
+    /// To write bitcode, clang assembles the module's assembly for a table of its symbols, and does
+    /// so without the dialect and the folders of the flags. Where that fails, it writes text instead.
+    pub fn run(&self, program: &str) -> Result<u8, String> {
+        let input = self.front_end.last().map(Path::new);
+        if input.is_some_and(|input| input != "-" && self.in_working_directory(input).is_file()) {
+            let bitcode = self.run_front_end("-emit-llvm-bc")?;
+            let blames_assembly =
+                || String::from_utf8_lossy(&bitcode.stderr).contains("<inline asm>:");
+            if bitcode.status.success() || !blames_assembly() {
+                return self.run_back_end(program, &bitcode, &self.options);
             }
         }
-        // Older clangs spell `-S -emit-llvm` with both words.
-        generates &= !step.iter().any(|word| word == "-emit-llvm");
-        let is_lto = |word: &OsString| word.as_encoded_bytes().starts_with(REFUSED[0].0.as_bytes());
-        let writes_lto = step.iter().any(is_lto) && step.iter().any(|word| word == "-emit-llvm-bc");
-        if let Some(row) = if writes_lto { Some(0) } else { refusal.filter(|_| generates) } {
-            let (_, flag, reason) = REFUSED[row];
-            return Err(format!("`{flag}` is not supported: {reason}"));
-        }
-        options.input_name = step.last().map(|input| input.to_string_lossy().into_owned());
-        Ok(generates.then_some(Generation { front_end, options, output }))
+        // An input that cannot be read twice comes here at once.
+        let mut options = self.options.clone();
+        options.input_name = options.input_name.map(|name| format!("<IR of {name}>"));
+        self.run_back_end(program, &self.run_front_end("-emit-llvm")?, &options)
     }
+
+    fn run_front_end(&self, action: &str) -> Result<Output, String> {
+        let mut words = self.front_end.clone();
+        words[self.action] = action.into();
+        process::run(&words, |command| _ = command.stdout(Stdio::piped()).stderr(Stdio::piped()))
+    }
+
+    fn run_back_end(&self, program: &str, ir: &Output, options: &Options) -> Result<u8, String> {
+        _ = io::stderr().write_all(&ir.stderr);
+        let status = process::status(&self.front_end, ir)?;
+        if status != 0 {
+            return Ok(status);
+        }
+        let Some(compiled) = common::compile(program, &ir.stdout, options) else {
+            return Ok(FAILED);
+        };
+        common::write_output(&self.output, &compiled)?;
+        Ok(0)
+    }
+
+    /// What a job without flags does, which is not what llc does.
+    fn with_defaults(step: &[OsString]) -> Generation {
+        let mut options = Options::default();
+        options.opt_level = OptLevel::None;
+        options.relocation_model = RelocationModel::Pic;
+        // The last job of `-fembed-bitcode` names no processor.
+        options.cpu = Some("x86-64-v3".to_owned());
+        options.input_name = step.last().map(|input| input.to_string_lossy().into_owned());
+        options.warnings.old_processors = Severity::Warning;
+        Generation {
+            front_end: step.to_vec(),
+            action: 0,
+            options,
+            output: "-".into(),
+            warnings: Vec::new(),
+            errors: Vec::new(),
+            working_directory: PathBuf::new(),
+        }
+    }
+
+    fn judge(&mut self, flag: &Flag) {
+        let verdict = match flag.verdict() {
+            Some(Verdict::Faro) => self.carry_out(flag).map_or(Verdict::Error, |()| Verdict::Faro),
+            Some(verdict) => verdict,
+            None => Verdict::Warning,
+        };
+        match verdict {
+            Verdict::Faro | Verdict::Harmless | Verdict::FrontEnd => {}
+            Verdict::Warning => {
+                self.warnings.push(format!("faro's code generator ignores `{}`", flag.spelling()))
+            }
+            Verdict::Error => self.errors.push(format!("`{}` is not supported", flag.spelling())),
+        }
+    }
+
+    /// `None` if the flag has a value that faro does not know.
+    fn carry_out(&mut self, flag: &Flag) -> Option<()> {
+        let options = &mut self.options;
+        if let Some(folder) = include_folder(flag) {
+            options.include_folders.push(folder.into());
+            return Some(());
+        }
+        let name = flag.name.to_string_lossy();
+        let (name, text) = match flag.value {
+            Some(value) => (&*name, value.to_str().unwrap_or_default()),
+            None => name.split_once('=').unwrap_or((&name, "")),
+        };
+        match (name, text) {
+            ("-emit-obj" | "-S", _) => {
+                options.file_type =
+                    if name == "-S" { FileType::Assembly } else { FileType::Object };
+                self.action = flag.index;
+            }
+            ("-o", _) => {
+                self.output = flag.value?.into();
+                self.front_end[flag.index + 1] = "-".into();
+            }
+            ("-working-directory", _) => self.working_directory = flag.value?.into(),
+            ("-O0", _) => options.opt_level = OptLevel::None,
+            _ if name.starts_with("-O") => options.opt_level = OptLevel::Speed,
+
+            ("-mrelocation-model", "pic") => options.relocation_model = RelocationModel::Pic,
+            ("-mrelocation-model", "static" | "dynamic-no-pic") => {
+                options.relocation_model = RelocationModel::Static
+            }
+            ("-mcmodel", "small" | "default") => options.code_model = CodeModel::Small,
+            ("-mcmodel", "medium") => options.code_model = CodeModel::Medium,
+            ("-mlarge-data-threshold", _) => {
+                options.large_data_threshold = Some(text.parse().ok()?)
+            }
+            // The functions of IR that is given as input may name no processor.
+            ("-target-cpu", _) => options.cpu = Some(text.to_owned()),
+            ("-target-feature", _) => options.default_features.push(text.to_owned()),
+
+            ("-ffunction-sections", _) => options.function_sections = true,
+            ("-fdata-sections", _) => options.data_sections = true,
+            ("-fno-zero-initialized-in-bss", _) => options.avoid_bss = true,
+            ("-faddrsig", _) => options.address_significance = true,
+            ("-Qn", _) => options.omit_producer = true,
+            ("-fno-verbose-asm", _) => options.omit_comments = true,
+            ("-mllvm", _) => match text.trim_start_matches('-') {
+                "x86-asm-syntax=intel" => options.syntax = Syntax::Intel,
+                "x86-asm-syntax=att" => options.syntax = Syntax::Att,
+                _ => return None,
+            },
+            // `WarningFlags` reads these.
+            _ if name == "-w" || name.starts_with("-W") => {}
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn apply_warning_flags(&mut self, flags: &WarningFlags) {
+        self.options.warnings.forbidden_calls = flags.severity("attribute-warning");
+        self.options.warnings.large_frames = flags.severity("frame-larger-than");
+        if flags.is_silent() {
+            self.warnings.clear();
+        }
+    }
+
+    fn in_working_directory(&self, path: &Path) -> PathBuf {
+        if path == "-" { path.to_owned() } else { self.working_directory.join(path) }
+    }
+}
+
+/// The folder of a flag that clang's assembler also searches.
+fn include_folder<'a>(flag: &Flag<'a>) -> Option<&'a OsStr> {
+    let starts = ["-I", "-iquote", "-isystem"];
+    let joined =
+        starts.iter().find_map(|start| flag.name.as_bytes().strip_prefix(start.as_bytes()))?;
+    Some(flag.value.unwrap_or(OsStr::from_bytes(joined)))
 }

@@ -3,117 +3,108 @@
 //! clang's driver plans the build, so every flag means what it means to clang. Each of its steps
 //! that would generate code is cut short at bitcode, which goes to faro. The others run unchanged.
 
+mod clang;
 #[path = "../common/mod.rs"]
 mod common;
+mod flags;
 mod generate;
 mod plan;
+mod process;
 mod scratch;
+mod warnings;
 
 use std::env;
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Output, Stdio};
+use std::process::ExitCode;
 
+use clang::Driver;
 use generate::Generation;
-use plan::Plan;
 use scratch::Scratch;
-
-/// The newest clang whose bitcode faro knows comes first.
-const CLANGS: [&str; 9] = [
-    "clang-22", "clang", "clang-21", "clang-20", "clang-19", "clang-18", "clang-17", "clang-16",
-    "clang-15",
-];
 
 /// Comes before the user's flags, which may override it.
 const DEFAULT_FLAGS: [&str; 3] =
     ["--start-no-unused-arguments", "-march=x86-64-v3", "--end-no-unused-arguments"];
+
+const FAILED: u8 = 1;
 
 fn main() -> ExitCode {
     let mut words = env::args_os();
     let is_cpp = words.next().is_some_and(|name| name.as_encoded_bytes().ends_with(b"++"));
     let program = if is_cpp { "faro-c++" } else { "faro-cc" };
     let first = DEFAULT_FLAGS.into_iter().chain(is_cpp.then_some("--driver-mode=g++"));
-    let flags: Vec<OsString> = first.map(OsString::from).chain(words).collect();
-    build(program, &flags).unwrap_or_else(|message| {
-        common::error(program, message);
-        ExitCode::FAILURE
-    })
+    common::expand_response_files(first.map(OsString::from).chain(words))
+        .and_then(Driver::new)
+        .and_then(|driver| build(program, &driver))
+        .unwrap_or_else(|message| {
+            common::error(program, message);
+            ExitCode::FAILURE
+        })
 }
 
-fn build(program: &str, flags: &[OsString]) -> Result<ExitCode, String> {
-    let clang = find_clang()?;
-    // The plan names its intermediate files in here, where nobody else can take their place.
-    let folder =
-        Scratch::new().map_err(|cause| format!("cannot make a temporary folder: {cause}"))?;
-    let mut planner = Command::new(&clang);
-    planner.arg("-###").args(flags).env("TMPDIR", folder.path());
-    let listing = run(planner.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()))?;
-    let plan = Plan::parse(&listing.stderr);
-    let generations =
-        plan.steps.iter().map(|step| Generation::of(step)).collect::<Result<Vec<_>, _>>()?;
-    if generations.iter().all(Option::is_none) || flags.iter().any(|flag| flag == "-###") {
-        drop(folder);
-        let mut command = Command::new(&clang);
-        let cause = command.args(flags).exec();
-        return Err(cannot_run(&command, &cause));
+fn build(program: &str, driver: &Driver) -> Result<ExitCode, String> {
+    if driver.has("-###") {
+        return driver.hand_over();
+    }
+    // The plan names its intermediate files in here, where nobody else can take their place. If
+    // the folder cannot be made, nor can they, and clang says so if it needs any.
+    let scratch = Scratch::new().ok();
+    let plan = driver.plan(scratch.as_ref().map(Scratch::path))?;
+    if plan.steps.is_empty() && driver.has("--version") {
+        return driver.print_version(program);
+    }
+    let generations: Vec<_> = plan.steps.iter().map(|step| Generation::of(step)).collect();
+    if generations.iter().all(Option::is_none) {
+        drop(scratch);
+        return driver.hand_over();
     }
 
     // Build systems read the linker's command from what `-v` prints.
-    let is_verbose = flags.iter().any(|flag| flag == "-v" || flag == "--verbose");
-    _ = io::stderr().write_all(if is_verbose { &listing.stderr } else { &plan.messages });
-    if !listing.status.success() {
+    let is_verbose = driver.has("-v") || driver.has("--verbose");
+    _ = io::stderr().write_all(if is_verbose { &plan.listing } else { &plan.messages });
+    if plan.has_failed || !report_flags(program, &generations) {
         return Ok(ExitCode::FAILURE);
     }
-    for (step, generation) in plan.steps.iter().zip(&generations) {
-        let words = generation.as_ref().map_or(step, |generation| &generation.front_end);
-        let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).stdin(Stdio::inherit()).stderr(Stdio::inherit());
-        let result = run(command.stdout(if generation.is_some() {
-            Stdio::piped()
-        } else {
-            Stdio::inherit()
-        }))?;
-        match (result.status.code(), generation) {
-            (None, _) => {
-                return Err(format!("`{}` ended with {}", words[0].display(), result.status));
-            }
-            (Some(0), None) => {}
-            (Some(0), Some(Generation { options, output, .. })) => {
-                match common::compile(program, &result.stdout, options) {
-                    Some(compiled) => common::write_output(output, &compiled)?,
-                    None => return Ok(ExitCode::FAILURE),
-                }
-            }
-            (Some(code), _) => return Ok(ExitCode::from(code as u8)),
+    driver.write_database_entry()?;
+    Ok(run_steps(program, &plan.steps, &generations).into())
+}
+
+/// Says once what is wrong with the flags, and returns whether the build can go on.
+fn report_flags(program: &str, generations: &[Option<Generation>]) -> bool {
+    let mut said = Vec::new();
+    let mut is_new = |message: &&String| {
+        let is_new = !said.contains(*message);
+        if is_new {
+            said.push(String::clone(message));
+        }
+        is_new
+    };
+    for Generation { warnings, errors, .. } in generations.iter().flatten() {
+        warnings.iter().filter(&mut is_new).for_each(|message| common::warning(program, message));
+        errors.iter().filter(&mut is_new).for_each(|message| common::error(program, message));
+    }
+    generations.iter().flatten().all(|generation| generation.errors.is_empty())
+}
+
+/// Runs every step whose inputs were made, and returns the status of the first that failed.
+fn run_steps(program: &str, steps: &[Vec<OsString>], generations: &[Option<Generation>]) -> u8 {
+    let (mut first_failure, mut missing) = (None, Vec::new());
+    for (step, generation) in steps.iter().zip(generations) {
+        let output = plan::output_of(step);
+        let lacks_input = step.iter().any(|word| Some(word) != output && missing.contains(&word));
+        let outcome = match generation {
+            _ if lacks_input => Ok(FAILED),
+            Some(generation) => generation.run(program),
+            None => process::run(step, |_| {}).and_then(|output| process::status(step, &output)),
+        };
+        let status = outcome.unwrap_or_else(|message| {
+            common::error(program, message);
+            FAILED
+        });
+        if status != 0 {
+            first_failure.get_or_insert(status);
+            missing.extend(output);
         }
     }
-    Ok(ExitCode::SUCCESS)
-}
-
-fn run(command: &mut Command) -> Result<Output, String> {
-    command.output().map_err(|cause| cannot_run(command, &cause))
-}
-
-fn cannot_run(command: &Command, cause: &io::Error) -> String {
-    format!("cannot run `{}`: {cause}", command.get_program().display())
-}
-
-fn find_clang() -> Result<PathBuf, String> {
-    if let Some(chosen) = env::var_os("FARO_CLANG").filter(|chosen| !chosen.is_empty()) {
-        return Ok(chosen.into());
-    }
-    // A link named `clang` may lead back to this program.
-    let own = env::current_exe().ok();
-    let is_clang =
-        |path: &Path| path.canonicalize().is_ok_and(|real| real.is_file() && Some(real) != own);
-    let path = env::var_os("PATH").unwrap_or_default();
-    let mut places =
-        CLANGS.iter().flat_map(|name| env::split_paths(&path).map(move |folder| folder.join(name)));
-    places.find(|place| is_clang(place)).ok_or_else(|| {
-        "clang is not on the PATH. Install clang 22 (on Debian and Ubuntu, the package clang-22), \
-         or set FARO_CLANG to its path"
-            .to_owned()
-    })
+    first_failure.unwrap_or(0)
 }

@@ -20,11 +20,15 @@ pub struct Plan {
     pub steps: Vec<Vec<OsString>>,
     /// The driver's own warnings and errors.
     pub messages: Vec<u8>,
+    /// All that the driver printed.
+    pub listing: Vec<u8>,
+    /// Whether the driver refused the command.
+    pub has_failed: bool,
 }
 
 impl Plan {
-    pub fn parse(mut listing: &[u8]) -> Plan {
-        let mut plan = Plan::default();
+    pub fn parse(printed: Vec<u8>) -> Plan {
+        let (mut plan, mut listing) = (Plan::default(), &printed[..]);
         while let Some(line) = listing.split_inclusive(|&byte| byte == b'\n').next() {
             let words: Vec<OsString> = std::iter::from_fn(|| take_word(&mut listing)).collect();
             if !words.is_empty() {
@@ -40,8 +44,35 @@ impl Plan {
                 plan.messages.extend_from_slice(line);
             }
         }
-        plan
+        Plan { listing: printed, ..plan }
     }
+
+    pub fn compiles_for_lto(&self) -> bool {
+        self.steps.iter().flatten().any(|word| word.as_encoded_bytes().starts_with(b"-flto="))
+    }
+
+    /// Drops the linker's options for LLVM's plugin, which GNU ld refuses if it has none loaded.
+    pub fn drop_plugin_options(&mut self) {
+        for step in &mut self.steps {
+            if step.iter().any(|word| word == "-plugin") {
+                continue;
+            }
+            let mut words = std::mem::take(step).into_iter();
+            while let Some(word) = words.next() {
+                match word.to_string_lossy().split_once('=') {
+                    Some(("-plugin-opt" | "--plugin-opt", _)) => {}
+                    None if word == "-plugin-opt" || word == "--plugin-opt" => _ = words.next(),
+                    _ => step.push(word),
+                }
+            }
+        }
+    }
+}
+
+/// The file that a step makes, if a later one could read it.
+pub fn output_of(step: &[OsString]) -> Option<&OsString> {
+    let output = step.windows(2).rfind(|pair| pair[0] == "-o").map(|pair| &pair[1]);
+    output.filter(|&name| name != "-" && name != "/dev/null")
 }
 
 /// A space, then a word in double quotes, in which a backslash protects the next byte.
@@ -67,7 +98,8 @@ mod tests {
     fn words_stay_data() {
         let plan = Plan::parse(
             b"clang version 22\nTarget: x\nclang: warning: unused\n (in-process)\n \
-              \"cc\" \"a \\\"b\\\" \\$c\\\\\" \"two\n \\\"lines\"\n \"ld\"\n",
+              \"cc\" \"a \\\"b\\\" \\$c\\\\\" \"two\n \\\"lines\"\n \"ld\"\n"
+                .to_vec(),
         );
         assert_eq!(plan.steps, [vec!["cc", "a \"b\" $c\\", "two\n \"lines"], vec!["ld"]]);
         assert_eq!(plan.messages, b"clang: warning: unused\n");

@@ -84,6 +84,16 @@ pub struct Arguments {
     #[command(flatten)]
     pub jit: JitFlags,
 
+    // Rare flags, which the manual lists.
+    #[arg(short = 'I', hide = true)]
+    include_folders: Vec<PathBuf>,
+    #[arg(long, hide = true)]
+    addrsig: bool,
+    #[arg(long, hide = true)]
+    large_data_threshold: Option<u64>,
+    #[arg(long, hide = true)]
+    nozero_initialized_in_bss: bool,
+
     // Flags that have only one useful value, or that cannot change the code.
     #[arg(long, hide = true, value_parser = ["x86-64", "x86_64"])]
     march: Option<String>,
@@ -93,7 +103,7 @@ pub struct Arguments {
     language: Option<String>,
     #[arg(long, hide = true)]
     asm_verbose: Option<bool>,
-    #[arg(long, hide = true, aliases = ["disable-verify", "opaque-pointers", "addrsig"])]
+    #[arg(long, hide = true, aliases = ["disable-verify", "opaque-pointers"])]
     verify_machineinstrs: bool,
 }
 
@@ -191,6 +201,10 @@ impl Arguments {
         options.function_sections = self.function_sections;
         options.data_sections = self.data_sections;
         options.omit_comments = self.asm_verbose == Some(false);
+        options.include_folders = self.include_folders.clone();
+        options.address_significance = self.addrsig;
+        options.large_data_threshold = self.large_data_threshold;
+        options.avoid_bss = self.nozero_initialized_in_bss;
         options.threads = self.threads;
         options.inspect.print_after = self.print_after.clone();
         options.inspect.print_after_all = self.print_after_all;
@@ -208,7 +222,7 @@ fn with_two_dashes(words: impl Iterator<Item = OsString>) -> impl Iterator<Item 
     words.map(move |word| {
         let bytes = word.as_encoded_bytes();
         let is_flag = !is_value && !are_all_values;
-        is_value = is_flag && matches!(bytes, b"-o" | b"--o" | b"-mattr" | b"--mattr");
+        is_value = is_flag && matches!(bytes, b"-o" | b"--o" | b"-mattr" | b"--mattr" | b"-I");
         are_all_values |= is_flag && bytes == b"--";
         if !is_flag
             || !matches!(

@@ -21,15 +21,21 @@ const MAPPED_FROM: u64 = 64 << 10;
 
 fn main() -> ExitCode {
     let mut words = env::args_os().collect();
-    let program_arguments = run::take_arguments(&mut words);
-    let succeeded = match Arguments::read(words.into_iter()) {
-        Ok(arguments) => obey(&arguments, &program_arguments).unwrap_or_else(|message| {
+    // Those of a program that is run are its own, even if they start with `@`.
+    let mut program_arguments = run::take_arguments(&mut words);
+    let succeeded = common::expand_response_files(words)
+        .and_then(|mut words| {
+            program_arguments.splice(..0, run::take_arguments(&mut words));
+            match Arguments::read(words.into_iter()) {
+                Ok(arguments) => obey(&arguments, &program_arguments),
+                // `--help` and `--version` come this way too.
+                Err(outcome) => Ok(outcome.print().is_ok() && !outcome.use_stderr()),
+            }
+        })
+        .unwrap_or_else(|message| {
             common::error(PROGRAM, message);
             false
-        }),
-        // `--help` and `--version` come this way too.
-        Err(outcome) => outcome.print().is_ok() && !outcome.use_stderr(),
-    };
+        });
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 

@@ -1,0 +1,193 @@
+//! `faro-cc` as a compiler driver: its flags, its diagnostics and its habits.
+
+use crate::shell;
+
+const TWICE: (&str, &str) = ("twice.c", "int twice(int x) { return 2 * x; }");
+const MAIN: (&str, &str) =
+    ("main.c", "int twice(int); int main(int count, char **words) { return twice(count) - 2; }");
+
+#[test]
+#[ignore = "needs clang"]
+fn a_flag_is_carried_out_or_reported() {
+    shell(
+        &[TWICE, MAIN, ("zero.c", "int zero;")],
+        "faro-cc -O2 -g -Wall -Werror -fPIC -pthread -MMD -ffast-math -c twice.c 2>said; test ! -s said
+         faro-cc -Werror -fsplit-machine-functions twice.c main.c 2>said; ./a.out
+         test $(grep -c 'warning: .*`-fsplit-machine-functions`' said) = 1
+         faro-cc -w -fsplit-machine-functions -c twice.c 2>said; test ! -s said
+         faro-cc -mllvm -x86-branches-within-32B-boundaries -c twice.c 2>said; grep 32B said
+         faro-cc -Wa,-mrelax-relocations=no -c twice.c 2>said; grep -e '`-Wa,-mrelax' said
+         rm twice.o; refuses faro-cc -femulated-tls -mllvm --trap-unreachable -c twice.c -- -femulated-tls
+         grep trap-unreachable refusal; test ! -e twice.o
+         refuses faro-cc -mcmodel=large -c twice.c -- -mcmodel=large
+         faro-cc -femulated-tls -fsyntax-only twice.c
+
+         faro-cc -fno-zero-initialized-in-bss -c zero.c; nm zero.o | grep 'D zero'
+         faro-cc -fno-ident -c zero.c; readelf -S zero.o >sections; test $(grep -c comment sections) = 0
+         faro-cc -frecord-command-line -DMARK -c zero.c; readelf -p .GCC.command.line zero.o | grep MARK
+         mkdir inner; cp zero.c inner/own.c; faro-cc -working-directory $PWD/inner -c own.c; test -s inner/own.o",
+    );
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn asking_for_an_older_processor_is_never_silent() {
+    let with =
+        |target| format!("__attribute__((target(\"{target}\"))) int f(int x) {{ return x; }}");
+    shell(
+        &[TWICE, ("off.c", &with("no-bmi2")), ("old.c", &with("arch=core2")), ("new.c", &with("aes"))],
+        "for flags in '-march=x86-64 twice.c' '-march=x86-64 -mavx2 twice.c' '-w -mno-fma twice.c' off.c old.c; do
+             faro-cc -c $flags 2>said; test $(grep -c 'warning: .*x86-64-v3' said) = 1
+         done
+         for flags in new.c '-march=znver1 twice.c' '-mno-avx512f twice.c'; do
+             faro-cc -c $flags 2>said; test ! -s said
+         done",
+    );
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn ir_and_embedded_bitcode_are_compiled_as_the_command_says() {
+    let add = "target triple = \"x86_64-pc-linux-gnu\"
+               define <4 x double> @add(<4 x double> %x, <4 x double> %y) {
+                 %sum = fadd <4 x double> %x, %y
+                 ret <4 x double> %sum
+               }";
+    let main = "#include <immintrin.h>
+                #include <stdio.h>
+                __m256d add(__m256d, __m256d);
+                int main(void) { printf(\"%g\", add((__m256d){1, 2, 3, 4}, (__m256d){5, 6, 7, 8})[3]); }";
+    shell(
+        &[("add.ll", add), ("main.c", main)],
+        "for flags in -O0 '-march=x86-64 -mavx' '-O2 -save-temps' '-O2 -fembed-bitcode'; do
+             faro-cc $flags add.ll main.c; test $(./a.out) = 12
+         done
+         objcopy --dump-section .llvmbc=embedded.bc a.out; test $(head -c2 embedded.bc) = BC",
+    );
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn calls_that_are_left_in_are_reported() {
+    let source = "__attribute__((error(\"too long\"))) void never(void);
+                  __attribute__((warning(\"slow\"))) void rarely(void);
+                  static inline void check(int size) { if (size > LIMIT) never(); }
+                  void f(void) { check(8); rarely(); }";
+    shell(
+        &[("a.c", source)],
+        "refuses faro-cc -O2 -g -DLIMIT=4 -w -c a.c -- 'a.c:3:74: error: in @f: call to `never`'
+         grep 'too long' refusal; test ! -e a.o
+         cc='faro-cc -O2 -DLIMIT=8 -c a.c'
+         $cc 2>said; grep 'warning: .*rarely.*slow' said
+         $cc -Werror -Wno-error=attribute-warning 2>said; grep warning: said
+         for flags in -w -Wno-attribute-warning '-Werror -w' -Wno-everything; do
+             $cc $flags 2>said; test ! -s said
+         done
+         refuses $cc -Werror -- slow
+         refuses $cc -Werror=attribute-warning -- slow",
+    );
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn module_assembly_follows_the_flags() {
+    let source = r#"__asm__("first: mov rax, rdi\nret\nletter: .incbin \"letter\"");
+                    long first(long);
+                    extern const char letter[];
+                    int main(void) { int unused; return first(letter[0]) - 'q'; }"#;
+    shell(
+        &[("a.c", source)],
+        "mkdir files; printf q >files/letter
+         faro-cc -Wall -masm=intel -Wa,-Ifiles a.c 2>said; ./a.out; test $(grep -c 'warning:' said) = 1
+         rm a.out; faro-cc -masm=intel -iquote files -xc - <a.c; ./a.out
+         refuses faro-cc -masm=intel a.c -- 'cannot assemble `.incbin'",
+    );
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn goes_on_after_an_error() {
+    let refused = "__attribute__((regcall)) void f(void) {}";
+    shell(
+        &[TWICE, MAIN, ("broken.c", "int f("), ("refused.c", refused), ("broken.s", "nonsense")],
+        "refuses faro-cc -c broken.c twice.c refused.c broken.s main.c -- broken.c:1
+         grep regcall refusal; grep nonsense refusal; test -s twice.o -a -s main.o
+         echo earlier >a.out; refuses faro-cc refused.c twice.c main.c -- regcall
+         test $(cat a.out) = earlier; test $(wc -l <refusal) = 1",
+    );
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn a_command_of_any_length() {
+    shell(
+        &[TWICE, MAIN],
+        r#"folder="a \"b\" \\$(printf %0200d 0)"; mkdir "$folder"; cc -c -xc /dev/null -o "$folder/empty.o"
+           escaped=$(sed 's/["\ ]/\\&/g' <<<"$folder")
+           count=$(($(getconf ARG_MAX) / 200))
+           for ((i = 0; i < count; i++)); do echo "$escaped/empty.o"; done >objects 2>/dev/null
+           faro-cc main.c twice.c @objects; ./a.out; rm a.out
+           faro-cc -c @<(echo main.c twice.c); faro-cc main.o twice.o @objects; ./a.out
+           echo "-DLONG=$(printf %0200000d 0)" >long; faro-cc @long -c twice.c -o long.o; cmp long.o twice.o"#,
+    );
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn answers_build_systems() {
+    shell(
+        &[TWICE],
+        r#"faro-cc -c twice.c -MJ entry.json -o b.o; grep '"file": "twice.c", "output": "b.o"' entry.json
+           test $(grep -c driver-only entry.json) = 0; test -s b.o
+           export TMPDIR=/absent
+           faro-cc -c twice.c
+           faro-c++ --version >version; head -1 version | grep '^faro-c++ with .*clang version'
+           tail -1 version | grep "$(faro --version)""#,
+    );
+}
+
+#[test]
+#[ignore = "needs clang, lld and gold"]
+fn lto_in_any_form_builds_with_faro() {
+    shell(
+        &[TWICE, MAIN, ("shape.cpp", "struct S { virtual int f(); }; int g(S &s) { return s.f(); }")],
+        "for lto in -flto '-flto=thin -flto-jobs=2' '-flto=auto -ffat-lto-objects'; do
+             faro-cc -O2 $lto -c twice.c; rm -f twice.a; ar rc twice.a twice.o
+             readelf -p .comment twice.o | grep faro
+             for linker in bfd gold lld; do
+                 faro-cc -O2 $lto -fuse-ld=$linker -Wl,-plugin-opt,O2 main.c twice.a; ./a.out
+             done
+         done
+         faro-cc -O2 -flto -c main.c; faro-cc -O2 -flto main.o twice.a; ./a.out
+         faro-c++ -Werror -flto -fwhole-program-vtables -fvirtual-function-elimination -c shape.cpp
+         faro-cc -O2 -c -emit-llvm main.c twice.c; llvm-link-22 main.bc twice.bc -o whole.bc
+         faro-cc -O2 whole.bc -o program; ./program
+         faro-cc -flto -c -emit-llvm twice.c -o twice.bc; test $(head -c2 twice.bc) = BC
+         refuses faro-cc -flto -fsanitize=cfi -fvisibility=hidden -fno-sanitize-ignorelist -c twice.c \\
+             -- 'needs link-time optimisation'",
+    );
+}
+
+#[test]
+#[ignore = "needs clang and its profile library"]
+fn a_profile_parts_hot_functions_from_cold() {
+    let source = "#define APART __attribute__((noinline))
+                  volatile int sink;
+                  APART void often(void) { sink++; }
+                  APART void spins(int count) { _Pragma(\"nounroll\") while (count--) sink++; }
+                  APART void never(void) { sink--; }
+                  int main(int count, char **words) {
+                      for (int i = 0; i < 1000000; i++) often();
+                      spins(count * 9000000);
+                      if (count > 5) never();
+                  }";
+    shell(
+        &[("a.c", source)],
+        "for kind in profile profile-instr; do
+             faro-cc -O2 -f$kind-generate a.c; LLVM_PROFILE_FILE=a.profraw ./a.out
+             llvm-profdata-22 merge a.profraw -o a.profdata
+             faro-cc -O2 -f$kind-use=a.profdata -c a.c; objdump -t a.o >symbols
+             grep 'text.hot.* often' symbols; grep 'text.hot.* spins' symbols; grep 'text.unlikely.* never' symbols
+         done",
+    );
+}

@@ -1,0 +1,106 @@
+//! What faro's objects tell the linker.
+
+use crate::shell;
+
+#[test]
+#[ignore = "needs clang and lld"]
+fn libraries_and_options_reach_the_linker() {
+    let module = r#"declare double @cbrt(double)
+                    define i32 @main() {
+                      %root = call double @cbrt(double 0.0) nobuiltin
+                      %status = fptosi double %root to i32
+                      ret i32 %status
+                    }
+                    !llvm.dependent-libraries = !{!0}
+                    !llvm.linker.options = !{!1}
+                    !llvm.ident = !{!2}
+                    !0 = !{!"m"}
+                    !1 = !{!"key", !"value"}
+                    !2 = !{!"a front end"}"#;
+    shell(
+        &[("a.ll", module)],
+        "faro -relocation-model=pic -filetype=obj a.ll -o direct.o
+         faro -relocation-model=pic a.ll; cc -c a.s -o gnu.o; clang-22 -c a.s -o llvm.o
+         for object in direct.o gnu.o llvm.o; do
+             clang-22 -fuse-ld=lld $object; ./a.out
+             llvm-readobj-22 --elf-linker-options $object | grep 'key: value'
+             readelf -p .comment $object | grep 'a front end'
+         done",
+    );
+}
+
+#[test]
+#[ignore = "needs clang and lld"]
+fn only_functions_whose_address_is_not_compared_are_folded() {
+    let source = "#define SAME(name) __attribute__((noinline)) int name(int x) { return x * 91 + 5; }
+                  SAME(called) SAME(also_called) SAME(compared) static SAME(also_compared)
+                  int (*volatile one)(int) = compared, (*volatile other)(int) = also_compared;
+                  int main(int n, char **v) { return called(n) - also_called(n) + (one == other); }";
+    shell(
+        &[("a.c", source)],
+        r#"faro-cc -O2 -ffunction-sections -fuse-ld=lld -Wl,--icf=safe a.c; ./a.out
+           test $(nm a.out | awk '/called$/ { print $1 }' | sort -u | wc -l) = 1"#,
+    );
+}
+
+#[test]
+fn namesake_sections_keep_their_flags() {
+    let module = r#"@gone = global i32 1, section "mine", !exclude !0
+                    @fixed = constant i32 2, section "mine"
+                    @changing = global i32 3, section "mine"
+                    @odd = global i32 4, section ".rodata"
+                    @plain = constant i32 9
+                    define i32 @main() {
+                      store volatile i32 2, ptr @changing
+                      store volatile i32 0, ptr @odd
+                      %x = load volatile i32, ptr @fixed
+                      %y = load volatile i32, ptr @changing
+                      %difference = sub i32 %x, %y
+                      ret i32 %difference
+                    }
+                    !0 = !{}"#;
+    shell(
+        &[("a.ll", module)],
+        r#"faro -filetype=obj a.ll -o direct.o; faro a.ll; cc -c a.s -o gnu.o
+           for object in direct.o gnu.o; do
+               cc -no-pie $object; ./a.out
+               test "$(echo $(readelf -SW $object | awk '/ mine / { print $(NF - 3) }'))" = 'E A WA'
+           done"#,
+    );
+}
+
+#[test]
+fn symbols_have_the_types_and_sections_that_llc_gives() {
+    let module = r#"@entry = alias i8, ptr @old
+                    @inner = alias i8, getelementptr (i8, ptr @entry, i64 1)
+                    @early = global i8 1, !section_prefix !0
+                    define void @old() "implicit-section-name"="chosen" "no-frame-pointer-elim"="true" {
+                      ret void
+                    }
+                    define void @first() !section_prefix !0 { ret void }
+                    define void @guarded() sspreq { ret void }
+                    !0 = !{!"section_prefix", !"startup"}"#;
+    shell(
+        &[("a.ll", module)],
+        "faro -filetype=obj a.ll; objdump -t a.o >symbols
+         grep 'F chosen.* entry' symbols; grep 'F chosen.* inner' symbols
+         grep 'F .text.startup.* first' symbols; grep 'O .data.startup.* early' symbols
+         objdump -d -j chosen a.o | grep 'mov *%rsp,%rbp'
+         faro a.ll -o - | grep %fs:40
+         faro -mtriple=x86_64-unknown-none a.ll -o - | grep __stack_chk_guard",
+    );
+}
+
+#[test]
+fn module_assembly_has_the_dialect_and_the_folders_of_the_flags() {
+    let module = r#"module asm ".globl main; main: .include \22body.s\22"
+                    module asm "byte_in_file: .incbin \22seven\22""#;
+    let body = "lea rsi, [rip + byte_in_file]\nmovzx eax, byte ptr [rsi]\nsub eax, 55\nret\n";
+    shell(
+        &[("a.ll", module), ("body.s", body)],
+        "mkdir files; mv body.s files; printf 7 >files/seven
+         refuses faro -x86-asm-syntax=intel a.ll -- 'No such file'
+         faro -x86-asm-syntax=intel -I absent -Ifiles -filetype=obj a.ll; cc a.o; ./a.out
+         echo '.include \"body.s\"' >files/body.s; refuses faro -Ifiles a.ll -- 'nested more than'",
+    );
+}
