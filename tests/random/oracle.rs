@@ -27,6 +27,7 @@ fn lower(text: &str) -> faro_ir::Result<Vec<Dag>> {
     let options = faro_lower::Options {
         goal: Goal::QuickCompile,
         fuses_multiply_add: true,
+        contracts_everywhere: false,
         has_avx512: false,
         notes_variables: false,
     };

@@ -55,8 +55,8 @@ pub use faro_jit::Module as JitModule;
 #[cfg(has_jit)]
 pub use jit::Jit;
 pub use options::{
-    CodeModel, FileType, FramePointer, Inspect, OptLevel, Options, RelocationModel, Severity,
-    Syntax, Warnings,
+    CodeModel, Contraction, FileType, FramePointer, Inspect, OptLevel, Options, RelocationModel,
+    Severity, Syntax, Warnings,
 };
 
 /// Compiles one module. Bitcode is told from text by its first bytes.

@@ -27,6 +27,8 @@ pub struct Options {
     pub features: Vec<String>,
     /// Features for the functions that name none.
     pub default_features: Vec<String>,
+    /// When a multiplication and an addition may round only once.
+    pub contraction: Contraction,
     /// For functions that do not say.
     pub frame_pointer: FramePointer,
     /// Gives each function a section of its own.
@@ -95,6 +97,19 @@ pub enum CodeModel {
     Small,
     /// Variables larger than 64 KiB may lie anywhere.
     Medium,
+}
+
+/// When a multiplication and an addition may be fused. The `contract` flag of the IR always allows it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Contraction {
+    /// Only under that flag: `llvm.fmuladd` rounds twice.
+    Off,
+    /// Also in `llvm.fmuladd`.
+    #[default]
+    On,
+    /// Everywhere.
+    Fast,
 }
 
 /// Which functions keep a frame pointer in `rbp`.

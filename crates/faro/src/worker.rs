@@ -13,7 +13,7 @@ use crate::findings::Findings;
 use crate::inspect::{self, Inspector};
 use crate::session::{Job, Session};
 use crate::target::{self, Request};
-use crate::{Error, Severity, attributes, forbidden, refusals};
+use crate::{Contraction, Error, Severity, attributes, forbidden, refusals};
 
 /// What one job gives.
 #[derive(Default)]
@@ -150,9 +150,12 @@ impl<'a> Backend<'a> {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(session.machine.subtarget(request)?),
         };
+        let contraction =
+            if subtarget.has("fma") { session.options.contraction } else { Contraction::Off };
         let options = faro_lower::Options {
             goal: settings.goal,
-            fuses_multiply_add: subtarget.has("fma"),
+            fuses_multiply_add: contraction != Contraction::Off,
+            contracts_everywhere: contraction == Contraction::Fast,
             has_avx512: subtarget.has("avx512f"),
             notes_variables: session.debug.is_some(),
         };

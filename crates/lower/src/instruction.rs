@@ -137,6 +137,9 @@ impl Lowering<'_> {
         }
         let y = self.value(operands[1]);
         match op {
+            ir::Op::Binary(op) if self.options.contracts_everywhere && op.is_float() => {
+                self.binary(op, x, y, flags | Flags::CONTRACT)
+            }
             ir::Op::Binary(op) => self.binary(op, x, y, flags),
             ir::Op::ICmp(predicate) => self.b.make(Op::Compare(int_cond(predicate)), ty, &[x, y]),
             ir::Op::FCmp(predicate) => self.compare_floats(predicate, x, y, flags),

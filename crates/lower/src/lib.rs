@@ -37,9 +37,11 @@ pub use linking::{Linking, System};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     pub goal: Goal,
-    /// Whether the function's own features include FMA, so that `llvm.fmuladd` rounds once.
+    /// Whether `llvm.fmuladd` rounds once.
     pub fuses_multiply_add: bool,
-    /// Whether they include AVX-512, which changes how wide vectors are passed.
+    /// Whether all arithmetic on floats is taken to have the `contract` flag.
+    pub contracts_everywhere: bool,
+    /// Whether the function's own features include AVX-512, which changes how wide vectors are passed.
     pub has_avx512: bool,
     /// Whether debug records become notes, numbered by their index in the body.
     pub notes_variables: bool,

@@ -54,6 +54,9 @@ pub struct Arguments {
     /// none (the default), non-leaf or all
     #[arg(long, value_name = "WHEN", hide_possible_values = true)]
     frame_pointer: Option<FramePointer>,
+    /// When to fuse a * b + c: on (the default), off or fast
+    #[arg(long, value_name = "WHEN", hide_possible_values = true)]
+    fp_contract: Option<Contraction>,
     /// A section for each function
     #[arg(long)]
     function_sections: bool,
@@ -149,6 +152,13 @@ enum FramePointer {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
+enum Contraction {
+    Off,
+    On,
+    Fast,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
 enum Syntax {
     Att,
     Intel,
@@ -194,6 +204,11 @@ impl Arguments {
             None | Some(FramePointer::None) => faro::FramePointer::None,
             Some(FramePointer::NonLeaf) => faro::FramePointer::NonLeaf,
             Some(FramePointer::All) => faro::FramePointer::All,
+        };
+        options.contraction = match self.fp_contract {
+            Some(Contraction::Off) => faro::Contraction::Off,
+            None | Some(Contraction::On) => faro::Contraction::On,
+            Some(Contraction::Fast) => faro::Contraction::Fast,
         };
         options.triple = self.mtriple.clone();
         options.cpu = self.mcpu.clone();
