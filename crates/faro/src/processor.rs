@@ -1,6 +1,12 @@
 //! The features that processors have, and that features imply, by LLVM's names.
 
-const PROCESSORS: &str = include_str!("processors.txt");
+use std::sync::LazyLock;
+
+/// The words of each row of the table. A JIT asks for them several times for every module.
+static ROWS: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| {
+    let rows = include_str!("processors.txt").lines().filter(|row| !row.starts_with('#'));
+    rows.map(|row| row.split_ascii_whitespace().collect()).collect()
+});
 
 /// A feature, and those that it directly implies. Any other `avx512*` implies `avx512f`.
 const IMPLIES: &[(&str, &[&str])] = &[
@@ -55,15 +61,12 @@ impl<'a> Features<'a> {
         let mut wanted = if processor == "generic" { "x86-64" } else { processor };
         let mut features = Vec::new();
         // A row comes after the one that it is like.
-        for mut words in PROCESSORS
-            .lines()
-            .rev()
-            .filter(|row| !row.starts_with('#'))
-            .map(str::split_ascii_whitespace)
-        {
-            if words.next() == Some(wanted) {
-                wanted = words.next()?;
-                features.extend(words);
+        for row in ROWS.iter().rev() {
+            if let [name, like, own @ ..] = &row[..]
+                && *name == wanted
+            {
+                wanted = like;
+                features.extend(own);
             }
         }
         (!features.is_empty()).then_some(Features(features))
@@ -81,7 +84,10 @@ impl<'a> Features<'a> {
     /// Applies `+feature` with all that it implies, or `-feature` with all that imply it.
     pub fn change(&mut self, change: &'a str) {
         if let Some(feature) = change.strip_prefix('-') {
-            self.0.retain(|own| !implies(own, feature));
+            // A list from LLVM turns off a hundred that are not there, and that nothing here implies.
+            if self.has(feature) {
+                self.0.retain(|own| !implies(own, feature));
+            }
             return;
         }
         let feature = change.strip_prefix('+').unwrap_or(change);
@@ -136,10 +142,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_processor_has_the_baseline() {
-        let rows = PROCESSORS.lines().filter(|row| !row.starts_with('#'));
-        for name in rows.filter_map(|row| row.split(' ').next()) {
-            assert!(Features::of(name).is_some_and(|features| features.has("sse2")), "{name}");
+    fn every_processor_has_the_baseline_and_all_that_its_features_imply() {
+        for name in ROWS.iter().filter_map(|row| row.first()) {
+            let features = Features::of(name).unwrap();
+            for feature in features.names().flat_map(implied_by).chain(&["sse2"]) {
+                assert!(features.has(feature), "{name} lacks {feature}");
+            }
         }
         assert!(Features::of("pentium9").is_none());
     }

@@ -71,7 +71,7 @@ pub unsafe fn load_library(path: &OsStr) -> Result<()> {
     let path = CString::new(path.as_bytes()).map_err(|_| refusal("its name has a zero byte"))?;
     // SAFETY: the caller's promise. After a failure, `dlerror` gives this thread's message.
     unsafe {
-        if libc::dlopen(path.as_ptr(), libc::RTLD_NOW | libc::RTLD_GLOBAL).is_null() {
+        if libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_GLOBAL).is_null() {
             return Err(refusal(&CStr::from_ptr(libc::dlerror()).to_string_lossy()));
         }
     }
