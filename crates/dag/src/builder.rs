@@ -164,6 +164,21 @@ impl<'a> Builder<'a> {
 
     /// Records that the variable of a debug record has this value from here on.
     pub fn note(&mut self, record: u32, value: Option<Value>) {
+        self.push_note(record, value.filter(|&value| self.can_be_noted(value)));
+    }
+
+    /// Of the constants, a note can name only a place in the frame, and a scalar that fits a
+    /// register. Keeping any other could make a pass run that the code alone does not need.
+    pub(crate) fn can_be_noted(&self, value: Value) -> bool {
+        let ty = self.ty(value);
+        match self.op(value) {
+            Op::Const(_) => !ty.is_vector() && ty.bits() <= 64 && self.vectors.is_legal_type(ty),
+            Op::Frame(_) => true,
+            _ => !self.is_constant(value),
+        }
+    }
+
+    pub(crate) fn push_note(&mut self, record: u32, value: Option<Value>) {
         let before = Value(self.node_count() as u32);
         self.dag.graph.notes.push(Note { before, value, record });
         self.current().notes.end += 1;

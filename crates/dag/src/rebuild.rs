@@ -1,9 +1,7 @@
 //! The forward half of a pass: copies the live graph through a builder.
 
 use crate::graph::INLINE;
-use crate::{
-    Block, Builder, Context, Dag, Expr, Graph, HashMap, Kind, Node, Note, Op, Rules, Sweep, Value,
-};
+use crate::{Block, Builder, Cfg, Context, Dag, Expr, Graph, Kind, Node, Op, Rules, Sweep, Value};
 use std::mem;
 use std::ops::Range;
 
@@ -39,6 +37,12 @@ pub trait Rewrite {
     ) {
         out.push(argument);
     }
+
+    /// The old values whose new ones are right only in what their users look at. A debugger looks
+    /// at all of a value, so no note may keep one of these.
+    fn approximated(&self, _old: &Graph, _cfg: &Cfg) -> Vec<Value> {
+        Vec::new()
+    }
 }
 
 struct Rebuilder<'a, R> {
@@ -49,8 +53,6 @@ struct Rebuilder<'a, R> {
     map: Vec<Value>,
     operands: Vec<Value>,
     edge_ranges: Vec<Range<usize>>,
-    /// The records of notes whose value has moved to a later place.
-    late_notes: HashMap<Value, Vec<u32>>,
 }
 
 /// Replaces the graph by a copy of what `sweep` found live. Blocks keep their numbers.
@@ -72,7 +74,6 @@ pub fn rebuild<R: Rewrite>(dag: &mut Dag, target: Context, sweep: &Sweep, rewrit
         map,
         operands: Vec::with_capacity(32),
         edge_ranges: Vec::new(),
-        late_notes: Default::default(),
     };
     let mut nodes = Vec::with_capacity(old.node_count());
     for position in 0..rebuilder.b.cfg.order().len() {
@@ -80,6 +81,9 @@ pub fn rebuild<R: Rewrite>(dag: &mut Dag, target: Context, sweep: &Sweep, rewrit
         nodes.clear();
         rebuilder.rewrite.order(&old, block, &mut nodes);
         rebuilder.block(block, &nodes);
+    }
+    if !old.notes.is_empty() {
+        rebuilder.map_notes();
     }
     rebuilder.b.finish();
     dag.spare = old;
@@ -101,7 +105,7 @@ impl<R: Rewrite> Rebuilder<'_, R> {
                 && node.block == block
                 && note.before <= value
             {
-                self.note(note);
+                self.b.push_note(note.record, note.value);
                 notes = later;
             }
             let uses = self.sweep.uses(value);
@@ -116,11 +120,6 @@ impl<R: Rewrite> Rebuilder<'_, R> {
             self.map[value.index()] = new;
             if R::COUNTS_USES {
                 self.count_uses(node, new, uses);
-            }
-            if !self.late_notes.is_empty() && value != terminator {
-                for record in self.late_notes.remove(&value).unwrap_or_default() {
-                    self.b.note(record, Some(new));
-                }
             }
         }
     }
@@ -200,17 +199,19 @@ impl<R: Rewrite> Rebuilder<'_, R> {
         self.b.uses[new.index()] += uses.saturating_sub(vanished.into());
     }
 
-    /// A constant is copied with no CSE and no rule, so that a note cannot reorder anything.
-    fn note(&mut self, note: &Note) {
-        let value = note.value.and_then(|value| match self.old.op(value) {
-            Op::Parts => None,
-            op if op.kind() == Kind::Constant => Some(self.b.append(self.old.expr(value))),
-            _ if self.map[value.index()] != Value::NONE => Some(self.map[value.index()]),
-            _ => {
-                self.late_notes.entry(value).or_default().push(note.record);
-                None
-            }
-        });
-        self.b.note(note.record, value);
+    /// Gives each note, which still has its old value, the new one. This comes last, since a value
+    /// may have moved past its note, and so that no note can change what the rules see.
+    fn map_notes(&mut self) {
+        for value in self.rewrite.approximated(self.old, &self.b.cfg) {
+            self.map[value.index()] = Value::NONE;
+        }
+        for index in 0..self.b.notes.len() {
+            let value = self.b.notes[index].value.and_then(|old| match self.map[old.index()] {
+                _ if self.old.is_constant(old) => Some(self.b.append(self.old.expr(old))),
+                Value::NONE => None,
+                new => self.b.can_be_noted(new).then_some(new),
+            });
+            self.b.dag.graph.notes[index].value = value;
+        }
     }
 }

@@ -44,6 +44,12 @@ impl DemandedLanes {
         DemandedLanes(demands)
     }
 
+    /// Whether every lane of the vector `value` is read.
+    pub fn wants_all(&self, value: Value, ty: Type) -> bool {
+        let all = low_bits(ty.lanes().min(64) as u32);
+        self.0[value.index()].lanes & all == all
+    }
+
     /// A value that serves all the users of the old node `value`, which is being rebuilt as `e`.
     #[inline]
     pub fn simplify(&self, b: &mut Builder, value: Value, e: Expr) -> Option<Value> {

@@ -16,7 +16,8 @@ mod sums;
 mod vector;
 
 use crate::{
-    Builder, Context, Dag, Expr, Flags, Graph, Op, Rewrite, Rules, Sweep, Value, legalize, rebuild,
+    Builder, Cfg, Context, Dag, Expr, Flags, Graph, Op, Rewrite, Rules, Sweep, Value, legalize,
+    rebuild,
 };
 use demand::DemandedBits;
 use lanes::DemandedLanes;
@@ -55,6 +56,8 @@ struct Combiner<const IS_LEGAL: bool> {
     lanes_to_define: LanesToDefine,
     sums: Sums,
     merges: Merges,
+    /// The old values that became simpler because their users look at only a part of them.
+    simplified: Vec<Value>,
 }
 
 impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
@@ -65,6 +68,7 @@ impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
             lanes: DemandedLanes::new(dag, &sweep),
             lanes_to_define: LanesToDefine::new(dag, &sweep),
             merges: Merges::new(dag),
+            simplified: Vec::new(),
             sums: if IS_LEGAL { Sums::default() } else { Sums::new(dag, &sweep) },
         };
         rebuild(dag, target, &sweep, &mut combiner);
@@ -86,6 +90,7 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
             if let Some(simpler) =
                 self.sums.simplify(b, value, &mut e).or_else(|| self.lanes.simplify(b, value, e))
             {
+                self.simplified.push(value);
                 return simpler;
             }
         }
@@ -96,11 +101,45 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
                     e.flags -= Flags::POISON;
                 }
                 if let Some(simpler) = demand::simplify(b, e, demanded) {
+                    self.simplified.push(value);
                     return simpler;
                 }
             }
         }
         b.build(e)
+    }
+
+    /// A value that is looked at in full is computed from the parts of its operands that were kept,
+    /// so it is exact. Any other is not, if it was simplified or has an input that is not.
+    fn approximated(&self, old: &Graph, cfg: &Cfg) -> Vec<Value> {
+        if self.simplified.is_empty() {
+            return Vec::new();
+        }
+        let mut is_inexact = vec![false; old.node_count()];
+        self.simplified.iter().for_each(|value| is_inexact[value.index()] = true);
+        for &block in cfg.order() {
+            for value in old.body(block) {
+                let has_inexact_input = old.operands(value).iter().any(|x| is_inexact[x.index()]);
+                is_inexact[value.index()] |= has_inexact_input && self.is_seen_in_part(old, value);
+                // These pass round loops, where the walk has yet to see their inputs.
+                is_inexact[value.index()] |= self.sums.is_only_summed(old, value);
+            }
+            for edge in old.edges(block) {
+                for (&to, from) in old.parameters(edge.target).iter().zip(old.arguments(edge)) {
+                    is_inexact[to.index()] |=
+                        is_inexact[from.index()] && self.is_seen_in_part(old, to);
+                }
+            }
+        }
+        old.values().filter(|value| is_inexact[value.index()]).collect()
+    }
+}
+
+impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
+    fn is_seen_in_part(&self, old: &Graph, value: Value) -> bool {
+        let ty = old.ty(value);
+        (ty.is_int() && ty.bits() <= 64 && self.demanded.of(old, value) != ty.ones())
+            || (ty.is_vector() && !self.lanes.wants_all(value, ty))
     }
 }
 

@@ -4,7 +4,9 @@
 //! accumulators may add all its terms to one, so that four terms which each read 8 bytes become one
 //! that reads 32.
 
-use crate::{Block, Builder, Dag, Expr, Flags, HashMap, Op, Reduction, Sweep, Value, Values};
+use crate::{
+    Block, Builder, Dag, Expr, Flags, Graph, HashMap, Op, Reduction, Sweep, Value, Values,
+};
 
 /// Terms are compared to this depth.
 const MAX_DEPTH: u32 = 4;
@@ -80,6 +82,10 @@ impl Sums {
             self.group_of.extend(group.iter().map(|&(_, term)| (term, self.groups.len())));
             self.groups.push(Group { size: group.len(), terms: Values::new() });
         }
+    }
+
+    pub fn is_only_summed(&self, graph: &Graph, value: Value) -> bool {
+        graph.ty(value).is_vector() && self.is_only_summed.get(value.index()) == Some(&true)
     }
 
     /// A value with the same sum, for the old node `value` that is being rebuilt as `e`.

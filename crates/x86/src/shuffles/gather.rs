@@ -42,7 +42,8 @@ pub type Roles = HashMap<Value, Role>;
 
 type Counts = HashMap<Value, u32>;
 
-pub fn gather(dag: &Dag, sweep: &Sweep) -> (Vec<Group>, Roles) {
+/// Also returns the values whose odd dwords nothing reads, which a plan leaves undefined.
+pub fn gather(dag: &Dag, sweep: &Sweep) -> (Vec<Group>, Roles, Vec<Value>) {
     let live = dag.values().filter(|&value| sweep.uses(value) != 0);
     let factors = used_only_as(dag, sweep, live.flat_map(|value| read_by_dwords(dag, value)));
     let mut gatherer =
@@ -55,7 +56,7 @@ pub fn gather(dag: &Dag, sweep: &Sweep) -> (Vec<Group>, Roles) {
             }
         }
     }
-    (gatherer.groups, gatherer.roles)
+    (gatherer.groups, gatherer.roles, gatherer.factors.into_keys().collect())
 }
 
 /// The value behind any views, and how many of its bytes they all keep.

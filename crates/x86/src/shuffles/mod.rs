@@ -13,7 +13,7 @@ pub use comment::comment;
 
 use crate::pipeline::Unit;
 use build::Planned;
-use faro_dag::{Builder, Dag, Expr, Graph, Op, Rewrite, Sweep, Value, rebuild};
+use faro_dag::{Builder, Cfg, Dag, Expr, Graph, Op, Rewrite, Sweep, Value, rebuild};
 use faro_isa::Cpu;
 use faro_shuffle::{Effort, LoopContext, Tuning, explain};
 use gather::{Role, Roles};
@@ -25,7 +25,7 @@ pub fn run(unit: &mut Unit) {
         return;
     }
     let sweep = Sweep::new(dag);
-    let (groups, roles) = gather::gather(dag, &sweep);
+    let (groups, roles, factors) = gather::gather(dag, &sweep);
     let cpu = Cpu::nearest(unit.subtarget.tuning());
     let carried = carried(dag);
     let mut plans = Vec::with_capacity(groups.len());
@@ -51,7 +51,12 @@ pub fn run(unit: &mut Unit) {
         plans.push(Planned::new(group.origins, solution, first.ty.element()));
     }
     let new = vec![None; unit.dag.node_count()];
-    rebuild(unit.dag, unit.subtarget, &sweep, &mut Replacer { sweep: &sweep, plans, roles, new });
+    rebuild(
+        unit.dag,
+        unit.subtarget,
+        &sweep,
+        &mut Replacer { sweep: &sweep, plans, roles, factors, new },
+    );
 }
 
 /// For each value, whether it is computed from a parameter of a block in a loop, and not by way of
@@ -72,6 +77,8 @@ struct Replacer<'a> {
     sweep: &'a Sweep,
     plans: Vec<Planned>,
     roles: Roles,
+    /// The values whose odd dwords nothing reads.
+    factors: Vec<Value>,
     /// What each old value has become.
     new: Vec<Option<Value>>,
 }
@@ -96,6 +103,10 @@ impl Rewrite for Replacer<'_> {
         };
         self.new[value.index()] = Some(new);
         new
+    }
+
+    fn approximated(&self, _: &Graph, _: &Cfg) -> Vec<Value> {
+        self.factors.clone()
     }
 
     fn parameter(&mut self, b: &mut Builder, old: &Graph, parameter: Value) -> Value {
