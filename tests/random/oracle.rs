@@ -29,7 +29,7 @@ fn lower(text: &str) -> faro_ir::Result<Vec<Dag>> {
         fuses_multiply_add: true,
         contracts_everywhere: false,
         has_avx512: false,
-        notes_variables: false,
+        debug_uses: &[],
     };
     let (mut buffers, mut scratch) = (Buffers::default(), faro_lower::Scratch::default());
     let lower_one = |id| {

@@ -1,99 +1,105 @@
 //! Internal to faro, with no stable API: debug information, as DWARF 4 or 5.
 //!
-//! While a function is written, on any thread, a [`Recorder`] gives it line numbers, and writes the
-//! lists of code ranges and of variables' places into the function's own fragment. What is left is
-//! a [`Code`]. When every function is done, [`Unit::write`] builds the one tree of entries.
-//!
-//! A module always becomes one compilation unit, even if it was linked from several: assembly has
-//! only one line table, and types that the units share are then described once.
+//! | Module | When | Job |
+//! |---|---|---|
+//! | `function` | With each function, on any thread | A [`Recorder`] reads its debug records, writes its line rows, and keeps its scopes and variable locations. |
+//! | `entries` | After the last function | Builds the `tree` of debugging information entries from the metadata that was used. |
+//! | `sections` | Last | Encodes the tree, its strings and its lists. |
 
-mod code;
-mod constants;
 mod entries;
 mod expression;
-mod globals;
-mod lists;
-mod recorder;
-mod scopes;
+mod function;
+mod sections;
 mod tree;
-mod variables;
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use faro_ir::metadata::Node;
+use faro_ir::metadata::{Field, Node};
 use faro_ir::{Global, Md, Module, Result};
 use faro_mc::{Fragment, Output, SourceFile};
 
-use code::Code;
-use lists::Lists;
-pub use recorder::{Recorder, Scratch};
+use entries::Entries;
+use function::FunctionInfo;
+pub use function::{Recorder, Scratch};
+use sections::{Format, Lists};
+
+type Map<K, V> = hashbrown::HashMap<K, V, rustc_hash::FxBuildHasher>;
+type Set<K> = hashbrown::HashSet<K, rustc_hash::FxBuildHasher>;
 
 /// The version of debug metadata that LLVM has written since 3.7. It drops any other.
 const METADATA_VERSION: i128 = 3;
 
 /// The debug information of a module. Threads share it.
-pub struct Unit<'m> {
+pub struct DebugInfo<'m> {
     module: &'m Module<'m>,
-    lists: Lists,
-    /// Each `DICompileUnit` that asks for debug information. The first stands for all.
-    sources: Vec<Md>,
-    main_file: SourceFile,
-    functions: Mutex<Vec<Code>>,
+    format: Format<'m>,
+    /// Each `DICompileUnit` that asks for debug information. A linked module has several.
+    units: Vec<Node<'m>>,
+    main_files: Vec<Arc<SourceFile>>,
+    unit_numbers: Map<Md, u32>,
+    functions: Mutex<Vec<FunctionInfo>>,
 }
 
-impl<'m> Unit<'m> {
-    /// `None` if the module has no debug information.
-    pub fn new(module: &'m Module<'m>) -> Result<Option<Unit<'m>>> {
+impl<'m> DebugInfo<'m> {
+    /// `None` if the module has no debug information. With a `split_file`, most of it goes in `.dwo`
+    /// sections, and the rest says that a file of that name has them.
+    pub fn new(module: &'m Module<'m>, split_file: Option<&'m [u8]>) -> Result<Option<Self>> {
         let flag = |name| module.flag(name).and_then(|value| value.as_int());
         if flag("Debug Info Version") != Some(METADATA_VERSION) {
             return Ok(None);
         }
-        let (mut sources, mut main_file) = (Vec::new(), None);
-        for &source in module.named("llvm.dbg.cu") {
-            let node = module.node(source)?;
-            if let (true, Some(file)) = (node.int("emissionKind") != 0, node.node("file")) {
-                sources.push(source);
-                main_file.get_or_insert(source_file(&module.node(file)?));
+        let version = if flag("Dwarf Version") >= Some(5) { 5 } else { 4 };
+        let mut info = DebugInfo {
+            module,
+            format: Format { version, split_file },
+            units: Vec::new(),
+            main_files: Vec::new(),
+            unit_numbers: Map::default(),
+            functions: Mutex::default(),
+        };
+        for &md in module.named("llvm.dbg.cu") {
+            let unit = module.node(md)?;
+            if let Some(file) = unit.node(Field::File)
+                && unit.int(Field::EmissionKind) != 0
+                && info.unit_numbers.try_insert(md, info.units.len() as u32).is_ok()
+            {
+                info.main_files.push(source_file(module, file)?);
+                info.units.push(unit);
             }
         }
-        let lists =
-            Lists { is_version_5: flag("Dwarf Version").is_some_and(|version| version >= 5) };
-        let functions = Mutex::default();
-        Ok(main_file.map(|main_file| Unit { module, lists, sources, main_file, functions }))
+        Ok((!info.units.is_empty()).then_some(info))
     }
 
-    /// Asks for a line table, and writes what must come before any function into `fragment`.
-    pub fn begin(&self, fragment: &mut Fragment, output: &mut Output) {
-        output.begin_line_table(self.lists.version(), &self.main_file);
-        self.lists.write_headers(fragment);
+    /// Asks for the line tables, before any function is appended.
+    pub fn begin(&self, output: &mut Output) {
+        output.begin_line_tables(self.format.version, &self.main_files);
     }
 
-    /// Writes the tree of entries into `fragment`, once every function has been appended.
-    /// `is_defined` tells the variables that the output has.
-    pub fn write(
+    /// Writes all but the line tables, once every function has been appended. The `.dwo` sections go
+    /// in `split_fragment`, if there is one. `is_defined` tells the variables that the output has.
+    pub fn write<'f>(
         &self,
-        fragment: &mut Fragment,
         output: &mut Output,
+        fragment: &mut Fragment<'f>,
+        split_fragment: Option<&mut Fragment<'f>>,
         is_defined: fn(&Global) -> bool,
     ) -> Result<()> {
         let mut functions =
             std::mem::take(&mut *self.functions.lock().expect("pushing does not panic"));
-        functions.sort_by_key(|code| code.fragment);
-        let ranges = self.lists.write_unit_ranges(fragment, &functions);
-        let mut entries = entries::Entries::new(self, fragment, output, &functions);
-        entries.describe_unit(ranges)?;
+        functions.sort_by_key(|function| function.fragment);
+        let lists = Lists::new(self.format, self.units.len(), fragment);
+        let mut entries = Entries::new(self, output, fragment, lists, &functions);
         entries.describe_globals(is_defined)?;
-        functions.iter().try_for_each(|code| entries.describe_code(code))?;
+        functions.into_iter().try_for_each(|function| entries.describe_function(function))?;
         entries.describe_retained()?;
-        entries.tree.write(entries.fragment, self.lists.version());
-        self.lists.write_ends(entries.fragment);
+        let (tree, lists) = entries.finish();
+        sections::write(self, tree, lists, output, fragment, split_fragment);
         Ok(())
     }
 }
 
-fn source_file(node: &Node) -> SourceFile {
-    SourceFile {
-        directory: node.string("directory").to_vec(),
-        name: node.string("filename").to_vec(),
-    }
+fn source_file(module: &Module, file: Md) -> Result<Arc<SourceFile>> {
+    let node = module.node(file)?;
+    let directory = node.string(Field::Directory).to_vec();
+    Ok(Arc::new(SourceFile { directory, name: node.string(Field::Filename).to_vec() }))
 }

@@ -1,71 +1,73 @@
-//! The tree of debugging information entries, and its sections: `.debug_info`, `.debug_abbrev`
-//! and `.debug_str`. Every size is known here, so references between entries are plain numbers.
+//! The debugging information entries of all compilation units, before they are encoded.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::ops::Range;
 
-use faro_mc::{Fragment, Label, Reference, Section, SectionFlags, SectionKind, Symbol, leb};
-use rustc_hash::FxHashMap;
+use faro_mc::Reference;
+use gimli::{self as dw, DwAt, DwForm, DwTag};
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
-use crate::constants::{form, tag};
+use crate::sections::Hole;
 
-const INFO: Section = section(".debug_info");
-const ABBREVIATIONS: Section = section(".debug_abbrev");
-const STRINGS: Section = {
-    let mut strings = Section::fixed(
-        ".debug_str",
-        SectionKind::Progbits,
-        SectionFlags::MERGE.with(SectionFlags::STRINGS),
-    );
-    strings.entry_size = 1;
-    strings
-};
-
-pub const fn section(name: &'static str) -> Section {
-    Section::fixed(name, SectionKind::Progbits, SectionFlags::NONE)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Entry(u32);
+/// The roots of the units come first, and have their numbers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Entry(pub u32);
 
 impl Entry {
-    pub const UNIT: Entry = Entry(0);
+    const NONE: Entry = Entry(u32::MAX);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
-/// A location expression, in which some fields of 8 bytes are left to the linker.
+pub type Attribute = (DwAt, Value);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Value {
+    Present,
+    /// As a ULEB128.
+    Unsigned(DwForm, u64),
+    Signed(i64),
+    /// An offset into another section that the linker need not adjust.
+    Offset(u32),
+    Entry(Entry),
+    /// From [`Tree::string`].
+    String(u32),
+    /// From [`Tree::block`]: where it starts and ends in [`Tree::blocks`].
+    Block(DwForm, u32, u32),
+    /// From [`Tree::hole`].
+    Hole(DwForm, u32),
+    /// From [`Tree::linked_expression`].
+    LinkedExpression(u32),
+    /// The address 0.
+    Null,
+    /// What pairs a split unit with its skeleton.
+    UnitId,
+}
+
+impl Value {
+    pub fn number(number: impl Into<u64>) -> Value {
+        Value::Unsigned(dw::DW_FORM_udata, number.into())
+    }
+}
+
+/// A location description in which some fields of 8 bytes are left to the linker.
 #[derive(Default)]
-pub struct Expression {
+pub struct LinkedExpression {
     pub bytes: Vec<u8>,
     /// Each goes before the byte with that index.
     pub addresses: Vec<(usize, Reference)>,
 }
 
-impl From<Vec<u8>> for Expression {
-    fn from(bytes: Vec<u8>) -> Expression {
-        Expression { bytes, addresses: Vec::new() }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Value {
-    Present,
-    Unsigned(u64),
-    Signed(i64),
-    Entry(Entry),
-    /// From [`Tree::string`].
-    String(u32),
-    /// From [`Tree::expression`].
-    Expression(u32),
-    Address(Option<Symbol>),
-    /// The distance from the first to the second.
-    Length(Symbol, Symbol),
-    /// A place in another section of debug information.
-    Offset(Symbol),
-}
-
 struct Node {
-    tag: u16,
-    /// The unit is nobody's child or sibling, so it stands for none.
+    tag: DwTag,
+    /// Whether it has a child that is no lexical block.
+    has_content: bool,
+    unit: u32,
+    parent: Entry,
     first_child: Entry,
     last_child: Entry,
     next: Entry,
@@ -73,229 +75,140 @@ struct Node {
     attributes: [Range<u32>; 2],
 }
 
+#[derive(Default)]
 pub struct Tree<'m> {
     nodes: Vec<Node>,
-    attributes: Vec<(u16, Value)>,
-    strings: FxHashMap<Cow<'m, [u8]>, u32>,
-    expressions: Vec<Expression>,
+    attributes: Vec<Attribute>,
+    pub strings: Vec<Cow<'m, [u8]>>,
+    /// With their hashes, since names of C++ and Rust are long.
+    string_numbers: HashTable<(u32, u32)>,
+    pub blocks: Vec<u8>,
+    pub holes: Vec<Hole>,
+    pub linked_expressions: Vec<LinkedExpression>,
 }
 
 impl<'m> Tree<'m> {
-    pub fn new() -> Tree<'m> {
-        let (attributes, strings, expressions) = Default::default();
-        Tree { nodes: vec![Node::new(tag::COMPILE_UNIT)], attributes, strings, expressions }
+    pub fn new(units: usize, tag: DwTag) -> Tree<'m> {
+        let nodes = (0..units as u32).map(|unit| Node::new(tag, unit, Entry::NONE)).collect();
+        Tree { nodes, ..Tree::default() }
+    }
+
+    pub fn entry_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn tag(&self, entry: Entry) -> DwTag {
+        self.nodes[entry.index()].tag
+    }
+
+    pub fn unit(&self, entry: Entry) -> u32 {
+        self.nodes[entry.index()].unit
+    }
+
+    pub fn parent(&self, entry: Entry) -> Option<Entry> {
+        some(self.nodes[entry.index()].parent)
+    }
+
+    pub fn first_child(&self, entry: Entry) -> Option<Entry> {
+        some(self.nodes[entry.index()].first_child)
+    }
+
+    pub fn next_sibling(&self, entry: Entry) -> Option<Entry> {
+        some(self.nodes[entry.index()].next)
+    }
+
+    /// Whether it is a lexical block that declares nothing, so that its children can stand in its place.
+    pub fn is_hollow(&self, entry: Entry) -> bool {
+        let node = &self.nodes[entry.index()];
+        node.tag == dw::DW_TAG_lexical_block && !node.has_content && node.attributes[0].is_empty()
+    }
+
+    pub fn attributes(&self, entry: Entry) -> [&[Attribute]; 2] {
+        let runs = self.nodes[entry.index()].attributes.clone();
+        runs.map(|run| &self.attributes[run.start as usize..run.end as usize])
+    }
+
+    pub fn attribute(&self, entry: Entry, name: DwAt) -> Option<Value> {
+        let mut all = self.attributes(entry).into_iter().flatten();
+        all.find(|attribute| attribute.0 == name).map(|attribute| attribute.1)
     }
 
     /// Adds the last child of `parent`.
-    pub fn add(&mut self, parent: Entry, tag: u16) -> Entry {
+    pub fn add(&mut self, parent: Entry, tag: DwTag) -> Entry {
         let entry = Entry(self.nodes.len() as u32);
-        self.nodes.push(Node::new(tag));
-        match std::mem::replace(&mut self.nodes[parent.0 as usize].last_child, entry) {
-            Entry::UNIT => self.nodes[parent.0 as usize].first_child = entry,
-            before => self.nodes[before.0 as usize].next = entry,
+        self.nodes.push(Node::new(tag, self.unit(parent), parent));
+        let parent = &mut self.nodes[parent.index()];
+        parent.has_content |= tag != dw::DW_TAG_lexical_block;
+        match std::mem::replace(&mut parent.last_child, entry) {
+            Entry::NONE => parent.first_child = entry,
+            before => self.nodes[before.index()].next = entry,
         }
         entry
     }
 
     /// Gives an entry attributes: once those of its source, and once more those of its code.
-    pub fn set(&mut self, entry: Entry, attributes: &[(u16, Value)]) {
+    pub fn set(&mut self, entry: Entry, attributes: &[Attribute]) {
         let start = self.attributes.len() as u32;
         self.attributes.extend_from_slice(attributes);
-        let runs = &mut self.nodes[entry.0 as usize].attributes;
+        let runs = &mut self.nodes[entry.index()].attributes;
         runs[usize::from(!runs[0].is_empty())] = start..self.attributes.len() as u32;
     }
 
     pub fn string(&mut self, text: Cow<'m, [u8]>) -> Value {
-        let next = self.strings.len() as u32;
-        Value::String(*self.strings.entry(text).or_insert(next))
+        // The table takes a tag from the high bits of a hash, and a bucket from the low ones.
+        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let hash = FxBuildHasher.hash_one(&*text) as u32;
+        let is_it =
+            |&(own, number): &(u32, u32)| own == hash && self.strings[number as usize] == text;
+        let entry = self.string_numbers.entry(widen(hash), is_it, |known| widen(known.0));
+        let known = entry.or_insert_with(|| {
+            self.strings.push(text);
+            (hash, self.strings.len() as u32 - 1)
+        });
+        Value::String(known.get().1)
     }
 
-    pub fn expression(&mut self, expression: impl Into<Expression>) -> Value {
-        self.expressions.push(expression.into());
-        Value::Expression(self.expressions.len() as u32 - 1)
+    pub fn block(&mut self, form: DwForm, bytes: &[u8]) -> Value {
+        let start = self.blocks.len() as u32;
+        self.blocks.extend_from_slice(bytes);
+        Value::Block(form, start, self.blocks.len() as u32)
     }
 
-    pub fn write(&self, f: &mut Fragment, version: u16) {
-        const FULL_UNIT: u8 = 1;
-        const ADDRESS_BYTES: u8 = 8;
-        let header_bytes = if version >= 5 { 12 } else { 11 };
-        let mut writer = Writer::new(self, self.write_strings(f), header_bytes);
-        writer.entries();
-
-        f.section(&ABBREVIATIONS);
-        let abbreviations = f.here();
-        f.bytes(&writer.abbreviations);
-        f.integer(1, 0);
-
-        f.section(&INFO);
-        f.integer(4, (writer.offset() - 4) as u64);
-        f.integer(2, version.into());
-        f.bytes(if version >= 5 { &[FULL_UNIT, ADDRESS_BYTES] } else { &[] });
-        f.address(4, abbreviations);
-        f.bytes(if version >= 5 { &[] } else { &[ADDRESS_BYTES] });
-        let mut written = 0;
-        for (at, size, plus, minus) in writer.links {
-            if at > written {
-                f.bytes(&writer.bytes[written..at]);
-            }
-            written = at;
-            f.emit(faro_mc::Item::Value { size, plus, minus });
-        }
-        f.bytes(&writer.bytes[written..]);
+    pub fn expression(&mut self, bytes: &[u8]) -> Value {
+        self.block(dw::DW_FORM_exprloc, bytes)
     }
 
-    /// Each has a label, since the linker moves strings as it merges them.
-    fn write_strings(&self, f: &mut Fragment) -> Vec<Label> {
-        let mut texts = vec![&[][..]; self.strings.len()];
-        self.strings.iter().for_each(|(text, &index)| texts[index as usize] = text);
-        f.section(&STRINGS);
-        let mut terminated = Vec::new();
-        let write = |text: &[u8]| {
-            terminated.clear();
-            terminated.extend_from_slice(text);
-            terminated.push(0);
-            let label = f.here();
-            f.bytes(&terminated);
-            label
-        };
-        texts.into_iter().map(write).collect()
+    /// A field of fixed size that the assembler or the linker fills.
+    pub fn hole(&mut self, form: DwForm, hole: Hole) -> Value {
+        self.holes.push(hole);
+        Value::Hole(form, self.holes.len() as u32 - 1)
     }
+
+    pub fn section_offset(&mut self, place: impl Into<Reference>) -> Value {
+        self.hole(dw::DW_FORM_sec_offset, Hole::address(4, place))
+    }
+
+    pub fn linked_expression(&mut self, expression: LinkedExpression) -> Value {
+        self.linked_expressions.push(expression);
+        Value::LinkedExpression(self.linked_expressions.len() as u32 - 1)
+    }
+}
+
+fn some(entry: Entry) -> Option<Entry> {
+    (entry != Entry::NONE).then_some(entry)
 }
 
 impl Node {
-    fn new(tag: u16) -> Node {
-        let none = Entry::UNIT;
-        Node { tag, first_child: none, last_child: none, next: none, attributes: [0..0, 0..0] }
-    }
-}
-
-/// Encodes the entries.
-struct Writer<'t, 'm> {
-    tree: &'t Tree<'m>,
-    strings: Vec<Label>,
-    /// All but the header and the links.
-    bytes: Vec<u8>,
-    /// The fields that the assembler or linker fills: where in `bytes`, their size, and their value.
-    links: Vec<(usize, u8, Reference, Option<Symbol>)>,
-    /// The size of the header and the links.
-    linked_bytes: usize,
-    /// The fields in `bytes` that hold the offset of an entry.
-    references: Vec<(usize, Entry)>,
-    abbreviations: Vec<u8>,
-    codes: FxHashMap<Vec<u8>, u64>,
-    shape: Vec<u8>,
-}
-
-impl<'t, 'm> Writer<'t, 'm> {
-    fn new(tree: &'t Tree<'m>, strings: Vec<Label>, linked_bytes: usize) -> Self {
-        let (bytes, links, references, abbreviations, codes, shape) = Default::default();
-        Writer {
-            tree,
-            strings,
-            bytes,
-            links,
-            linked_bytes,
-            references,
-            abbreviations,
-            codes,
-            shape,
+    fn new(tag: DwTag, unit: u32, parent: Entry) -> Node {
+        Node {
+            tag,
+            has_content: false,
+            unit,
+            parent,
+            first_child: Entry::NONE,
+            last_child: Entry::NONE,
+            next: Entry::NONE,
+            attributes: [0..0, 0..0],
         }
-    }
-
-    fn offset(&self) -> usize {
-        self.bytes.len() + self.linked_bytes
-    }
-
-    fn entries(&mut self) {
-        let mut offsets = vec![0u32; self.tree.nodes.len()];
-        // Where to go on after the children of each open entry.
-        let (mut entry, mut resume) = (Entry::UNIT, Vec::new());
-        'entries: loop {
-            let node = &self.tree.nodes[entry.0 as usize];
-            offsets[entry.0 as usize] = self.offset() as u32;
-            self.entry(node);
-            if node.first_child != Entry::UNIT {
-                resume.push(node.next);
-                entry = node.first_child;
-                continue;
-            }
-            entry = node.next;
-            while entry == Entry::UNIT {
-                let Some(next) = resume.pop() else { break 'entries };
-                self.bytes.push(0);
-                entry = next;
-            }
-        }
-        for &(at, entry) in &self.references {
-            self.bytes[at..at + 4].copy_from_slice(&offsets[entry.0 as usize].to_le_bytes());
-        }
-    }
-
-    fn entry(&mut self, node: &Node) {
-        let runs = node.attributes.iter();
-        let attributes =
-            runs.flat_map(|run| &self.tree.attributes[run.start as usize..run.end as usize]);
-        self.shape.clear();
-        leb::unsigned(&mut self.shape, node.tag.into());
-        self.shape.push((node.first_child != Entry::UNIT).into());
-        for &(name, value) in attributes.clone() {
-            leb::unsigned(&mut self.shape, name.into());
-            self.shape.push(form_of(value));
-        }
-        let code = self.codes.get(&self.shape).copied().unwrap_or_else(|| {
-            let code = self.codes.len() as u64 + 1;
-            self.codes.insert(self.shape.clone(), code);
-            leb::unsigned(&mut self.abbreviations, code);
-            self.abbreviations.extend(self.shape.iter().chain(&[0, 0]));
-            code
-        });
-        leb::unsigned(&mut self.bytes, code);
-        attributes.for_each(|&(_, value)| self.value(value));
-    }
-
-    fn link(&mut self, size: u8, plus: impl Into<Reference>, minus: Option<Symbol>) {
-        self.links.push((self.bytes.len(), size, plus.into(), minus));
-        self.linked_bytes += usize::from(size);
-    }
-
-    fn value(&mut self, value: Value) {
-        match value {
-            Value::Present => {}
-            Value::Unsigned(number) => leb::unsigned(&mut self.bytes, number),
-            Value::Signed(number) => leb::signed(&mut self.bytes, number),
-            Value::Entry(entry) => {
-                self.references.push((self.bytes.len(), entry));
-                self.bytes.extend([0; 4]);
-            }
-            Value::String(index) => self.link(4, self.strings[index as usize], None),
-            Value::Expression(index) => {
-                let Expression { bytes, addresses } = &self.tree.expressions[index as usize];
-                leb::unsigned(&mut self.bytes, (bytes.len() + 8 * addresses.len()) as u64);
-                let mut written = 0;
-                for &(at, address) in addresses {
-                    self.bytes.extend(&bytes[std::mem::replace(&mut written, at)..at]);
-                    self.link(8, address, None);
-                }
-                self.bytes.extend(&bytes[written..]);
-            }
-            Value::Address(None) => self.bytes.extend([0; 8]),
-            Value::Address(Some(symbol)) => self.link(8, symbol, None),
-            Value::Length(start, end) => self.link(4, end, Some(start)),
-            Value::Offset(symbol) => self.link(4, symbol, None),
-        }
-    }
-}
-
-fn form_of(value: Value) -> u8 {
-    match value {
-        Value::Present => form::FLAG_PRESENT,
-        Value::Unsigned(_) => form::UDATA,
-        Value::Signed(_) => form::SDATA,
-        Value::Entry(_) => form::REF4,
-        Value::String(_) => form::STRP,
-        Value::Expression(_) => form::EXPRLOC,
-        Value::Address(_) => form::ADDR,
-        Value::Length(..) => form::DATA4,
-        Value::Offset(_) => form::SEC_OFFSET,
     }
 }

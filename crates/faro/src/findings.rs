@@ -1,7 +1,7 @@
 //! The errors and warnings of one module, which are gathered so that one run shows them all.
 
 use faro_dag::{Location, Refusal};
-use faro_ir::metadata::Attachment;
+use faro_ir::metadata::{Attachment, Field};
 use faro_ir::{Function, Inst, Md, Module};
 use hashbrown::HashSet;
 use rustc_hash::FxBuildHasher;
@@ -95,7 +95,7 @@ fn choose(errors: Vec<Finding>) -> Vec<Finding> {
 /// `file:line` of the function in the program's source, if it has debug information.
 pub fn origin_of(function: &Function) -> Option<String> {
     let subprogram = function.own_attachment(Attachment::Dbg)?;
-    let line = function.module.node(subprogram).ok()?.int("line");
+    let line = function.module.node(subprogram).ok()?.int(Field::Line);
     Some(format!("{}:{line}", file_of(function.module, subprogram)?))
 }
 
@@ -106,6 +106,8 @@ fn origin_of_instruction(function: &Function, inst: Inst) -> Option<String> {
 }
 
 fn file_of(module: &Module, scope: Md) -> Option<String> {
-    let file = module.node(module.node(scope).ok()?.node("file")?).ok()?;
-    Some(String::from_utf8_lossy(file.string("filename")).replace(char::is_control, "\u{fffd}"))
+    let file = module.node(module.node(scope).ok()?.node(Field::File)?).ok()?;
+    Some(
+        String::from_utf8_lossy(file.string(Field::Filename)).replace(char::is_control, "\u{fffd}"),
+    )
 }

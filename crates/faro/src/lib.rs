@@ -31,6 +31,7 @@
 #![warn(missing_docs)]
 
 mod attributes;
+mod debug;
 mod error;
 mod findings;
 mod forbidden;
@@ -55,8 +56,8 @@ pub use faro_jit::Module as JitModule;
 #[cfg(has_jit)]
 pub use jit::Jit;
 pub use options::{
-    CodeModel, Contraction, FileType, FramePointer, Inspect, OptLevel, Options, RelocationModel,
-    Severity, Syntax, Warnings,
+    CodeModel, Contraction, DebugCompression, FileType, FramePointer, Inspect, OptLevel, Options,
+    RelocationModel, Severity, Syntax, Warnings,
 };
 
 /// Compiles one module. Bitcode is told from text by its first bytes.
@@ -75,9 +76,19 @@ pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
 pub struct Output {
     image: faro_mc::Image,
     warnings: Vec<String>,
+    split_dwarf: Option<Box<Output>>,
 }
 
 impl Output {
+    fn of_image(image: faro_mc::Image) -> Box<Output> {
+        Box::new(Output { image, warnings: Vec::new(), split_dwarf: None })
+    }
+
+    /// The `.dwo` file that [`Options::extract_split_dwarf`] asks for.
+    pub fn split_dwarf(&self) -> Option<&Output> {
+        self.split_dwarf.as_deref()
+    }
+
     /// Writes the file. This buffers by itself.
     pub fn write_to(&self, mut out: impl io::Write) -> io::Result<()> {
         self.image.write_to(&mut out)

@@ -49,6 +49,13 @@ pub struct Options {
     pub omit_comments: bool,
     /// What each kind of warning counts as.
     pub warnings: Warnings,
+    /// Puts most debug information in `.dwo` sections, which linkers leave out. The rest tells a
+    /// debugger to find them in the file of this name.
+    pub split_dwarf_file: Option<PathBuf>,
+    /// Moves those sections from an object to [`Output::split_dwarf`](crate::Output::split_dwarf).
+    pub extract_split_dwarf: bool,
+    /// How to compress an object's debug information.
+    pub debug_compression: Option<DebugCompression>,
     /// The most threads to use; with `None`, as many as the input and the cores make worthwhile.
     pub threads: Option<NonZeroUsize>,
     /// What to report on standard error.
@@ -178,6 +185,16 @@ pub enum Severity {
     Warning,
     /// The module does not compile.
     Error,
+}
+
+/// A format of compressed ELF sections.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DebugCompression {
+    /// What `-gz` means.
+    Zlib,
+    /// Needs binutils 2.40, gdb 13 or LLVM 16.
+    Zstd,
 }
 
 /// Reports on faro's work, written to standard error. Asking for any makes faro use one thread.

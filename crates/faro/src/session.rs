@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use faro_ir::{GlobalId, Module, Placement};
 use faro_lower::Linking;
-use faro_mc::{Format, Fragment, Header};
+use faro_mc::{Format, Header};
 use faro_module::Globals;
 use faro_reader::Reader;
 
@@ -23,12 +23,11 @@ const PRODUCER: &str = concat!("faro ", env!("CARGO_PKG_VERSION"));
 
 /// What does not change once the top-level entities are read.
 pub struct Session<'a, 'i> {
-    pub source: &'a [u8],
     pub options: &'a Options,
     pub machine: Machine<'a>,
     pub reader: &'a Reader<'i>,
     pub globals: &'a Globals<'a>,
-    pub debug: Option<&'a faro_dwarf::Unit<'a>>,
+    pub debug: Option<&'a faro_dwarf::DebugInfo<'a>>,
     pub linking: Linking,
     pub format: Format,
     pub profile: Option<Profile>,
@@ -59,33 +58,6 @@ pub enum Job {
     /// With its number among the module's definitions.
     Function(GlobalId, u32),
     Data,
-}
-
-impl Session<'_, '_> {
-    /// Appends what `write` makes, if the module has debug information. `part` tells such fragments apart.
-    fn write_debug(
-        &self,
-        output: &mut faro_mc::Output,
-        part: u32,
-        write: impl FnOnce(
-            &faro_dwarf::Unit,
-            &mut Fragment,
-            &mut faro_mc::Output,
-        ) -> faro_ir::Result<()>,
-    ) -> Result<(), Error> {
-        let Some(unit) = self.debug else { return Ok(()) };
-        let mut fragment = Fragment::new(self.globals.symbols(), self.format);
-        // Functions, module assembly and data have the numbers below these.
-        fragment.begin(self.reader.module().globals.len() as u32 + 2 + part);
-        let finished =
-            write(unit, &mut fragment, output).and_then(|()| crate::worker::finish(&mut fragment));
-        output.append(finished.map_err(|error| self.locate(&error))?);
-        Ok(())
-    }
-
-    pub fn locate(&self, error: &faro_ir::Error) -> Error {
-        Error::input(error, self.options.input_name.as_deref(), self.source)
-    }
 }
 
 /// `adapt` may change the top-level entities before any code is made.
@@ -122,9 +94,8 @@ fn compile_module<'a>(
     let layout = faro_module::Options { placement, function_sections, data_sections, avoids_bss };
     let globals = Globals::new(module, layout);
     let linking = Linking::new(module, placement, target::system(module, options));
-    let debug = faro_dwarf::Unit::new(module).map_err(locate)?;
+    let debug = crate::debug::read(module, options).map_err(locate)?;
     let session = Session {
-        source,
         options,
         machine,
         reader: &reader,
@@ -141,10 +112,9 @@ fn compile_module<'a>(
     let header =
         Header { significant_addresses: significant.as_deref(), ..header(module, &session) };
     let mut output = faro_mc::Output::new(globals.symbols(), session.format, &header);
-    session.write_debug(&mut output, 0, |unit, fragment, output| {
-        unit.begin(fragment, output);
-        Ok(())
-    })?;
+    if let Some(debug) = &debug {
+        debug.begin(&mut output);
+    }
     let (jobs, mut results) = (jobs(module), Results { output, findings });
     if options.inspect == Inspect::default() {
         // Each job reports its own panic, so any other comes from appending its fragment.
@@ -160,15 +130,14 @@ fn compile_module<'a>(
     warnings.extend(findings.conclude(options.input_name.as_deref(), source)?);
 
     inspector.start(inspect::DEBUG);
-    session.write_debug(&mut output, 1, |unit, fragment, output| {
-        unit.write(fragment, output, faro_module::is_emitted)
-    })?;
+    let split = crate::debug::write(&session, &mut output).map_err(locate)?;
 
     inspector.start(inspect::WRITE);
     let image =
         output.finish().map_err(|error| locate(faro_ir::Error::unplaced(error.to_string())))?;
     inspector.report_times();
-    Ok(Output { image, warnings })
+    let split_dwarf = split.map(Output::of_image);
+    Ok(Output { image, warnings, split_dwarf })
 }
 
 fn check_target(

@@ -152,12 +152,16 @@ impl<'a> Backend<'a> {
         };
         let contraction =
             if subtarget.has("fma") { session.options.contraction } else { Contraction::Off };
+        let mut recorder = match session.debug {
+            Some(info) => Recorder::new(info, function, &mut self.debug_scratch)?,
+            None => None,
+        };
         let options = faro_lower::Options {
             goal: settings.goal,
             fuses_multiply_add: contraction != Contraction::Off,
             contracts_everywhere: contraction == Contraction::Fast,
             has_avx512: subtarget.has("avx512f"),
-            notes_variables: session.debug.is_some(),
+            debug_uses: recorder.as_ref().map_or(&[], Recorder::uses),
         };
         let lowered = faro_lower::lower(
             function,
@@ -178,12 +182,9 @@ impl<'a> Backend<'a> {
         let mut watcher = inspector.watch(&function.symbol.name, subtarget);
         watcher.end(inspect::LOWER, State::Dag(&self.dag));
         session.globals.begin_function(&mut self.fragment, function, settings.entry)?;
-        let mut recorder = match session.debug {
-            Some(unit) => {
-                Recorder::begin(unit, function, &mut self.debug_scratch, &mut self.fragment)?
-            }
-            None => None,
-        };
+        if let Some(recorder) = &mut recorder {
+            recorder.begin(&mut self.fragment)?;
+        }
         let describer = recorder.as_mut().map(|recorder| recorder as &mut dyn Describer);
         let compiled = self.compiler.compile(
             &mut self.dag,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::metadata::{Attachment, DebugLoc, DebugRecord, Location};
+use crate::metadata::{Assignment, Attachment, DebugLoc, DebugRecord, Location};
 use crate::pool::Span;
 use crate::{
     Attr, Attrs, Bundle, Call, CallId, Callee, Const, Constant, Flags, Global, GlobalId, Header,
@@ -264,6 +264,11 @@ impl Body {
     pub fn record_operands(&self, record: &DebugRecord) -> &[Value] {
         let Range { start, end } = record.operands;
         &self.debug_operands[start as usize..end as usize]
+    }
+
+    /// The address operand of a `#dbg_assign`.
+    pub fn assigned_address(&self, assignment: Assignment) -> Option<Value> {
+        assignment.address.map(|index| self.debug_operands[index as usize])
     }
 }
 

@@ -19,6 +19,8 @@ keywords! {
         Dbg = "dbg",
         Prof = "prof",
         Range = "range",
+        /// Links a store to the `#dbg_assign` records of its assignment.
+        AssignId = "DIAssignID",
         Associated = "associated",
         AbsoluteSymbol = "absolute_symbol",
         Exclude = "exclude",
@@ -38,6 +40,7 @@ impl Attachment {
             b"range" => Some(Attachment::Range),
             b"kcfi_type" => Some(Attachment::KcfiType),
             b"pcsections" => Some(Attachment::PcSections),
+            b"DIAssignID" => Some(Attachment::AssignId),
             _ => None,
         }
     }
@@ -133,38 +136,186 @@ keywords! {
     }
 }
 
+keywords! {
+    /// The name of a field. Those that faro does not know are dropped.
+    Field {
+        /// Of a tuple or a `DIExpression`.
+        Operand = "",
+        Align = "align",
+        Allocated = "allocated",
+        Annotations = "annotations",
+        Apinotes = "apinotes",
+        Arg = "arg",
+        Associated = "associated",
+        AtomGroup = "atomGroup",
+        AtomRank = "atomRank",
+        Attributes = "attributes",
+        BaseType = "baseType",
+        Bias = "bias",
+        Cc = "cc",
+        Checksum = "checksum",
+        Checksumkind = "checksumkind",
+        Column = "column",
+        ConfigMacros = "configMacros",
+        ContainingType = "containingType",
+        Count = "count",
+        DataLocation = "dataLocation",
+        DebugInfoForProfiling = "debugInfoForProfiling",
+        Declaration = "declaration",
+        Defaulted = "defaulted",
+        Directory = "directory",
+        Discriminator = "discriminator",
+        DwoId = "dwoId",
+        Elements = "elements",
+        EmissionKind = "emissionKind",
+        Encoding = "encoding",
+        Entity = "entity",
+        Enums = "enums",
+        ExportSymbols = "exportSymbols",
+        Expr = "expr",
+        ExtraData = "extraData",
+        File = "file",
+        Filename = "filename",
+        Flags = "flags",
+        Getter = "getter",
+        Globals = "globals",
+        Identifier = "identifier",
+        Imports = "imports",
+        IncludePath = "includePath",
+        InlinedAt = "inlinedAt",
+        IsDecl = "isDecl",
+        IsDefinition = "isDefinition",
+        IsImplicitCode = "isImplicitCode",
+        IsLocal = "isLocal",
+        IsOptimized = "isOptimized",
+        IsUnsigned = "isUnsigned",
+        KeyInstructions = "keyInstructions",
+        Kind = "kind",
+        Language = "language",
+        Line = "line",
+        LinkageName = "linkageName",
+        LowerBound = "lowerBound",
+        Macros = "macros",
+        Name = "name",
+        NameTableKind = "nameTableKind",
+        Nodes = "nodes",
+        Offset = "offset",
+        Producer = "producer",
+        RangesBaseAddress = "rangesBaseAddress",
+        Rank = "rank",
+        RetainedNodes = "retainedNodes",
+        RetainedTypes = "retainedTypes",
+        RuntimeLang = "runtimeLang",
+        RuntimeVersion = "runtimeVersion",
+        Scope = "scope",
+        ScopeLine = "scopeLine",
+        Sdk = "sdk",
+        Setter = "setter",
+        Size = "size",
+        Source = "source",
+        SourceLanguageName = "sourceLanguageName",
+        SpFlags = "spFlags",
+        SplitDebugFilename = "splitDebugFilename",
+        SplitDebugInlining = "splitDebugInlining",
+        Stride = "stride",
+        StringLength = "stringLength",
+        StringLengthExpression = "stringLengthExpression",
+        StringLocationExpression = "stringLocationExpression",
+        Sysroot = "sysroot",
+        Tag = "tag",
+        TargetFuncName = "targetFuncName",
+        TemplateParams = "templateParams",
+        ThisAdjustment = "thisAdjustment",
+        ThrownTypes = "thrownTypes",
+        Type = "type",
+        Types = "types",
+        Unit = "unit",
+        UpperBound = "upperBound",
+        Value = "value",
+        Var = "var",
+        VirtualIndex = "virtualIndex",
+        VtableHolder = "vtableHolder",
+    }
+}
+
+/// A set of [`Field`]s.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FieldSet(u128);
+
+const _: () = assert!(Field::ALL.len() < u128::BITS as usize);
+
+impl FieldSet {
+    /// No node has all of these.
+    pub const ALL: FieldSet = FieldSet(u128::MAX);
+
+    pub const fn of(mut fields: &[Field]) -> FieldSet {
+        let mut bits = 0;
+        while let [field, rest @ ..] = fields {
+            bits |= 1 << *field as u32;
+            fields = rest;
+        }
+        FieldSet(bits)
+    }
+}
+
 /// A decoded node.
 #[derive(Clone, Debug)]
 pub struct Node<'a> {
     pub kind: Kind,
     pub distinct: bool,
-    /// The operands of a tuple or a `DIExpression` have empty names.
-    pub fields: Vec<(&'a [u8], MdValue<'a>)>,
+    /// Most fields that are asked for are absent, which this tells without a search.
+    present: FieldSet,
+    fields: Vec<(Field, MdValue<'a>)>,
 }
 
 impl Default for Node<'_> {
     /// The empty tuple.
     fn default() -> Self {
-        Node { kind: Kind::Tuple, distinct: false, fields: Vec::new() }
+        Node::with_capacity(Kind::Tuple, 0)
     }
 }
 
 impl<'a> Node<'a> {
-    /// The node for a lone string.
-    pub fn string_node(text: Cow<'a, [u8]>) -> Node<'a> {
-        let fields = vec![(&b""[..], MdValue::String(text))];
-        Node { kind: Kind::String, distinct: false, fields }
+    /// A node that has no fields yet.
+    #[inline]
+    pub fn with_capacity(kind: Kind, fields: usize) -> Node<'a> {
+        let fields = Vec::with_capacity(fields);
+        Node { kind, distinct: false, present: FieldSet::default(), fields }
     }
 
-    /// For a decoder: counts the last field off those `wanted`, and says whether none is `missing`.
+    /// The node for a lone string.
+    pub fn string_node(text: Cow<'a, [u8]>) -> Node<'a> {
+        let mut node = Node::with_capacity(Kind::String, 1);
+        node.push(Field::Operand, MdValue::String(text));
+        node
+    }
+
     #[inline]
-    pub fn ends_search(&self, wanted: &[&str], missing: &mut usize) -> bool {
-        let is_last =
-            |name: &&str| self.fields.last().is_some_and(|last| last.0 == name.as_bytes());
-        wanted.iter().any(is_last) && {
-            *missing -= 1;
-            *missing == 0
+    pub fn push(&mut self, field: Field, value: MdValue<'a>) {
+        self.present.0 |= FieldSet::of(&[field]).0;
+        self.fields.push((field, value));
+    }
+
+    /// Gives a field a number, unless it is present.
+    pub fn push_default(&mut self, field: Field, number: i128) {
+        if !self.has(field) {
+            self.push(field, MdValue::Int(number));
         }
+    }
+
+    #[inline]
+    pub fn has(&self, field: Field) -> bool {
+        self.has_all(FieldSet::of(&[field]))
+    }
+
+    #[inline]
+    pub fn has_all(&self, fields: FieldSet) -> bool {
+        self.present.0 & fields.0 == fields.0
+    }
+
+    /// In the order of the input.
+    pub fn fields(&self) -> &[(Field, MdValue<'a>)] {
+        &self.fields
     }
 
     /// The values of all fields, in order.
@@ -172,40 +323,47 @@ impl<'a> Node<'a> {
         self.fields.iter().map(|field| &field.1)
     }
 
-    /// The field called `name`.
     #[inline]
-    pub fn get(&self, name: &str) -> Option<&MdValue<'a>> {
-        self.fields.iter().find(|field| field.0 == name.as_bytes()).map(|field| &field.1)
+    pub fn get(&self, field: Field) -> Option<&MdValue<'a>> {
+        if !self.has(field) {
+            return None;
+        }
+        self.fields.iter().find(|entry| entry.0 == field).map(|entry| &entry.1)
     }
 
     /// A field that is a number; 0 if it is absent.
     #[inline]
-    pub fn int(&self, name: &str) -> i128 {
-        self.get(name).and_then(MdValue::as_int).unwrap_or(0)
+    pub fn int(&self, field: Field) -> i128 {
+        self.get(field).and_then(MdValue::as_int).unwrap_or(0)
     }
 
     /// A field that is a string; empty if it is absent.
     #[inline]
-    pub fn string(&self, name: &str) -> &[u8] {
-        self.get(name).and_then(MdValue::as_bytes).unwrap_or_default()
+    pub fn string(&self, field: Field) -> &[u8] {
+        self.get(field).and_then(MdValue::as_bytes).unwrap_or_default()
     }
 
     /// A field that is a node.
     #[inline]
-    pub fn node(&self, name: &str) -> Option<Md> {
-        self.get(name).and_then(MdValue::as_node)
+    pub fn node(&self, field: Field) -> Option<Md> {
+        self.get(field).and_then(MdValue::as_node)
     }
 }
 
 /// Decodes the nodes of one input, on any thread.
 pub trait MetadataSource: Send + Sync {
-    /// Decodes a node. This is where a malformed one is found.
-    /// Unless `wanted` is empty, the fields that it does not name may be left out.
-    fn node(&self, node: Md, wanted: &[&str]) -> Result<Node<'_>>;
+    /// Decodes a node, and may stop once it has the fields `wanted`. This is where a malformed one
+    /// is found.
+    fn node(&self, node: Md, wanted: FieldSet) -> Result<Node<'_>>;
 
     /// Decodes a `DILocation` that is written the usual way, without building its fields. Most
     /// instructions have one of their own. After `None`, the node is decoded like any other.
     fn plain_location(&self, _node: Md) -> Option<Location> {
+        None
+    }
+
+    /// Likewise appends the operators and operands of a `DIExpression`, which each debug record has.
+    fn plain_expression(&self, _node: Md, _words: &mut Vec<u64>) -> Option<()> {
         None
     }
 }
@@ -213,7 +371,7 @@ pub trait MetadataSource: Send + Sync {
 pub(crate) struct NoMetadata;
 
 impl MetadataSource for NoMetadata {
-    fn node(&self, _: Md, _: &[&str]) -> Result<Node<'_>> {
+    fn node(&self, _: Md, _: FieldSet) -> Result<Node<'_>> {
         bail!("the module has no metadata")
     }
 }
@@ -238,9 +396,11 @@ pub enum DebugLoc {
 }
 
 keywords! {
-    /// What a debug record says. `#dbg_assign` declares its address if it has one, or else gives its value.
+    /// What a debug record says.
     RecordKind {
         Value = "dbg_value",
+        /// A value, with an [`Assignment`].
+        Assign = "dbg_assign",
         Declare = "dbg_declare",
         Label = "dbg_label",
     }
@@ -260,16 +420,36 @@ pub struct DebugRecord {
     pub operands: Range<u32>,
     /// If the operand is one field of a promoted `alloca`, its bits within what `expression` describes.
     pub field: Option<Range<u32>>,
+    pub assignment: Option<Assignment>,
+}
+
+/// What a `#dbg_assign` says beside its value: where the source's assignment goes in memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Assignment {
+    /// The stores that carry it out have this [`Attachment::AssignId`]. There may be none left.
+    pub id: Md,
+    /// An index into [`Body::debug_operands`](crate::Body); `None` once the memory is gone.
+    pub address: Option<u32>,
+    /// The `DIExpression` to apply to the address.
+    pub address_expression: Md,
+}
+
+/// A point at which debug information wants to know where a value is.
+#[derive(Clone, Copy, Debug)]
+pub struct DebugUse {
+    pub before: Inst,
+    /// `None` marks only the point.
+    pub value: Option<crate::Value>,
 }
 
 impl Module<'_> {
     /// Decodes a node. Nothing is cached.
     pub fn node(&self, node: Md) -> Result<Node<'_>> {
-        self.partial_node(node, &[])
+        self.partial_node(node, FieldSet::ALL)
     }
 
     /// Decodes as much of a node as it takes to find the fields `wanted`.
-    pub fn partial_node(&self, node: Md, wanted: &[&str]) -> Result<Node<'_>> {
+    pub fn partial_node(&self, node: Md, wanted: FieldSet) -> Result<Node<'_>> {
         self.metadata.node(node, wanted).map_err(Error::or_invalid)
     }
 
@@ -281,6 +461,18 @@ impl Module<'_> {
         }
     }
 
+    /// Replaces `words` by the operators and operands of a `DIExpression`.
+    #[inline]
+    pub fn expression(&self, node: Md, words: &mut Vec<u64>) -> Result<()> {
+        words.clear();
+        if self.metadata.plain_expression(node, words).is_none() {
+            words.clear();
+            let node = self.node(node)?;
+            words.extend(node.operands().filter_map(MdValue::as_int).map(|word| word as u64));
+        }
+        Ok(())
+    }
+
     /// The line, column and scope of a `!dbg`.
     pub fn location(&self, location: DebugLoc) -> Result<Location> {
         let node = match location {
@@ -290,11 +482,11 @@ impl Module<'_> {
             },
             DebugLoc::Decoded(location) => return Ok(location),
         };
-        let (Kind::Location, Some(scope)) = (node.kind, node.node("scope")) else {
+        let (Kind::Location, Some(scope)) = (node.kind, node.node(Field::Scope)) else {
             let message = "a debug location must be a `DILocation` with a scope";
             return Err(Error::unplaced(message).or_invalid());
         };
-        let (line, column) = (node.int("line") as u32, node.int("column") as u32);
-        Ok(Location { line, column, scope, inlined_at: node.node("inlinedAt") })
+        let (line, column) = (node.int(Field::Line) as u32, node.int(Field::Column) as u32);
+        Ok(Location { line, column, scope, inlined_at: node.node(Field::InlinedAt) })
     }
 }

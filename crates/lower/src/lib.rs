@@ -29,13 +29,14 @@ mod vector;
 
 use faro_dag::HashMap;
 use faro_dag::{Block, Builder, Dag, Goal, Location, Refusal, Target, Value};
+use faro_ir::metadata::DebugUse;
 use faro_ir::{self as ir, Attr, Result, bail};
 
 pub use linking::{Linking, System};
 
 /// What the driver decides for one function.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
+pub struct Options<'a> {
     pub goal: Goal,
     /// Whether `llvm.fmuladd` rounds once.
     pub fuses_multiply_add: bool,
@@ -43,8 +44,8 @@ pub struct Options {
     pub contracts_everywhere: bool,
     /// Whether the function's own features include AVX-512, which changes how wide vectors are passed.
     pub has_avx512: bool,
-    /// Whether debug records become notes, numbered by their index in the body.
-    pub notes_variables: bool,
+    /// In order. Each becomes a note with its index here.
+    pub debug_uses: &'a [DebugUse],
 }
 
 /// The memory that one thread lowers with, reused from one function to the next.
@@ -113,7 +114,7 @@ struct Lowering<'a> {
     b: Builder<'a>,
     f: ir::Function<'a>,
     linking: &'a Linking,
-    options: Options,
+    options: Options<'a>,
     flow: &'a mut blocks::Flow,
     definitions: &'a mut values::Definitions,
     /// The IR block being lowered.
@@ -199,13 +200,16 @@ impl<'a> Lowering<'a> {
         if !self.expressions.is_empty() {
             self.expressions = HashMap::default();
         }
-        let mut record = self.first_record(block);
+        let mut record = self.first_debug_use(block);
         for inst in body.insts(block) {
             let instruction = body.inst(inst);
             self.b.location = Location(inst.0);
             if instruction.op != ir::Op::Phi {
-                while body.debug_records.get(record).is_some_and(|next| next.before <= inst) {
-                    self.note(record);
+                while let Some(next) = self.options.debug_uses.get(record)
+                    && next.before <= inst
+                {
+                    let value = next.value.and_then(|value| self.definitions.lone_part(value));
+                    self.b.note(record as u32, value);
                     record += 1;
                 }
             }
@@ -219,24 +223,10 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// The index of the block's first debug record, or one past the last if none is wanted.
-    fn first_record(&self, block: ir::Block) -> usize {
-        let records = &self.f.debug_records;
-        match self.f.insts(block).next() {
-            Some(first) if self.options.notes_variables => {
-                records.partition_point(|record| record.before < first)
-            }
-            _ => records.len(),
-        }
-    }
-
-    /// A constant gets no node, which could change the code: the record itself has its value.
-    fn note(&mut self, record: usize) {
-        let value = match *self.f.record_operands(&self.f.debug_records[record]) {
-            [operand] => self.definitions.lone_part(operand),
-            _ => None,
-        };
-        self.b.note(record as u32, value);
+    /// The index of the block's first debug use, or else that of a later block.
+    fn first_debug_use(&self, block: ir::Block) -> usize {
+        let first = self.f.insts(block).next().expect("a block has a terminator");
+        self.options.debug_uses.partition_point(|debug_use| debug_use.before < first)
     }
 
     fn has_attr(&self, attr: Attr) -> bool {

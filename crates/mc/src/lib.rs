@@ -16,6 +16,7 @@ mod fragment;
 mod inst;
 mod item;
 pub mod leb;
+mod line_tables;
 mod object;
 mod output;
 mod reg;
@@ -30,7 +31,9 @@ pub use exception::{Action, ExceptionTable, Landing};
 pub use fragment::{Finished, Fragment};
 pub use inst::{Inst, Mem, Operand, Prefixes};
 pub use item::{Alignment, Item, Location};
-pub use output::{Format, Header, Image, Output, SourceFile, SourceFiles, Syntax};
+pub use line_tables::SourceFile;
+pub use object::Compression;
+pub use output::{Format, Header, Image, Output, Syntax};
 pub use reg::{Reg, RegKind};
 pub use section::{Group, Section, SectionFlags, SectionKind};
 pub use symbol::{

@@ -1,13 +1,19 @@
 //! A module's output: its fragments in order, then what they share.
 
 use std::io::{self, BufWriter, Write};
+use std::mem;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use rustc_hash::FxBuildHasher;
 
 use crate::data::Data;
 use crate::fragment::Content;
+use crate::line_tables::LineTable;
 use crate::symbol::Interner;
 use crate::{
-    Binding, Error, Finished, Fragment, Item, Section, SectionFlags, SectionKind, Symbol,
-    SymbolKind, Symbols, Visibility, object, text,
+    Binding, Compression, Error, Finished, Fragment, Item, Section, SectionFlags, SectionKind,
+    SourceFile, Symbol, SymbolKind, Symbols, Visibility, object, text,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -36,28 +42,6 @@ pub struct Header<'a> {
     pub shadow_stack: bool,
 }
 
-/// The files that [`crate::Location`]s refer to.
-#[derive(Clone, Debug)]
-pub struct SourceFiles {
-    /// Of DWARF: 2 to 5.
-    pub version: u16,
-    /// Not empty: the first is the main file, in the directory of the compilation.
-    pub files: Vec<SourceFile>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct SourceFile {
-    pub directory: Vec<u8>,
-    pub name: Vec<u8>,
-}
-
-impl SourceFiles {
-    /// The name of the line table's start, for `DW_AT_stmt_list`.
-    pub const TABLE_START: &'static str = ".Lline_table_start0";
-    pub(crate) const SECTION: Section =
-        Section::fixed(".debug_line", SectionKind::Progbits, SectionFlags::NONE);
-}
-
 enum Body<'a> {
     Text(text::Listing<'a>),
     Object(Box<object::Module<'a>>),
@@ -68,8 +52,10 @@ pub struct Output<'a> {
     format: Format,
     header: Header<'a>,
     body: Body<'a>,
-    line_table: Option<SourceFiles>,
-    file_numbers: hashbrown::HashMap<SourceFile, u32, rustc_hash::FxBuildHasher>,
+    line_tables: Vec<LineTable>,
+    /// By the number of the fragment.
+    mark_offsets: HashMap<u32, Vec<u32>, FxBuildHasher>,
+    compression: Option<Compression>,
     constants: Interner,
     /// For each constant that a fragment named: its size, its index in `constants`, the fragment, and its number there.
     constant_names: Vec<(usize, u32, u32, u32)>,
@@ -83,6 +69,20 @@ pub struct Image {
 }
 
 impl Image {
+    /// An object with nothing but the sections of one fragment, such as a `.dwo` file.
+    pub fn of_fragment(
+        fragment: Finished,
+        compression: Option<Compression>,
+    ) -> Result<Image, Error> {
+        let Content::Object(assembled) = fragment.content else {
+            unreachable!("only an object has a second file")
+        };
+        let symbols = Symbols::default();
+        let mut module = object::Module::without_sections(&symbols);
+        module.append(assembled, 0, &[])?;
+        module.finish(b"", &[], compression)
+    }
+
     pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut out = BufWriter::with_capacity(1 << 16, out);
         self.chunks.iter().try_for_each(|chunk| chunk.write_to(&mut out))?;
@@ -103,8 +103,9 @@ impl<'a> Output<'a> {
             format,
             header: *header,
             body,
-            line_table: None,
-            file_numbers: Default::default(),
+            line_tables: Vec::new(),
+            mark_offsets: HashMap::default(),
+            compression: None,
             constants: Interner::default(),
             constant_names: Vec::new(),
             pointers: Vec::new(),
@@ -112,28 +113,53 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// Asks for a line table. Call it before appending a fragment that has locations.
-    pub fn begin_line_table(&mut self, version: u16, main_file: &SourceFile) {
-        self.line_table = Some(SourceFiles { version, files: Vec::new() });
-        if let (Body::Text(listing), 5..) = (&mut self.body, version) {
-            listing.source_file(0, main_file, version);
+    /// Asks for a line table for each compilation unit, given its main file. Call it before
+    /// appending a fragment that has locations.
+    ///
+    /// An assembler makes only one table from `.loc`, so in assembly all units share the first.
+    pub fn begin_line_tables(&mut self, version: u16, mut main_files: &[Arc<SourceFile>]) {
+        if let (Body::Text(listing), [first, ..]) = (&mut self.body, main_files) {
+            (u32::from(version < 5)..=1)
+                .for_each(|number| listing.source_file(number, first, version));
+            main_files = &main_files[..1];
         }
-        self.source_file(main_file);
+        self.line_tables = main_files.iter().map(|file| LineTable::new(version, file)).collect();
     }
 
-    /// The number of a file in the line table, which gains it if it is new; 0 if there is no table.
-    pub fn source_file(&mut self, file: &SourceFile) -> u32 {
-        let Some(table) = &mut self.line_table else { return 0 };
-        if let Some(&number) = self.file_numbers.get(file) {
-            return number;
-        }
-        table.files.push(file.clone());
-        let number = table.files.len() as u32;
-        self.file_numbers.insert(file.clone(), number);
-        if let Body::Text(listing) = &mut self.body {
+    fn line_table_of(&self, unit: u32) -> usize {
+        if self.format == Format::Object { unit as usize } else { 0 }
+    }
+
+    /// The number of a file in a unit's line table, which gains it if it is new; 0 if there is no table.
+    pub fn source_file(&mut self, unit: u32, file: &Arc<SourceFile>) -> u32 {
+        let index = self.line_table_of(unit);
+        let Some(table) = self.line_tables.get_mut(index) else { return 0 };
+        let known = table.files.len();
+        let number = table.number(file);
+        if let Body::Text(listing) = &mut self.body
+            && table.files.len() > known
+        {
             listing.source_file(number, file, table.version);
         }
         number
+    }
+
+    /// The start of a unit's line table, as `fragment` refers to it.
+    pub fn line_table_start(&mut self, unit: u32, fragment: &mut Fragment) -> Symbol {
+        let index = self.line_table_of(unit);
+        self.line_tables[index].is_used = true;
+        fragment.named(LineTable::start(index))
+    }
+
+    /// How far each [mark](Fragment::mark) of an appended fragment is from the first. `None` in
+    /// assembly, where only the assembler will know.
+    pub fn take_mark_offsets(&mut self, fragment: u32) -> Option<Vec<u32>> {
+        self.mark_offsets.remove(&fragment)
+    }
+
+    /// Has an object's sections of debug information compressed. Assembly stays as it is.
+    pub fn compress_debug_sections(&mut self, compression: Option<Compression>) {
+        self.compression = compression;
     }
 
     /// Adds the next fragment. An error, such as a symbol defined twice, waits for [`Output::finish`].
@@ -147,12 +173,17 @@ impl<'a> Output<'a> {
             ));
         }
         self.pointers.extend(fragment.shared.pointers);
+        let unit = fragment.shared.unit;
         let files: Vec<u32> =
-            fragment.shared.files.iter().map(|file| self.source_file(file)).collect();
+            fragment.shared.files.iter().map(|file| self.source_file(unit, file)).collect();
         match (&mut self.body, fragment.content) {
             (Body::Text(listing), Content::Text(printed)) => listing.append(printed, &files),
-            (Body::Object(module), Content::Object(assembled)) => {
-                if let Err(error) = module.append(assembled, &files) {
+            (Body::Object(module), Content::Object(mut assembled)) => {
+                if !assembled.mark_offsets.is_empty() {
+                    self.mark_offsets
+                        .insert(fragment.number, mem::take(&mut assembled.mark_offsets));
+                }
+                if let Err(error) = module.append(assembled, unit, &files) {
                     self.error.get_or_insert(error);
                 }
             }
@@ -174,7 +205,7 @@ impl<'a> Output<'a> {
             (Some(error), _) => Err(error),
             (None, Body::Text(listing)) => listing.finish(),
             (None, Body::Object(module)) => {
-                module.finish(self.header.source_name, self.line_table.as_ref())
+                module.finish(self.header.source_name, &self.line_tables, self.compression)
             }
         }
     }
@@ -247,9 +278,9 @@ impl<'a> Output<'a> {
 
         f.section(&Section::fixed(".note.GNU-stack", SectionKind::Progbits, SectionFlags::NONE));
 
-        if self.line_table.is_some() {
-            let start = f.named(SourceFiles::TABLE_START);
-            f.section(&SourceFiles::SECTION);
+        if self.format != Format::Object && !self.line_tables.is_empty() {
+            let start = f.named(LineTable::start(0));
+            f.section(&LineTable::SECTION);
             f.define(start);
         }
     }

@@ -47,6 +47,7 @@ impl SectionFlags {
     pub const MERGE: Self = Self(0x10);
     pub const STRINGS: Self = Self(0x20);
     pub const TLS: Self = Self(0x400);
+    pub(crate) const COMPRESSED: Self = Self(0x800);
     pub const RETAIN: Self = Self(0x20_0000);
     pub const LARGE: Self = Self(0x1000_0000);
     pub const EXCLUDE: Self = Self(0x8000_0000);

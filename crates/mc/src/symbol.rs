@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 pub struct Label(u32);
 
 /// What follows `.L` in the name of each kind of label, and of the other names that faro makes.
-const LABEL_STEMS: [&str; 6] = ["BB", "JTI", "tmp", "CPI", "block", "debug"];
+const LABEL_STEMS: [&str; 6] = ["BB", "JTI", "tmp", "debug", "CPI", "block"];
 
 impl Label {
     /// The label of the function's block `number`.
@@ -26,6 +26,10 @@ impl Label {
 
     pub(crate) const fn temporary(number: u32) -> Label {
         Label(number << 2 | 2)
+    }
+
+    pub(crate) const fn mark(number: u32) -> Label {
+        Label(number << 2 | 3)
     }
 
     pub(crate) fn kind(self) -> usize {

@@ -1,6 +1,6 @@
 //! What both readers do with a call: recognise intrinsics, and bring old ones up to date.
 
-use faro_ir::metadata::{DebugRecord, RecordKind};
+use faro_ir::metadata::RecordKind;
 use faro_ir::{
     Align, Attrs, Body, Bundle, Call, CallId, Callee, GlobalId, Interner, Intrinsic, Module,
     Result, Type, TypeKind, Value, bail,
@@ -116,7 +116,8 @@ impl Arguments {
 /// The record for what follows `#dbg_` or `llvm.dbg.`.
 pub fn record_kind(name: &[u8]) -> Option<RecordKind> {
     match name {
-        b"value" | b"assign" | b"declare_value" => Some(RecordKind::Value),
+        b"value" | b"declare_value" => Some(RecordKind::Value),
+        b"assign" => Some(RecordKind::Assign),
         b"declare" | b"addr" => Some(RecordKind::Declare),
         b"label" => Some(RecordKind::Label),
         _ => None,
@@ -128,16 +129,5 @@ pub fn debug_record_kind(name: &[u8]) -> Result<RecordKind> {
     match name.strip_prefix(b"llvm.dbg.").and_then(record_kind) {
         Some(kind) => Ok(kind),
         None => bail!("`{}` is not an intrinsic", name.escape_ascii()),
-    }
-}
-
-/// Settles a `#dbg_assign`, whose address has just been pushed after its operands. A variable that
-/// still has its `alloca` is declared to be there, and any other has the assigned value.
-pub fn keep_address_of_assignment(record: &mut DebugRecord, body: &mut Body) {
-    let Some(address) = body.debug_operands.pop() else { return };
-    if address.as_const().is_none() {
-        body.debug_operands.push(address);
-        let end = body.debug_operands.len() as u32;
-        (record.kind, record.operands) = (RecordKind::Declare, end - 1..end);
     }
 }

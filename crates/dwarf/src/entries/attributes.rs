@@ -1,168 +1,258 @@
 //! The attributes that a node's fields become.
 
-use faro_ir::metadata::{Kind, MdValue, Node};
+use faro_ir::metadata::{Field, FieldSet, Kind, MdValue, Node};
 use faro_ir::{Md, Result};
+use gimli::{self as dw, DwAt, DwTag};
 
-use super::{Attributes, Entries, is_definition, number};
-use crate::constants::{at, flag, op, subprogram_flag, tag};
-use crate::expression::with_operand;
-use crate::tree::{Entry, Value};
+use super::{Attributes, Entries, flags, is_definition, tag_of};
+use crate::expression::{self, with_operand};
+use crate::tree::Value;
 
 /// The flags that are attributes as they stand.
-const FLAGS: [(i128, u16); 10] = [
-    (flag::FORWARD_DECLARATION, at::DECLARATION),
-    (flag::ARTIFICIAL, at::ARTIFICIAL),
-    (flag::EXPLICIT, at::EXPLICIT),
-    (flag::PROTOTYPED, at::PROTOTYPED),
-    (flag::VECTOR, at::GNU_VECTOR),
-    (flag::LVALUE_REFERENCE, at::REFERENCE),
-    (flag::RVALUE_REFERENCE, at::RVALUE_REFERENCE),
-    (flag::EXPORT_SYMBOLS, at::EXPORT_SYMBOLS),
-    (flag::NO_RETURN, at::NORETURN),
-    (flag::ENUM_CLASS, at::ENUM_CLASS),
+const FLAGS: [(i128, DwAt); 10] = [
+    (flags::FORWARD_DECLARATION, dw::DW_AT_declaration),
+    (flags::ARTIFICIAL, dw::DW_AT_artificial),
+    (flags::EXPLICIT, dw::DW_AT_explicit),
+    (flags::PROTOTYPED, dw::DW_AT_prototyped),
+    (flags::VECTOR, dw::DW_AT_GNU_vector),
+    (flags::LVALUE_REFERENCE, dw::DW_AT_reference),
+    (flags::RVALUE_REFERENCE, dw::DW_AT_rvalue_reference),
+    (flags::EXPORT_SYMBOLS, dw::DW_AT_export_symbols),
+    (flags::NO_RETURN, dw::DW_AT_noreturn),
+    (flags::ENUM_CLASS, dw::DW_AT_enum_class),
 ];
 
-impl<'a> Entries<'a, '_, '_> {
-    pub(super) fn attributes(&mut self, md: Md, node: &Node<'a>) -> Result<Attributes> {
-        let mut out = Attributes::new();
-        out.extend(
-            node.fields
-                .iter()
-                .filter_map(|(name, value)| plain_attribute(node, name, value.as_int()?)),
-        );
+/// How a field becomes an attribute.
+#[derive(Clone, Copy)]
+enum Conversion {
+    /// Left out if it is 0.
+    Number,
+    BitsToBytes,
+    String,
+    Reference,
+    /// A number, or else a variable or an expression that gives one at run time.
+    Dynamic,
+}
+
+/// For the fields that mean the same in every kind of node.
+fn plain_attribute(field: Field) -> Option<(DwAt, Conversion)> {
+    Some(match field {
+        Field::Name => (dw::DW_AT_name, Conversion::String),
+        Field::LinkageName => (dw::DW_AT_linkage_name, Conversion::String),
+        Field::Line => (dw::DW_AT_decl_line, Conversion::Number),
+        Field::Encoding => (dw::DW_AT_encoding, Conversion::Number),
+        Field::Cc => (dw::DW_AT_calling_convention, Conversion::Number),
+        Field::Align => (dw::DW_AT_alignment, Conversion::BitsToBytes),
+        Field::Type | Field::BaseType => (dw::DW_AT_type, Conversion::Reference),
+        Field::Declaration => (dw::DW_AT_specification, Conversion::Reference),
+        Field::ContainingType | Field::VtableHolder => {
+            (dw::DW_AT_containing_type, Conversion::Reference)
+        }
+        Field::Entity => (dw::DW_AT_import, Conversion::Reference),
+        Field::Count => (dw::DW_AT_count, Conversion::Dynamic),
+        Field::LowerBound => (dw::DW_AT_lower_bound, Conversion::Dynamic),
+        Field::UpperBound => (dw::DW_AT_upper_bound, Conversion::Dynamic),
+        Field::Stride => (dw::DW_AT_byte_stride, Conversion::Dynamic),
+        Field::Bias => (dw::DW_AT_GNU_bias, Conversion::Dynamic),
+        Field::DataLocation | Field::StringLocationExpression => {
+            (dw::DW_AT_data_location, Conversion::Dynamic)
+        }
+        Field::Associated => (dw::DW_AT_associated, Conversion::Dynamic),
+        Field::Allocated => (dw::DW_AT_allocated, Conversion::Dynamic),
+        Field::Rank => (dw::DW_AT_rank, Conversion::Dynamic),
+        Field::StringLength | Field::StringLengthExpression => {
+            (dw::DW_AT_string_length, Conversion::Dynamic)
+        }
+        _ => return None,
+    })
+}
+
+impl<'m> Entries<'m, '_, '_, '_> {
+    pub(super) fn attributes(
+        &mut self,
+        unit: u32,
+        md: Md,
+        node: &Node<'m>,
+        out: &mut Attributes,
+    ) -> Result<()> {
+        let tag = tag_of(node).unwrap_or(dw::DW_TAG_null);
+        let plain = node
+            .fields()
+            .iter()
+            .filter_map(|(field, value)| Some((plain_attribute(*field)?, value)));
+        let mut plain: smallvec::SmallVec<[_; 8]> = plain.collect();
         // Text and bitcode order the fields differently, and must give the same bytes.
-        out.sort_unstable_by_key(|attribute| attribute.0);
-        self.references(node, &mut out)?;
-        add_flags(node.int("flags"), &mut out);
+        plain.sort_unstable_by_key(|((name, _), _)| name.0);
+        for ((mut name, conversion), value) in plain {
+            match (name, tag) {
+                // A subprogram's is its signature, of which it takes only the result.
+                (dw::DW_AT_type, dw::DW_TAG_subprogram) => continue,
+                (dw::DW_AT_type, dw::DW_TAG_friend) => name = dw::DW_AT_friend,
+                _ => {}
+            }
+            out.extend(self.convert(unit, name, conversion, value)?.map(|value| (name, value)));
+        }
+        if let Some(file) = node.node(Field::File)
+            && node.int(Field::Line) != 0
+        {
+            out.push((dw::DW_AT_decl_file, self.file(unit, file)?));
+        }
+        let bits = node.int(Field::Flags);
+        if bits != 0 {
+            add_flags(bits, out);
+        }
+        let mut mark = |holds: bool, name| out.extend(holds.then_some((name, Value::Present)));
         match node.kind {
-            Kind::Subprogram => self.subprogram(md, node, &mut out),
+            Kind::Subprogram => self.subprogram(md, node, out),
             Kind::GlobalVariable => {
-                out.extend((node.int("isLocal") == 0).then_some((at::EXTERNAL, Value::Present)));
-                out.extend(
-                    (node.int("isDefinition") == 0).then_some((at::DECLARATION, Value::Present)),
-                );
+                mark(node.int(Field::IsLocal) == 0, dw::DW_AT_external);
+                mark(node.int(Field::IsDefinition) == 0, dw::DW_AT_declaration);
             }
-            Kind::DerivedType => self.derived_type(node, &mut out)?,
+            Kind::Namespace => mark(node.int(Field::ExportSymbols) != 0, dw::DW_AT_export_symbols),
+            Kind::DerivedType => self.derived_type(unit, tag, node, out)?,
             Kind::BasicType | Kind::CompositeType | Kind::StringType | Kind::FixedPointType => {
-                let has_size = node.int("flags") & flag::FORWARD_DECLARATION == 0
-                    && ![tag::UNSPECIFIED_TYPE, tag::VARIANT_PART]
-                        .contains(&(node.int("tag") as u16))
-                    && (node.int("tag") != tag::ARRAY_TYPE.into()
-                        || node.int("flags") & flag::VECTOR != 0);
-                out.extend(
-                    has_size
-                        .then(|| (at::BYTE_SIZE, number(node.int("size").saturating_add(7) / 8))),
-                );
+                let has_size = match tag {
+                    dw::DW_TAG_unspecified_type | dw::DW_TAG_variant_part => false,
+                    dw::DW_TAG_array_type => bits & flags::VECTOR != 0,
+                    dw::DW_TAG_string_type => node.int(Field::Size) != 0,
+                    _ => bits & flags::FORWARD_DECLARATION == 0,
+                };
+                if has_size {
+                    let bytes = self.integer(node.int(Field::Size).saturating_add(7) / 8);
+                    out.push((dw::DW_AT_byte_size, bytes));
+                }
             }
-            Kind::Enumerator => out.push((at::CONST_VALUE, number(node.int("value")))),
-            Kind::TemplateValueParameter => match node.get("value") {
+            Kind::Enumerator => {
+                out.push((dw::DW_AT_const_value, self.integer(node.int(Field::Value))))
+            }
+            Kind::TemplateValueParameter => match node.get(Field::Value) {
                 Some(&MdValue::Constant { bits, value }) => {
-                    out.push((at::CONST_VALUE, constant(bits, value)))
+                    out.push((dw::DW_AT_const_value, self.constant(bits, value)))
                 }
                 Some(MdValue::String(name)) => {
-                    out.push((at::GNU_TEMPLATE_NAME, self.tree.string(name.clone())))
+                    out.push((dw::DW_AT_GNU_template_name, self.tree.string(name.clone())))
                 }
                 _ => {}
             },
             _ => {}
         }
-        Ok(out)
+        Ok(())
     }
 
-    /// The attributes for the fields that are strings or nodes.
-    fn references(&mut self, node: &Node<'a>, out: &mut Attributes) -> Result<()> {
-        for (field, name) in [("name", at::NAME), ("linkageName", at::LINKAGE_NAME)] {
-            if let Some(MdValue::String(text)) =
-                node.get(field).filter(|text| text.as_bytes() != Some(b""))
-            {
-                out.push((name, self.tree.string(text.clone())));
+    fn convert(
+        &mut self,
+        unit: u32,
+        name: DwAt,
+        conversion: Conversion,
+        value: &MdValue<'m>,
+    ) -> Result<Option<Value>> {
+        Ok(match (conversion, value, value.as_int()) {
+            (Conversion::String, MdValue::String(text), _) if !text.is_empty() => {
+                Some(self.tree.string(text.clone()))
             }
+            (Conversion::Number, _, Some(number @ 1..)) => Some(self.integer(number)),
+            (Conversion::BitsToBytes, _, Some(bits @ 1..)) => Some(self.integer(bits / 8)),
+            (Conversion::Reference, &MdValue::Node(target), _) => self.reference(unit, target)?,
+            // A count of -1 says that it is not known.
+            (Conversion::Dynamic, _, Some(..0)) if name == dw::DW_AT_count => None,
+            (Conversion::Dynamic, _, Some(number)) => Some(self.integer(number)),
+            (Conversion::Dynamic, &MdValue::Node(source), _) => self.dynamic(unit, source)?,
+            _ => None,
+        })
+    }
+
+    fn dynamic(&mut self, unit: u32, source: Md) -> Result<Option<Value>> {
+        if self.module.partial_node(source, FieldSet::default())?.kind != Kind::Expression {
+            return self.reference(unit, source);
         }
-        if let Some(file) =
-            node.node("file").filter(|_| node.int("line") != 0 && node.kind != Kind::LexicalBlock)
-        {
-            out.push((at::DECL_FILE, self.file(file)?));
-        }
-        let base = if node.int("tag") == tag::FRIEND.into() { at::FRIEND } else { at::TYPE };
-        let fields = [
-            (if node.kind == Kind::Subprogram { "" } else { "type" }, at::TYPE),
-            ("baseType", base),
-            ("declaration", at::SPECIFICATION),
-            ("containingType", at::CONTAINING_TYPE),
-            ("vtableHolder", at::CONTAINING_TYPE),
-            ("entity", at::IMPORT),
-            ("count", at::COUNT),
-            ("upperBound", at::UPPER_BOUND),
-        ];
-        fields.into_iter().try_for_each(|(field, name)| self.refer(node.node(field), name, out))
+        let mut words = Vec::new();
+        self.module.expression(source, &mut words)?;
+        Ok(expression::operations(&words).map(|bytes| self.tree.expression(&bytes)))
+    }
+
+    /// `None` if the node has no entry.
+    fn reference(&mut self, unit: u32, target: Md) -> Result<Option<Value>> {
+        let entry = self.entry(unit, target)?;
+        let is_written = !self.is_root(entry) && self.tree.tag(entry) != dw::DW_TAG_lexical_block;
+        Ok(is_written.then_some(Value::Entry(entry)))
     }
 
     /// Adds the attribute `name` for the entry of `target`, if there is one.
     pub(super) fn refer(
         &mut self,
+        unit: u32,
         target: Option<Md>,
-        name: u16,
+        name: DwAt,
         out: &mut Attributes,
     ) -> Result<()> {
-        let entry = target.map(|target| self.entry(target)).transpose()?;
-        out.extend(
-            entry.filter(|&entry| entry != Entry::UNIT).map(|entry| (name, Value::Entry(entry))),
-        );
+        if let Some(target) = target {
+            out.extend(self.reference(unit, target)?.map(|value| (name, value)));
+        }
         Ok(())
     }
 
+    /// A debugger cuts a number of up to 64 bits to the size of its type, so only `true` needs care.
+    fn constant(&mut self, bits: u32, value: i128) -> Value {
+        self.integer(if bits == 1 { value & 1 } else { value })
+    }
+
     fn subprogram(&mut self, md: Md, node: &Node, out: &mut Attributes) {
-        const INLINED: u64 = 1;
-        let flags = node.int("spFlags");
+        let bits = node.int(Field::SpFlags);
+        let is_local = bits & flags::subprogram::LOCAL != 0 || node.int(Field::IsLocal) != 0;
+        let is_marked_already = node.int(Field::Flags) & flags::FORWARD_DECLARATION != 0;
         let marks = [
-            (flags & subprogram_flag::LOCAL == 0 && node.int("isLocal") == 0, at::EXTERNAL),
-            (
-                !is_definition(node) && node.int("flags") & flag::FORWARD_DECLARATION == 0,
-                at::DECLARATION,
-            ),
-            (flags & subprogram_flag::MAIN != 0, at::MAIN_SUBPROGRAM),
-            (flags & subprogram_flag::DELETED != 0, at::DELETED),
+            (!is_local, dw::DW_AT_external),
+            (!is_definition(node) && !is_marked_already, dw::DW_AT_declaration),
+            (bits & flags::subprogram::MAIN != 0, dw::DW_AT_main_subprogram),
+            (bits & flags::subprogram::DELETED != 0, dw::DW_AT_deleted),
         ];
         out.extend(marks.into_iter().filter(|mark| mark.0).map(|mark| (mark.1, Value::Present)));
-        out.extend(self.inlined.contains(&md).then_some((at::INLINE, Value::Unsigned(INLINED))));
-        if flags & subprogram_flag::VIRTUALITY != 0 {
+        if self.inlined.contains(&md) {
+            out.push((dw::DW_AT_inline, Value::number(dw::DW_INL_inlined.0)));
+        }
+        if bits & flags::subprogram::VIRTUALITY != 0 {
             let mut slot = Vec::new();
-            with_operand(&mut slot, op::CONSTU, node.int("virtualIndex") as u64);
-            out.push((at::VIRTUALITY, number(flags & subprogram_flag::VIRTUALITY)));
-            out.push((at::VTABLE_ELEM_LOCATION, self.tree.expression(slot)));
+            with_operand(&mut slot, dw::DW_OP_constu, node.int(Field::VirtualIndex) as u64);
+            out.push((dw::DW_AT_virtuality, self.integer(bits & flags::subprogram::VIRTUALITY)));
+            out.push((dw::DW_AT_vtable_elem_location, self.tree.expression(&slot)));
         }
     }
 
-    fn derived_type(&mut self, node: &Node, out: &mut Attributes) -> Result<()> {
-        let (flags, offset) = (node.int("flags"), node.int("offset"));
-        match node.int("tag") as u16 {
-            tag::PTR_TO_MEMBER_TYPE => {
-                self.refer(node.node("extraData"), at::CONTAINING_TYPE, out)?
+    fn derived_type(
+        &mut self,
+        unit: u32,
+        tag: DwTag,
+        node: &Node,
+        out: &mut Attributes,
+    ) -> Result<()> {
+        let bits = node.int(Field::Flags);
+        let offset = node.int(Field::Offset);
+        match tag {
+            dw::DW_TAG_ptr_to_member_type => {
+                self.refer(unit, node.node(Field::ExtraData), dw::DW_AT_containing_type, out)?
             }
-            _ if flags & flag::STATIC_MEMBER != 0 => {
-                out.extend([(at::EXTERNAL, Value::Present), (at::DECLARATION, Value::Present)]);
-                if let Some(&MdValue::Constant { bits, value }) = node.get("extraData") {
-                    out.push((at::CONST_VALUE, constant(bits, value)));
+            _ if bits & flags::STATIC_MEMBER != 0 => {
+                out.extend(
+                    [dw::DW_AT_external, dw::DW_AT_declaration].map(|name| (name, Value::Present)),
+                );
+                if let Some(&MdValue::Constant { bits, value }) = node.get(Field::ExtraData) {
+                    out.push((dw::DW_AT_const_value, self.constant(bits, value)));
                 }
             }
-            tag::MEMBER if flags & flag::BIT_FIELD != 0 => {
-                out.extend([
-                    (at::BIT_SIZE, number(node.int("size"))),
-                    (at::DATA_BIT_OFFSET, number(offset)),
-                ]);
+            dw::DW_TAG_member if bits & flags::BIT_FIELD != 0 => {
+                out.push((dw::DW_AT_bit_size, self.integer(node.int(Field::Size))));
+                out.push((dw::DW_AT_data_bit_offset, self.integer(offset)));
             }
             // The distance to a virtual base is in the vtable, `offset` bytes before its address.
-            tag::INHERITANCE if flags & flag::VIRTUAL != 0 => {
-                let mut distance = vec![op::DUP, op::DEREF];
-                with_operand(&mut distance, op::CONSTU, offset as u64);
-                distance.extend([op::MINUS, op::DEREF, op::PLUS]);
-                out.extend([
-                    (at::DATA_MEMBER_LOCATION, self.tree.expression(distance)),
-                    (at::VIRTUALITY, Value::Unsigned(1)),
-                ]);
+            dw::DW_TAG_inheritance if bits & flags::VIRTUAL != 0 => {
+                let mut distance = vec![dw::DW_OP_dup.0, dw::DW_OP_deref.0];
+                with_operand(&mut distance, dw::DW_OP_constu, offset as u64);
+                distance.extend([dw::DW_OP_minus.0, dw::DW_OP_deref.0, dw::DW_OP_plus.0]);
+                out.push((dw::DW_AT_data_member_location, self.tree.expression(&distance)));
+                out.push((dw::DW_AT_virtuality, Value::number(dw::DW_VIRTUALITY_virtual.0)));
             }
-            tag::MEMBER | tag::INHERITANCE => {
-                out.push((at::DATA_MEMBER_LOCATION, number(offset / 8)))
+            dw::DW_TAG_member | dw::DW_TAG_inheritance => {
+                out.push((dw::DW_AT_data_member_location, self.integer(offset / 8)))
             }
             _ => {}
         }
@@ -170,40 +260,18 @@ impl<'a> Entries<'a, '_, '_> {
     }
 }
 
-fn add_flags(flags: i128, out: &mut Attributes) {
-    const BY_REFERENCE: u64 = 4;
-    const BY_VALUE: u64 = 5;
-    out.extend(
-        FLAGS.into_iter().filter(|row| flags & row.0 != 0).map(|row| (row.1, Value::Present)),
-    );
+fn add_flags(bits: i128, out: &mut Attributes) {
+    out.extend(FLAGS.iter().filter(|row| bits & row.0 != 0).map(|row| (row.1, Value::Present)));
     // LLVM counts from private to public, and DWARF the other way.
-    if flags & flag::ACCESS != 0 {
-        out.push((at::ACCESSIBILITY, number(4 - (flags & flag::ACCESS))));
+    if bits & flags::ACCESS != 0 {
+        out.push((dw::DW_AT_accessibility, Value::number(4 - (bits & flags::ACCESS) as u8)));
     }
-    if flags & (flag::PASS_BY_VALUE | flag::PASS_BY_REFERENCE) != 0 {
-        let convention = if flags & flag::PASS_BY_VALUE != 0 { BY_VALUE } else { BY_REFERENCE };
-        out.push((at::CALLING_CONVENTION, Value::Unsigned(convention)));
+    if bits & flags::PASS_BY_VALUE != 0 {
+        out.push((dw::DW_AT_calling_convention, Value::number(dw::DW_CC_pass_by_value.0)));
+    } else if bits & flags::PASS_BY_REFERENCE != 0 {
+        out.push((dw::DW_AT_calling_convention, Value::number(dw::DW_CC_pass_by_reference.0)));
     }
-}
-
-/// A debugger cuts the number to the size of its type, so only `true` needs care.
-fn constant(bits: u32, value: i128) -> Value {
-    number(if bits == 1 { value & 1 } else { value })
-}
-
-/// The attribute for a field that is a number, whichever node has it.
-fn plain_attribute(node: &Node, name: &[u8], value: i128) -> Option<(u16, Value)> {
-    match (name, value) {
-        (b"count", 0..) => Some((at::COUNT, number(value))),
-        (b"lowerBound", _) => Some((at::LOWER_BOUND, number(value))),
-        (b"upperBound", _) => Some((at::UPPER_BOUND, number(value))),
-        (b"stride", _) => Some((at::BYTE_STRIDE, number(value))),
-        (_, 0) => None,
-        (b"line", _) if node.kind != Kind::LexicalBlock => Some((at::DECL_LINE, number(value))),
-        (b"align", _) => Some((at::ALIGNMENT, number(value / 8))),
-        (b"encoding", _) => Some((at::ENCODING, number(value))),
-        (b"cc", _) => Some((at::CALLING_CONVENTION, number(value))),
-        (b"exportSymbols", _) => Some((at::EXPORT_SYMBOLS, Value::Present)),
-        _ => None,
+    if bits & flags::BIG_ENDIAN != 0 {
+        out.push((dw::DW_AT_endianity, Value::number(dw::DW_END_big.0)));
     }
 }

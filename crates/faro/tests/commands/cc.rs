@@ -48,7 +48,7 @@ fn builds_c() {
          faro-cc -xc -c - -o piped.o <sum.c; faro-cc main.c piped.o; test $(./a.out) = 42
          name='a \"b\" $(c);.c'; cp sum.c \"$name\"; faro-cc main.c \"$name\" -o \"$name.out\"; test $(\"./$name.out\") = 42
          echo 'int broken(' >broken.c; refuses faro-cc -c broken.c -- broken.c:1
-         refuses faro-cc -g -gsplit-dwarf -c sum.c -- -gsplit-dwarf",
+         refuses faro-cc -femulated-tls -c sum.c -- -femulated-tls",
     );
 }
 

@@ -2,7 +2,7 @@
 
 use crate::shell;
 
-const PROGRAM: (&str, &str) = ("stop.ll", include_str!("stop.ll"));
+const PROGRAM: (&str, &str) = ("stop.ll", include_str!("debug/stop.ll"));
 const MAIN: (&str, &str) = (
     "main.c",
     "#include <stdio.h>
@@ -60,7 +60,7 @@ fn a_folded_value_is_a_constant_and_one_never_computed_has_no_place() {
          }
          limit_is 'add i32 12000, 345'
          grep -q DW_AT_location limit
-         readelf --debug-dump=loc in.o | grep 'DW_OP_constu: 12345; DW_OP_stack_value'
+         readelf --debug-dump=info,loc in.o | grep 'DW_OP_constu: 12345; DW_OP_stack_value'
          limit_is 'xor i32 %n, 77'
          test $(grep -c DW_AT_location limit) = 0
          sed -i 's/add i32 %tripled, 1/add i32 %limit, %n/' stop.ll
@@ -102,5 +102,143 @@ $3 = 7
 $4 = {low = 20, high = 5}
 $5 = 1
 END",
+    );
+}
+
+/// `shows_truth PROGRAM LEAST` checks that at each stop of `debug/stops.gdb`, whatever gdb shows of
+/// a variable is what it shows in `./truth`, and that it shows at least so many whole values.
+const SHOWS_TRUTH: &str = r#"
+values() {
+    gdb -q -batch -x stops.gdb "./$1" | awk '/^@/ { stop++ } /^[a-z_0-9]+ = / && !/ = 0x/ { print stop ":" $0 }'
+}
+shows_truth() (
+    set +x
+    declare -A truth
+    while read -r name _ value; do truth[$name]=$value; done < <(values truth)
+    whole=0
+    while read -r name _ value; do
+        pattern=$(sed 's/[][\\*?]/\\&/g; s/<optimized out>/*/g' <<<"$value")
+        [[ ${truth[$name]} == $pattern ]] || { echo "$name is ${truth[$name]}, not $value" >&2; exit 1; }
+        [[ $value == *'<optimized out>'* ]] || whole=$((whole + 1))
+    done < <(values "$1")
+    ((whole >= $2)) || { echo "only $whole values are shown" >&2; exit 1; }
+)
+"#;
+
+fn with_values(script: &str) {
+    let files = [
+        ("values.c", include_str!("debug/values.c")),
+        ("stops.gdb", include_str!("debug/stops.gdb")),
+    ];
+    let truth = "clang-22 -march=x86-64-v3 -g values.c -o truth\n";
+    shell(&files, &[SHOWS_TRUTH, truth, script].concat());
+}
+
+#[test]
+#[ignore = "needs clang, LLVM's tools and gdb"]
+fn gdb_shows_the_true_value_or_none() {
+    with_values(
+        "faro-cc -g values.c; shows_truth a.out 90
+         faro-cc -O2 -g values.c; shows_truth a.out 45; llvm-dwarfdump-22 --verify --quiet a.out
+         faro-cc -O2 -gdwarf-4 -S values.c; cc values.s; shows_truth a.out 45
+         faro-cc -O2 -g -c values.c; objcopy -O binary -j .text values.o with
+         faro-cc -O2 -c values.c; objcopy -O binary -j .text values.o without; cmp with without",
+    );
+}
+
+#[test]
+#[ignore = "needs clang, LLVM's tools and gdb"]
+fn split_units_work_in_their_own_files_and_in_a_package() {
+    with_values(
+        "for version in 4 5; do
+           clang-22 -march=x86-64-v3 -O2 -gdwarf-$version -ggnu-pubnames -c -emit-llvm values.c
+           split='faro -relocation-model=pic values.bc -split-dwarf-file'
+           $split values.dwo -split-dwarf-output values.dwo -filetype=obj
+           readelf -SW values.o >sections; test $(grep -c '[.]dwo' sections) = 0
+           readelf -SW values.dwo >sections; test $(grep -c '[.]rela' sections) = 0
+           llvm-dwarfdump-22 --verify --quiet values.o values.dwo
+           cc values.o; shows_truth a.out 45
+           cc -fuse-ld=gold -Wl,--gdb-index values.o
+           gdb -q -batch -ex 'ptype struct Triple' -ex 'p minus_nine' a.out >shown
+           grep 'long second' shown; grep -x '$1 = -9' shown
+           llvm-dwp-22 -e a.out -o package; llvm-dwarfdump-22 --verify --quiet package
+           rm values.dwo; llvm-dwarfdump-22 --name=removed_store package | grep DW_TAG_subprogram
+           # gdb 13 cannot read a package of version 5, whoever made it.
+           if [ $version = 4 ]; then cc values.o; mv package a.out.dwp; shows_truth a.out 45; rm a.out.dwp; fi
+           $split values.dwo; as values.s -o values.o; objcopy --extract-dwo values.o values.dwo
+           objcopy --strip-dwo values.o; cc values.o; shows_truth a.out 45
+         done",
+    );
+}
+
+#[test]
+#[ignore = "needs clang and gdb"]
+fn the_compiler_driver_splits_and_compresses() {
+    with_values(
+        "mkdir out; faro-cc -Werror -O2 -g -gsplit-dwarf -gz -c values.c -o out/v.o 2>warnings; test ! -s warnings
+         readelf -tW out/v.dwo | grep ZLIB; cc out/v.o; shows_truth a.out 45
+         faro-cc -O2 -g -gsplit-dwarf=single -gz=zstd -c values.c; test ! -e values.dwo
+         readelf -tW values.o | grep ZSTD; cc values.o; shows_truth a.out 45",
+    );
+}
+
+#[test]
+fn compressed_sections_hold_the_same_bytes() {
+    let members: String = (0..200)
+        .map(|n| format!("!{} = !DIDerivedType(tag: DW_TAG_member, name: \"member_number_{n}\", baseType: !5, size: 32)\n", n + 100))
+        .collect();
+    let list: String = (100..300).map(|n| format!(", !{n}")).collect();
+    let module = PROGRAM.1.replace("!22, !23", &format!("!22, !23{list}")) + &members;
+    shell(
+        &[("in.ll", &module), MAIN],
+        "faro -filetype=obj in.ll -o plain.o; readelf -z -x .debug_str -x .debug_info plain.o >plain
+         for format in zlib zstd; do
+           faro -filetype=obj -compress-debug-sections=$format in.ll
+           readelf -tW in.o | grep -i $format; test $(wc -c <in.o) -lt $(($(wc -c <plain.o) - 3000))
+           readelf -z -x .debug_str -x .debug_info in.o | cmp - plain
+           cc -no-pie main.c in.o; addr2line -fi $(./a.out) | grep inner.h:3
+         done",
+    );
+}
+
+#[test]
+#[ignore = "needs clang, LLVM's tools and gdb"]
+fn each_unit_of_a_linked_module_has_its_own_statics_and_language() {
+    let first = "struct pair { int low, high; };
+                 static int count = 1; int second(struct pair *);
+                 int main(void) { struct pair p = {3, 4}; count++;
+                   return second(&p) + count != 106; }";
+    let second = "struct pair { int low, high; };
+                  static int count = 100; namespace { thread_local int depth = 7; }
+                  extern \"C\" int second(pair *p) { count++; depth++;
+                    return count + p->low; }";
+    shell(
+        &[("first.c", first), ("second.cc", second)],
+        "for version in 4 5; do
+           clang-22 -gdwarf-$version -c -emit-llvm first.c second.cc; llvm-link-22 first.bc second.bc -o all.bc
+           for flags in -filetype=obj -filetype=asm '-filetype=obj -split-dwarf-file=all.dwo -split-dwarf-output=all.dwo'; do
+             rm -f all.[os]; faro -O0 -relocation-model=pic $flags all.bc; cc all.[os]; ./a.out
+             gdb -q -batch -ex 'break second.cc:4' -ex run -ex 'p count' -ex 'p depth' -ex 'p *p' -ex 'p 1 == 1' \\
+                 -ex up -ex 'p count' -ex 'p p.high' a.out | sed -n 's/^[$]. = //p' >values
+             test \"$(xargs <values)\" = '101 8 {low = 3, high = 4} true 2 4'
+           done
+           faro -filetype=obj all.bc; llvm-dwarfdump-22 --verify --quiet all.o
+         done",
+    );
+}
+
+#[test]
+#[ignore = "needs clang and gdb"]
+fn a_variable_that_is_gone_still_hides_another() {
+    let program =
+        "volatile int one = 1; __attribute__((noinline)) int pure(int n) { return n * 3; }
+                   int main(void) {
+                     int x = 5;
+                     { int x = pure(one); __asm__ volatile(\"int3; nop\"); }
+                     return x;
+                   }";
+    shell(
+        &[("main.c", program)],
+        "faro-cc -O2 -g main.c; gdb -q -batch -ex run -ex 'p x' a.out | grep -x '$1 = <optimized out>'",
     );
 }

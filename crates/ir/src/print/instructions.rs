@@ -274,11 +274,15 @@ impl<'a> BodyPrinter<'a> {
             values => write!(f, "!DIArgList({}), ", self.all_typed(values))?,
         }
         let nodes = [Some(record.variable), record.expression].into_iter().flatten();
-        writeln!(
-            f,
-            "{}, {})",
-            list(nodes.map(|node| self.speller.node(node))),
-            self.speller.location(record.location)
-        )
+        write!(f, "{}, ", list(nodes.map(|node| self.speller.node(node))))?;
+        if let Some(assignment) = record.assignment {
+            write!(f, "{}, ", self.speller.node(assignment.id))?;
+            match self.function.body.assigned_address(assignment) {
+                Some(address) => write!(f, "{}, ", self.typed(address))?,
+                None => f.write_str("!{}, ")?,
+            }
+            write!(f, "{}, ", self.speller.node(assignment.address_expression))?;
+        }
+        writeln!(f, "{})", self.speller.location(record.location))
     }
 }

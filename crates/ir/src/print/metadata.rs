@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::{Speller, list, quoted};
-use crate::metadata::{DebugLoc, Kind, MdValue, Node};
+use crate::metadata::{DebugLoc, Field, Kind, MdValue, Node};
 use crate::{Md, Result};
 
 impl<'a> Speller<'a> {
@@ -62,16 +62,16 @@ impl<'a> Speller<'a> {
     fn definition(self, node: &Node) -> impl Display {
         fmt::from_fn(move |f| {
             if let (Kind::String, Some(text)) = (node.kind, node.operands().next()) {
-                return self.field(b"", text).fmt(f);
+                return self.field(Field::Operand, text).fmt(f);
             }
             // A field that is zero or `null` says no more than an absent one, unless the default is 1.
-            let is_needed = |(name, value): &&(&[u8], MdValue)| {
-                matches!(*name, b"" | b"isDefinition" | b"splitDebugInlining")
+            let is_needed = |(name, value): &&(Field, MdValue)| {
+                matches!(name, Field::Operand | Field::IsDefinition | Field::SplitDebugInlining)
                     || !matches!(value, MdValue::Null | MdValue::Int(0))
             };
-            let mut fields: Vec<_> = node.fields.iter().filter(is_needed).collect();
-            fields.sort_by_key(|field| field.0);
-            let fields = list(fields.iter().map(|(name, value)| self.field(name, value)));
+            let mut fields: Vec<_> = node.fields().iter().filter(is_needed).collect();
+            fields.sort_by_key(|field| field.0.keyword());
+            let fields = list(fields.iter().map(|(name, value)| self.field(*name, value)));
             f.write_str(if node.distinct { "distinct " } else { "" })?;
             match node.kind {
                 Kind::Tuple => write!(f, "!{{{fields}}}"),
@@ -80,10 +80,11 @@ impl<'a> Speller<'a> {
         })
     }
 
-    fn field(self, name: &[u8], value: &MdValue) -> impl Display {
+    fn field(self, field: Field, value: &MdValue) -> impl Display {
+        let name = field.keyword();
         fmt::from_fn(move |f| {
             if !name.is_empty() {
-                write!(f, "{}: ", name.escape_ascii())?;
+                write!(f, "{name}: ")?;
             }
             match *value {
                 MdValue::Null => f.write_str("null"),

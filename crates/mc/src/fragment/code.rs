@@ -3,9 +3,7 @@
 use faro_isa::{self as isa, Op};
 
 use super::Fragment;
-use crate::{
-    Inst, Item, Label, Location, Mem, Operand, Reference, Reg, Reloc, Section, Symbol, object,
-};
+use crate::{Inst, Item, Label, Mem, Operand, Reference, Reg, Reloc, Section, Symbol, object};
 
 impl Fragment<'_> {
     #[inline]
@@ -28,17 +26,6 @@ impl Fragment<'_> {
         let mut bytes = Vec::new();
         object::write_nops(&mut bytes, count as usize);
         self.bytes(&bytes);
-    }
-
-    /// This fragment's number for a file, to use in locations.
-    pub fn source_file(&mut self, file: crate::SourceFile) -> u32 {
-        self.shared.files.push(file);
-        self.shared.files.len() as u32 - 1
-    }
-
-    /// The source of the instructions that follow.
-    pub fn location(&mut self, location: Location) {
-        self.emit(Item::Location(location));
     }
 
     /// Leaves the address of the thread-local `symbol` in rax, as a call that the linker can rewrite.

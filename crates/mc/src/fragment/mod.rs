@@ -2,12 +2,15 @@
 
 mod code;
 mod data;
+mod debug;
 mod symbols;
 mod unwind;
 
+use std::sync::Arc;
+
 use crate::item::{Item, Scope};
 use crate::symbol::{Interner, Strings};
-use crate::{Error, Format, Label, Landing, Section, Symbols, object, text};
+use crate::{Error, Format, Label, Landing, Section, SourceFile, Symbols, object, text};
 use unwind::Frame;
 
 pub(crate) use unwind::RELATIVE_POINTER;
@@ -26,6 +29,7 @@ pub struct Fragment<'a> {
     sink: Sink,
     names: Interner,
     temporaries: u32,
+    marks: u32,
     section: Option<Section>,
     shared: Shared,
     constants: Interner,
@@ -43,7 +47,9 @@ pub(crate) struct Shared {
     /// The globals that unwind tables reach through a pointer.
     pub pointers: Vec<u32>,
     /// The files of its locations, which the module numbers in order of appearance.
-    pub files: Vec<crate::SourceFile>,
+    pub files: Vec<Arc<SourceFile>>,
+    /// The compilation unit whose line table has them.
+    pub unit: u32,
 }
 
 /// A printed or encoded fragment, ready for [`crate::Output::append`].
@@ -72,6 +78,7 @@ impl<'a> Fragment<'a> {
             sink,
             names: Interner::default(),
             temporaries: 0,
+            marks: 0,
             section: None,
             shared: Shared::default(),
             constants: Interner::default(),
@@ -86,11 +93,13 @@ impl<'a> Fragment<'a> {
     pub fn begin(&mut self, number: u32) {
         self.number = number;
         self.temporaries = 0;
+        self.marks = 0;
         (self.section, self.frame, self.error) = (None, None, None);
         self.names.take();
         self.constants.take();
         self.shared.pointers.clear();
         self.shared.files.clear();
+        self.shared.unit = 0;
         match &mut self.sink {
             Sink::Text(printer) => printer.clear(),
             Sink::Object(assembler) => assembler.clear(),

@@ -37,11 +37,6 @@ impl Fragment<'_> {
         self.numbered("block", function, block)
     }
 
-    /// The symbol `number` of the debug information in the fragment `owner`. Any may refer to it.
-    pub fn debug_symbol(&mut self, owner: u32, number: u32) -> Symbol {
-        self.numbered("debug", owner, number)
-    }
-
     /// Read-only `bytes`, stored once in the module and aligned to their size rounded up to a power of two.
     pub fn constant(&mut self, bytes: &[u8]) -> Symbol {
         let index = self.constants.intern(bytes);
@@ -65,7 +60,7 @@ impl Fragment<'_> {
         let mut name = smallvec::SmallVec::<[u8; 32]>::new();
         name.extend_from_slice(b".L");
         name.extend_from_slice(stem.as_bytes());
-        // Debug information asks for several of these for each inlined call, and `write!` is slow.
+        // In assembly, debug information asks for one of these for each mark, and `write!` is slow.
         for (mut number, after) in [(first, &b"_"[..]), (second, b"")] {
             let start = name.len();
             while number != 0 || name.len() == start {

@@ -2,8 +2,9 @@
 
 use super::fixup::{Expr, Fixup, Usage};
 use super::{Assembler, Piece};
+use crate::line_tables::LineTable;
 use crate::symbol::Interner;
-use crate::{Location, Reloc, SourceFiles, leb};
+use crate::{Location, Reloc, leb};
 
 const LINE_BASE: i64 = -5;
 const LINE_RANGE: u64 = 14;
@@ -96,7 +97,7 @@ fn row(out: &mut Vec<u8>, last: &Location, next: &Location, mut bytes: u64) {
 
 impl Program {
     /// A table with no rows yet, and no length.
-    pub fn header(files: &SourceFiles) -> Program {
+    pub fn header(files: &LineTable) -> Program {
         const PATH_AS_STRING: [u8; 2] = [1, 0x08];
         const DIRECTORY_AS_ULEB: [u8; 2] = [2, 0x0f];
         let is_v5 = files.version >= 5;
@@ -169,7 +170,7 @@ impl Program {
         let length = self.bytes.len() as u32 - 4;
         self.bytes[..4].copy_from_slice(&length.to_le_bytes());
         Piece {
-            section: SourceFiles::SECTION,
+            section: LineTable::SECTION,
             log2_alignment: 0,
             data: self.bytes.into(),
             fixups: self.fixups,

@@ -4,6 +4,7 @@
 //! yet. When the fragment ends, `relax` sizes the gaps. A [`Module`] joins the fragments, and once
 //! it has all of them resolves symbols and writes the file.
 
+mod compress;
 mod elf;
 mod encode;
 mod fixup;
@@ -23,13 +24,14 @@ use crate::data::{Data, SHORT_RUN};
 use crate::item::{Item, Scope};
 use crate::symbol::Strings;
 use crate::{
-    Binding, Error, Inst, Location, Operand, Reference, Reloc, Section, Symbol, SymbolKind,
+    Binding, Error, Inst, Label, Location, Operand, Reference, Reloc, Section, Symbol, SymbolKind,
     Visibility, leb,
 };
 use fixup::{Base, Expr, Fixup, Usage};
 use memo::Encoder;
 use relax::{Gap, GapKind};
 
+pub use compress::Compression;
 pub(crate) use encode::write_nops;
 pub(crate) use module::Module;
 
@@ -89,6 +91,8 @@ pub(crate) struct Assembled {
     facts: Vec<(Symbol, Fact)>,
     frames: frames::Frames,
     lines: lines::Program,
+    /// From the first mark to each.
+    pub mark_offsets: Vec<u32>,
 }
 
 #[derive(Default)]
@@ -100,7 +104,7 @@ pub(crate) struct Assembler {
     drafts: Vec<Draft>,
     current: usize,
     /// Indexed by a label's kind, then its number.
-    labels: [Vec<Option<Spot>>; 3],
+    labels: [Vec<Option<Spot>>; 4],
     /// Where the symbols that are not labels are defined.
     definitions: HashMap<Symbol, Spot, FxBuildHasher>,
     /// The symbols that this fragment itself makes global or weak.
@@ -375,8 +379,12 @@ impl Assembler {
         };
         let facts = self.facts.iter().map(settle).collect::<Result<_, _>>()?;
         let (frames, lines) = (self.frames()?, self.line_program());
+        let marks =
+            self.labels[Label::mark(0).kind()].iter().flatten().map(|&spot| self.offset(spot));
+        let first = marks.clone().next().unwrap_or(0);
+        let mark_offsets = marks.map(|offset| offset.wrapping_sub(first) as u32).collect();
         let pieces = std::mem::take(&mut self.pieces);
-        Ok(Assembled { names, pieces, facts, frames, lines })
+        Ok(Assembled { names, pieces, facts, frames, lines, mark_offsets })
     }
 }
 

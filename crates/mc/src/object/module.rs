@@ -4,10 +4,11 @@ use hashbrown::HashTable;
 
 use super::fixup::{Base, Expr};
 use super::frames::{self, FrameTable};
-use super::{Assembled, Fact, MAX_SIZE, Piece, find_or_add, lines, relax};
+use super::{Assembled, Compression, Fact, MAX_SIZE, Piece, find_or_add, lines, relax};
 use crate::data::Data;
+use crate::line_tables::LineTable;
 use crate::symbol::Interner;
-use crate::{Attributes, Binding, Error, Image, Section, SourceFiles, Symbol, Symbols};
+use crate::{Attributes, Binding, Error, Image, Section, Symbol, Symbols};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(super) enum Definition {
@@ -70,7 +71,8 @@ pub(crate) struct Module<'a> {
     /// Each `.symver`: a symbol and its versioned name.
     pub(super) versions: Vec<(u32, u32)>,
     frames: FrameTable,
-    lines: lines::Program,
+    /// For each compilation unit, up to the last that has rows.
+    lines: Vec<lines::Program>,
     /// The index in `entries` of each name of the fragment being appended.
     named: Vec<u32>,
     /// The section and offset of each of its pieces.
@@ -86,7 +88,13 @@ pub(super) fn too_large(section: &Section) -> Error {
 
 impl<'a> Module<'a> {
     pub fn new(symbols: &'a Symbols) -> Self {
-        let mut module = Module {
+        let mut module = Module::without_sections(symbols);
+        module.section(&Section::TEXT);
+        module
+    }
+
+    pub fn without_sections(symbols: &'a Symbols) -> Self {
+        Module {
             symbols,
             extra_names: Interner::default(),
             entries: (0..symbols.count())
@@ -97,12 +105,10 @@ impl<'a> Module<'a> {
             significant_addresses: None,
             versions: Vec::new(),
             frames: FrameTable::default(),
-            lines: lines::Program::default(),
+            lines: Vec::new(),
             named: Vec::new(),
             piece_starts: Vec::new(),
-        };
-        module.section(&Section::TEXT);
-        module
+        }
     }
 
     pub(super) fn name(&self, index: u32) -> &[u8] {
@@ -129,8 +135,13 @@ impl<'a> Module<'a> {
         find_or_add(&mut self.sections, &mut self.section_indices, section)
     }
 
-    /// `files` has the module's number for each of the fragment's files.
-    pub fn append(&mut self, mut fragment: Assembled, files: &[u32]) -> Result<(), Error> {
+    /// `files` has the number of each of the fragment's files in the line table of `unit`.
+    pub fn append(
+        &mut self,
+        mut fragment: Assembled,
+        unit: u32,
+        files: &[u32],
+    ) -> Result<(), Error> {
         self.named.clear();
         for name in fragment.names.iter() {
             let index = self.entry(name);
@@ -168,7 +179,10 @@ impl<'a> Module<'a> {
             .fixups
             .iter_mut()
             .try_for_each(|fixup| fixup.value.rebase(|base| self.moved(base)))?;
-        self.lines.append(fragment.lines, files);
+        if self.lines.len() <= unit as usize {
+            self.lines.resize_with(unit as usize + 1, Default::default);
+        }
+        self.lines[unit as usize].append(fragment.lines, files);
         Ok(())
     }
 
@@ -285,27 +299,39 @@ impl<'a> Module<'a> {
         Ok(())
     }
 
+    fn place_line_tables(&mut self, tables: &[LineTable]) -> Result<(), Error> {
+        self.lines.resize_with(tables.len(), Default::default);
+        for (index, table) in tables.iter().enumerate().filter(|(_, table)| table.is_used) {
+            let mut program = lines::Program::header(table);
+            program.append(std::mem::take(&mut self.lines[index]), &[]);
+            let piece = program.into_piece();
+            let (section, offset) = self.append_to(&piece.section, 0, piece.data)?;
+            let moved = piece
+                .fixups
+                .into_iter()
+                .map(|fixup| super::Fixup { offset: offset + fixup.offset, ..fixup });
+            self.sections[section as usize].fixups.extend(moved);
+            let start = self.entry(LineTable::start(index).as_bytes());
+            self.entries[start as usize].definition = Definition::At { section, offset };
+        }
+        Ok(())
+    }
+
     pub fn finish(
         mut self,
         source_name: &[u8],
-        files: Option<&SourceFiles>,
+        line_tables: &[LineTable],
+        compression: Option<Compression>,
     ) -> Result<Image, Error> {
-        if let Some(files) = files {
-            let mut lines = lines::Program::header(files);
-            lines.append(std::mem::take(&mut self.lines), &[]);
-            let table = lines.into_piece();
-            let (section, start) = self.append_to(&table.section, 0, table.data)?;
-            let moved = table
-                .fixups
-                .into_iter()
-                .map(|fixup| super::Fixup { offset: start + fixup.offset, ..fixup });
-            self.sections[section as usize].fixups.extend(moved);
-        }
+        self.place_line_tables(line_tables)?;
         self.resolve_aliases()?;
         self.resolve_versions();
         let relocations = (0..self.sections.len() as u32)
             .map(|section| self.relocations(section))
             .collect::<Result<_, _>>()?;
+        if let Some(compression) = compression {
+            self.sections.iter_mut().for_each(|piece| compression.apply(piece));
+        }
         self.write_elf(source_name, relocations)
     }
 }

@@ -40,7 +40,7 @@ fn each_way(
         let file =
             |name: &str| faro_mc::SourceFile { directory: b"/src".into(), name: name.into() };
         if command.contains("decodedline") {
-            output.begin_line_table(5, &file("a.c"));
+            output.begin_line_tables(5, &[file("a.c").into()]);
         }
         for number in 0..count {
             fragment.begin(number);

@@ -188,7 +188,8 @@ fn unwind_and_line_tables_agree_with_gnu_as() {
         function(f, 0, None, |f, _| {
             for (step, line) in [(1, 7), (20, 8), (70, 3), (300, 900), (70_000, 1)] {
                 let name = ["a.c", "b.h"][line as usize % 2].into();
-                let file = f.source_file(faro_mc::SourceFile { directory: b"/src".into(), name });
+                let file =
+                    f.source_file(faro_mc::SourceFile { directory: b"/src".into(), name }.into());
                 f.location(Location {
                     file,
                     line,

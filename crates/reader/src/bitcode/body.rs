@@ -1,6 +1,6 @@
 //! A function's block: values and their forward references, locations, attachments and labels.
 
-use faro_ir::metadata::{Attachment, DebugLoc, DebugRecord, Location, RecordKind};
+use faro_ir::metadata::{Assignment, Attachment, DebugLoc, DebugRecord, Location, RecordKind};
 use faro_ir::{
     Block, Body, Flags, GlobalId, Inst, Interner, Md, Op, Position, Result, Type, Value,
 };
@@ -10,7 +10,7 @@ use super::metadata::{ARGUMENT_LIST, File, Item, VALUE};
 use super::module::check_labels;
 use super::stream::{Entry, Extent, Fields, damaged, entry};
 use super::{Bitcode, Tables, block};
-use crate::calls::{Arguments, Declared, keep_address_of_assignment};
+use crate::calls::{Arguments, Declared};
 use crate::{Buffers, FORWARD, Reader};
 
 pub const DECLARE_BLOCKS: u64 = 1;
@@ -258,10 +258,10 @@ impl BodyReader<'_, '_> {
 
     /// `[location, variable, expression, values]`, after the instruction that it comes before.
     fn debug_record(&mut self, code: u64, mut fields: Fields) -> Result<()> {
-        const ASSIGNMENT: u64 = 63;
         const PLAIN_VALUE: u64 = 64;
         let kind = match code {
             62 => RecordKind::Declare,
+            63 => RecordKind::Assign,
             65 => RecordKind::Label,
             _ => RecordKind::Value,
         };
@@ -277,16 +277,35 @@ impl BodyReader<'_, '_> {
         }
         let before = Inst(self.body.inst_count().saturating_sub(1) as u32);
         let operands = first..self.body.debug_operands.len() as u32;
-        let mut record =
-            DebugRecord { kind, before, variable, expression, location, operands, field: None };
-        if let (ASSIGNMENT, &[_id, _expression, address]) = (code, fields.0) {
-            self.record_operands(address, false)?;
-            if self.body.debug_operands.len() > record.operands.end as usize {
-                keep_address_of_assignment(&mut record, self.body);
+        let assignment = match (kind, fields.0) {
+            (RecordKind::Assign, &[id, expression, address, ..]) => {
+                Some(self.assignment(id, address, expression)?)
             }
-        }
-        self.body.debug_records.push(record);
+            (RecordKind::Assign, _) => return Err(damaged("a `#dbg_assign` is cut short")),
+            _ => None,
+        };
+        self.body.debug_records.push(DebugRecord {
+            kind,
+            before,
+            variable,
+            expression,
+            location,
+            operands,
+            field: None,
+            assignment,
+        });
         Ok(())
+    }
+
+    /// The arguments are numbers of metadata.
+    pub fn assignment(&mut self, id: u64, address: u64, expression: u64) -> Result<Assignment> {
+        let index = self.body.debug_operands.len();
+        self.record_operands(address, false)?;
+        Ok(Assignment {
+            id: self.node(id),
+            address: (index < self.body.debug_operands.len()).then_some(index as u32),
+            address_expression: self.node(expression),
+        })
     }
 
     /// Pushes the values that metadata number `id` wraps.

@@ -116,7 +116,8 @@ impl BodyReader<'_, '_> {
         }
     }
 
-    /// `[values, variable, expression]` or `[label]`. The location follows in its own record.
+    /// `[values, variable, expression]` and any assignment, or `[label]`. The location follows in
+    /// its own record.
     fn debug_intrinsic(&mut self, kind: RecordKind, fields: &mut Fields) -> Result<()> {
         let first = self.body.debug_operands.len() as u32;
         if kind != RecordKind::Label {
@@ -126,6 +127,12 @@ impl BodyReader<'_, '_> {
         let expression = fields.optional().map(|field| self.node(self.absolute(field) as u64));
         let (before, operands) =
             (Inst(self.body.inst_count() as u32), first..self.body.debug_operands.len() as u32);
+        let mut assignment = None;
+        if kind == RecordKind::Assign {
+            let mut number = || fields.next().map(|field| self.absolute(field) as u64);
+            let (id, address, expression) = (number()?, number()?, number()?);
+            assignment = Some(self.assignment(id, address, expression)?);
+        }
         let location = DebugLoc::Node(variable);
         self.state.numbered.push(None);
         self.pending_record = Some(DebugRecord {
@@ -136,6 +143,7 @@ impl BodyReader<'_, '_> {
             location,
             operands,
             field: None,
+            assignment,
         });
         Ok(())
     }

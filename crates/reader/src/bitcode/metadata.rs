@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::num::NonZeroU64;
 use std::sync::{Arc, OnceLock};
 
-use faro_ir::metadata::{Location, MdValue, MetadataSource, Node};
+use faro_ir::metadata::{FieldSet, Location, MdValue, MetadataSource, Node};
 use faro_ir::{Constant, GlobalId, Md, Name, Result, Scope, Value};
 
 use super::constants::Slot;
@@ -239,7 +239,14 @@ impl MetadataSource for Nodes<'_> {
         })
     }
 
-    fn node(&self, node: Md, wanted: &[&str]) -> Result<Node<'_>> {
+    fn plain_expression(&self, node: Md, words: &mut Vec<u64>) -> Option<()> {
+        let Ok(Item::Record(nodes::EXPRESSION)) = self.0.item(node, words) else { return None };
+        // The first operand says whether the node is distinct.
+        words.drain(..words.len().min(1));
+        Some(())
+    }
+
+    fn node(&self, node: Md, wanted: FieldSet) -> Result<Node<'_>> {
         let mut operands = Vec::with_capacity(32);
         match self.0.item(node, &mut operands)? {
             Item::String(text) => Ok(Node::string_node(Cow::Borrowed(text))),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::{Deref, DerefMut};
 
-use faro_ir::metadata::{Attachment, DebugLoc, DebugRecord, RecordKind};
+use faro_ir::metadata::{Assignment, Attachment, DebugLoc, DebugRecord, RecordKind};
 use faro_ir::{
     Block, Body, Error, Flags, GlobalId, Inst, Interner, Op, Position, Result, Type, Value,
 };
@@ -11,7 +11,7 @@ use faro_ir::{
 use super::cursor::{Cursor, Ident};
 use super::locals::{ForwardUse, Locals, Meaning, Slot};
 use super::{BodyExtent, Parser, Text};
-use crate::calls::{Arguments, Declared, keep_address_of_assignment, record_kind};
+use crate::calls::{Arguments, Declared, record_kind};
 use crate::{Buffers, FORWARD, Reader};
 
 impl<'s> Text<'s> {
@@ -260,18 +260,9 @@ impl<'s> BodyParser<'_, 's> {
             return Err(self.expected("a kind of debug record"));
         };
         let mut record = self.record_arguments(kind)?;
-        // The location is last, after an id, an address and its expression in `#dbg_assign`.
-        let mut location = None;
-        while self.next_item(b')', false)? {
-            location = (self.peek() == b'!').then(|| self.node()).transpose()?;
-            if location.is_none() {
-                self.record_operand()?;
-                keep_address_of_assignment(&mut record, self.body);
-            }
-        }
-        record.location = DebugLoc::Node(
-            location.ok_or_else(|| Error::unplaced("a debug record needs a location"))?,
-        );
+        self.expect(b',')?;
+        record.location = DebugLoc::Node(self.node()?);
+        self.expect(b')')?;
         self.body.debug_records.push(record);
         Ok(())
     }
@@ -298,7 +289,8 @@ impl<'s> BodyParser<'_, 's> {
         Ok(())
     }
 
-    /// `(values, variable, expression`, or `(label`. The location is left for the caller to set.
+    /// `(values, variable, expression` and any assignment, or `(label`. The location is left for
+    /// the caller to set.
     fn record_arguments(&mut self, kind: RecordKind) -> Result<DebugRecord> {
         self.expect(b'(')?;
         let first = self.body.debug_operands.len() as u32;
@@ -321,6 +313,7 @@ impl<'s> BodyParser<'_, 's> {
         }
         let before = Inst(self.body.inst_count() as u32);
         let operands = first..self.body.debug_operands.len() as u32;
+        let assignment = if kind == RecordKind::Assign { Some(self.assignment()?) } else { None };
         Ok(DebugRecord {
             kind,
             before,
@@ -329,7 +322,22 @@ impl<'s> BodyParser<'_, 's> {
             location: DebugLoc::Node(variable),
             operands,
             field: None,
+            assignment,
         })
+    }
+
+    /// `, id, address, expression`.
+    fn assignment(&mut self) -> Result<Assignment> {
+        self.expect(b',')?;
+        self.eat_word("metadata");
+        let id = self.node()?;
+        self.expect(b',')?;
+        let index = self.body.debug_operands.len();
+        self.record_operands()?;
+        let address = (index < self.body.debug_operands.len()).then_some(index as u32);
+        self.expect(b',')?;
+        self.eat_word("metadata");
+        Ok(Assignment { id, address, address_expression: self.node()? })
     }
 
     fn record_operands(&mut self) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use faro_ir::metadata::{Kind, Location, MdValue, MetadataSource, Node};
+use faro_ir::metadata::{Field, FieldSet, Kind, Location, MdValue, MetadataSource, Node};
 use faro_ir::{Error, Md, Result};
 
 use super::cursor::Cursor;
@@ -133,8 +133,10 @@ fn integer(word: &[u8]) -> Option<i128> {
 fn flags_or_number(cursor: &mut Cursor) -> Result<i128> {
     let mut value = 0;
     loop {
-        let named =
-            |word: &[u8]| dwarf_names::value(word).map(i128::from).or_else(|| integer(word));
+        let named = |word: &[u8]| match word {
+            [b'A'..=b'Z', ..] => dwarf_names::value(word).map(i128::from),
+            _ => integer(word),
+        };
         let part = cursor.short_int().or_else(|| cursor.keyword(named));
         value |= part.ok_or_else(|| cursor.expected("a number or a DWARF constant"))?;
         if !cursor.eat(b'|') {
@@ -143,15 +145,18 @@ fn flags_or_number(cursor: &mut Cursor) -> Result<i128> {
     }
 }
 
-/// The fields that are not zero when text leaves them out.
-const DEFAULTS: &[(Kind, &str, i128)] = &[
-    (Kind::BasicType, "tag", 0x24),
-    (Kind::CompileUnit, "splitDebugInlining", 1),
-    (Kind::GlobalVariable, "isDefinition", 1),
-    (Kind::MacroFile, "type", 3),
-    (Kind::StringType, "tag", 0x12),
-    (Kind::TemplateValueParameter, "tag", 0x30),
-];
+/// The field of a kind of node that is not zero when text leaves it out.
+fn default_field(kind: Kind) -> Option<(Field, u16)> {
+    Some(match kind {
+        Kind::BasicType => (Field::Tag, gimli::DW_TAG_base_type.0),
+        Kind::CompileUnit => (Field::SplitDebugInlining, 1),
+        Kind::GlobalVariable => (Field::IsDefinition, 1),
+        Kind::MacroFile => (Field::Type, gimli::DW_MACINFO_start_file.0.into()),
+        Kind::StringType => (Field::Tag, gimli::DW_TAG_string_type.0),
+        Kind::TemplateValueParameter => (Field::Tag, gimli::DW_TAG_template_value_parameter.0),
+        _ => return None,
+    })
+}
 
 /// The nodes of a text module.
 pub(super) struct Nodes<'s>(pub Arc<Names<'s>>);
@@ -171,39 +176,54 @@ impl MetadataSource for Nodes<'_> {
         is_whole.then_some(Location { line, column, scope, inlined_at })
     }
 
-    fn node(&self, node: Md, wanted: &[&str]) -> Result<Node<'_>> {
-        let mut missing = wanted.len();
+    fn plain_expression(&self, node: Md, words: &mut Vec<u64>) -> Option<()> {
+        let cursor = &mut Cursor { source: self.0.source, at: node.0.get() as usize - 1 };
+        cursor.eat_text("!DIExpression(").then_some(())?;
+        while cursor.peek() != b')' {
+            if !words.is_empty() && !cursor.eat(b',') {
+                return None;
+            }
+            words.push(match cursor.peek() {
+                b'0'..=b'9' => cursor.number().ok()?,
+                _ => cursor.keyword(dwarf_names::value)?.into(),
+            });
+        }
+        Some(())
+    }
+
+    fn node(&self, node: Md, wanted: FieldSet) -> Result<Node<'_>> {
         let cursor = &mut Cursor::new(self.0.source, node.0.get() as usize - 1);
-        let mut node = Node { distinct: cursor.eat_word("distinct"), ..Node::default() };
-        node.kind = Kind::from_keyword(cursor.metadata_name()).unwrap_or(Kind::Generic);
+        let distinct = cursor.eat_word("distinct");
+        let kind = Kind::from_keyword(cursor.metadata_name()).unwrap_or(Kind::Generic);
         if cursor.peek() == b'"' {
             return cursor.string().map(Node::string_node);
         }
-        let (open, close) = if node.kind == Kind::Tuple { (b'{', b'}') } else { (b'(', b')') };
+        let (open, close) = if kind == Kind::Tuple { (b'{', b'}') } else { (b'(', b')') };
         cursor.expect(open)?;
-        node.fields.reserve(if node.kind == Kind::Tuple { 4 } else { 16 });
-        while cursor.next_item(close, node.fields.is_empty())? {
-            let mut name = if node.kind == Kind::Tuple { b"" } else { cursor.peek_word() };
+        let mut node = Node::with_capacity(kind, 14);
+        node.distinct = distinct;
+        let mut is_first = true;
+        while cursor.next_item(close, std::mem::take(&mut is_first))? {
+            let name = if kind == Kind::Tuple { b"" } else { cursor.peek_word() };
+            let mut field = Some(Field::Operand);
             if cursor.peek_at(name.len()) == b':' {
                 cursor.advance(name.len() + 1);
-            } else {
-                name = b"";
+                field = Field::from_keyword(name);
             }
-            if name == b"operands" && cursor.peek() == b'{' {
-                cursor.skip_tree()?;
-                node.fields.push((name, MdValue::Null));
-            } else {
-                node.fields.push((name, self.0.value(cursor)?));
+            match field {
+                Some(field) => node.push(field, self.0.value(cursor)?),
+                None => {
+                    while !matches!(cursor.peek(), b',' | b')') {
+                        cursor.skip_tree()?;
+                    }
+                }
             }
-            if node.ends_search(wanted, &mut missing) {
+            if node.has_all(wanted) {
                 return Ok(node);
             }
         }
-        let defaults = DEFAULTS.iter().filter(|default| default.0 == node.kind);
-        for &(_, name, value) in defaults {
-            if node.get(name).is_none() {
-                node.fields.push((name.as_bytes(), MdValue::Int(value)));
-            }
+        if let Some((field, number)) = default_field(kind) {
+            node.push_default(field, number.into());
         }
         Ok(node)
     }

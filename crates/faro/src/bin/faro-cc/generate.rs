@@ -6,7 +6,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
 
-use faro::{CodeModel, FileType, OptLevel, Options, RelocationModel, Severity, Syntax};
+use faro::{
+    CodeModel, DebugCompression, FileType, OptLevel, Options, RelocationModel, Severity, Syntax,
+};
 
 use crate::flags::{self, Flag, Verdict};
 use crate::warnings::WarningFlags;
@@ -19,6 +21,7 @@ pub struct Generation {
     action: usize,
     options: Options,
     output: PathBuf,
+    split_dwarf_output: PathBuf,
     /// About the flags that faro goes without.
     pub warnings: Vec<String>,
     /// About those that it cannot go without.
@@ -82,6 +85,9 @@ impl Generation {
         let Some(compiled) = common::compile(program, &ir.stdout, options) else {
             return Ok(FAILED);
         };
+        if let Some(split) = compiled.split_dwarf() {
+            common::write_output(&self.in_working_directory(&self.split_dwarf_output), split)?;
+        }
         common::write_output(&self.output, &compiled)?;
         Ok(0)
     }
@@ -100,6 +106,7 @@ impl Generation {
             action: 0,
             options,
             output: "-".into(),
+            split_dwarf_output: PathBuf::new(),
             warnings: Vec::new(),
             errors: Vec::new(),
             working_directory: PathBuf::new(),
@@ -171,6 +178,20 @@ impl Generation {
                 "x86-asm-syntax=att" => options.syntax = Syntax::Att,
                 _ => return None,
             },
+
+            ("-split-dwarf-file", _) => options.split_dwarf_file = Some(flag.value?.into()),
+            ("-split-dwarf-output", _) => {
+                options.extract_split_dwarf = true;
+                self.split_dwarf_output = flag.value?.into();
+            }
+            ("-compress-debug-sections" | "--compress-debug-sections", _) => {
+                options.debug_compression = match text {
+                    "none" => None,
+                    "" | "zlib" => Some(DebugCompression::Zlib),
+                    "zstd" => Some(DebugCompression::Zstd),
+                    _ => return None,
+                }
+            }
             // `WarningFlags` reads these.
             _ if name == "-w" || name.starts_with("-W") => {}
             _ => return None,

@@ -66,6 +66,16 @@ pub struct Arguments {
     /// att (the default) or intel
     #[arg(long, value_name = "NAME", hide_possible_values = true)]
     x86_asm_syntax: Option<Syntax>,
+    /// Split debug information, for a .dwo of this name
+    #[arg(long, value_name = "NAME")]
+    split_dwarf_file: Option<PathBuf>,
+    /// Write that .dwo file here
+    #[arg(long, value_name = "FILE")]
+    pub split_dwarf_output: Option<PathBuf>,
+    /// none (the default), zlib or zstd
+    #[arg(long, value_name = "HOW", hide_possible_values = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "zlib")]
+    compress_debug_sections: Option<Compression>,
     /// Print each function after these passes
     #[arg(long, value_name = "PASSES", value_delimiter = ',')]
     print_after: Vec<String>,
@@ -164,6 +174,13 @@ enum Syntax {
     Intel,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Compression {
+    None,
+    Zlib,
+    Zstd,
+}
+
 impl Arguments {
     pub fn read(words: impl Iterator<Item = OsString>) -> Result<Arguments, clap::Error> {
         // As in llc, a switch may be given a value: `-function-sections=false`.
@@ -220,6 +237,13 @@ impl Arguments {
         options.address_significance = self.addrsig;
         options.large_data_threshold = self.large_data_threshold;
         options.avoid_bss = self.nozero_initialized_in_bss;
+        options.split_dwarf_file = self.split_dwarf_file.clone();
+        options.extract_split_dwarf = self.split_dwarf_output.is_some();
+        options.debug_compression = match self.compress_debug_sections {
+            None | Some(Compression::None) => None,
+            Some(Compression::Zlib) => Some(faro::DebugCompression::Zlib),
+            Some(Compression::Zstd) => Some(faro::DebugCompression::Zstd),
+        };
         options.threads = self.threads;
         options.inspect.print_after = self.print_after.clone();
         options.inspect.print_after_all = self.print_after_all;

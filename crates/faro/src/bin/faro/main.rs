@@ -56,6 +56,10 @@ fn obey(arguments: &Arguments, program_arguments: &[OsString]) -> Result<bool, S
     if arguments.filetype != FileType::Null {
         let path =
             arguments.output.clone().unwrap_or_else(|| default_output(input, arguments.filetype));
+        // The object comes last, since a build takes it to mean that the step is done.
+        if let (Some(path), Some(split)) = (&arguments.split_dwarf_output, output.split_dwarf()) {
+            common::write_output(path, split)?;
+        }
         common::write_output(&path, &output)?;
     }
     Ok(true)
