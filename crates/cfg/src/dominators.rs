@@ -3,7 +3,7 @@
 use crate::{Block, Cfg};
 
 /// A reachable block's number in a preorder of the dominator tree.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TreeNumber(u32);
 
 /// A part of the dominator tree, as a run of numbers. The default is empty.

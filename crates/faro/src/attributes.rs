@@ -22,15 +22,20 @@ pub struct Settings {
     pub entry: Entry,
 }
 
-pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
+pub fn goal(function: &Function, session: &Session) -> Goal {
     let attrs = function.header.attrs;
-    let goal = if session.options.opt_level == OptLevel::None || attrs.has(Attr::OptNone) {
+    if session.options.opt_level == OptLevel::None || attrs.has(Attr::OptNone) {
         Goal::QuickCompile
     } else if attrs.has(Attr::OptSize) || attrs.has(Attr::MinSize) {
         Goal::Size
     } else {
         Goal::Speed
-    };
+    }
+}
+
+pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
+    let attrs = function.header.attrs;
+    let goal = goal(function, session);
     let mut code = x86::Options {
         is_position_independent: session.options.relocation_model == RelocationModel::Pic,
         frame_pointer: match session.options.frame_pointer {

@@ -12,6 +12,7 @@ use crate::{Error, Inspect, graphviz};
 /// The steps around the code generator's passes.
 pub const READ: &str = "read";
 pub const GLOBALS: &str = "globals";
+pub const PROMOTE: &str = "promote";
 pub const LOWER: &str = "lower";
 pub const DEBUG: &str = "debug-info";
 pub const WRITE: &str = "write";

@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use faro_dag::{Dag, Refusal};
+use faro_dag::{Dag, Goal, Refusal};
 use faro_dwarf::Recorder;
 use faro_ir::{Function, Result};
 use faro_mc::{Describer, Finished, Fragment};
@@ -103,8 +103,12 @@ impl<'a, 'i> Worker<'a, 'i> {
             Job::Function(id, number) => {
                 inspector.start(inspect::READ);
                 fragment.begin(number);
-                let function = session.reader.function(id, &mut self.buffers)?;
+                let mut function = session.reader.function(id, &mut self.buffers)?;
                 if faro_module::is_emitted(function.symbol) {
+                    if attributes::goal(&function, session) != Goal::QuickCompile {
+                        inspector.start(inspect::PROMOTE);
+                        function = session.reader.promote(id, &mut self.buffers)?;
+                    }
                     self.backend.compile(session, &function, inspector, findings)?;
                 }
             }

@@ -127,6 +127,20 @@ impl Body {
         inst
     }
 
+    /// Moves the instructions, with their lists and locations, to a body of their own, so that they
+    /// can be pushed again. The other tables stay, with the old numbers.
+    pub(crate) fn take_instructions(&mut self) -> Body {
+        use std::mem::take;
+        Body {
+            instructions: take(&mut self.instructions),
+            block_ends: take(&mut self.block_ends),
+            operands: take(&mut self.operands),
+            targets: take(&mut self.targets),
+            locations: take(&mut self.locations),
+            ..Body::default()
+        }
+    }
+
     /// Adds a call, with the attributes of each argument.
     pub fn push_call(&mut self, mut call: Call, arguments: &[Attrs], bundles: &[Bundle]) -> CallId {
         call.argument_attrs = Span::append(&mut self.argument_attrs, arguments);

@@ -27,6 +27,7 @@ mod module;
 mod placement;
 mod pool;
 mod print;
+mod promote;
 mod types;
 mod typing;
 pub mod verdicts;
@@ -50,5 +51,6 @@ pub use module::{
 pub use placement::{CodeModel, Placement};
 pub use pool::{Bytes, Interner, Pool, Scope};
 pub use print::Printer;
+pub use promote::promote;
 pub use types::{FloatKind, Type, TypeKind};
 pub use verify::{Verifier, verify_module};

@@ -98,6 +98,13 @@ impl<'s> Reader<'s> {
             .map_err(|error| with_caveat(error.or_invalid(), self.caveat()).in_function(name))
     }
 
+    /// The function that was just read into `buffers`, with its `alloca`s promoted to values.
+    pub fn promote<'a>(&'a self, id: GlobalId, buffers: &'a mut Buffers) -> Result<Function<'a>> {
+        let Buffers { body, overlay, verifier, .. } = buffers;
+        faro_ir::promote(&self.module, id, body, overlay, verifier)?;
+        Function::new(&self.module, id, body, overlay)
+    }
+
     fn read_function<'a>(&'a self, id: GlobalId, buffers: &'a mut Buffers) -> Result<Function<'a>> {
         buffers.body.clear(&mut buffers.overlay);
         buffers.arguments.clear();

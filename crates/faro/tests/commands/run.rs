@@ -130,3 +130,29 @@ fn gdb_sees_functions_lines_and_variables() {
          grep -qx '$2 = 40' log",
     );
 }
+
+/// `late` is dead where the two ways meet, so it gets no phi, and must not show either way's value.
+#[test]
+#[ignore = "needs clang and gdb"]
+fn gdb_sees_the_true_values_of_promoted_variables() {
+    let program = "__attribute__((noinline)) void stop(int unused) { asm volatile(\"\"); }
+                   int main(int count) {
+                     struct { int low; long high; } pair;
+                     int total = 0, late = 1;
+                     pair.low = count * 11, pair.high = count * 21L;
+                     for (int i = 0; i < count + 3; i++) total += i * count;
+                     if (count == 1) late = 2, stop(0);
+                     stop(1);
+                     return (total ^ pair.low ^ pair.high) == 1;
+                   }";
+    shell(
+        &[("locals.c", program)],
+        "clang-22 -w -g -Xclang -disable-O0-optnone -c -emit-llvm locals.c
+         faro locals.bc; test $(sed -n '/^main:/,/cfi_endproc/p' locals.s | grep -cE -- '-[0-9]+.%rbp.,') = 0
+         gdb -batch -nx -ex 'set breakpoint pending on' -ex 'break stop' -ex run -ex continue -ex up \
+           -ex 'info locals' --args faro --run locals.bc | tee log
+         grep -qx 'pair = {low = 11, high = 21}' log
+         grep -qx 'total = 6' log
+         grep -qxE 'late = (2|<optimized out>)' log",
+    );
+}

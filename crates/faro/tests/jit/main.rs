@@ -5,6 +5,7 @@
 
 mod lifetime;
 mod linking;
+mod promotion;
 mod threads;
 
 use std::cell::RefCell;

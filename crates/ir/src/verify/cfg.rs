@@ -18,7 +18,7 @@ impl FlowGraph for Body {
 }
 
 #[derive(Default)]
-pub(super) struct Cfg(faro_cfg::Cfg);
+pub(crate) struct Cfg(faro_cfg::Cfg);
 
 impl Cfg {
     pub fn compute(&mut self, body: &Body) {
@@ -29,6 +29,23 @@ impl Cfg {
     #[inline]
     pub fn predecessors(&self, block: Block) -> impl ExactSizeIterator<Item = Block> {
         self.0.all_predecessors(faro_cfg::Block(block.0)).iter().map(|(source, _)| Block(source.0))
+    }
+
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.0.is_reachable(faro_cfg::Block(block.0))
+    }
+
+    /// The immediate dominator of a reachable block. The entry is its own.
+    pub fn dominator(&self, block: Block) -> Block {
+        Block(self.0.dominator(faro_cfg::Block(block.0)).0)
+    }
+
+    /// The reachable blocks, in a preorder of the dominator tree.
+    pub fn dominator_order(&self, body: &Body) -> Vec<Block> {
+        let mut order: Vec<Block> =
+            body.blocks().filter(|&block| self.is_reachable(block)).collect();
+        order.sort_unstable_by_key(|&block| self.dominated_by(block).root());
+        order
     }
 
     /// The block and all that it dominates; nothing if it is unreachable.

@@ -12,7 +12,7 @@ mod types;
 pub use globals::verify_module;
 
 use crate::{Block, Callee, Const, Error, Function, Inst, Instruction, Op, Result, Value};
-use cfg::Cfg;
+pub(crate) use cfg::Cfg;
 use faro_cfg::{Subtree, TreeNumber};
 
 /// Verifies bodies, and keeps its memory from one to the next.
@@ -74,6 +74,11 @@ impl Verifier {
             }
         }
         Ok(())
+    }
+
+    /// That of the body that was verified last.
+    pub(crate) fn cfg(&self) -> &Cfg {
+        &self.cfg
     }
 
     #[inline]
