@@ -242,3 +242,51 @@ fn a_variable_that_is_gone_still_hides_another() {
         "faro-cc -O2 -g main.c; gdb -q -batch -ex run -ex 'p x' a.out | grep -x '$1 = <optimized out>'",
     );
 }
+
+const RICH: &str = include_str!("debug/rich.ll");
+
+#[test]
+#[ignore = "needs LLVM's tools"]
+fn text_and_bitcode_give_the_same_valid_sections() {
+    shell(
+        &[("rich.ll", RICH)],
+        "llvm-as-22 rich.ll; faro -filetype=obj rich.ll; faro -filetype=obj rich.bc -o other.o
+         cmp rich.o other.o; llvm-dwarfdump-22 --verify --quiet rich.o",
+    );
+}
+
+/// Each number, whether of a node or not, may become any other.
+#[test]
+fn damaged_metadata_is_described_or_refused() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    let words: Vec<&str> = RICH.split_inclusive([' ', '(', '{']).collect();
+    let is_changed =
+        |word: &str| word.trim_start_matches('!').starts_with(|c: char| c.is_ascii_digit());
+    let sites: Vec<usize> = (0..words.len())
+        .filter(|&at| is_changed(words[at]) && words.get(at + 1) != Some(&"= "))
+        .collect();
+    let mut compiled = 0;
+    for _ in 0..400 {
+        let mut damaged: Vec<String> = words.iter().map(|&word| word.to_owned()).collect();
+        for _ in 0..rng.usize(1..4) {
+            let word = &mut damaged[sites[rng.usize(..sites.len())]];
+            let digits = word.split(|c: char| !c.is_ascii_digit()).find(|run| !run.is_empty());
+            let number =
+                if word.starts_with('!') { rng.u64(..27) } else { u64::MAX >> rng.u8(..64) };
+            *word = word.replacen(digits.unwrap(), &number.to_string(), 1);
+        }
+        let mut options = faro::Options::default();
+        options.file_type =
+            if rng.bool() { faro::FileType::Object } else { faro::FileType::Assembly };
+        options.split_dwarf_file = rng.bool().then(|| "rich.dwo".into());
+        options.extract_split_dwarf = rng.bool();
+        let text = damaged
+            .concat()
+            .replace("Version\", i32 5", ["Version\", i32 4", "Version\", i32 5"][rng.usize(..2)]);
+        match faro::compile(text.as_bytes(), &options) {
+            Ok(_) => compiled += 1,
+            Err(error) => assert_eq!(error.kind(), faro::ErrorKind::Input, "{error}\n{text}"),
+        }
+    }
+    assert!(compiled > 200, "{compiled}");
+}
