@@ -54,9 +54,8 @@ pub struct Jit {
 }
 
 impl Jit {
-    /// Of the options, only those count that choose the code: `opt_level`, `code_model`, `triple`,
-    /// `cpu`, `features`, `default_features` and `frame_pointer`, with `input_name`, `warnings`,
-    /// `threads` and `inspect`. Without a `cpu`, a function that names none is compiled for x86-64-v3.
+    /// The options that describe a file, such as its type and relocation model, are ignored. Without
+    /// a `cpu`, a function that names none is compiled for x86-64-v3.
     ///
     /// # Errors
     ///
@@ -67,37 +66,15 @@ impl Jit {
             let message = format!("this processor is not {FLOOR}: it lacks {}", missing.join(", "));
             return Err(Error::unsupported(ErrorKind::System, message));
         }
-        let Options {
-            input_name,
-            opt_level,
-            code_model,
-            triple,
-            cpu,
-            features,
-            default_features,
-            warnings,
-            contraction,
-            frame_pointer,
-            threads,
-            inspect,
-            ..
-        } = options.clone();
         let options = Options {
             file_type: FileType::Object,
             relocation_model: RelocationModel::Pic,
-            cpu: cpu.or_else(|| Some(FLOOR.to_owned())),
-            input_name,
-            opt_level,
-            code_model,
-            triple,
-            features,
-            default_features,
-            warnings,
-            contraction,
-            frame_pointer,
-            threads,
-            inspect,
-            ..Options::default()
+            cpu: options.cpu.clone().or_else(|| Some(FLOOR.to_owned())),
+            omit_producer: true,
+            split_dwarf_file: None,
+            extract_split_dwarf: false,
+            debug_compression: None,
+            ..options.clone()
         };
         Machine::new(&options, &mut Vec::new())?;
         Ok(Jit { options, linker: Linker::default() })
@@ -180,7 +157,8 @@ impl Jit {
     ///           }";
     /// // SAFETY: the program only returns.
     /// let Err(error) = unsafe { jit.run(ir, ["program", "word"]) };
-    /// # Err::<(), faro::Error>(error)
+    /// panic!("it did not start: {error}");
+    /// # Ok::<(), faro::Error>(())
     /// ```
     ///
     /// # Errors

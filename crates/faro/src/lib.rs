@@ -96,9 +96,7 @@ impl Output {
 
     /// The file's bytes.
     pub fn to_vec(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        self.write_to(&mut bytes).expect("writing to memory");
-        bytes
+        self.image.to_vec()
     }
 
     /// What a user should be told, one sentence each.

@@ -84,6 +84,9 @@ impl Pool {
     /// A module's pool for a data layout that aligns no integer to more than `bytes`.
     pub fn with_max_integer_align(bytes: u64) -> Pool {
         let mut pool = Pool { max_integer_align: bytes, ..Pool::default() };
+        let room = 2 * types::FIXED.len();
+        pool.types.reserve(room);
+        pool.type_ids.reserve(room, |entry| spread(entry.0));
         for &kind in types::FIXED {
             Interner::module(&mut pool).ty(kind).expect("the fixed types are well formed");
         }

@@ -83,6 +83,13 @@ impl Image {
         module.finish(b"", &[], compression)
     }
 
+    pub fn to_vec(&self) -> Vec<u8> {
+        let mut bytes =
+            Vec::with_capacity(self.chunks.iter().map(|chunk| chunk.len() as usize).sum());
+        self.chunks.iter().for_each(|chunk| chunk.write_to(&mut bytes).expect("writing to memory"));
+        bytes
+    }
+
     pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut out = BufWriter::with_capacity(1 << 16, out);
         self.chunks.iter().try_for_each(|chunk| chunk.write_to(&mut out))?;

@@ -252,3 +252,16 @@ fn each_kind_of_content_has_its_protection_and_alignment() {
     assert_eq!(found, ["r-xp", "r--p", "r--p", "rw-p", "rw-p"]);
     assert!(address(&module, "variable").is_multiple_of(65536));
 }
+
+#[test]
+fn data_beyond_two_gibibytes_needs_the_medium_code_model() {
+    let ir = format!(
+        "@huge = global [2200000000 x i8] zeroinitializer\n@n = global i64 0\n{}",
+        counter("f", "n")
+    );
+    let message = "symbol `.bss` is too far away for the 32 bits of the relocation R_X86_64_PC32";
+    assert_refused(&jit(), &ir, message);
+    let mut options = Options::default();
+    options.code_model = faro::CodeModel::Medium;
+    assert_eq!(call(&add(&Jit::new(&options).unwrap(), &ir), "f"), 1);
+}

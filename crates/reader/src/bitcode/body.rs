@@ -239,8 +239,8 @@ impl BodyReader<'_, '_> {
             .map(|&number| entry(&self.state.numbered, number, "instruction"))
             .transpose()?;
         for &[kind, node] in pairs {
-            let (name, node) =
-                (self.tables.attachment_name(kind).unwrap_or_default(), self.node(node));
+            let name = self.tables.attachment_kinds.attachment_name(&self.file.container, kind)?;
+            let node = self.node(node);
             match inst {
                 None => self
                     .body

@@ -10,7 +10,7 @@ use super::attributes::List;
 use super::body::BodyReader;
 use super::constants::Slot;
 use super::instructions::fast_math_flags;
-use super::stream::{Fields, damaged, entry, optional_entry};
+use super::stream::{Fields, damaged, optional_entry};
 use crate::calls::debug_record_kind;
 
 fn convention(field: u64) -> CallingConvention {
@@ -56,7 +56,8 @@ impl BodyReader<'_, '_> {
 
     /// `[tag, operands...]`, before the call that has it.
     pub fn bundle(&mut self, mut fields: Fields) -> Result<()> {
-        let tag = *entry(&self.tables.bundle_tags, fields.next()?, "operand bundle")?;
+        let name = self.tables.bundle_tags.bundle_tag(&self.file.container, fields.next()?)?;
+        let tag = self.pool.bytes(name);
         self.arguments.bundles.push(Bundle { tag });
         Ok(())
     }

@@ -11,6 +11,7 @@ mod constants;
 mod instructions;
 mod metadata;
 mod module;
+mod names;
 mod nodes;
 mod producer;
 mod stream;
@@ -18,7 +19,7 @@ mod types;
 
 use std::sync::Arc;
 
-use faro_ir::{Bytes, GlobalId, Result, Type};
+use faro_ir::{GlobalId, Result, Type};
 
 pub use body::Scratch;
 use stream::{BlockInfo, Extent};
@@ -52,9 +53,8 @@ struct Tables {
     types: Vec<Type>,
     attribute_lists: Vec<attributes::List>,
     values: constants::Values,
-    bundle_tags: Vec<Bytes>,
-    /// The number and name of each kind of attachment.
-    attachment_kinds: Vec<(u64, Vec<u8>)>,
+    bundle_tags: names::NameBlock,
+    attachment_kinds: names::NameBlock,
     /// The blocks whose address a top-level constant takes, sorted. Before LLVM 15, those that any
     /// constant does.
     labels: Vec<(GlobalId, u32)>,

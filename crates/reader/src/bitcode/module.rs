@@ -118,7 +118,7 @@ struct Parts {
 impl<'s> ModuleReader<'_, 's> {
     fn block(&mut self, extent: Extent, operands: &mut Vec<u64>) -> Result<()> {
         let (tables, pool) = (&mut self.tables, &mut Interner::module(&mut self.module.pool));
-        let mut stream = self.container.enter(extent);
+        let stream = self.container.enter(extent);
         match extent.kind {
             block::INFO => self.container.info = BlockInfo::read(self.container.source, extent)?,
             block::TYPES => tables.types = types::read(stream, pool)?,
@@ -132,17 +132,8 @@ impl<'s> ModuleReader<'_, 's> {
                 Constants { pool, types: &tables.types, outer: &[], values: &mut tables.values }
                     .read(stream, operands)?;
             }
-            block::BUNDLE_TAGS => {
-                while stream.next_record(operands)?.is_some() {
-                    tables.bundle_tags.push(pool.bytes(&bytes(operands)));
-                }
-            }
-            block::ATTACHMENT_KINDS => {
-                while stream.next_record(operands)?.is_some() {
-                    let mut fields = Fields(operands);
-                    tables.attachment_kinds.push((fields.next()?, bytes(fields.0)));
-                }
-            }
+            block::BUNDLE_TAGS => tables.bundle_tags.extent = Some(extent),
+            block::ATTACHMENT_KINDS => tables.attachment_kinds.extent = Some(extent),
             block::METADATA => self.parts.metadata = Some(extent),
             block::FUNCTION => self.parts.bodies.push(extent),
             _ => {}
@@ -342,7 +333,9 @@ impl<'s> ModuleReader<'_, 's> {
             .unwrap_or_default();
         module.named_metadata = std::mem::take(&mut index.named);
         for &(global, kind, node) in &index.global_attachments {
-            let kind = tables.attachment_name(kind).and_then(Attachment::from_keyword);
+            let kind = Attachment::from_keyword(
+                tables.attachment_kinds.attachment_name(&container, kind)?,
+            );
             let global = module
                 .globals
                 .get_mut(global as usize)
@@ -352,13 +345,6 @@ impl<'s> ModuleReader<'_, 's> {
         let file = Arc::new(File::new(container, index, module.scope(), &tables.values.slots));
         module.metadata = Box::new(Nodes(Arc::clone(&file)));
         Ok((file, tables))
-    }
-}
-
-impl Tables {
-    pub fn attachment_name(&self, kind: u64) -> Option<&[u8]> {
-        let dense = self.attachment_kinds.get(kind as usize).filter(|entry| entry.0 == kind);
-        dense.map(|entry| &entry.1[..])
     }
 }
 
