@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use criterion::{Criterion, criterion_group, criterion_main};
+use faro_codegen::{Compiler, Observer, State};
 use faro_dag::{Dag, Goal};
 use faro_lower::Linking;
 use faro_mc::{Format, Fragment};
 use faro_module::Globals;
 use faro_reader::{Buffers, Reader};
-use faro_x86::{Compiler, Observer, State, Subtarget};
+use faro_x86::Subtarget;
 
 const LOWER: &str = "lower";
 
@@ -49,7 +50,7 @@ fn time_pass(reader: &Reader, pass: &'static str, rounds: u64) -> Duration {
         Subtarget::new(["avx", "avx2", "fma"].map(String::from).into(), "x86-64-v3".into());
     let lowering =
         faro_lower::Options { goal: Goal::Speed, fuses_multiply_add: true, ..Default::default() };
-    let code = faro_x86::Options {
+    let code = faro_codegen::Options {
         is_position_independent: true,
         has_unwind_table: true,
         ..Default::default()
@@ -86,7 +87,7 @@ fn stages(c: &mut Criterion) {
         let count = |id, buffers: &mut _| reader.function(id, buffers).unwrap().inst_count();
         b.iter(|| reader.module().definitions().map(|id| count(id, &mut buffers)).sum::<usize>());
     });
-    for pass in [LOWER].into_iter().chain(faro_x86::pass_names()) {
+    for pass in [LOWER].into_iter().chain(faro_codegen::pass_names()) {
         // A pass that never runs on this input has no time to measure.
         if !time_pass(&reader, pass, 1).is_zero() {
             group

@@ -9,6 +9,7 @@ pub mod form;
 mod intrinsics;
 mod lanes;
 mod op;
+mod reg;
 mod shape;
 
 pub use cond::{Cond, FLOAT_PREDICATES};
@@ -17,4 +18,5 @@ pub use intrinsics::{Intrinsic, Lowering, Passed};
 pub use lanes::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side};
 pub use op::constants::*;
 pub use op::{Flags, Op};
+pub use reg::{Reg, RegClass, RegSet};
 pub use shape::{MemoryOperands, Shape, Width};

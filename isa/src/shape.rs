@@ -1,7 +1,7 @@
 //! Questions about an instruction whose registers are not chosen yet.
 
-use crate::Op;
 use crate::form::{Form, class};
+use crate::{Op, RegClass};
 
 /// The size of a register or an operation.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -44,11 +44,18 @@ pub enum Shape {
     Gpr(Width),
     /// A ymm register at 256 bits, and an xmm register at any smaller width.
     Vector(Width),
+    /// Memory of any size, with any kind of index.
+    Memory,
     /// An immediate, whose range the caller checks.
     Imm,
 }
 
 impl Shape {
+    #[inline]
+    pub fn register(class: RegClass, width: Width) -> Shape {
+        if class == RegClass::Gpr { Shape::Gpr(width) } else { Shape::Vector(width) }
+    }
+
     #[inline]
     fn class(self) -> u32 {
         match self {
@@ -59,6 +66,7 @@ impl Shape {
             Shape::Gpr(_) => 0,
             Shape::Vector(Width::B256) => class::YMM,
             Shape::Vector(_) => class::XMM,
+            Shape::Memory => class::MEMORY | class::GATHER_XMM | class::GATHER_YMM,
             Shape::Imm => class::FULL_IMMEDIATE,
         }
     }

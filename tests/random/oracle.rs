@@ -2,7 +2,7 @@
 
 use crate::program::{PRELUDE, Program};
 use faro_dag::interpret::{FenvFunction, Interpreter, Memory, Mode, word};
-use faro_dag::{Dag, Goal, Register, SymbolName};
+use faro_dag::{Dag, Goal, Reg, SymbolName};
 use faro_reader::{Buffers, Reader};
 
 /// A defined run.
@@ -47,7 +47,6 @@ pub fn expectations(program: &Program) -> Result<Vec<Expectation>, String> {
     let functions: Vec<&Dag> = dags.iter().collect();
     functions.iter().try_for_each(|dag| dag.verify())?;
     let run = |input: &Vec<u8>| {
-        const RDI: Register = Register(7);
         let (memory, buffer) = memory_of(input);
         let mut interpreter = Interpreter::new(memory, Mode::Reference, 0);
         interpreter.functions = &functions;
@@ -57,7 +56,7 @@ pub fn expectations(program: &Program) -> Result<Vec<Expectation>, String> {
             (SymbolName::Global(2), FenvFunction::ClearExceptions),
             (SymbolName::Global(3), FenvFunction::TestExceptions),
         ];
-        interpreter.run(functions.last()?, &vec![(RDI, vec![word(buffer)])]).ok()?;
+        interpreter.run(functions.last()?, &vec![(Reg::RDI, vec![word(buffer)])]).ok()?;
         Some(Expectation { input: input.clone(), allowed: interpreter.memory })
     };
     Ok(program.inputs.iter().filter_map(run).collect())

@@ -1,6 +1,6 @@
 //! Inline assembly: as the source describes it, and as the target has placed its operands.
 
-use crate::{Block, SymbolId, Type, Value};
+use crate::{Block, RegSet, SymbolId, Type, Value};
 
 /// A statement whose constraints the target has yet to read.
 pub struct AsmSite<'a> {
@@ -50,15 +50,15 @@ pub struct InlineAsm {
     /// One for each `Result`.
     pub outputs: Vec<AsmOutput>,
     /// What the template's `$0`, `$1` and so on stand for.
-    pub shown: Vec<AsmOperand>,
-    /// A bit for each register that it changes.
-    pub clobbers: u64,
+    pub arguments: Vec<AsmOperand>,
+    /// The registers that it changes.
+    pub clobbers: RegSet,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum AsmInput {
     /// In one of this set of registers.
-    Register(u64),
+    Register(RegSet),
     /// In the register of this output.
     Tied(usize),
     /// The address of a memory operand.
@@ -69,7 +69,7 @@ pub enum AsmInput {
 pub enum AsmOutput {
     Register {
         ty: Type,
-        allowed: u64,
+        allowed: RegSet,
         is_early: bool,
     },
     /// An `i1` from this condition code.

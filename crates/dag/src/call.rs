@@ -1,6 +1,6 @@
 //! Calls: as the source describes them, and as the target has assigned them to registers.
 
-use crate::{Block, Register, Sign, Type, Value};
+use crate::{Block, Reg, RegSet, Sign, Type, Value};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -87,10 +87,10 @@ pub struct Unwind<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct Call {
     /// One for each operand but the callee.
-    pub arguments: SmallVec<[Register; 8]>,
-    pub results: SmallVec<[(Register, Type); 2]>,
-    /// A bit for each register that the callee may change.
-    pub clobbers: u64,
+    pub arguments: SmallVec<[Reg; 8]>,
+    pub results: SmallVec<[(Reg, Type); 2]>,
+    /// The registers that the callee may change.
+    pub clobbers: RegSet,
     /// The size of the arguments on the stack.
     pub stack_bytes: u32,
     /// The greatest alignment among them. Over 16, the frame must be realigned.

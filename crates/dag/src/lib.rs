@@ -62,19 +62,22 @@ mod target;
 mod ty;
 mod verify;
 
-pub use asm::*;
+pub use asm::{AsmInput, AsmOperand, AsmOutput, AsmSite, Constrained, Direction, InlineAsm};
 pub use block_moves::{Moves, Overlap, Volatility, covering_moves};
 pub use builder::{Builder, Rules, Values};
-pub use call::*;
+pub use call::{
+    Call, CallSite, Clause, Convention, LandingPad, Passed, Passing, Signature, Tail, Unwind,
+};
 pub use constant::Scalar;
 pub use faro_cfg::{Block, Cfg, Loop};
+pub use faro_isa::{Reg, RegSet};
 pub use graph::{Dag, Edge, Expr, Function, Goal, Graph, Location, Node, Note, Refusal, Variadic};
 pub use ids::{AsmId, CallId, JumpTableId, LanesId, LimbsId, MaskId, SlotId, SymbolId, Value};
 pub use known::KnownBits;
 pub use mask::{Lane, Mask};
 pub use op::{
     Atomic, Checked, EnvironmentUse, Extremum, Flags, FloatCond, FramePlace, IntCond, Kind,
-    Machine, Op, Reduction, Register, Rounding, Segment, Sign, Spread,
+    Machine, Op, Reduction, Rounding, Segment, Sign, Spread,
 };
 pub use rebuild::{Rewrite, rebuild};
 pub use registers::{MaskForm, VectorRegisters};

@@ -1,5 +1,7 @@
 //! What a node does. Operands are listed as `(a, b)`, and have the node's type unless said.
 
+use faro_isa::Reg;
+
 use crate::{AsmId, CallId, JumpTableId, LanesId, LimbsId, MaskId, SlotId, SymbolId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -27,15 +29,14 @@ pub enum Op {
     /// A parameter of its block.
     Parameter,
     /// What a register holds on entry to the function.
-    Argument(Register),
+    Argument(Reg),
     /// `(call)`: one result of a call or other effect. It follows the effect, or opens a successor
     /// if the effect ends its block.
     Result(u32),
     /// `(call)`: the exception (0) or its selector (1), in the call's unwind successor.
     Caught(u32),
     Freeze,
-    /// `(a)`: the same value, opaque to every rule. It keeps a constant in a register, and
-    /// arithmetic from being regrouped.
+    /// `(a)`: the same value, opaque to every rule. It keeps arithmetic from being regrouped.
     Opaque,
 
     // Integers. A shift by the width or more is poison; a funnel shift's amount wraps.
@@ -531,10 +532,6 @@ pub enum Segment {
     Fs,
     Gs,
 }
-
-/// A register, in the target's numbering.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Register(pub u8);
 
 /// An instruction in the target's numbering, and its immediate.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

@@ -116,6 +116,11 @@ impl<T: Copy + Eq + Hash> Interner<T> {
         number
     }
 
+    /// The items of all its slices, in order.
+    pub fn items(&self) -> &[T] {
+        &self.items
+    }
+
     pub fn get(&self, number: u32) -> &[T] {
         crate::ids::slice(&self.items, &self.ranges[number as usize])
     }

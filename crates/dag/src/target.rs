@@ -1,6 +1,5 @@
 //! What the DAG asks of the machine.
 
-use crate::place::ConstantUse;
 use crate::{
     AsmSite, Builder, CallSite, Dag, Expr, Function, KnownBits, Type, Value, Values,
     VectorRegisters,
@@ -39,12 +38,6 @@ pub trait Target {
     fn same_sum(&self, _b: &mut Builder, _e: Expr) -> Option<Value> {
         None
     }
-
-    /// What the constant that is operand number `position` of `user` costs there.
-    fn constant_use(&self, dag: &Dag, user: Value, position: usize) -> ConstantUse;
-
-    /// How many general and how many vector registers a loop may fill.
-    fn registers(&self) -> [i32; 2];
 
     /// The name of a `Machine` code.
     fn instruction_name(&self, code: u16) -> &'static str;

@@ -1,11 +1,11 @@
 //! Turns the attributes that change a function's code into options. Lowering reads the ones that
 //! concern calls and the stack protector.
 
+use faro_codegen as codegen;
 use faro_dag::Goal;
 use faro_ir::metadata::Attachment;
 use faro_ir::{Attr, Function, Result};
 use faro_module::Entry;
-use faro_x86 as x86;
 
 use crate::session::Session;
 use crate::{FramePointer, OptLevel, RelocationModel, refusals};
@@ -18,7 +18,7 @@ const ENDBR64_BYTES: i64 = 4;
 /// What one function's attributes ask for.
 pub struct Settings {
     pub goal: Goal,
-    pub code: x86::Options,
+    pub code: codegen::Options,
     pub entry: Entry,
 }
 
@@ -36,12 +36,12 @@ pub fn goal(function: &Function, session: &Session) -> Goal {
 pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
     let attrs = function.header.attrs;
     let goal = goal(function, session);
-    let mut code = x86::Options {
+    let mut code = codegen::Options {
         is_position_independent: session.options.relocation_model == RelocationModel::Pic,
         frame_pointer: match session.options.frame_pointer {
-            FramePointer::None => x86::FramePointer::None,
-            FramePointer::NonLeaf => x86::FramePointer::NonLeaf,
-            FramePointer::All => x86::FramePointer::All,
+            FramePointer::None => codegen::FramePointer::None,
+            FramePointer::NonLeaf => codegen::FramePointer::NonLeaf,
+            FramePointer::All => codegen::FramePointer::All,
         },
         avoids_red_zone: attrs.has(Attr::NoRedZone),
         realigned_stack: attrs.stack_align.map(|align| align.bytes()),
@@ -51,7 +51,8 @@ pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
             || function.own_attachment(Attachment::Dbg).is_some(),
         marks_branch_targets: session.linking.tracks_branches,
         is_naked: attrs.has(Attr::Naked),
-        ..x86::Options::default()
+        verifies: cfg!(debug_assertions) || session.options.verify,
+        ..codegen::Options::default()
     };
     let alignment = if goal == Goal::Size { 1 } else { FUNCTION_ALIGNMENT };
     let mut entry = Entry { alignment, ..Entry::default() };
@@ -69,15 +70,15 @@ pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
 }
 
 /// Applies one string attribute, or gives `None` if it has a value that faro cannot serve.
-fn apply(key: &[u8], value: &[u8], code: &mut x86::Options, entry: &mut Entry) -> Option<()> {
+fn apply(key: &[u8], value: &[u8], code: &mut codegen::Options, entry: &mut Entry) -> Option<()> {
     let number = || str::from_utf8(value).ok()?.parse::<u32>().ok();
     let patch_bytes = || number().filter(|&bytes| bytes <= MAX_PATCH_BYTES);
     match (key, value) {
-        (b"frame-pointer", b"none") => code.frame_pointer = x86::FramePointer::None,
+        (b"frame-pointer", b"none") => code.frame_pointer = codegen::FramePointer::None,
         (b"frame-pointer", b"non-leaf-no-reserve" | b"non-leaf") => {
-            code.frame_pointer = x86::FramePointer::NonLeaf
+            code.frame_pointer = codegen::FramePointer::NonLeaf
         }
-        (b"frame-pointer", b"all" | b"reserved") => code.frame_pointer = x86::FramePointer::All,
+        (b"frame-pointer", b"all" | b"reserved") => code.frame_pointer = codegen::FramePointer::All,
         (b"probe-stack", _) => code.probes_stack = true,
         (b"stack-probe-size", _) => _ = number().filter(|&bytes| bytes >= PAGE_BYTES)?,
         (b"stackrealign", _) => _ = code.realigned_stack.get_or_insert(16),
@@ -86,9 +87,11 @@ fn apply(key: &[u8], value: &[u8], code: &mut x86::Options, entry: &mut Entry) -
         (b"patchable-function-prefix", _) => entry.prefix_nops = patch_bytes()?,
         (b"frame-pointer", _) => return None,
         // Older IR has these in place of `frame-pointer`. The keys are sorted, so this comes first.
-        (b"no-frame-pointer-elim", b"true") => code.frame_pointer = x86::FramePointer::All,
-        (b"no-frame-pointer-elim-non-leaf", _) if code.frame_pointer != x86::FramePointer::All => {
-            code.frame_pointer = x86::FramePointer::NonLeaf
+        (b"no-frame-pointer-elim", b"true") => code.frame_pointer = codegen::FramePointer::All,
+        (b"no-frame-pointer-elim-non-leaf", _)
+            if code.frame_pointer != codegen::FramePointer::All =>
+        {
+            code.frame_pointer = codegen::FramePointer::NonLeaf
         }
         _ => {}
     }

@@ -5,9 +5,10 @@ use std::io::{self, Write as _};
 use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
 
-use faro_x86::{Observer, State, Subtarget};
+use faro_codegen::{Observer, PassSet, State, dag_pass_names, pass_names};
+use faro_x86::Subtarget;
 
-use crate::{Error, Inspect, graphviz};
+use crate::{Error, Inspect, Options, graphviz};
 
 /// The steps around the code generator's passes.
 pub const READ: &str = "read";
@@ -17,10 +18,8 @@ pub const LOWER: &str = "lower";
 pub const DEBUG: &str = "debug-info";
 pub const WRITE: &str = "write";
 
-/// The first pass that leaves machine instructions in place of a DAG.
-const SELECT: &str = "select";
-
-pub fn check_pass_names(inspect: &Inspect) -> Result<(), Error> {
+pub fn check_pass_names(options: &Options) -> Result<(), Error> {
+    let inspect = &options.inspect;
     let check = |name: &String, passes: Vec<&str>| match passes.contains(&name.as_str()) {
         true => Ok(()),
         false => Err(Error::options(format!(
@@ -29,12 +28,17 @@ pub fn check_pass_names(inspect: &Inspect) -> Result<(), Error> {
             passes.join(", ")
         ))),
     };
-    let passes = || [LOWER].into_iter().chain(faro_x86::pass_names());
-    inspect.print_after.iter().try_for_each(|name| check(name, passes().collect()))?;
+    let after_lowering =
+        |passes: &mut dyn Iterator<Item = _>| [LOWER].into_iter().chain(passes).collect();
+    inspect
+        .print_after
+        .iter()
+        .try_for_each(|name| check(name, after_lowering(&mut pass_names())))?;
     inspect
         .dump_dag
         .iter()
-        .try_for_each(|name| check(name, passes().take_while(|&pass| pass != SELECT).collect()))
+        .try_for_each(|name| check(name, after_lowering(&mut dag_pass_names())))?;
+    PassSet::of(&options.disabled_passes).map(drop).map_err(Error::options)
 }
 
 /// The subject of an internal error that is in no function.
@@ -158,7 +162,7 @@ fn report(text: &dyn Display) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{ErrorKind, Options};
+    use crate::ErrorKind;
 
     fn assert_reports(error: Error, start: &str) {
         assert_eq!(error.kind(), ErrorKind::Internal);

@@ -60,6 +60,10 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     /// What to report on standard error.
     pub inspect: Inspect,
+    /// Checks each function after every pass, and reports a fault as an internal error.
+    pub verify: bool,
+    /// Optional passes that are not to run. Their names may change in any release.
+    pub disabled_passes: Vec<String>,
 }
 
 /// The kind of output.

@@ -76,7 +76,7 @@ fn compile_module<'a>(
         |error: faro_ir::Error| Error::input(&error, options.input_name.as_deref(), source);
     let mut warnings = Vec::new();
     let machine = Machine::new(options, &mut warnings)?;
-    inspect::check_pass_names(&options.inspect)?;
+    inspect::check_pass_names(options)?;
 
     inspector.start(inspect::READ);
     let mut reader = Reader::new(source).map_err(locate)?;

@@ -2,11 +2,12 @@
 
 use std::collections::hash_map::Entry;
 
+use faro_codegen::{Compiler, Observer, PassSet, State};
 use faro_dag::{Dag, Goal, Refusal};
 use faro_dwarf::Recorder;
 use faro_ir::{Function, Result};
 use faro_mc::{Describer, Finished, Fragment};
-use faro_x86::{Compiler, Observer, State, Subtarget};
+use faro_x86::Subtarget;
 use rustc_hash::FxHashMap;
 
 use crate::findings::Findings;
@@ -45,7 +46,9 @@ impl<'a, 'i> Worker<'a, 'i> {
             scratch: faro_lower::Scratch::default(),
             debug_scratch: faro_dwarf::Scratch::default(),
             dag: Dag::default(),
-            compiler: Compiler::default(),
+            compiler: Compiler::without(
+                PassSet::of(&session.options.disabled_passes).expect("the names were checked"),
+            ),
             fragment: Fragment::new(session.globals.symbols(), session.format),
         };
         Worker { session, buffers: faro_reader::Buffers::default(), backend }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use faro_isa::Width;
 use faro_isa::form::class;
+use faro_isa::{RegClass, Width};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum RegKind {
@@ -89,6 +89,26 @@ impl Reg {
     pub const fn vector(number: u8, width: Width) -> Reg {
         let kind = if matches!(width, Width::B256) { RegKind::Ymm } else { RegKind::Xmm };
         Reg { kind, number }
+    }
+
+    /// A part of a register that holds values.
+    #[inline]
+    pub const fn of(whole: faro_isa::Reg, width: Width) -> Reg {
+        match whole.class() {
+            RegClass::Gpr => Reg::gpr(whole.number(), width),
+            RegClass::Vector => Reg::vector(whole.number(), width),
+            RegClass::Mask => Reg { kind: RegKind::Mask, number: whole.number() },
+        }
+    }
+
+    /// The register that it is a part of, if that is one that holds values.
+    pub fn whole(self) -> Option<faro_isa::Reg> {
+        let class = match self.kind {
+            _ if self.is_gpr() => RegClass::Gpr,
+            _ if self.is_vector() => RegClass::Vector,
+            _ => return None,
+        };
+        Some(faro_isa::Reg::new(class, self.number))
     }
 
     pub const fn st(number: u8) -> Reg {

@@ -1,28 +1,21 @@
-//! x86-64 code from a selection DAG. Internal to faro, with no stable API.
+//! What the DAG needs to know of x86-64: its rules for scalars, vectors and intrinsics, its calling
+//! conventions and its assembly constraints. Internal to faro, with no stable API.
 //!
 //! [`Subtarget`] answers the DAG's questions while a function is lowered, combined and legalised.
-//! [`Compiler`] runs the passes that `pipeline.rs` lists, and writes the code.
+//! Everything here builds DAG nodes. Machine instructions begin in `faro-select`.
 
-mod allocate;
 mod convention;
-mod emit;
-mod frame;
 mod hints;
 mod inline_asm;
 mod intrinsics;
-mod late;
-mod mir;
 mod nodes;
-mod options;
-mod pipeline;
 mod scalar;
-mod select;
-mod shuffles;
+pub mod shuffles;
 mod subtarget;
 mod target;
-mod variables;
 mod vector;
 
-pub use options::{FramePointer, Options};
-pub use pipeline::{Compiler, Observer, State, pass_names};
+pub use convention::callee_saved;
+pub use nodes::op_of;
 pub use subtarget::Subtarget;
+pub use vector::{native, uncast};

@@ -1,7 +1,6 @@
 //! Answers the DAG's questions about x86, by handing each to the module that knows.
 
 use crate::{Subtarget, convention, hints, inline_asm, intrinsics, scalar, vector};
-use faro_dag::place::ConstantUse;
 use faro_dag::{
     AsmSite, Builder, CallSite, Convention, Dag, Expr, Function, KnownBits, Target, Type, Value,
     Values, VectorRegisters,
@@ -16,6 +15,7 @@ impl Target for Subtarget {
     fn is_cheap_multiplier(&self, factor: u64) -> bool {
         matches!(factor, 1..=5 | 8 | 9)
     }
+
     fn selects(&self, dag: &Dag, e: Expr) -> bool {
         if dag.involves_vectors(e) {
             vector::selects(dag, e)
@@ -42,15 +42,6 @@ impl Target for Subtarget {
 
     fn same_sum(&self, b: &mut Builder, e: Expr) -> Option<Value> {
         vector::same_sum(b, e)
-    }
-
-    fn constant_use(&self, dag: &Dag, user: Value, position: usize) -> ConstantUse {
-        crate::select::constant_use(dag, user, position)
-    }
-
-    /// Not rsp, and one of each kind is left for temporaries.
-    fn registers(&self) -> [i32; 2] {
-        [14, 15]
     }
 
     fn instruction_name(&self, code: u16) -> &'static str {

@@ -7,8 +7,8 @@ define i32 @intrinsic(i32 %x, i32 %y) {
 }
 ; RUN: -3, 2 -> -3
 ; RUN: 9, 2 -> 2
+; ASM: movl %esi, %eax
 ; ASM: cmpl %esi, %edi
-; ASM: movq %rsi, %rax
 ; ASM: cmovll %edi, %eax
 ; ASM: retq
 
@@ -82,8 +82,8 @@ define i64 @with_index(i64 %x, i64 %y, ptr %index, i64 %i, i64 %j) {
 }
 ; RUN: 3, 8, &i64[0 => 10], 10, 11 -> 3
 ; RUN: 8, 8, &i64[0 => 11], 10, 11 -> 8
-; ASM: cmpq %rsi, %rdi
 ; ASM: movq %rsi, %rax
+; ASM: cmpq %rsi, %rdi
 ; ASM: cmovbq %rdi, %rax
 ; ASM: cmovbq %rcx, %r8
 ; ASM: movq %r8, (%rdx)
@@ -99,6 +99,6 @@ define <2 x i64> @lanes_with_index(<2 x i64> %x, <2 x i64> %y, ptr %index, <2 x 
 ; RUN: <-4, 6>, <1, 6>, &i64[0, 0 => 10, 21], <10, 11>, <20, 21> -> <-4, 6>
 ; ASM: vpcmpgtq %xmm0, %xmm1, %xmm6
 ; ASM: vblendvpd %xmm6, %xmm0, %xmm1, %xmm0
-; ASM: vblendvpd %xmm6, %xmm2, %xmm3, %xmm1
-; ASM: vmovdqu %xmm1, (%rdi)
+; ASM: vblendvpd %xmm6, %xmm2, %xmm3, %xmm4
+; ASM: vmovdqu %xmm4, (%rdi)
 ; ASM: retq

@@ -43,8 +43,8 @@ define float @fields_at_other_types(i32 %bits, float %y) {
   ret float %r
 }
 ; RUN: 0x40400000, 1.0 -> 2.0
-; ASM: vmovd %edi, %xmm3
-; ASM: vsubss %xmm0, %xmm3, %xmm0
+; ASM: vmovd %edi, %xmm2
+; ASM: vsubss %xmm0, %xmm2, %xmm0
 ; ASM: retq
 
 define i32 @through_a_pointer_variable(i32 %x) {
@@ -57,7 +57,7 @@ define i32 @through_a_pointer_variable(i32 %x) {
   ret i32 %r
 }
 ; RUN: 5 -> 5
-; ASM: movq %rdi, %rax
+; ASM: movl %edi, %eax
 ; ASM: retq
 
 define {i64, i64} @whole_aggregate(i1 %c, {i64, i64} %x) {

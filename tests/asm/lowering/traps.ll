@@ -31,10 +31,8 @@ done:
 ; RUN: false, false
 ; ASM: testb $1, %dil
 ; ASM: jne .LBB_1
-; ASM: .LBB_2:
 ; ASM: testb $1, %sil
 ; ASM: jne .LBB_3
-; ASM: .LBB_4:
 ; ASM: retq
 ; ASM: .LBB_1:
 ; ASM: ud2

@@ -7,7 +7,7 @@ define i32 @quotient_and_remainder(i32 %x, i32 %y) {
   ret i32 %r
 }
 ; RUN: -17, 5 -> -1
-; ASM: movq %rdi, %rax
+; ASM: movl %edi, %eax
 ; ASM: cltd
 ; ASM: idivl %esi
 ; ASM: subl %edx, %eax
@@ -25,12 +25,12 @@ fine:
 }
 ; RUN: 2, 3 -> 5
 ; RUN: 0x7fffffffffffffff, 1 -> 0
-; ASM: movq %rdi, %rax
-; ASM: addq %rsi, %rax
+; ASM: addq %rsi, %rdi
 ; ASM: jno .LBB_2
 ; ASM: xorl %eax, %eax
 ; ASM: retq
 ; ASM: .LBB_2:
+; ASM: movq %rdi, %rax
 ; ASM: retq
 
 ; The second block reads the flags of the first, so its zero may not be made by `xor`.
@@ -71,11 +71,11 @@ exit:
   ret i64 0
 }
 ; RUN: &i8[0, 0, 0 => 1, 1, 0], 2 -> 0
-; ASM: xorl %r8d, %r8d
+; ASM: xorl %edx, %edx
 ; ASM: .LBB_1:
-; ASM: movb $1, (%rdi,%r8)
-; ASM: incl %r8d
-; ASM: cmpl %r8d, %esi
+; ASM: movb $1, (%rdi,%rdx)
+; ASM: incl %edx
+; ASM: cmpl %edx, %esi
 ; ASM: jne .LBB_1
 ; ASM: xorl %eax, %eax
 ; ASM: retq
@@ -106,9 +106,9 @@ define i64 @carry_into_high(i64 %x, i64 %y, i64 %high, ptr %low) {
 }
 ; RUN: -1, 3, 10, &i64[0 => 2] -> 11
 ; RUN: 1, 3, 10, &i64[0 => 4] -> 10
+; ASM: movq %rdx, %rax
 ; ASM: addq %rsi, %rdi
 ; ASM: movq %rdi, (%rcx)
-; ASM: movq %rdx, %rax
 ; ASM: adcq $0, %rax
 ; ASM: retq
 
@@ -121,7 +121,6 @@ define double @division_on_one_side(double %x, double %y, i1 %divides) {
 ; RUN: 6.0, 3.0, false -> 6.0
 ; ASM: testb $1, %dil
 ; ASM: je .LBB_3
-; ASM: .LBB_1:
 ; ASM: vdivsd %xmm1, %xmm0, %xmm0
 ; ASM: .LBB_3:
 ; ASM: retq

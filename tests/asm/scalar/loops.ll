@@ -20,21 +20,20 @@ exit:
   ret i64 %more
 }
 ; RUN: &i8[0, 1, 2, 3, 4, 5, 6, 7, 8, 9], 1, 4, 3 -> 4012
-; ASM: movq %rsi, %rax
-; ASM: imulq %rcx, %rax
-; ASM: imulq $1000, %rsi, %r8
+; ASM: movq %rsi, %r8
+; ASM: imulq %rcx, %r8
+; ASM: imulq $1000, %rsi, %r9
 ; ASM: addq %rcx, %rcx
-; ASM: xorl %r9d, %r9d
+; ASM: xorl %eax, %eax
 ; ASM: .LBB_1:
-; ASM: movzbl (%rdi,%rax), %r10d
-; ASM: addq %r8, %r10
-; ASM: addq %r10, %r9
-; ASM: addq %rcx, %rax
+; ASM: movzbl (%rdi,%r8), %r10d
+; ASM: addq %r9, %r10
+; ASM: addq %r10, %rax
+; ASM: addq %rcx, %r8
 ; ASM: addq $2, %rsi
-; ASM: addq $2000, %r8
+; ASM: addq $2000, %r9
 ; ASM: cmpq %rsi, %rdx
 ; ASM: jg .LBB_1
-; ASM: movq %r9, %rax
 ; ASM: retq
 
 define void @counted_down(ptr %p, i64 %first, i64 %count) {

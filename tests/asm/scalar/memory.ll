@@ -8,9 +8,9 @@ define i32 @scaled_with_offset(ptr %p, i64 %i, i32 %x) {
   ret i32 %r
 }
 ; RUN: &i32[0, 1, 2, 3, 4, 5, 6, 7, 8], 1, 1 -> 9
+; ASM: movl %edx, %eax
 ; ASM: incq %rsi
 ; ASM: leaq (%rsi,%rsi,2), %rsi
-; ASM: movq %rdx, %rax
 ; ASM: xorl 8(%rdi,%rsi,4), %eax
 ; ASM: retq
 

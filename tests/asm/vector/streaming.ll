@@ -15,8 +15,8 @@ define void @aligned_like_a_half(ptr %p, <4 x i64> %x) {
 }
 ; RUN: &i64[0, 0, 0, 0 => 1, 2, 3, 4], <1, 2, 3, 4>
 ; ASM: vmovntdq %xmm0, (%rdi)
-; ASM: vextracti128 $1, %ymm0, %xmm4
-; ASM: vmovntdq %xmm4, 16(%rdi)
+; ASM: vextracti128 $1, %ymm0, %xmm2
+; ASM: vmovntdq %xmm2, 16(%rdi)
 ; ASM: vzeroupper
 ; ASM: retq
 

@@ -11,7 +11,7 @@ mod lanes;
 mod memory;
 
 use crate::{
-    Block, CallId, Dag, Expr, Flags, FramePlace, HashMap, Kind, Op, Register, Scalar, Sign, Spread,
+    Block, CallId, Dag, Expr, Flags, FramePlace, HashMap, Kind, Op, Reg, Scalar, Sign, Spread,
     Sweep, SymbolName, Type, Value,
 };
 use environment::Environment;
@@ -56,7 +56,7 @@ pub enum Stop {
 
 type Step<T> = Result<T, Stop>;
 /// What registers hold at a call or a return.
-pub type Registers = Vec<(Register, Cells)>;
+pub type Registers = Vec<(Reg, Cells)>;
 
 const MAX_STEPS: u32 = 200_000;
 const MAX_CALL_DEPTH: u32 = 32;
@@ -324,7 +324,7 @@ impl<'a> Interpreter<'a> {
     }
 }
 
-fn held_in(registers: &Registers, register: Register, ty: Type) -> Cells {
+fn held_in(registers: &Registers, register: Reg, ty: Type) -> Cells {
     let found = registers.iter().find(|(held, _)| *held == register);
     found.map_or_else(|| vec![Cell::Undef; ty.lanes()], |(_, cells)| cells.clone())
 }

@@ -9,7 +9,7 @@ mod splats;
 mod target;
 
 use faro_dag::interpret::{Interpreter, Memory, Mode, Stop, word};
-use faro_dag::{Context, Dag, Goal, Register, Sweep, Type, combine, induction, legalize, place};
+use faro_dag::{Context, Dag, Goal, Reg, Sweep, Type, combine, induction, legalize, place};
 use generate::{CELL_BYTES, Role, Theme};
 use std::ops::Range;
 use target::{NO_LIBRARY, Plain};
@@ -51,7 +51,7 @@ struct Trial {
 
 fn run(dag: &Dag, memory: &Memory, buffer: u64, mode: Mode, seed: u64) -> Result<Memory, Stop> {
     let mut interpreter = Interpreter::new(memory.clone(), mode, seed);
-    interpreter.run(dag, &vec![(Register(0), vec![word(buffer)])])?;
+    interpreter.run(dag, &vec![(Reg::RAX, vec![word(buffer)])])?;
     Ok(interpreter.memory)
 }
 

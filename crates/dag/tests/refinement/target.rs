@@ -1,8 +1,8 @@
 //! A machine with no instructions of its own, so that the interpreter can run all that it selects.
 
 use faro_dag::{
-    Builder, Call, CallSite, Dag, Expr, Extremum, Function, KnownBits, MaskForm, Op, Register,
-    Rounding, Sign, Spread, Target, Type, Value, Values, VectorRegisters, place,
+    Builder, Call, CallSite, Dag, Expr, Extremum, Function, KnownBits, MaskForm, Op, Reg, Rounding,
+    Sign, Spread, Target, Type, Value, Values, VectorRegisters,
 };
 
 pub struct Plain {
@@ -81,21 +81,13 @@ impl Target for Plain {
         KnownBits::default()
     }
 
-    fn constant_use(&self, _: &Dag, _: Value, _: usize) -> place::ConstantUse {
-        place::ConstantUse::Made
-    }
-
-    fn registers(&self) -> [i32; 2] {
-        [14, 15]
-    }
-
     fn instruction_name(&self, _: u16) -> &'static str {
         unreachable!("it has no instructions")
     }
 
     /// The one argument is an address.
     fn enter(&self, b: &mut Builder) -> Values {
-        [b.make(Op::Argument(Register(0)), Type::I64, &[])][..].into()
+        [b.make(Op::Argument(Reg::RAX), Type::I64, &[])][..].into()
     }
 
     /// There is no library to call.

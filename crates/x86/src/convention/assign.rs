@@ -2,58 +2,45 @@
 
 use super::pieces::Cut;
 use crate::Subtarget;
-use faro_dag::{Convention, Passed, Passing, Register, Signature, Type};
+use faro_dag::{Convention, Passed, Passing, Reg, RegSet, Signature, Type};
 use smallvec::SmallVec;
 
-pub(super) const RAX: Register = Register(0);
-const RCX: Register = Register(1);
-const RDX: Register = Register(2);
-const R10: Register = Register(10);
-pub(super) const R11: Register = Register(11);
-
-const fn registers<const N: usize>(numbers: [u8; N]) -> [Register; N] {
-    let (mut all, mut i) = ([RAX; N], 0);
-    while i < N {
-        all[i] = Register(numbers[i]);
-        i += 1;
-    }
-    all
-}
-
-/// rdi, rsi, rdx, rcx, r8, r9.
-pub(super) const SYSTEM_V_INTEGERS: [Register; 6] = registers([7, 6, 2, 1, 8, 9]);
-pub(super) const WIN64_INTEGERS: [Register; 4] = registers([1, 2, 8, 9]);
+pub(super) const SYSTEM_V_INTEGERS: [Reg; 6] =
+    [Reg::RDI, Reg::RSI, Reg::RDX, Reg::RCX, Reg::R8, Reg::R9];
+pub(super) const WIN64_INTEGERS: [Reg; 4] = [Reg::RCX, Reg::RDX, Reg::R8, Reg::R9];
 /// It starts with those that a C function would preserve.
-const PRESERVE_NONE_INTEGERS: [Register; 12] = registers([12, 13, 14, 15, 7, 6, 2, 1, 8, 9, 11, 0]);
+#[rustfmt::skip]
+const PRESERVE_NONE_INTEGERS: [Reg; 12] = [
+    Reg::R12, Reg::R13, Reg::R14, Reg::R15,
+    Reg::RDI, Reg::RSI, Reg::RDX, Reg::RCX, Reg::R8, Reg::R9, Reg::R11, Reg::RAX,
+];
 pub(super) const VECTOR_ARGUMENTS: usize = 8;
 
-pub(super) fn xmm(number: usize) -> Register {
-    Register(16 + number as u8)
+pub(super) fn xmm(number: usize) -> Reg {
+    Reg::xmm(number as u8)
 }
 
-/// A bit for each register that a function of the convention leaves as it was, unless a result is
-/// in it.
-pub fn preserved(convention: Convention) -> u64 {
-    const RBP: u64 = 1 << 5;
-    const SYSTEM_V: u64 = 1 << 3 | RBP | 0xf000;
-    const ALL_BUT_RSP: u64 = 0xffff_ffef;
+/// The registers that a function of the convention leaves as they were, unless a result is in one.
+pub fn callee_saved(convention: Convention) -> RegSet {
+    const SYSTEM_V: RegSet =
+        RegSet::of(&[Reg::RBX, Reg::RBP, Reg::R12, Reg::R13, Reg::R14, Reg::R15]);
     match convention {
         Convention::C | Convention::Fast => SYSTEM_V,
-        Convention::Cold => ALL_BUT_RSP & !1,
-        Convention::PreserveMost => ALL_BUT_RSP & 0xffff & !(1 << 11),
-        Convention::PreserveAll => ALL_BUT_RSP & !(1 << 11),
-        Convention::PreserveNone => RBP,
-        Convention::Win64 => SYSTEM_V | 1 << 6 | 1 << 7 | 0xffc0_0000,
+        Convention::Cold => RegSet::ALL - Reg::RSP - Reg::RAX,
+        Convention::PreserveMost => RegSet::GPRS - Reg::RSP - Reg::R11,
+        Convention::PreserveAll => RegSet::ALL - Reg::RSP - Reg::R11,
+        Convention::PreserveNone => Reg::RBP.into(),
+        Convention::Win64 => SYSTEM_V | Reg::RSI | Reg::RDI | RegSet::xmm(6..=15),
     }
 }
 
-pub(super) fn keeps(convention: Convention, register: Register) -> bool {
-    preserved(convention) >> register.0 & 1 != 0
+pub(super) fn keeps(convention: Convention, register: Reg) -> bool {
+    callee_saved(convention).contains(register)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(super) enum Place {
-    Register(Register),
+pub(super) enum ArgLocation {
+    Register(Reg),
     /// At an offset from the first stack argument.
     Stack(u32),
     /// On the x87's stack, where the first is on top.
@@ -63,7 +50,7 @@ pub(super) enum Place {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Piece {
     pub ty: Type,
-    pub place: Place,
+    pub place: ArgLocation,
     /// The place holds the address of a copy.
     pub is_indirect: bool,
     /// The piece is the address of this many bytes, with this alignment, which are what is passed.
@@ -77,8 +64,8 @@ pub(super) struct Assignment {
     pub cuts: SmallVec<[Cut; 8]>,
     pub pieces: SmallVec<[Piece; 8]>,
     pub integers: usize,
-    /// A bit for each general register that holds an argument.
-    taken: u16,
+    /// The general registers that hold arguments.
+    taken: RegSet,
     pub vectors: usize,
     pub stack_bytes: u32,
     pub stack_align: u32,
@@ -106,13 +93,13 @@ impl Assignment {
             for _ in 0..cut.count {
                 let place = if ty.is_word() {
                     all.integers += 1;
-                    Place::Register(*[RAX, RDX, RCX].get(all.integers - 1)?)
+                    ArgLocation::Register(*[Reg::RAX, Reg::RDX, Reg::RCX].get(all.integers - 1)?)
                 } else if all.vectors < vector_limit {
                     all.vectors += 1;
-                    Place::Register(xmm(all.vectors - 1))
+                    ArgLocation::Register(xmm(all.vectors - 1))
                 } else if matches!(ty, Type::F32 | Type::F64 | Type::F80) && x87 < 2 {
                     x87 += 1;
-                    Place::X87
+                    ArgLocation::X87
                 } else {
                     return None;
                 };
@@ -142,8 +129,12 @@ impl Assignment {
                 Passing::ByValue { bytes, align } => Some((bytes, align)),
                 _ => None,
             };
-            let piece =
-                Piece { ty: cut.piece, place: Place::Register(R10), is_indirect: false, bytes };
+            let piece = Piece {
+                ty: cut.piece,
+                place: ArgLocation::Register(Reg::R10),
+                is_indirect: false,
+                bytes,
+            };
             if passed.how == Passing::Nest && signature.convention != Convention::PreserveNone {
                 all.pieces.push(piece);
             } else if is_win64 {
@@ -172,23 +163,23 @@ impl Assignment {
             !ty.is_word() && ty != Type::F80 && (ty.bytes() <= 16 || signature.named.is_none());
         for _ in 0..count {
             let place = if may_use_gpr && let Some(register) = self.take_first(integers) {
-                Place::Register(register)
+                ArgLocation::Register(register)
             } else if may_use_xmm && self.vectors < VECTOR_ARGUMENTS {
                 self.vectors += 1;
-                Place::Register(xmm(self.vectors - 1))
+                ArgLocation::Register(xmm(self.vectors - 1))
             } else if let Some((bytes, align)) = piece.bytes {
                 self.reserve(bytes.max(1), align)
             } else {
                 self.reserve(ty.bytes().into(), ty.bytes().next_power_of_two().into())
             };
-            let is_indirect = piece.bytes.is_some() && matches!(place, Place::Register(_));
+            let is_indirect = piece.bytes.is_some() && matches!(place, ArgLocation::Register(_));
             self.pieces.push(Piece { place, is_indirect, ..piece });
         }
     }
 
-    fn take_first(&mut self, integers: &[Register]) -> Option<Register> {
-        let &register = integers.iter().find(|register| self.taken >> register.0 & 1 == 0)?;
-        self.taken |= 1 << register.0;
+    fn take_first(&mut self, integers: &[Reg]) -> Option<Reg> {
+        let &register = integers.iter().find(|&&register| !self.taken.contains(register))?;
+        self.taken |= register;
         self.integers += 1;
         Some(register)
     }
@@ -197,8 +188,8 @@ impl Assignment {
     fn add_win64(&mut self, piece: Piece) {
         let is_indirect = piece.bytes.is_some() || piece.ty.bytes() > 8;
         let place = match WIN64_INTEGERS.get(self.integers) {
-            Some(&register) if is_indirect || piece.ty.is_word() => Place::Register(register),
-            Some(_) => Place::Register(xmm(self.integers)),
+            Some(&register) if is_indirect || piece.ty.is_word() => ArgLocation::Register(register),
+            Some(_) => ArgLocation::Register(xmm(self.integers)),
             None => self.reserve(8, 8),
         };
         self.integers += 1;
@@ -206,22 +197,22 @@ impl Assignment {
     }
 
     /// An absurd size saturates, and is refused with the frame.
-    fn reserve(&mut self, bytes: u64, align: u64) -> Place {
+    fn reserve(&mut self, bytes: u64, align: u64) -> ArgLocation {
         let narrow = |number: u64| u32::try_from(number).unwrap_or(u32::MAX);
         let offset = u64::from(self.stack_bytes).next_multiple_of(align.max(8));
         self.stack_bytes = narrow((offset + bytes).next_multiple_of(8));
         self.stack_align = self.stack_align.max(narrow(align));
-        Place::Stack(narrow(offset))
+        ArgLocation::Stack(narrow(offset))
     }
 
-    pub fn places(&self) -> impl Iterator<Item = Place> {
+    pub fn places(&self) -> impl Iterator<Item = ArgLocation> {
         self.pieces.iter().map(|piece| piece.place)
     }
 
     /// Each piece that is in a register, with its index.
-    pub fn in_registers(&self) -> impl Iterator<Item = (usize, Register)> {
+    pub fn in_registers(&self) -> impl Iterator<Item = (usize, Reg)> {
         self.pieces.iter().enumerate().filter_map(|(i, piece)| match piece.place {
-            Place::Register(register) => Some((i, register)),
+            ArgLocation::Register(register) => Some((i, register)),
             _ => None,
         })
     }

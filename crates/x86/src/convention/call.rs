@@ -1,11 +1,15 @@
 //! Calls and tail calls.
 
-use super::assign::{Assignment, Piece, Place, RAX, WIN64_INTEGERS, preserved, xmm};
+use super::assign::{ArgLocation, Assignment, Piece, WIN64_INTEGERS, callee_saved, xmm};
 use super::tail::{is_in_place, may_jump};
 use super::{assign, frame_address, join, result_offset, split, variadic};
 use crate::Subtarget;
 use crate::scalar::x87;
-use faro_dag::*;
+use faro_dag::{
+    Builder, Call, CallId, CallSite, Convention, FramePlace, Op, Overlap, Passed, Passing, Reg,
+    RegSet, Signature, Tail, Type, Unwind, Value, Values, Volatility,
+};
+use faro_isa::RegClass;
 
 /// A longer argument is copied by `memcpy`.
 const MAX_INLINE_COPY: u64 = 256;
@@ -19,7 +23,7 @@ struct Draft {
 }
 
 impl Draft {
-    fn pass(&mut self, register: Register, value: Value) {
+    fn pass(&mut self, register: Reg, value: Value) {
         self.call.arguments.push(register);
         self.operands.push(value);
     }
@@ -45,7 +49,8 @@ pub fn call(subtarget: &Subtarget, b: &mut Builder, site: &CallSite) -> Option<V
         }
     }
     // The unwinder restores only what C preserves.
-    let lost_by_unwinding = site.unwind.map_or(0, |_| clobbers(subtarget, Convention::C));
+    let lost_by_unwinding =
+        site.unwind.map_or(RegSet::EMPTY, |_| clobbers(subtarget, Convention::C));
     let mut draft = Draft {
         call: Call {
             clobbers: clobbers(subtarget, site.signature.convention) | lost_by_unwinding,
@@ -82,11 +87,10 @@ pub fn call(subtarget: &Subtarget, b: &mut Builder, site: &CallSite) -> Option<V
 }
 
 /// Only `preserve_all` with AVX keeps the upper halves of vector registers, so no other keeps any.
-fn clobbers(subtarget: &Subtarget, convention: Convention) -> u64 {
-    const RSP: u64 = 1 << 4;
-    const VECTORS: u64 = 0xffff_0000;
+fn clobbers(subtarget: &Subtarget, convention: Convention) -> RegSet {
     let keeps_vectors = convention == Convention::PreserveAll && subtarget.has("avx");
-    (0xffff_ffff & !(preserved(convention) | RSP)) | if keeps_vectors { 0 } else { VECTORS }
+    let kept = if keeps_vectors { RegSet::ALL } else { RegSet::GPRS } & callee_saved(convention);
+    RegSet::ALL - kept - Reg::RSP
 }
 
 fn result_slot(b: &mut Builder, signature: &Signature) -> Value {
@@ -115,21 +119,13 @@ fn copy_bytes(b: &mut Builder, to: Value, from: Value, bytes: u64) {
         b.call_runtime("memcpy", Type::VOID, &[to, from, count]);
         return;
     }
-    let Some(log) = bytes.checked_ilog2() else { return };
-    let step = 1 << log.min(5);
-    let ty = if step > 8 { Type::I64.by(step as usize / 8) } else { Type::int(8 * step as u32) };
-    // The last chunk may overlap the one before.
-    for offset in (0..bytes).step_by(step as usize).map(|start| start.min(bytes - step) as i64) {
-        let (source, target) = (b.offset(from, offset), b.offset(to, offset));
-        let chunk = b.load(ty, source);
-        b.store(target, chunk);
-    }
+    b.copy_block(to, from, bytes, Volatility::Plain, Overlap::Never);
 }
 
 fn store_arguments(b: &mut Builder, arguments: &Assignment, pieces: &[Value], is_tail: bool) {
     let area = if is_tail { FramePlace::Incoming } else { FramePlace::Outgoing };
     for (piece, &value) in arguments.pieces.iter().zip(pieces) {
-        let Place::Stack(offset) = piece.place else { continue };
+        let ArgLocation::Stack(offset) = piece.place else { continue };
         if is_tail && is_in_place(b, piece, value) {
             continue;
         }
@@ -152,13 +148,13 @@ fn pass_variadic_registers(
     // `musttail` hands the variable arguments on.
     if site.tail == Tail::Must {
         for (register, value) in variadic::saved_registers(b, arguments) {
-            vectors += usize::from(register.0 >= xmm(0).0);
+            vectors += usize::from(register.class() == RegClass::Vector);
             draft.pass(register, value);
         }
     }
     if site.signature.convention != Convention::Win64 {
         let count = b.constant(Type::I8, vectors as u64);
-        draft.pass(RAX, count);
+        draft.pass(Reg::RAX, count);
         return;
     }
     // The callee does not know which are floats, and reads them all from integer registers.
@@ -181,15 +177,15 @@ fn finish(
 ) -> Values {
     let pieces = results.map_or(&[][..], |results| &results.pieces);
     for piece in pieces {
-        if let Place::Register(register) = piece.place {
+        if let ArgLocation::Register(register) = piece.place {
             draft.call.results.push((register, piece.ty));
-            draft.call.clobbers |= 1 << register.0;
+            draft.call.clobbers |= register;
         }
     }
     if results.is_none()
         || site.signature.parameters.iter().any(|p| p.how == Passing::ResultAddress)
     {
-        draft.call.clobbers |= 1 << RAX.0;
+        draft.call.clobbers |= Reg::RAX;
     }
     let id = b.new_call(draft.call);
     let call = match site.unwind {
@@ -201,7 +197,7 @@ fn finish(
         .collect();
     let mut in_registers = in_registers.into_iter();
     let receive = |piece: &Piece| match piece.place {
-        Place::X87 => x87::pop(b, piece.ty),
+        ArgLocation::X87 => x87::pop(b, piece.ty),
         _ => in_registers.next().expect("one for each piece in a register"),
     };
     pieces.iter().map(receive).collect()

@@ -9,14 +9,16 @@ mod pieces;
 mod tail;
 mod variadic;
 
-pub use assign::preserved;
+pub use assign::callee_saved;
 pub use call::call;
 pub use variadic::{next_variadic, start_variadic};
 
 use crate::Subtarget;
 use crate::scalar::x87;
-use assign::{Assignment, Place, RAX, keeps};
-use faro_dag::{Builder, Call, FramePlace, Op, Passed, Passing, Signature, Type, Value, Values};
+use assign::{ArgLocation, Assignment, keeps};
+use faro_dag::{
+    Builder, Call, FramePlace, Op, Passed, Passing, Reg, Signature, Type, Value, Values,
+};
 
 /// The places of a signature's arguments, and of its results unless those go through memory.
 fn assign(subtarget: &Subtarget, signature: &Signature) -> (Assignment, Option<Assignment>) {
@@ -53,7 +55,7 @@ pub fn enter(subtarget: &Subtarget, b: &mut Builder) -> Values {
     let (arguments, results) = assign(subtarget, &b.function.signature);
     // The registers come first, before anything can overwrite one.
     let in_register = |b: &mut Builder, piece: &assign::Piece| {
-        let Place::Register(register) = piece.place else { return None };
+        let ArgLocation::Register(register) = piece.place else { return None };
         Some(b.make(
             Op::Argument(register),
             if piece.is_indirect { Type::I64 } else { piece.ty },
@@ -67,7 +69,7 @@ pub fn enter(subtarget: &Subtarget, b: &mut Builder) -> Values {
     }
     let pieces = arguments.pieces.iter().zip(registers).map(|(piece, register)| {
         let held = match piece.place {
-            Place::Stack(offset) => {
+            ArgLocation::Stack(offset) => {
                 let address = frame_address(b, FramePlace::Incoming, offset);
                 match piece.bytes {
                     _ if piece.is_indirect => b.load(Type::I64, address),
@@ -104,8 +106,11 @@ pub fn leave(subtarget: &Subtarget, b: &mut Builder, results: &[Value]) {
             call.arguments.push(register);
             operands.push(pieces[i]);
         }
-        let on_x87 =
-            assignment.pieces.iter().zip(pieces).filter(|(piece, _)| piece.place == Place::X87);
+        let on_x87 = assignment
+            .pieces
+            .iter()
+            .zip(pieces)
+            .filter(|(piece, _)| piece.place == ArgLocation::X87);
         x87::push(b, &on_x87.map(|(_, value)| value).rev().collect::<Values>());
     } else if let Some(base) = address {
         for (i, &value) in results.iter().enumerate() {
@@ -115,9 +120,9 @@ pub fn leave(subtarget: &Subtarget, b: &mut Builder, results: &[Value]) {
         }
     }
     // As in llc, `preserve_most` and `preserve_all` keep rax in place of handing the address back.
-    let keeps_rax = keeps(b.function.signature.convention, RAX);
-    if let Some(address) = address.filter(|_| !keeps_rax && !call.arguments.contains(&RAX)) {
-        call.arguments.push(RAX);
+    let keeps_rax = keeps(b.function.signature.convention, Reg::RAX);
+    if let Some(address) = address.filter(|_| !keeps_rax && !call.arguments.contains(&Reg::RAX)) {
+        call.arguments.push(Reg::RAX);
         operands.push(address);
     }
     let id = b.new_call(call);

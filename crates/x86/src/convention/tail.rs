@@ -1,9 +1,9 @@
 //! Whether a call can be a jump, so that the callee returns straight to this function's caller.
 
-use super::assign::{Assignment, Piece, Place, R11, RAX, keeps};
-use super::{assign, preserved, result_address};
+use super::assign::{ArgLocation, Assignment, Piece, keeps};
+use super::{assign, callee_saved, result_address};
 use crate::Subtarget;
-use faro_dag::{Builder, CallSite, FramePlace, Op, Passed, Passing, Tail, Value};
+use faro_dag::{Builder, CallSite, FramePlace, Op, Passed, Passing, Reg, Tail, Value};
 
 pub(super) fn may_jump(
     subtarget: &Subtarget,
@@ -30,12 +30,14 @@ fn returns_alike(
 ) -> bool {
     let (own, callee) = (&b.function.signature, site.signature);
     let own_address = b.function.result_address;
-    if own_address.is_some() && keeps(callee.convention, RAX) && !keeps(own.convention, RAX) {
+    if own_address.is_some()
+        && keeps(callee.convention, Reg::RAX)
+        && !keeps(own.convention, Reg::RAX)
+    {
         return false;
     }
     if let Some(results) = results.filter(|_| own.results.is_empty()) {
-        let is_harmless =
-            |place| matches!(place, Place::Register(register) if !keeps(own.convention, register));
+        let is_harmless = |place| matches!(place, ArgLocation::Register(register) if !keeps(own.convention, register));
         return results.places().all(is_harmless)
             && (own_address.is_none() || own_address == result_address(callee, site.arguments));
     }
@@ -56,10 +58,10 @@ fn keeps_registers(b: &Builder, site: &CallSite, arguments: &Assignment) -> bool
         arguments.pieces.len() == site.arguments.len()
             && b.op(site.arguments[i]) == Op::Argument(register)
     };
-    preserved(own) & !preserved(callee.convention) == 0
+    (callee_saved(own) - callee_saved(callee.convention)).is_empty()
         && arguments.in_registers().all(|(i, to)| !keeps(own, to) || is_passed_on(i, to))
-        && (callee.named.is_none() || !keeps(own, RAX))
-        && (matches!(b.op(site.callee), Op::Symbol(_, 0)) || !keeps(own, R11))
+        && (callee.named.is_none() || !keeps(own, Reg::RAX))
+        && (matches!(b.op(site.callee), Op::Symbol(_, 0)) || !keeps(own, Reg::R11))
 }
 
 /// Whether the stack arguments can take the place of the `incoming` ones.
@@ -73,7 +75,7 @@ fn fits_stack(site: &CallSite, incoming: &Assignment, arguments: &Assignment) ->
 
 /// Whether the value is this function's own stack argument, in the place where a tail call wants it.
 pub(super) fn is_in_place(b: &Builder, piece: &Piece, value: Value) -> bool {
-    let Place::Stack(offset) = piece.place else { return false };
+    let ArgLocation::Stack(offset) = piece.place else { return false };
     // The program can write only to arguments whose address it has.
     let is_by_value = |passed: &Passed| matches!(passed.how, Passing::ByValue { .. });
     let address = match b.view(value) {

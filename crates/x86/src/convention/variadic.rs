@@ -21,7 +21,7 @@ fn is_win64(b: &Builder) -> bool {
 
 /// The argument registers that the `named` arguments leave: each with its type and its offset in
 /// the save area.
-fn spare_registers(b: &Builder, named: &Assignment) -> Vec<(Register, Type, u32)> {
+fn spare_registers(b: &Builder, named: &Assignment) -> Vec<(Reg, Type, u32)> {
     let (integers, vectors) = if is_win64(b) {
         (&WIN64_INTEGERS[..], 0)
     } else {
@@ -58,7 +58,7 @@ pub(super) fn save_registers(b: &mut Builder, named: &Assignment) {
 }
 
 /// What the spare argument registers held on entry, if the function is variadic.
-pub(super) fn saved_registers(b: &mut Builder, named: &Assignment) -> Vec<(Register, Value)> {
+pub(super) fn saved_registers(b: &mut Builder, named: &Assignment) -> Vec<(Reg, Value)> {
     let Some(variadic) = b.function.variadic else { return Vec::new() };
     let spare = spare_registers(b, named);
     let reload = |(register, ty, offset)| {

@@ -1,19 +1,19 @@
 //! What x86's constraint codes mean, and which of an operand's codes is best.
 
-use crate::mir::{GPRS, Reg, VECTORS};
 use faro_dag::{AsmOperand, Constrained, Dag, Direction, Op, Type};
-use faro_isa::Cond;
+use faro_isa::{Cond, Reg, RegSet};
 use faro_mc::RegKind;
 use std::cmp::Reverse;
 
 /// Past this many general registers, an operand that may be memory is.
 const REGISTER_BUDGET: usize = 10;
+const WITH_HIGH_BYTES: RegSet = RegSet::of(&[Reg::RAX, Reg::RCX, Reg::RDX, Reg::RBX]);
 
 /// Where an operand goes.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(super) enum Place {
+pub(super) enum AsmLocation {
     /// One of this set. A wider integer takes more general registers, of which only the first is shown.
-    Register(u32),
+    Register(RegSet),
     /// rax, then rdx.
     Pair,
     /// So far from the top of the x87 stack, or anywhere in it.
@@ -29,11 +29,9 @@ pub(super) enum Place {
     Label,
 }
 
-/// The bit of a register that the allocator knows, by LLVM's name for any part of it.
-pub(super) fn register_bit(name: &str) -> Option<u32> {
-    let reg = faro_mc::Reg::from_name(name.replace("zmm", "ymm").as_bytes())?;
-    let first = if reg.is_vector() { Some(Reg::XMM0) } else { reg.is_gpr().then_some(Reg::RAX) };
-    Some(first?.bit() << reg.number)
+/// A register that the allocator knows, by LLVM's name for any part of it.
+pub(super) fn register_named(name: &str) -> Option<Reg> {
+    faro_mc::Reg::from_name(name.replace("zmm", "ymm").as_bytes())?.whole()
 }
 
 /// The codes of one alternative: letters, `^` and two letters, numbers, and names in braces.
@@ -52,7 +50,7 @@ fn codes(mut rest: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The place for each operand, from the alternative that suits them best.
-pub(super) fn choose(dag: &Dag, operands: &[Constrained]) -> Result<Vec<Place>, String> {
+pub(super) fn choose(dag: &Dag, operands: &[Constrained]) -> Result<Vec<AsmLocation>, String> {
     let count = operands.iter().map(|operand| operand.codes.split('|').count()).max().unwrap_or(1);
     let tried = (0..count).map(|alternative| choose_in(dag, operands, alternative));
     let best = tried.min_by_key(|result| Reverse(result.as_ref().ok().map(|(score, _)| *score)));
@@ -63,7 +61,7 @@ fn choose_in<'a>(
     dag: &Dag,
     operands: &[Constrained<'a>],
     alternative: usize,
-) -> Result<(u32, Vec<Place>), String> {
+) -> Result<(u32, Vec<AsmLocation>), String> {
     // An operand with fewer alternatives repeats its last.
     let text = |operand: &Constrained<'a>| {
         operand.codes.split('|').take(alternative + 1).last().unwrap_or_default()
@@ -72,14 +70,16 @@ fn choose_in<'a>(
     for (index, operand) in operands.iter().enumerate() {
         let is_tied_to = || operands.iter().any(|other| text(other).parse() == Ok(index));
         let prefers_memory = gprs >= REGISTER_BUDGET || (operand.is_indirect && !is_tied_to());
-        let score = |place: &Place| match *place {
+        let score = |place: &AsmLocation| match *place {
             // These may not fit the instruction, or need a relocation that the linker refuses.
-            Place::Constant(AsmOperand::Symbol(..)) => 1,
-            Place::Constant(AsmOperand::Number(number)) if i32::try_from(number).is_err() => 1,
-            Place::Constant(_) => 6,
-            Place::Memory if prefers_memory => 5,
-            Place::Memory => 2,
-            Place::Register(set) if (set & GPRS != 0) != operand.ty.is_word() => 3,
+            AsmLocation::Constant(AsmOperand::Symbol(..)) => 1,
+            AsmLocation::Constant(AsmOperand::Number(number)) if i32::try_from(number).is_err() => {
+                1
+            }
+            AsmLocation::Constant(_) => 6,
+            AsmLocation::Memory if prefers_memory => 5,
+            AsmLocation::Memory => 2,
+            AsmLocation::Register(set) if set.intersects(RegSet::GPRS) != operand.ty.is_word() => 3,
             _ => 4,
         };
         let written = text(operand);
@@ -92,7 +92,9 @@ fn choose_in<'a>(
             .filter_map(|code| place(dag, operand, code))
             .min_by_key(|place| Reverse(score(place)));
         let best = best.filter(|place| match *place {
-            Place::Tied(output) => output < index && operands[output].direction != Direction::In,
+            AsmLocation::Tied(output) => {
+                output < index && operands[output].direction != Direction::In
+            }
             _ => true,
         });
         let Some(best) = best else {
@@ -101,74 +103,77 @@ fn choose_in<'a>(
                 operand.ty
             ));
         };
-        gprs += usize::from(matches!(best, Place::Register(set) if set & GPRS != 0));
+        gprs +=
+            usize::from(matches!(best, AsmLocation::Register(set) if set.intersects(RegSet::GPRS)));
         total += score(&best);
         places.push(best);
     }
     Ok((total, places))
 }
 
-pub(super) fn fits(ty: Type, set: u32) -> bool {
+pub(super) fn fits(ty: Type, set: RegSet) -> bool {
     match ty.total_bits() {
         0 => false,
         _ if ty == Type::F80 => false,
-        bits if set & VECTORS != 0 => bits <= 64 || bits == 128 || bits == 256,
-        bits => bits <= 64 || (bits <= 256 && set.count_ones() > 4),
+        bits if set.intersects(RegSet::VECTORS) => bits <= 64 || bits == 128 || bits == 256,
+        bits => bits <= 64 || (bits <= 256 && set.len() > 4),
     }
 }
 
 /// The place that `code` gives `operand`, if it suits it.
-fn place(dag: &Dag, operand: &Constrained, code: &str) -> Option<Place> {
+fn place(dag: &Dag, operand: &Constrained, code: &str) -> Option<AsmLocation> {
     let (ty, is_input) = (operand.ty, operand.direction == Direction::In);
-    let register = |set: u32| fits(ty, set).then_some(Place::Register(set));
+    let register = |set: RegSet| fits(ty, set).then_some(AsmLocation::Register(set));
     let float_stack = |position| {
-        [Type::F32, Type::F64, Type::F80].contains(&ty).then_some(Place::FloatStack(position))
+        [Type::F32, Type::F64, Type::F80].contains(&ty).then_some(AsmLocation::FloatStack(position))
     };
-    let constant = operand.value.filter(|_| is_input && !operand.is_indirect);
-    let number = constant.filter(|_| ty.is_word()).and_then(|value| {
+    let constant = if is_input && !operand.is_indirect { operand.value } else { None };
+    let word = if ty.is_word() { constant } else { None };
+    let address = if ty == Type::I64 { constant } else { None };
+    let number = word.and_then(|value| {
         if ty == Type::I1 { dag.bits_of(value).map(|bit| bit as i64) } else { dag.signed_of(value) }
     });
     let signed = |low: i64, high: i64| {
         number
             .filter(|number| (low..=high).contains(number))
-            .map(|number| Place::Constant(AsmOperand::Number(number)))
+            .map(|number| AsmLocation::Constant(AsmOperand::Number(number)))
     };
     let unsigned = |accepts: &dyn Fn(u64) -> bool| {
         number
             .map(|number| number as u64 & ty.ones())
             .filter(|&bits| accepts(bits))
-            .map(|bits| Place::Constant(AsmOperand::Number(bits as i64)))
+            .map(|bits| AsmLocation::Constant(AsmOperand::Number(bits as i64)))
     };
     let symbol = || {
-        let (base, offset) = dag.base_and_offset(constant.filter(|_| ty == Type::I64)?);
+        let (base, offset) = dag.base_and_offset(address?);
         match dag.op(base) {
             Op::Symbol(id, own) => {
-                Some(Place::Constant(AsmOperand::Symbol(id, offset.wrapping_add(own.into()))))
+                Some(AsmLocation::Constant(AsmOperand::Symbol(id, offset.wrapping_add(own.into()))))
             }
-            Op::ThreadLocal(id) => Some(Place::Constant(AsmOperand::Symbol(id, offset))),
+            Op::ThreadLocal(id) => Some(AsmLocation::Constant(AsmOperand::Symbol(id, offset))),
             _ => None,
         }
     };
     match code {
-        _ if operand.direction == Direction::Label => Some(Place::Label),
-        "r" | "q" | "l" => register(GPRS & !Reg::RSP.bit()),
-        "R" => register(0xff & !Reg::RSP.bit()),
-        "Q" => register(0xf),
-        "a" => register(Reg::RAX.bit()),
-        "b" => register(Reg::RBX.bit()),
-        "c" => register(Reg::RCX.bit()),
-        "d" => register(Reg::RDX.bit()),
-        "S" => register(Reg::RSI.bit()),
-        "D" => register(Reg::RDI.bit()),
-        "A" if ty == Type::I128 => Some(Place::Pair),
-        "A" => register(Reg::RAX.bit()),
-        "x" | "v" | "^Yi" | "^Yt" | "^Y2" => register(VECTORS),
-        "^Yz" => register(Reg::XMM0.bit()),
+        _ if operand.direction == Direction::Label => Some(AsmLocation::Label),
+        "r" | "q" | "l" => register(RegSet::GPRS - Reg::RSP),
+        "R" => register(WITH_HIGH_BYTES | Reg::RBP | Reg::RSI | Reg::RDI),
+        "Q" => register(WITH_HIGH_BYTES),
+        "a" => register(Reg::RAX.into()),
+        "b" => register(Reg::RBX.into()),
+        "c" => register(Reg::RCX.into()),
+        "d" => register(Reg::RDX.into()),
+        "S" => register(Reg::RSI.into()),
+        "D" => register(Reg::RDI.into()),
+        "A" if ty == Type::I128 => Some(AsmLocation::Pair),
+        "A" => register(Reg::RAX.into()),
+        "x" | "v" | "^Yi" | "^Yt" | "^Y2" => register(RegSet::VECTORS),
+        "^Yz" => register(Reg::XMM0.into()),
         "f" => float_stack(None),
         "t" | "{st}" => float_stack(Some(0)),
         "u" => float_stack(Some(1)),
-        "m" | "o" | "V" => Some(Place::Memory),
-        "p" => constant.filter(|_| ty == Type::I64).map(|_| Place::Address),
+        "m" | "o" | "V" => Some(AsmLocation::Memory),
+        "p" => address.map(|_| AsmLocation::Address),
         "i" => signed(i64::MIN, i64::MAX).or_else(symbol),
         "n" => signed(i64::MIN, i64::MAX),
         "s" | "^Ws" => symbol(),
@@ -183,20 +188,23 @@ fn place(dag: &Dag, operand: &Constrained, code: &str) -> Option<Place> {
         "Z" => unsigned(&|bits| bits < 1 << 32),
         _ => {
             let Some(name) = code.strip_prefix('{').and_then(|code| code.strip_suffix('}')) else {
-                return code.parse().ok().filter(|_| is_input).map(Place::Tied);
+                return if is_input { code.parse().ok().map(AsmLocation::Tied) } else { None };
             };
             if let Some(condition) = name.strip_prefix("@cc") {
-                return Cond::from_name(condition)
-                    .filter(|_| !is_input && ty.is_word())
-                    .map(Place::Flag);
+                let is_fit = !is_input && ty.is_word();
+                return if is_fit {
+                    Cond::from_name(condition).map(AsmLocation::Flag)
+                } else {
+                    None
+                };
             }
             match faro_mc::Reg::from_name(name.as_bytes()).map(|reg| (reg.kind, reg.number)) {
                 Some((RegKind::St, position)) => float_stack(Some(position)),
                 Some((RegKind::HighByte, _)) => None,
-                _ if register_bit(name)? == Reg::RSP.bit() => {
-                    (ty == Type::I64).then_some(Place::StackPointer)
+                _ if register_named(name)? == Reg::RSP => {
+                    (ty == Type::I64).then_some(AsmLocation::StackPointer)
                 }
-                _ => register(register_bit(name)?),
+                _ => register(register_named(name)?.into()),
             }
         }
     }

@@ -1,17 +1,16 @@
 //! Turns a statement of inline assembly into a DAG node whose operands and results are all legal.
 //!
-//! `select/inline_asm.rs` then gives them registers, and `emit/inline_asm.rs` assembles the text.
+//! Selection then gives them registers, and emission assembles the text.
 
 mod constraint;
 
-use crate::mir::{self, GPRS, Opcode, Reg};
 use crate::scalar::{temporary, x87};
-use constraint::Place;
+use constraint::AsmLocation;
 use faro_dag::{
     AsmId, AsmInput, AsmOperand, AsmOutput, AsmSite, Builder, Constrained, Direction, InlineAsm,
-    Location, Op, Sign, Type, Value, Values,
+    Op, Sign, Type, Value, Values,
 };
-use faro_isa as isa;
+use faro_isa::{self as isa, Reg, RegSet};
 use smallvec::SmallVec;
 
 /// Of falling through an `asm goto`, against 1 for each label.
@@ -54,13 +53,13 @@ pub(crate) fn lower(
     let places = constraint::choose(b, site.operands)?;
     let mut draft = Draft::default();
     for (index, (operand, &place)) in site.operands.iter().zip(&places).enumerate() {
-        let (shown, source) = match operand.direction {
+        let (argument, source) = match operand.direction {
             Direction::In | Direction::Label => (draft.input(b, index, operand, place)?, None),
-            Direction::Out | Direction::EarlyOut => {
-                draft.output(b, operand, place).map(|(shown, source)| (shown, Some(source)))?
-            }
+            Direction::Out | Direction::EarlyOut => draft
+                .output(b, operand, place)
+                .map(|(argument, source)| (argument, Some(source)))?,
         };
-        draft.asm.shown.push(shown);
+        draft.asm.arguments.push(argument);
         draft.sources.push(source);
     }
     let floats_left = draft.push_floats(b, site.clobbers)?;
@@ -72,18 +71,15 @@ pub(crate) fn lower(
     // C has no way to say that a statement pushes or calls, yet people write both.
     let mentions =
         |word: &[u8]| site.template.windows(word.len()).any(|text| text.eq_ignore_ascii_case(word));
-    let clobbers = site
-        .clobbers
-        .iter()
-        .filter_map(|name| constraint::register_bit(name))
-        .fold(0, |set, bit| set | bit);
+    let clobbers: RegSet =
+        site.clobbers.iter().filter_map(|name| constraint::register_named(name)).collect();
     let outputs = draft.asm.outputs.clone();
     b.dag.tables.asms.push(InlineAsm {
         template: site.template.to_vec(),
         is_intel: site.is_intel,
         uses_stack: site.aligns_stack
             || [b"push".as_slice(), b"call", b"rsp"].into_iter().any(mentions),
-        clobbers: (clobbers & !Reg::RSP.bit()).into(),
+        clobbers: clobbers - Reg::RSP,
         ..std::mem::take(&mut draft.asm)
     });
     for (index, &exit) in site.exits.iter().enumerate() {
@@ -105,36 +101,10 @@ pub(crate) fn lower(
     Ok(())
 }
 
-/// The first statement that needs one of the registers that the frame has `reserved`. A mere clobber of
-/// the frame pointer is no clash, as it is saved around the statement, unless that may jump away.
-pub(crate) fn clash_with_frame(
-    function: &mir::Function,
-    reserved: u32,
-) -> Option<(Location, String)> {
-    if reserved == Reg::RSP.bit() {
-        return None;
-    }
-    let statements =
-        (0..function.blocks.len()).flat_map(|block| function.body(block).iter().rev().enumerate());
-    statements.filter(|(_, inst)| matches!(inst.opcode, Opcode::Asm(_))).find_map(
-        |(from_end, inst)| {
-            let saved = if from_end == 0 { 0 } else { inst.clobbers & Reg::RBP.bit() };
-            let name = mir::members(function.named_registers(inst) & reserved & !saved)
-                .next()?
-                .at(isa::Width::B64)
-                .name();
-            Some((
-                inst.location,
-                format!("inline assembly needs {name}, which this function's frame uses"),
-            ))
-        },
-    )
-}
-
 /// The legal type that holds `ty`, or each 64 bits of it, in a register of `set`.
-fn held_as(ty: Type, set: u32) -> Type {
+fn held_as(ty: Type, set: RegSet) -> Type {
     match ty.total_bits() {
-        bits if set & GPRS != 0 => Type::int(bits.next_power_of_two().clamp(8, 64)),
+        bits if set.intersects(RegSet::GPRS) => Type::int(bits.next_power_of_two().clamp(8, 64)),
         ..=32 => Type::F32,
         33..=64 => Type::F64,
         _ if ty.is_vector() && crate::vector::REGISTERS.is_legal_type(ty) => ty,
@@ -154,13 +124,13 @@ fn reinterpret(b: &mut Builder, value: Value, ty: Type) -> Value {
 }
 
 /// The set for each register that an operand takes.
-fn register_sets(ty: Type, place: Place) -> SmallVec<[u32; 4]> {
+fn register_sets(ty: Type, place: AsmLocation) -> SmallVec<[RegSet; 4]> {
     match place {
-        Place::Register(set) if set & GPRS != 0 => {
+        AsmLocation::Register(set) if set.intersects(RegSet::GPRS) => {
             SmallVec::from_elem(set, ty.total_bits().div_ceil(64) as usize)
         }
-        Place::Register(set) => SmallVec::from_elem(set, 1),
-        _ => SmallVec::from_slice(&[Reg::RAX.bit(), Reg::RDX.bit()]),
+        AsmLocation::Register(set) => SmallVec::from_elem(set, 1),
+        _ => SmallVec::from_slice(&[Reg::RAX.into(), Reg::RDX.into()]),
     }
 }
 
@@ -175,27 +145,29 @@ impl Draft {
         &mut self,
         b: &mut Builder,
         operand: &Constrained,
-        place: Place,
+        place: AsmLocation,
     ) -> Result<(AsmOperand, Source), String> {
         let first = self.asm.outputs.len();
         match place {
-            Place::Memory => {
+            AsmLocation::Memory => {
                 let address = operand.value.unwrap_or_else(|| temporary(b, operand.ty));
                 return Ok((self.operand(address, AsmInput::Address), Source::Memory(address)));
             }
-            Place::FloatStack(position) => {
+            AsmLocation::FloatStack(position) => {
                 let position =
                     position.map_or_else(|| self.floats_out.iter().flatten().count(), usize::from);
                 let free = self.floats_out.get_mut(position).filter(|ty| ty.is_none());
                 *free.ok_or("two outputs are in one register")? = Some(operand.ty);
                 return Ok((AsmOperand::FloatStack(position as u8), Source::FloatStack(position)));
             }
-            Place::StackPointer => return Ok((AsmOperand::StackPointer, Source::StackPointer)),
-            Place::Flag(condition) => self.asm.outputs.push(AsmOutput::Flag(condition as u8)),
+            AsmLocation::StackPointer => {
+                return Ok((AsmOperand::StackPointer, Source::StackPointer));
+            }
+            AsmLocation::Flag(condition) => self.asm.outputs.push(AsmOutput::Flag(condition as u8)),
             _ => self.asm.outputs.extend(register_sets(operand.ty, place).into_iter().map(|set| {
                 AsmOutput::Register {
                     ty: held_as(operand.ty, set),
-                    allowed: set.into(),
+                    allowed: set,
                     is_early: operand.direction == Direction::EarlyOut,
                 }
             })),
@@ -208,22 +180,24 @@ impl Draft {
         b: &mut Builder,
         index: usize,
         operand: &Constrained,
-        place: Place,
+        place: AsmLocation,
     ) -> Result<AsmOperand, String> {
-        let Some(given) = operand.value.filter(|_| place != Place::Label) else {
+        let (Some(given), false) = (operand.value, place == AsmLocation::Label) else {
             self.labels += 1;
             return Ok(AsmOperand::Edge(self.labels));
         };
         let value = match place {
-            Place::Constant(constant) => return Ok(constant),
-            Place::StackPointer => return Ok(AsmOperand::StackPointer),
-            Place::Address | Place::Memory if operand.is_indirect || place == Place::Address => {
+            AsmLocation::Constant(constant) => return Ok(constant),
+            AsmLocation::StackPointer => return Ok(AsmOperand::StackPointer),
+            AsmLocation::Address | AsmLocation::Memory
+                if operand.is_indirect || place == AsmLocation::Address =>
+            {
                 return Ok(self.operand(given, AsmInput::Address));
             }
-            Place::Tied(output)
+            AsmLocation::Tied(output)
                 if operand.is_indirect && self.sources[output] == Some(Source::Memory(given)) =>
             {
-                return Ok(self.asm.shown[output]);
+                return Ok(self.asm.arguments[output]);
             }
             _ if operand.ty == Type::VOID => {
                 return Err(format!("operand {index} has no type that can be copied"));
@@ -232,23 +206,23 @@ impl Draft {
             _ => given,
         };
         match place {
-            Place::Memory => {
+            AsmLocation::Memory => {
                 let address = temporary(b, operand.ty);
                 b.store(address, value);
                 Ok(self.operand(address, AsmInput::Address))
             }
-            Place::FloatStack(Some(position)) => self.float_input(position.into(), value),
-            Place::FloatStack(None) => {
+            AsmLocation::FloatStack(Some(position)) => self.float_input(position.into(), value),
+            AsmLocation::FloatStack(None) => {
                 self.loose_floats.push((index, value));
                 Ok(AsmOperand::FloatStack(0))
             }
-            Place::Tied(output) => self.tied_input(b, output, value),
+            AsmLocation::Tied(output) => self.tied_input(b, output, value),
             _ => {
                 let sets = register_sets(operand.ty, place);
                 Ok(self.in_registers(
                     b,
                     value,
-                    sets.into_iter().map(|set| (set, AsmInput::Register(set.into()))),
+                    sets.into_iter().map(|set| (set, AsmInput::Register(set))),
                 ))
             }
         }
@@ -275,20 +249,20 @@ impl Draft {
                     AsmOutput::Register { allowed, .. }
                         if !self.asm.inputs.contains(&AsmInput::Tied(result)) =>
                     {
-                        Some((allowed as u32, AsmInput::Tied(result)))
+                        Some((allowed, AsmInput::Tied(result)))
                     }
                     _ => None,
                 };
                 let ties: SmallVec<[_; 4]> =
                     results.map(tie).collect::<Option<_>>().ok_or_else(unfit)?;
-                let set = if ties[0].0 & GPRS != 0 { GPRS } else { ties[0].0 };
+                let set = if ties[0].0.intersects(RegSet::GPRS) { RegSet::GPRS } else { ties[0].0 };
                 if !constraint::fits(b.ty(value), set) {
                     return Err(unfit());
                 }
                 return Ok(self.in_registers(b, value, ties.into_iter()));
             }
         }
-        Ok(self.asm.shown[output])
+        Ok(self.asm.arguments[output])
     }
 
     /// Passes `value` in each of `registers`, low bits first.
@@ -296,7 +270,7 @@ impl Draft {
         &mut self,
         b: &mut Builder,
         value: Value,
-        registers: impl ExactSizeIterator<Item = (u32, AsmInput)>,
+        registers: impl ExactSizeIterator<Item = (RegSet, AsmInput)>,
     ) -> AsmOperand {
         let (first, count) = (self.operands.len(), registers.len());
         for (limb, (set, how)) in registers.enumerate() {
@@ -322,7 +296,7 @@ impl Draft {
     fn push_floats(&mut self, b: &mut Builder, clobbers: &[&str]) -> Result<usize, String> {
         let fixed = self.floats_in.iter().flatten().count();
         for (position, (index, value)) in (fixed..).zip(std::mem::take(&mut self.loose_floats)) {
-            self.asm.shown[index] = self.float_input(position, value)?;
+            self.asm.arguments[index] = self.float_input(position, value)?;
         }
         if !self.floats_in.is_sorted_by_key(Option::is_none)
             || !self.floats_out.is_sorted_by_key(Option::is_none)

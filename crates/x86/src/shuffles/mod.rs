@@ -5,28 +5,30 @@
 //! on an xmm instruction clearing the upper half of its register, which `Resize` does not promise.
 
 mod build;
-mod comment;
 mod gather;
 mod movement;
 
-pub use comment::comment;
-
-use crate::pipeline::Unit;
+use crate::Subtarget;
 use build::Planned;
 use faro_dag::{Builder, Cfg, Dag, Expr, Graph, Op, Rewrite, Sweep, Value, rebuild};
 use faro_isa::Cpu;
-use faro_shuffle::{Effort, LoopContext, Tuning, explain};
+use faro_shuffle::{Effort, LoopContext, Planner, Tuning, explain};
 use gather::{Role, Roles};
 use std::fmt::Write;
 
-pub fn run(unit: &mut Unit) {
-    let dag = &*unit.dag;
+/// `explanations` gets a text on how each shuffle was planned.
+pub fn run(
+    dag: &mut Dag,
+    subtarget: &Subtarget,
+    planner: &mut Planner,
+    mut explanations: Option<&mut String>,
+) {
     if !dag.values().any(|value| matches!(dag.op(value), Op::Shuffle(_))) {
         return;
     }
     let sweep = Sweep::new(dag);
     let (groups, roles, factors) = gather::gather(dag, &sweep);
-    let cpu = Cpu::nearest(unit.subtarget.tuning());
+    let cpu = Cpu::nearest(subtarget.tuning());
     let carried = carried(dag);
     let mut plans = Vec::with_capacity(groups.len());
     for group in groups {
@@ -40,9 +42,9 @@ pub fn run(unit: &mut Unit) {
         };
         let effort = if dag.optimizes() { Effort::Thorough } else { Effort::Quick };
         let tuning = Tuning { cpu, is_float: first.ty.is_float(), context, effort };
-        let solution = unit.planner.plan(&group.request, tuning);
+        let solution = planner.plan(&group.request, tuning);
         let solution = solution.unwrap_or_else(|mismatch| panic!("{mismatch}"));
-        if let Some(text) = &mut unit.explanations {
+        if let Some(text) = &mut explanations {
             let plan = explain(&group.request, &solution, first.ty.element().bytes() as usize);
             let place = if context == LoopContext::Straight { "" } else { ", in a loop" };
             write!(text, "{}, tuned for {cpu:?}{place}\n{plan}", first.ty)
@@ -50,13 +52,8 @@ pub fn run(unit: &mut Unit) {
         }
         plans.push(Planned::new(group.origins, solution, first.ty.element()));
     }
-    let new = vec![None; unit.dag.node_count()];
-    rebuild(
-        unit.dag,
-        unit.subtarget,
-        &sweep,
-        &mut Replacer { sweep: &sweep, plans, roles, factors, new },
-    );
+    let new = vec![None; dag.node_count()];
+    rebuild(dag, subtarget, &sweep, &mut Replacer { sweep: &sweep, plans, roles, factors, new });
 }
 
 /// For each value, whether it is computed from a parameter of a block in a loop, and not by way of

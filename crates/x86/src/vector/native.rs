@@ -1,12 +1,38 @@
 //! The generic vector operations that are one x86 instruction.
 
-use crate::select::{float_predicate, rounding_control};
-use faro_dag::{Dag, Expr, Extremum, Flags, FloatCond, IntCond, Op, Sign, Type, Value};
+use faro_dag::{Dag, Expr, Extremum, Flags, FloatCond, IntCond, Op, Rounding, Sign, Type, Value};
 use faro_isa as isa;
 use smallvec::SmallVec;
 
 /// The immediate that asks to round as MXCSR says.
 pub const CURRENT_ROUNDING: u8 = 4;
+
+/// The immediate of `vround*`.
+pub fn rounding_control(rounding: Rounding) -> Option<u8> {
+    /// Does not raise the inexact exception.
+    const QUIET: u8 = 8;
+    Some(match rounding {
+        Rounding::NearestEven => QUIET,
+        Rounding::Down => QUIET | 1,
+        Rounding::Up => QUIET | 2,
+        Rounding::TowardZero => QUIET | 3,
+        Rounding::Current => CURRENT_ROUNDING,
+        Rounding::CurrentQuiet => QUIET | CURRENT_ROUNDING,
+        Rounding::NearestAway => return None,
+    })
+}
+
+/// The immediate of `vcmp*`.
+pub fn float_predicate(cond: FloatCond) -> u8 {
+    // By the condition's bits, which are LLVM's: false, oeq, ogt, oge, olt, ole, one, ord, then
+    // uno, ueq, ugt, uge, ult, ule, une, true.
+    const NAMES: [&str; 16] = [
+        "false", "eq", "gt", "ge", "lt", "le", "neq_oq", "ord", //
+        "unord", "eq_uq", "nle", "nlt", "nge", "ngt", "neq", "true",
+    ];
+    let name = NAMES[usize::from(cond.bits())];
+    isa::FLOAT_PREDICATES.iter().position(|&other| other == name).expect("x86 has all 16") as u8
+}
 
 /// The immediate of `vcmp*` that signals a quiet NaN exactly if the node's flags say so. Among the
 /// first 16 the orderings signal and the rest are quiet; the other 16 are the reverse.

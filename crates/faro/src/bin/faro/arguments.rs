@@ -94,6 +94,12 @@ pub struct Arguments {
     /// Print the time spent in each pass
     #[arg(long)]
     time_passes: bool,
+    /// Check each function after every pass
+    #[arg(long)]
+    verify_machineinstrs: bool,
+    /// Do not run these optional passes
+    #[arg(long, value_name = "PASS", value_delimiter = ',')]
+    disable_pass: Vec<String>,
     #[command(flatten)]
     pub jit: JitFlags,
 
@@ -116,8 +122,8 @@ pub struct Arguments {
     language: Option<String>,
     #[arg(long, hide = true)]
     asm_verbose: Option<bool>,
-    #[arg(long, hide = true, aliases = ["disable-verify", "opaque-pointers"])]
-    verify_machineinstrs: bool,
+    #[arg(long, hide = true, alias = "opaque-pointers")]
+    disable_verify: bool,
 }
 
 #[derive(clap::Args)]
@@ -251,6 +257,8 @@ impl Arguments {
         options.inspect.explain_shuffles = self.explain_shuffles;
         options.inspect.functions = self.filter_print_funcs.clone();
         options.inspect.time_passes = self.time_passes;
+        options.verify = self.verify_machineinstrs;
+        options.disabled_passes = self.disable_pass.clone();
         options
     }
 }

@@ -37,8 +37,10 @@ NOINLINE int unread_half(WideInts a, WideInts b) {
 NOINLINE long unread_odd_lanes(Ints a, Ints b) {
   WideInts mixed = __builtin_shufflevector(a, b, 1, 5, 3, 7, 0, 4, 2, 6);
   HERE;
-  Longs product = ((Longs)mixed & 0xffffffff) * 3;
-  return product[0] + product[1] + product[2] + product[3];
+  { // Out of sight at the stop, where it has no value yet.
+    Longs product = ((Longs)mixed & 0xffffffff) * 3;
+    return product[0] + product[1] + product[2] + product[3];
+  }
 }
 
 NOINLINE int only_summed(Shorts a, Shorts b) {

@@ -1,0 +1,7 @@
+//! What several passes need to know. Nothing here changes a function.
+
+pub mod dataflow;
+pub mod live_ranges;
+pub mod liveness;
+pub mod timeline;
+pub mod webs;

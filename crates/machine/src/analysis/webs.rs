@@ -1,0 +1,57 @@
+//! The values that regalloc2 will try to give one register: a block parameter and its arguments,
+//! and the two sides of a tied operand.
+
+use crate::ids::{Id, IdVec};
+use crate::ir::inst::Role;
+use crate::ir::ssa::{Function, RegOperandExt, VReg};
+
+/// Each web is a ring of its members, and is named by one of them.
+pub struct Webs {
+    /// `None` for the member that names its web.
+    parents: IdVec<VReg, Option<VReg>>,
+    /// `None` in a web of one.
+    next: IdVec<VReg, Option<VReg>>,
+}
+
+impl Webs {
+    pub fn new(function: &Function) -> Webs {
+        let mut webs = Webs { parents: function.per_vreg(None), next: function.per_vreg(None) };
+        for inst in function.code.insts.iter() {
+            for pair in function.operands(inst).windows(2) {
+                if pair[1].role() == Role::Tied {
+                    webs.join(pair[0].reg(), pair[1].reg());
+                }
+            }
+        }
+        // A constant that is overwritten is made anew, so it links nothing.
+        debug_assert!(function.constants.iter().all(|each| webs.next[each.reg].is_none()));
+        for block in function.code.cfg.blocks.ids() {
+            function.bindings(block).for_each(|(to, from)| webs.join(to, from));
+        }
+        webs
+    }
+
+    #[inline]
+    pub fn find(&mut self, mut reg: VReg) -> VReg {
+        while let Some(parent) = self.parents[reg] {
+            let Some(grandparent) = self.parents[parent] else { return parent };
+            self.parents[reg] = Some(grandparent);
+            reg = grandparent;
+        }
+        reg
+    }
+
+    fn join(&mut self, a: VReg, b: VReg) {
+        let (a, b) = (self.find(a), self.find(b));
+        if a != b {
+            let (root, child) = if a.index() < b.index() { (a, b) } else { (b, a) };
+            self.parents[child] = Some(root);
+            (self.next[a], self.next[b]) = (self.next[b].or(Some(b)), self.next[a].or(Some(a)));
+        }
+    }
+
+    /// The web of `first`, starting with it.
+    pub fn members(&self, first: VReg) -> impl Iterator<Item = VReg> {
+        std::iter::successors(Some(first), move |&reg| self.next[reg].filter(|&next| next != first))
+    }
+}

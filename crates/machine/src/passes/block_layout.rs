@@ -1,0 +1,99 @@
+//! The order of the blocks: the heaviest edges fall through, cold code goes last, hot loops are aligned.
+
+use faro_dag::Goal;
+
+use crate::ids::{BlockId, IdVec};
+use crate::ir::allocated::Function;
+use crate::ir::cfg::Cfg;
+use crate::ir::inst::Opcode;
+
+/// An unconditional jump is an instruction more as well as a taken branch.
+const JUMP_WEIGHT: f32 = 1.05;
+/// A loop is aligned if it is entered by a backward jump this often for each call.
+const HOT_LOOP: f32 = 2.0;
+
+pub fn run(function: &mut Function) {
+    let (cfg, goal) = (&function.code.cfg, function.info.header.goal);
+    let is_reached = cfg.reachable();
+    let reached = cfg.blocks.ids().filter(|&block| is_reached[block]);
+    if goal == Goal::QuickCompile {
+        return function.layout.extend(reached);
+    }
+    let Chains { next, has_previous } = Chains::new(function, reached.clone());
+    let chain = |head| std::iter::successors(Some(head), |&block| next[block]);
+    let mut heads: Vec<(bool, BlockId, BlockId)> = (reached.filter(|&block| !has_previous[block]))
+        .map(|head| {
+            let is_cold = chain(head).all(|block| cfg.blocks[block].is_cold());
+            (is_cold, chain(head).min().unwrap_or(head), head)
+        })
+        .collect();
+    heads.sort_unstable();
+    function.layout.extend(heads.into_iter().flat_map(|(.., head)| chain(head)));
+    if goal == Goal::Speed {
+        align_loops(&mut function.code.cfg, &function.layout);
+    }
+}
+
+/// Runs of blocks that fall into each other.
+struct Chains {
+    next: IdVec<BlockId, Option<BlockId>>,
+    has_previous: IdVec<BlockId, bool>,
+}
+
+impl Chains {
+    /// Joins blocks along the heaviest edges first. A loop opens at its lightest edge, which rotates it.
+    fn new(function: &Function, blocks: impl Iterator<Item = BlockId>) -> Chains {
+        let cfg = &function.code.cfg;
+        let mut candidates: Vec<(f32, BlockId, BlockId)> = Vec::new();
+        for block in blocks {
+            let (edges, frequency) = (cfg.edges(block), cfg.frequency(block));
+            let (edges, weight) = match function.code.terminator(block).opcode {
+                Opcode::Branch(_) => (edges, frequency),
+                Opcode::Jump | Opcode::Call(_) | Opcode::Asm(_) => {
+                    (&edges[..1], frequency * JUMP_WEIGHT)
+                }
+                _ => continue,
+            };
+            for edge in edges {
+                // Cold code never splits a warm chain.
+                if cfg.blocks[block].is_cold() == cfg.blocks[edge.target].is_cold() {
+                    candidates.push((weight * edge.probability, block, edge.target));
+                }
+            }
+        }
+        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let count = cfg.blocks.len();
+        let mut chains =
+            Chains { next: IdVec::filled(count, None), has_previous: IdVec::filled(count, false) };
+        // For the two ends of each chain, the other end.
+        let mut far_end: IdVec<BlockId, BlockId> = cfg.blocks.ids().collect();
+        for (_, tail, head) in candidates {
+            if chains.next[tail].is_none() && !chains.has_previous[head] && far_end[tail] != head {
+                (chains.next[tail], chains.has_previous[head]) = (Some(head), true);
+                let (first, last) = (far_end[tail], far_end[head]);
+                (far_end[first], far_end[last]) = (last, first);
+            }
+        }
+        chains
+    }
+}
+
+/// Aligns the targets of hot backward jumps, unless the padding would often be run.
+fn align_loops(cfg: &mut Cfg, layout: &[BlockId]) {
+    const MAX_FALLING_SHARE: f32 = 0.25;
+    let mut backward = IdVec::filled(cfg.blocks.len(), 0.0);
+    let mut is_placed = IdVec::filled(cfg.blocks.len(), false);
+    for &block in layout {
+        is_placed[block] = true;
+        for edge in cfg.edges(block).iter().filter(|edge| is_placed[edge.target]) {
+            backward[edge.target] += cfg.frequency(block) * edge.probability;
+        }
+    }
+    for &[previous, block] in layout.array_windows() {
+        let falling = cfg.edges(previous).iter().filter(|edge| edge.target == block);
+        let falling: f32 = falling.map(|edge| edge.probability * cfg.frequency(previous)).sum();
+        let frequency = cfg.frequency(block);
+        cfg.blocks[block].is_aligned = backward[block] >= HOT_LOOP.max(frequency / 2.0)
+            && falling <= MAX_FALLING_SHARE * frequency;
+    }
+}

@@ -1,0 +1,28 @@
+//! The passes, one to a file. Each has a `run`.
+
+// On SSA form.
+pub mod coalesce_fixed;
+pub mod drop_extensions;
+pub mod fold_updates;
+pub mod forward_flags;
+pub mod machine_cse;
+pub mod record_values;
+pub mod reserve_registers;
+pub mod spill;
+
+// From one form to the other.
+pub mod allocate;
+
+// On allocated code.
+pub mod block_layout;
+pub mod frame_layout;
+pub mod peephole;
+pub mod propagate_copies;
+pub mod share_slots;
+pub mod shrink_wrap;
+pub mod tail_duplicate;
+pub mod tail_merge;
+pub mod thread_jumps;
+pub mod track_variables;
+pub mod trim_copies;
+pub mod vzeroupper;

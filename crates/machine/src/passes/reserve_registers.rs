@@ -1,0 +1,87 @@
+//! Decides whether the frame needs a frame pointer or a base pointer, which no value may then have.
+
+use faro_dag::{FramePlace, Refusal};
+use faro_isa::{Reg, RegSet};
+
+use crate::FramePointer;
+use crate::frame::{FrameKind, STACK_ALIGN};
+use crate::ir::info::AsmArgument;
+use crate::ir::inst::{Anchor, Opcode};
+use crate::ir::ssa::Function;
+
+const BASE_POINTERS: RegSet = RegSet::of(&[Reg::RBX, Reg::R12, Reg::R13, Reg::R14, Reg::R15]);
+
+pub fn run(function: &mut Function) -> Result<(), Refusal> {
+    let info = &function.info;
+    let is_frame_address = |anchor| matches!(anchor, Anchor::Frame(FramePlace::FramePointer));
+    let in_asm = function.asm_arguments.iter().filter_map(AsmArgument::address);
+    let in_constants = function.constants.iter().map(|constant| constant.maker.address.anchor);
+    let mut takes_frame_address =
+        in_asm.map(|address| address.anchor).chain(in_constants).any(is_frame_address);
+    let mut has_calls = false;
+    for inst in function.code.insts.iter() {
+        takes_frame_address |= is_frame_address(inst.address.anchor);
+        has_calls |= match inst.opcode {
+            Opcode::Asm(id) => {
+                info.asms[id.index()].uses_stack || inst.extra.clobbers.contains(Reg::RBP)
+            }
+            opcode => opcode.is_call(),
+        };
+    }
+    let for_calls = info.calls.iter().map(|call| call.stack_align.into());
+    let alignment =
+        for_calls.chain(info.slots.iter().map(|slot| slot.align)).fold(STACK_ALIGN, u64::max);
+    let realignment = match info.options.realigned_stack {
+        Some(least) => Some(alignment.max(least)),
+        None => (alignment > STACK_ALIGN).then_some(alignment),
+    };
+    let is_asked_for = match info.options.frame_pointer {
+        FramePointer::None => false,
+        FramePointer::NonLeaf => has_calls,
+        FramePointer::All => true,
+    };
+    let is_dynamic = info.has_dynamic_stack;
+    function.info.frame_kind = FrameKind {
+        has_frame_pointer: is_asked_for
+            || takes_frame_address
+            || is_dynamic
+            || realignment.is_some(),
+        realignment,
+        is_dynamic,
+        base_pointer: (is_dynamic && realignment.is_some()).then(|| base_pointer(function)),
+        has_calls,
+    };
+    check_assembly(function)
+}
+
+/// A callee-saved register that no instruction asks for by name, or else rbx.
+fn base_pointer(function: &Function) -> Reg {
+    let insts = function.code.insts.iter();
+    let free = insts.fold(BASE_POINTERS, |free, inst| free - function.named_registers(inst));
+    free.first().unwrap_or(Reg::RBX)
+}
+
+/// Refuses a statement that needs a reserved register. A mere clobber of the frame pointer is no
+/// clash, as it is saved around the statement, unless that may jump away.
+fn check_assembly(function: &Function) -> Result<(), Refusal> {
+    let reserved = function.info.frame_kind.reserved() - Reg::RSP;
+    if reserved.is_empty() || function.info.asms.is_empty() {
+        return Ok(());
+    }
+    for block in function.code.cfg.blocks.iter() {
+        for id in block.insts.iter() {
+            let inst = &function.code.insts[id];
+            if !matches!(inst.opcode, Opcode::Asm(_)) {
+                continue;
+            }
+            let may_jump = id == block.insts.last();
+            let saved = if may_jump { RegSet::EMPTY } else { inst.extra.clobbers & Reg::RBP };
+            if let Some(reg) = ((function.named_registers(inst) & reserved) - saved).first() {
+                let message =
+                    format!("inline assembly needs {reg:?}, which this function's frame uses");
+                return Err(Refusal { location: inst.location, message });
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,169 @@
+//! Chooses the values that stay in callee-saved registers across calls. All others are spilled
+//! around each call that they live across.
+//!
+//! Keeping the best six at each call on its own would not do. Two values that cross different calls
+//! may be alive together in between, and then need different registers all the same. So each web is
+//! given one register for its whole range, best first, for as long as one is free.
+
+use faro_isa::{Reg, RegClass, RegSet};
+use smallvec::SmallVec;
+
+use super::values::Values;
+use crate::analysis::live_ranges::{Segments, ValueRanges, early, late};
+use crate::analysis::timeline::Timelines;
+use crate::ids::InstId;
+use crate::ir::inst::Opcode;
+use crate::ir::ssa::{Function, Inst, RegOperandExt, VReg};
+
+/// Those that every convention but `preserve_none` keeps. rbp and r13 need a displacement to be a
+/// base, and r12 an index byte.
+const CALLEE_SAVED: [Reg; 6] = [Reg::RBX, Reg::R14, Reg::R15, Reg::RBP, Reg::R12, Reg::R13];
+/// The size of a spill or a reload, as a frequency.
+const SIZE_COST: f32 = 1.0 / 64.0;
+/// A value must gain this much to be the first in a register, which is then pushed and popped.
+const FIRST_USE_COST: f32 = 1.0 / 32.0;
+
+/// Whether a value can survive the instruction only in one of [`CALLEE_SAVED`].
+pub fn is_ordinary_call(function: &Function, inst: &Inst) -> bool {
+    if !inst.opcode.is_call() {
+        return false;
+    }
+    let results = function.operands(inst).iter().filter(|operand| operand.is_def());
+    let results: RegSet = results.filter_map(|result| result.fixed()).collect();
+    (RegSet::GPRS.without(&CALLEE_SAVED) - Reg::RSP - results - inst.extra.clobbers).is_empty()
+}
+
+pub fn returns_twice(function: &Function, inst: &Inst) -> bool {
+    matches!(inst.opcode, Opcode::Call(id) if function.info.call(id).returns_twice)
+}
+
+/// The ordinary calls, in order.
+struct Calls {
+    points: Vec<u32>,
+    /// For each and one more, the frequencies of those before it, summed.
+    frequencies: Vec<f64>,
+}
+
+impl Calls {
+    fn new(function: &Function) -> Calls {
+        let (mut calls, mut sum) = (Calls { points: Vec::new(), frequencies: vec![0.0] }, 0.0);
+        for block in function.code.cfg.blocks.iter() {
+            for id in block.insts.iter() {
+                if is_ordinary_call(function, &function.code.insts[id]) {
+                    sum += f64::from(block.frequency);
+                    calls.points.push(late(id));
+                    calls.frequencies.push(sum);
+                }
+            }
+        }
+        calls
+    }
+
+    /// How many a range crosses, and how often. One that starts at a call is its result.
+    fn crossed_by(&self, segments: &Segments) -> (usize, f32) {
+        let (mut count, mut frequency) = (0, 0.0);
+        for segment in segments {
+            let first = self.points.partition_point(|&point| point <= segment.start);
+            if self.points.get(first).is_some_and(|&point| point < segment.end) {
+                let end = self.points.partition_point(|&point| point < segment.end);
+                count += end - first;
+                frequency += self.frequencies[end] - self.frequencies[first];
+            }
+        }
+        (count, frequency as f32)
+    }
+}
+
+/// A value that is alive across some call.
+struct Crosser {
+    web: VReg,
+    value: VReg,
+    segments: Segments,
+    /// The stores and reloads that a register would save.
+    gain: f32,
+    calls: usize,
+}
+
+pub fn choose(function: &Function, values: &mut Values) {
+    if !function.info.frame_kind.has_calls || !function.info.optimizes() {
+        return;
+    }
+    let (cfg, calls) = (&function.code.cfg, Calls::new(function));
+    let mut ranges = ValueRanges::new(function);
+    let mut crossers = Vec::new();
+    for index in 0..values.defined.len() {
+        let value = values.defined[index];
+        values[value].preserved_in = None;
+        if value.class() != RegClass::Gpr {
+            continue;
+        }
+        let Some(segments) = ranges.segments(cfg, value) else { continue };
+        let (count, frequency) = calls.crossed_by(&segments);
+        if count > 0 {
+            let facts = values[value];
+            let stores = frequency.min(cfg.frequency(facts.block));
+            let size = 1 + count.min(facts.use_count as usize);
+            let gain = stores + frequency.min(facts.use_frequency) + SIZE_COST * size as f32;
+            let web = values.webs.find(value);
+            crossers.push(Crosser { web, value, segments, gain, calls: count });
+        }
+    }
+    crossers.sort_by(|a, b| a.web.cmp(&b.web).then(b.gain.total_cmp(&a.gain)));
+    let mut webs: Vec<(f32, &[Crosser])> =
+        crossers.chunk_by(|a, b| a.web == b.web).map(|web| (priority(web), web)).collect();
+    webs.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+    let reserved = function.info.frame_kind.reserved();
+    let mut assigner = Assigner {
+        registers: CALLEE_SAVED.into_iter().filter(|&reg| !reserved.contains(reg)).collect(),
+        timelines: Timelines::new(early(InstId::from(function.code.insts.len()))),
+    };
+    for (_, crossers) in webs {
+        let members = values.webs.members(crossers[0].web);
+        let whole: Segments =
+            members.flat_map(|member| ranges.segments(cfg, member).unwrap_or_default()).collect();
+        assigner.assign(crossers, &whole, values);
+    }
+}
+
+/// A web that crosses many calls keeps many others out.
+fn priority(web: &[Crosser]) -> f32 {
+    let gain: f32 = web.iter().map(|crosser| crosser.gain).sum();
+    let calls: usize = web.iter().map(|crosser| crosser.calls).sum();
+    gain / (calls as f32).sqrt()
+}
+
+struct Assigner {
+    registers: SmallVec<[Reg; 6]>,
+    timelines: Timelines,
+}
+
+impl Assigner {
+    fn free_register(&self, segments: &Segments, gain: f32) -> Option<Reg> {
+        self.registers.iter().copied().find(|&reg| match self.timelines.is_untouched(reg) {
+            true => gain >= FIRST_USE_COST,
+            false => self.timelines.is_free(reg, segments),
+        })
+    }
+
+    /// `whole` has the ranges of the web's other members too. regalloc2 will put those in the same
+    /// register, so one that is free for them all is best.
+    fn assign(&mut self, crossers: &[Crosser], whole: &Segments, values: &mut Values) {
+        let gain = crossers.iter().map(|crosser| crosser.gain).sum();
+        let for_all = self.free_register(whole, gain);
+        let mut preferred = for_all;
+        for crosser in crossers {
+            let reg = preferred.filter(|&reg| self.timelines.is_free(reg, &crosser.segments));
+            let Some(reg) = reg.or_else(|| self.free_register(&crosser.segments, crosser.gain))
+            else {
+                continue;
+            };
+            self.timelines.occupy(reg, &crosser.segments);
+            values[crosser.value].preserved_in = Some(reg);
+            preferred.get_or_insert(reg);
+        }
+        if let Some(reg) = for_all {
+            self.timelines.occupy(reg, whole);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Where blocks end in the same instructions and go on to the same place, keeps one copy of that tail
+//! and has the others jump to it. Landing pads and error paths are full of these.
+//!
+//! A tail is numbered by its first instruction and the number of what follows, so equal numbers mean
+//! equal behaviour from there on, across jumps as well. The blocks are numbered last first, and one
+//! sweep finds chains of equal blocks too.
+
+use std::hash::{Hash, Hasher};
+
+use faro_dag::{Goal, Location};
+use faro_isa::Reg;
+use rustc_hash::FxHasher;
+
+use crate::HashMap;
+use crate::ids::{BlockId, IdVec, InstId, Span};
+use crate::ir::Code;
+use crate::ir::allocated::{Function, Implicit, Inst};
+use crate::ir::cfg::{Block, Edge};
+use crate::ir::info::Info;
+use crate::ir::inst::{Opcode, flags_reach};
+
+/// A block that runs more often than this for each call keeps its own tail, unless size comes first.
+const MAX_FREQUENCY: f32 = 0.3;
+/// A block that is too hot to lose its tail offers only this much of it to others.
+const MAX_HOT_TAIL: usize = 8;
+
+/// A tail, by its first instruction. Code that equals no other is its own tail.
+type Tail = InstId;
+
+/// `guest`, from the instruction `from` on, is the same as `tail`.
+#[derive(Clone, Copy)]
+struct Merge {
+    guest: BlockId,
+    from: InstId,
+    tail: Tail,
+}
+
+struct Numbering<'a> {
+    function: &'a Function,
+    /// For each block that has been numbered, the tail that it equals as a whole.
+    starts: IdVec<BlockId, Tail>,
+    /// By hash: a tail, its block, and the tail that follows its first instruction.
+    known: HashMap<u64, (Tail, BlockId, Option<Tail>)>,
+}
+
+pub fn run(function: &mut Function) {
+    let cfg = &function.code.cfg;
+    if cfg.blocks.len() < 3 {
+        return;
+    }
+    let is_reached = cfg.reachable();
+    let mut numbering = Numbering {
+        function,
+        starts: cfg.blocks.iter().map(|block| block.insts.start).collect(),
+        known: HashMap::default(),
+    };
+    let candidates =
+        cfg.blocks.ids().rev().filter(|&id| is_reached[id] && !cfg.blocks[id].is_frameless);
+    let merges: Vec<Merge> = candidates.filter_map(|block| numbering.number(block)).collect();
+    if !merges.is_empty() {
+        apply(function, &merges);
+        super::thread_jumps::run(function);
+    }
+}
+
+/// All that decides what an instruction does, unless it has no equal.
+fn essence(info: &Info, inst: &Inst) -> Option<impl Hash + Eq + use<>> {
+    let (opcode, clauses) = match inst.opcode {
+        Opcode::Call(id) if !info.call(id).returns_twice => (None, info.call(id).clauses),
+        Opcode::Call(_) | Opcode::Asm(_) | Opcode::IndirectJump(_) => return None,
+        opcode => (Some(opcode), None),
+    };
+    let operands: [_; 4] = std::array::from_fn(|index| inst.operands().get(index).copied());
+    let flags = (inst.prefixes, inst.sets_live_flags);
+    Some((opcode, clauses, flags, operands, inst.address, inst.immediate, inst.extra.reads))
+}
+
+impl Numbering<'_> {
+    fn successors(&self, block: BlockId) -> impl Iterator<Item = Tail> {
+        self.function.code.cfg.successors(block).map(|target| self.starts[target])
+    }
+
+    /// The tail that equals the instruction followed by `next`, or if it ends `block`, by its edges.
+    fn intern(&mut self, block: BlockId, id: InstId, next: Option<Tail>) -> Option<Tail> {
+        let Function { code, info, .. } = self.function;
+        let own = essence(info, &code.insts[id])?;
+        let mut hasher = FxHasher::default();
+        (&own, next).hash(&mut hasher);
+        if next.is_none() {
+            self.successors(block).for_each(|target| target.hash(&mut hasher));
+        }
+        let (tail, host, its_next) =
+            *self.known.entry(hasher.finish()).or_insert((id, block, next));
+        let is_equal = tail != id
+            && its_next == next
+            && essence(info, &code.insts[tail]) == Some(own)
+            && (next.is_some() || self.successors(host).eq(self.successors(block)));
+        Some(if is_equal { tail } else { id })
+    }
+
+    fn number(&mut self, block: BlockId) -> Option<Merge> {
+        let Function { code, info, frame, .. } = self.function;
+        let Block { insts: body, frequency, .. } = code.cfg.blocks[block];
+        let may_merge = frequency <= MAX_FREQUENCY || info.header.goal == Goal::Size;
+        let terminator = code.terminator(block).opcode;
+        // How many instructions a merge saves, less the jump that it takes.
+        let (mut next, mut saved, end) = match terminator {
+            Opcode::Jump => (self.successors(block).next(), 0, body.last()),
+            Opcode::Return | Opcode::TailCall => (None, frame.pushed.len() as i32 - 1, body.end),
+            Opcode::Unreachable => (None, -2, body.end),
+            _ => (None, -1, body.end),
+        };
+        let mut merge = None;
+        let most = if may_merge { usize::MAX } else { MAX_HOT_TAIL };
+        for id in (Span { start: body.start, end }).iter().rev().take(most) {
+            if code.insts[id].opcode != Opcode::Nothing {
+                let Some(tail) = self.intern(block, id, next) else { break };
+                next = Some(tail);
+                saved += if code.insts[id].opcode.is_call() { 2 } else { 1 };
+            }
+            let tail = next.expect("a terminator makes code");
+            // With the whole block gone, its edges lead to the tail, and there is no jump.
+            let is_whole = id == body.start && block != BlockId::ENTRY;
+            if may_merge && !body.range().contains(&(tail.0 as usize)) && (is_whole || saved >= 2) {
+                merge = Some(Merge { guest: block, from: id, tail });
+            }
+            if is_whole {
+                self.starts[block] = tail;
+            }
+        }
+        merge
+    }
+}
+
+/// Splits each block that holds a tail there, and cuts each guest short. The last guest is first.
+fn apply(function: &mut Function, merges: &[Merge]) {
+    let code = &mut function.code;
+    let old_count = code.cfg.blocks.len();
+    for merge in merges {
+        let guest = Span { start: merge.from, end: code.cfg.blocks[merge.guest].insts.end };
+        blur_debug_info(code, guest, merge.tail);
+    }
+
+    // A guest's own cut comes last among its splits, since the tails before it are its own.
+    let mut splits: Vec<InstId> = merges.iter().map(|merge| merge.tail).collect();
+    splits.sort_unstable();
+    splits.dedup();
+    let mut entered = HashMap::default();
+    let mut pieces: Vec<(BlockId, Span<InstId>, Option<Tail>)> = Vec::new();
+    let (mut splits, mut cuts) =
+        (splits.into_iter().peekable(), merges.iter().rev().copied().peekable());
+    for original in (0..old_count).map(BlockId::from) {
+        let data = code.cfg.blocks[original].clone();
+        let cut = cuts.next_if(|merge| merge.guest == original);
+        let (mut block, mut start) = (original, data.insts.start);
+        while let Some(split) = splits.next_if(|&split| split < data.insts.end) {
+            if split > start {
+                pieces.push((block, Span { start, end: split }, Some(split)));
+                let rest = &code.insts[Span { start: split, end: data.insts.end }];
+                let reach = &rest[..flags_reach(rest)];
+                let is_handed_on = !reach.iter().any(Inst::writes_flags)
+                    && code.cfg.successors(original).any(|next| code.cfg.blocks[next].needs_flags);
+                let needs_flags = is_handed_on || reach.iter().any(Inst::reads_flags);
+                block = code.cfg.blocks.add(Block { label: None, needs_flags, ..data.clone() });
+                start = split;
+            }
+            entered.insert(split, block);
+        }
+        match cut {
+            Some(Merge { from, tail, .. }) => {
+                pieces.push((block, Span { start, end: from }, Some(tail)))
+            }
+            None if block != original => {
+                pieces.push((block, Span { start, end: data.insts.end }, None))
+            }
+            None => {}
+        }
+    }
+    for merge in merges {
+        let frequency = code.cfg.frequency(merge.guest);
+        code.cfg.blocks[entered[&merge.tail]].frequency += frequency;
+    }
+    pieces.sort_unstable_by_key(|piece| piece.0);
+    let mut bodies = Vec::with_capacity(pieces.len());
+    for (block, insts, onward) in pieces {
+        let mut body = code.insts[insts].to_vec();
+        if let Some(tail) = onward {
+            let debug_tag = code.insts[insts.end].debug_tag;
+            body.push(Inst { debug_tag, ..Inst::new(Opcode::Jump, &[]) });
+            let edge = Edge { target: entered[&tail], probability: 1.0 };
+            code.cfg.blocks[block].edges = code.cfg.add_edges([edge]);
+        }
+        bodies.push((block, body));
+    }
+    function.replace_bodies(bodies);
+}
+
+/// Shared code says of its source and its variables only what holds for every way into it.
+fn blur_debug_info(code: &mut Code<Reg, Implicit>, guest: Span<InstId>, tail: Tail) {
+    let holder = |id| BlockId::from(code.cfg.blocks.partition_point(|block| block.insts.end <= id));
+    let is_skipped = |inst: &Inst| matches!(inst.opcode, Opcode::Nothing | Opcode::Jump);
+    let mut kept = tail;
+    for id in guest.iter() {
+        let theirs = code.insts[id];
+        if is_skipped(&theirs) {
+            continue;
+        }
+        while is_skipped(&code.insts[kept]) {
+            kept = match code.insts[kept].opcode {
+                Opcode::Jump => code.cfg.blocks[code.cfg.edges(holder(kept))[0].target].insts.start,
+                _ => InstId(kept.0 + 1),
+            };
+        }
+        let inst = &mut code.insts[kept];
+        if theirs.location != inst.location {
+            inst.location = Location::NONE;
+        }
+        if theirs.debug_tag != inst.debug_tag {
+            inst.debug_tag = 0;
+        }
+        kept.0 += 1;
+    }
+}

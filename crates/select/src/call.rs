@@ -1,0 +1,166 @@
+//! Calls and returns, whose values the calling convention has already assigned to registers.
+
+use faro_dag::{CallId, Convention, Expr, Op, Reach, SymbolId, TlsModel, Type, Value};
+use faro_isa::{self as isa, Reg, RegClass, RegSet, Width};
+use faro_machine::ssa::{Constrained, Draft, VReg};
+use faro_machine::{Anchor, MAX_FRAME_BYTES, Opcode};
+use faro_mc::Reloc;
+use faro_x86::callee_saved;
+use smallvec::SmallVec;
+
+use crate::operand::Arg;
+use crate::{Address, Destination, Operand, Selector, class_of, width_of};
+
+type Implicit = SmallVec<[Constrained; 12]>;
+
+/// Where the unwinder leaves the exception and its selector.
+const CAUGHT: [Reg; 2] = [Reg::RAX, Reg::RDX];
+
+impl Selector<'_> {
+    /// The register of a `Result` or `Caught` node. A call's are known by their physical register,
+    /// since a result and an exception may share one.
+    pub(crate) fn result(&mut self, value: Value) -> VReg {
+        let (op, effect) = (self.dag.op(value), self.dag.operands(value)[0]);
+        let key = match (op, self.dag.op(effect)) {
+            (Op::Caught(index), _) => CAUGHT[index as usize].index() as u32,
+            (Op::Result(index), Op::Call(id)) => {
+                self.dag.call(id).results[index as usize].0.index() as u32
+            }
+            (Op::Result(index), _) => index,
+            _ => unreachable!("not a result"),
+        };
+        let reg = self.result_reg(effect, key, class_of(self.dag.ty(value)));
+        if matches!(self.dag.op(effect), Op::Call(_)) {
+            self.copied_from_fixed(reg, self.dag.ty(value))
+        } else {
+            reg
+        }
+    }
+
+    /// The register that the users of an effect's result read, and that the effect must define.
+    pub(crate) fn result_reg(&mut self, effect: Value, key: u32, class: RegClass) -> VReg {
+        *self.results.entry((effect, key)).or_insert_with(|| self.function.new_reg(class))
+    }
+
+    fn in_registers(&mut self, id: CallId, values: &[Value]) -> Implicit {
+        let dag = self.dag;
+        let assigned = values.iter().zip(&dag.call(id).arguments);
+        assigned
+            .clone()
+            .for_each(|(&value, &register)| self.bind(value, Some(Destination::Fixed(register))));
+        assigned
+            .map(|(&value, &register)| {
+                Constrained::use_in(self.copied_to_fixed(value), width_of(dag.ty(value)), register)
+            })
+            .collect()
+    }
+
+    fn direct_callee(&self, callee: Value) -> Option<Arg> {
+        let Op::Symbol(id, 0) = self.dag.op(callee) else { return None };
+        let (symbol, at) =
+            (self.dag.symbol(id), |reloc| Address::anchored(Anchor::Symbol(id, reloc)));
+        Some(match symbol.reach {
+            Reach::Local => Arg::Symbol(at(Reloc::None)),
+            Reach::Preemptible => Arg::Symbol(at(Reloc::Plt)),
+            _ => Arg::Mem(at(Reloc::GotPcRel), 8),
+        })
+    }
+
+    pub(crate) fn call(&mut self, value: Value, id: CallId) {
+        let (call, operands) = (self.dag.call(id), self.dag.operands(value));
+        // Of the nine scratch registers, an address may need two.
+        const MAX_BESIDE_ADDRESS: usize = 7;
+        let is_general = |register: &&Reg| register.class() == RegClass::Gpr;
+        let callee = match self.direct_callee(operands[0]) {
+            Some(callee) => callee,
+            None if call.arguments.iter().filter(is_general).count() > MAX_BESIDE_ADDRESS => {
+                self.arg(operands[0], Width::B64)
+            }
+            None => self.arg_or_load(operands[0], Width::B64),
+        };
+        let mut implicit = self.in_registers(id, &operands[1..]);
+        let mut clobbers = call.clobbers;
+        let results = call.results.iter().map(|&(register, ty)| (register, width_of(ty)));
+        let caught =
+            CAUGHT.into_iter().filter(|_| call.clauses.is_some()).map(|reg| (reg, Width::B64));
+        let mut defined = RegSet::EMPTY;
+        for (fixed, width) in results.chain(caught) {
+            clobbers |= fixed;
+            if let Some(reg) = self.results.remove(&(value, fixed.index() as u32)) {
+                implicit.push(Constrained::def_in(reg, width, fixed));
+                defined |= fixed;
+            }
+        }
+        self.emit_pseudo(Opcode::Call(id), &[callee]).extra.clobbers = clobbers - defined;
+        self.with_implicit(&implicit);
+    }
+
+    pub(crate) fn tail_call(&mut self, id: CallId, operands: &[Value]) {
+        let implicit = self.in_registers(id, &operands[1..]);
+        if let Some(callee) = self.direct_callee(operands[0]) {
+            self.emit_pseudo(Opcode::TailCall, &[callee]);
+        } else {
+            // The epilogue comes first, so the target needs a register that it leaves alone.
+            let is_free = |reg: &Reg| implicit.iter().all(|argument| argument.fixed != Some(*reg));
+            let fixed = [Reg::R11, Reg::RAX, Reg::R10].into_iter().find(is_free);
+            let callee = Arg::reg(self.copied_to_fixed(operands[0]), Width::B64);
+            self.emit_pseudo(Opcode::TailCall, &[callee]);
+            self.fix_last_operand(fixed.expect("a scratch register"));
+        }
+        self.with_implicit(&implicit);
+    }
+
+    pub(crate) fn leave(&mut self, id: CallId, results: &[Value]) {
+        let implicit = self.in_registers(id, results);
+        self.emit_pseudo(Opcode::Return, &[]);
+        self.with_implicit(&implicit);
+    }
+
+    pub(crate) fn thread_local(&mut self, id: SymbolId) -> VReg {
+        let at = |reloc| Address::anchored(Anchor::Symbol(id, reloc));
+        let Reach::ThreadLocal(model) = self.dag.symbol(id).reach else {
+            unreachable!("not thread-local")
+        };
+        let base = if model <= TlsModel::LocalDynamic {
+            let result = self.function.new_reg(RegClass::Gpr);
+            self.emit_pseudo(Opcode::TlsCall(id), &[]).extra.clobbers =
+                RegSet::ALL - callee_saved(Convention::C) - Reg::RAX - Reg::RSP;
+            self.with_implicit(&[Constrained::def_in(result, Width::B64, Reg::RAX)]);
+            self.copied_from_fixed(result, Type::I64)
+        } else {
+            self.thread_pointer()
+        };
+        let beyond = |reloc| [Arg::Mem(Address { base: Some(base), ..at(reloc) }, 0)];
+        match model {
+            TlsModel::GeneralDynamic => base,
+            TlsModel::LocalDynamic => self.define_gpr(isa::LEA, Width::B64, &beyond(Reloc::DtpOff)),
+            TlsModel::InitialExec => {
+                self.tied(isa::ADD, Width::B64, base, &[Arg::Mem(at(Reloc::GotTpOff), 8)])
+            }
+            TlsModel::LocalExec => self.define_gpr(isa::LEA, Width::B64, &beyond(Reloc::TpOff)),
+        }
+    }
+
+    pub(crate) fn move_stack(&mut self, e: Expr) -> Option<VReg> {
+        self.function.info.has_dynamic_stack = true;
+        match e.view() {
+            (Op::Alloca(alignment), _) if 1 << alignment > MAX_FRAME_BYTES => {
+                self.refuse(format!("an `alloca` aligned to 2^{alignment} bytes is not supported"))
+            }
+            (Op::Alloca(alignment), &[bytes]) => {
+                let bytes = self.own_reg(bytes);
+                Some(self.tied_pseudo(Opcode::Alloca(alignment), Width::B64, bytes, &[]))
+            }
+            (Op::StackRestore, &[saved]) => {
+                let saved = self.arg(saved, Width::B64);
+                self.emit_pseudo(Opcode::StackRestore, &[saved]);
+                None
+            }
+            _ => {
+                let saved = self.function.new_reg(RegClass::Gpr);
+                self.push(Draft::new(Opcode::StackSave, &[Operand::def(saved, Width::B64)]));
+                Some(saved)
+            }
+        }
+    }
+}

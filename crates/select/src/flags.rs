@@ -1,0 +1,341 @@
+//! Conditions. A boolean's producer is emitted again beside each reader of the flags.
+
+use faro_dag::{Checked, Flags, FloatCond, IntCond, Op, Sign, Type, Value};
+use faro_isa::{self as isa, Cond, RegClass, Width};
+use faro_machine::ssa::VReg;
+use faro_machine::{Condition, Opcode};
+use faro_x86::native::float_predicate;
+use faro_x86::op_of;
+
+use crate::operand::Arg;
+use crate::{Selector, full_width, width_of};
+
+pub(crate) fn code(cond: IntCond) -> Cond {
+    let pick = |sign, signed, unsigned| if sign == Sign::Signed { signed } else { unsigned };
+    match cond {
+        IntCond::Eq => Cond::E,
+        IntCond::Ne => Cond::Ne,
+        IntCond::Lt(sign) => pick(sign, Cond::L, Cond::B),
+        IntCond::Le(sign) => pick(sign, Cond::Le, Cond::Be),
+        IntCond::Gt(sign) => pick(sign, Cond::G, Cond::A),
+        IntCond::Ge(sign) => pick(sign, Cond::Ge, Cond::Ae),
+    }
+}
+
+/// The one condition code for a float compare, if there is one.
+pub(crate) fn float_condition(cond: FloatCond) -> Option<Condition> {
+    const EQUAL: FloatCond = FloatCond::EQUAL;
+    const GREATER: FloatCond = FloatCond::GREATER;
+    const LESS: FloatCond = FloatCond::LESS;
+    const UNORDERED: FloatCond = FloatCond::UNORDERED;
+    let simple = [
+        (GREATER, Cond::A),
+        (GREATER | EQUAL, Cond::Ae),
+        (GREATER | LESS, Cond::Ne),
+        (!UNORDERED, Cond::Np),
+        (UNORDERED, Cond::P),
+        (UNORDERED | EQUAL, Cond::E),
+        (UNORDERED | LESS, Cond::B),
+        (!GREATER, Cond::Be),
+    ];
+    simple.into_iter().find(|row| row.0 == cond).map(|row| Condition::Simple(row.1))
+}
+
+impl Selector<'_> {
+    /// Sets the flags so that the condition holds if the `i1` is true.
+    pub(crate) fn flags(&mut self, value: Value) -> Condition {
+        let condition = match self.dag.not_of(value) {
+            Some(opposite) => self.flags_of_test(opposite).invert(),
+            None => self.flags_of_test(value),
+        };
+        self.keep_flags();
+        condition
+    }
+
+    fn flags_of_test(&mut self, value: Value) -> Condition {
+        // Without optimisation, reaching into another block would only spill more.
+        let is_near = self.dag.optimizes() || self.dag.node(value).block == self.block;
+        Condition::Simple(
+            match if is_near { self.dag.view(value) } else { (Op::Opaque, &[][..]) } {
+                (Op::Compare(cond), &[x, y]) => self.compare(cond, x, y),
+                (Op::FCompare(cond), &[x, y]) => {
+                    return self.compare_floats(cond, self.dag.flags(value), x, y);
+                }
+                (Op::Overflows(checked, sign), &[x, y]) => {
+                    self.checked(value, checked, sign, x, y).1
+                }
+                (Op::CompareLimbs(cond), limbs) => self.compare_limbs(cond, limbs),
+                (Op::MachineTest(machine, cond), sources) => {
+                    if self.irregular(value, machine).is_none() {
+                        self.instruction_for_flags(op_of(machine), sources, machine.immediate);
+                    }
+                    Cond::ALL[usize::from(cond)]
+                }
+                (Op::Trunc, &[x]) => self.test_bits(x, 1, true),
+                // A compare of registers gives the same answer each time.
+                (Op::Freeze, &[x]) if self.is_repeatable(x) && self.is_absorbable(value) => {
+                    return self.flags_of_test(x);
+                }
+                (Op::And, &[x, y]) if self.is_absorbable(value) => {
+                    self.test(x, y, Width::B8, Cond::Ne)
+                }
+                _ => self.test(value, value, Width::B8, Cond::Ne),
+            },
+        )
+    }
+
+    /// Whether the `i1` is a test of registers and defined constants.
+    fn is_repeatable(&self, value: Value) -> bool {
+        (self.is_simple_test(value) || matches!(self.dag.op(value), Op::FCompare(_) | Op::Trunc))
+            && !self.dag.operands(value).iter().any(|&operand| self.dag.is_unspecified(operand))
+    }
+
+    /// Whether the `i1` is one condition code after a compare.
+    pub(crate) fn is_simple_test(&self, value: Value) -> bool {
+        matches!(
+            self.dag.op(value),
+            Op::Compare(_) | Op::Overflows(..) | Op::CompareLimbs(_) | Op::MachineTest(..)
+        )
+    }
+
+    pub(crate) fn compare(&mut self, cond: IntCond, x: Value, y: Value) -> Cond {
+        let width = width_of(self.dag.ty(x));
+        // `S` and `Ns` need only the sign flag, which arithmetic leaves too.
+        let against_zero = match (cond, self.dag.signed_of(y)) {
+            (IntCond::Lt(Sign::Signed), Some(0)) => Some(Cond::S),
+            (IntCond::Ge(Sign::Signed), Some(0)) | (IntCond::Gt(Sign::Signed), Some(-1)) => {
+                Some(Cond::Ns)
+            }
+            (IntCond::Lt(Sign::Signed), Some(1)) => Some(Cond::Le),
+            (
+                IntCond::Eq | IntCond::Ne | IntCond::Gt(Sign::Signed) | IntCond::Le(Sign::Signed),
+                Some(0),
+            ) => Some(code(cond)),
+            _ => None,
+        };
+        match against_zero {
+            Some(cond) => self.compare_with_zero(x, cond),
+            None if self.is_foldable(x) && !self.is_foldable(y) => {
+                let args = [self.arg_or_load(x, width), self.arg_or_immediate(y, width)];
+                self.emit(isa::CMP, &args);
+                code(cond)
+            }
+            None => {
+                let args = [self.arg(x, width), self.any_arg(y, width)];
+                self.emit(isa::CMP, &args);
+                code(cond)
+            }
+        }
+    }
+
+    fn compare_with_zero(&mut self, x: Value, cond: Cond) -> Cond {
+        let ty = self.dag.ty(x);
+        let (width, is_equality) = (width_of(ty), matches!(cond, Cond::E | Cond::Ne));
+        match self.inner(x) {
+            (Op::And, &[a, b]) if is_equality && let Some(bits) = self.dag.bits_of(b) => {
+                self.test_bits(a, bits, cond == Cond::Ne)
+            }
+            (Op::And, &[a, b])
+                if is_equality && let Some((a, position)) = self.with_single_bit(a, b) =>
+            {
+                self.test_bit(a, position, cond == Cond::Ne)
+            }
+            (Op::And, &[a, b]) if !self.is_lowest_bit_idiom(a, b) => self.test(a, b, width, cond),
+            _ if let Some(memory) = self.memory(x, ty.bytes()) => {
+                self.emit(isa::CMP, &[memory, Arg::Imm(0)]);
+                cond
+            }
+            _ => self.test(x, x, width, cond),
+        }
+    }
+
+    /// `(other, n)`, if one of the two is `1 << n`.
+    pub(crate) fn with_single_bit(&self, x: Value, y: Value) -> Option<(Value, Value)> {
+        [(x, y), (y, x)].into_iter().find_map(|(other, bit)| match self.inner(bit) {
+            (Op::Shl, &[one, position]) if self.dag.bits_of(one) == Some(1) => {
+                Some((other, position))
+            }
+            _ => None,
+        })
+    }
+
+    fn test(&mut self, x: Value, y: Value, width: Width, cond: Cond) -> Cond {
+        let (x, y) = if self.is_foldable(y) { (y, x) } else { (x, y) };
+        let first = if x == y { self.arg(x, width) } else { self.arg_or_load(x, width) };
+        let second = if x == y { first } else { self.arg_or_immediate(y, width) };
+        self.emit(isa::TEST, &[first, second]);
+        cond
+    }
+
+    /// Whether any, or none, of the `bits` of `x` is set.
+    fn test_bits(&mut self, x: Value, bits: u64, any: bool) -> Cond {
+        if bits == 1
+            && let (Op::Shr(_), &[whole, position]) = self.inner(x)
+        {
+            return match self.dag.bits_of(position) {
+                Some(position) => self.test_bits(whole, 1u64.wrapping_shl(position as u32), any),
+                None => self.test_bit(whole, position, any),
+            };
+        }
+        let byte = bits.trailing_zeros().min(63) / 8;
+        let cond = if any { Cond::Ne } else { Cond::E };
+        if bits >> (8 * byte) <= 0xff
+            && let Some(address) = self.foldable_load(x, byte + 1)
+        {
+            let mut address = self.address(address);
+            address.displacement += byte as i32;
+            self.emit(
+                isa::TEST,
+                &[Arg::Mem(address, 1), Arg::Imm((bits >> (8 * byte)) as i8 as i64)],
+            );
+            return cond;
+        }
+        let args = match bits {
+            0..=0xff => [self.arg(x, Width::B8), Arg::Imm(bits as i8 as i64)],
+            0x100..=0xffff_ffff => [self.arg_or_load(x, Width::B32), Arg::Imm(bits as i32 as i64)],
+            0xffff_ffff_8000_0000.. => [self.arg_or_load(x, Width::B64), Arg::Imm(bits as i64)],
+            _ if bits.is_power_of_two() => {
+                let args = [self.arg(x, Width::B64), Arg::Imm(bits.ilog2().into())];
+                self.emit(isa::BT, &args);
+                return if any { Cond::B } else { Cond::Ae };
+            }
+            _ => [self.arg_or_load(x, Width::B64), Arg::reg(self.shared_number(bits), Width::B64)],
+        };
+        self.emit(isa::TEST, &args);
+        cond
+    }
+
+    fn test_bit(&mut self, x: Value, position: Value, is_set: bool) -> Cond {
+        let width = full_width(self.dag.ty(x));
+        let args = [self.arg(x, width), Arg::reg(self.shift_count(position, width), width)];
+        self.emit(isa::BT, &args);
+        if is_set { Cond::B } else { Cond::Ae }
+    }
+
+    /// `vucomis*` gives ZF, PF and CF all set for a NaN, CF for less and ZF for equal.
+    fn compare_floats(&mut self, cond: FloatCond, flags: Flags, x: Value, y: Value) -> Condition {
+        let without_nans = || match flags.contains(Flags::NO_NAN) {
+            true => float_condition(cond ^ FloatCond::UNORDERED),
+            false => None,
+        };
+        let (condition, sources) =
+            match (float_condition(cond).or_else(without_nans), float_condition(cond.swap())) {
+                (Some(condition), _) => (condition, [x, y]),
+                (None, Some(condition)) => (condition, [y, x]),
+                _ if cond == FloatCond::EQUAL => (Condition::EqualAndOrdered, [x, y]),
+                _ => (Condition::UnequalOrUnordered, [x, y]),
+            };
+        let op = if self.dag.ty(x) == Type::F32 { isa::VUCOMISS } else { isa::VUCOMISD };
+        self.instruction_for_flags(op, &sources, None);
+        condition
+    }
+
+    /// The `i1` in a register: in the low byte of `cleared` if that is given.
+    pub(crate) fn boolean(&mut self, value: Value, cleared: Option<VReg>) -> VReg {
+        let condition = self.flags(value);
+        self.materialize(condition, cleared)
+    }
+
+    pub(crate) fn materialize(&mut self, condition: Condition, cleared: Option<VReg>) -> VReg {
+        let (first, parity) = match condition {
+            Condition::Simple(cond) => (cond, None),
+            Condition::EqualAndOrdered => (Cond::E, Some((Cond::Np, isa::AND))),
+            Condition::UnequalOrUnordered => (Cond::Ne, Some((Cond::P, isa::OR))),
+        };
+        let first = match cleared {
+            Some(cleared) => self.tied(first.set(), Width::B8, cleared, &[]),
+            None => self.define_gpr(first.set(), Width::B8, &[]),
+        };
+        let Some((second, combine)) = parity else { return first };
+        let second = self.define_gpr(second.set(), Width::B8, &[]);
+        self.tied(combine, Width::B8, first, &[Arg::reg(second, Width::B8)])
+    }
+
+    /// Whether [`Selector::set_carry`] can put the `i1` in the carry flag.
+    pub(crate) fn is_carry(&self, value: Value) -> bool {
+        match self.dag.view(value) {
+            (
+                Op::Compare(IntCond::Lt(Sign::Unsigned))
+                | Op::Overflows(Checked::Add | Checked::Sub, Sign::Unsigned),
+                _,
+            ) => true,
+            (Op::Compare(IntCond::Gt(Sign::Unsigned)), &[_, y]) => self.dag.bits_of(y).is_none(),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn set_carry(&mut self, value: Value) {
+        let below = IntCond::Lt(Sign::Unsigned);
+        match self.dag.view(value) {
+            (Op::Overflows(checked, sign), &[x, y]) => self.checked(value, checked, sign, x, y).1,
+            (Op::Compare(cond), &[x, y]) if cond == below => self.compare(below, x, y),
+            (_, operands) => self.compare(below, operands[1], operands[0]),
+        };
+        self.keep_flags();
+    }
+
+    pub(crate) fn choose(&mut self, ty: Type, condition: Value, yes: Value, no: Value) -> VReg {
+        if ty == Type::I1
+            && let Some(op) = [(no, 0, isa::AND), (yes, 1, isa::OR)]
+                .iter()
+                .find(|row| self.dag.bits_of(row.0) == Some(row.1))
+        {
+            return self.binary(op.2, ty, condition, if op.2 == isa::AND { yes } else { no });
+        }
+        if let (Type::F32 | Type::F64, (Op::FCompare(cond), &[x, y])) = (ty, self.inner(condition))
+            && self.dag.ty(x) == ty
+        {
+            let (compare, blend) = if ty == Type::F32 {
+                (isa::VCMPSS, isa::VBLENDVPS)
+            } else {
+                (isa::VCMPSD, isa::VBLENDVPD)
+            };
+            let mask = Arg::reg(
+                self.instruction(compare, ty, &[x, y], Some(float_predicate(cond))),
+                Width::B64,
+            );
+            let (op, args) = match (self.dag.is_zero(yes), self.dag.is_zero(no)) {
+                (_, true) => (isa::VANDPS, &[mask, self.arg(yes, Width::B64)][..]),
+                (true, _) => (isa::VANDNPS, &[mask, self.arg(no, Width::B64)][..]),
+                _ => (blend, &[self.arg(no, Width::B64), self.arg(yes, Width::B64), mask][..]),
+            };
+            return self.define(op, RegClass::Vector, Width::B64, args);
+        }
+        self.move_if(ty, yes, no, |s| s.flags(condition))
+    }
+
+    /// `yes` if the condition that `test` emits holds, else `no`.
+    pub(crate) fn move_if(
+        &mut self,
+        ty: Type,
+        yes: Value,
+        no: Value,
+        test: impl FnOnce(&mut Self) -> Condition,
+    ) -> VReg {
+        let width = full_width(ty);
+        let keeps_yes = !self.is_foldable(yes)
+            && (self.is_foldable(no) || self.tie_merit(yes) > self.tie_merit(no));
+        let (kept, moved) = if keeps_yes { (yes, no) } else { (no, yes) };
+        self.bind(kept, self.destination);
+        let source = self.own_reg(kept);
+        let from =
+            if ty.is_word() { self.arg_or_load(moved, width) } else { self.arg(moved, width) };
+        let condition = test(self);
+        self.keep_flags();
+        let condition = if moved == yes { condition } else { condition.invert() };
+        match condition {
+            _ if !ty.is_word() => {
+                self.tied_pseudo(Opcode::CopyIf(condition), width, source, &[from])
+            }
+            Condition::Simple(cond) => self.tied(cond.cmov(), width, source, &[from]),
+            Condition::UnequalOrUnordered => {
+                let partly = self.tied(isa::CMOVNE, width, source, &[from]);
+                self.tied(isa::CMOVP, width, partly, &[from])
+            }
+            Condition::EqualAndOrdered => {
+                let partly = self.tied(isa::CMOVE, width, source, &[from]);
+                self.tied(isa::CMOVP, width, partly, &[Arg::reg(source, width)])
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Scalar floats, and fused multiply-adds at every width.
+
+use faro_dag::{Expr, Extremum, Op, Sign, Type, Value};
+use faro_isa::{self as isa, RegClass, Width};
+use faro_machine::ssa::VReg;
+use faro_x86::native::rounding_control;
+
+use crate::operand::Arg;
+use crate::{Selector, width_of};
+
+/// By negations (none, addend, product, both), operand order (132, 213, 231) and type.
+#[rustfmt::skip]
+const MULTIPLY_ADDS: [[[isa::Op; 4]; 3]; 4] = {
+    use isa::*; // All of the table is theirs.
+    [
+        [[VFMADD132SS, VFMADD132SD, VFMADD132PS, VFMADD132PD], [VFMADD213SS, VFMADD213SD, VFMADD213PS, VFMADD213PD], [VFMADD231SS, VFMADD231SD, VFMADD231PS, VFMADD231PD]],
+        [[VFMSUB132SS, VFMSUB132SD, VFMSUB132PS, VFMSUB132PD], [VFMSUB213SS, VFMSUB213SD, VFMSUB213PS, VFMSUB213PD], [VFMSUB231SS, VFMSUB231SD, VFMSUB231PS, VFMSUB231PD]],
+        [[VFNMADD132SS, VFNMADD132SD, VFNMADD132PS, VFNMADD132PD], [VFNMADD213SS, VFNMADD213SD, VFNMADD213PS, VFNMADD213PD], [VFNMADD231SS, VFNMADD231SD, VFNMADD231PS, VFNMADD231PD]],
+        [[VFNMSUB132SS, VFNMSUB132SD, VFNMSUB132PS, VFNMSUB132PD], [VFNMSUB213SS, VFNMSUB213SD, VFNMSUB213PS, VFNMSUB213PD], [VFNMSUB231SS, VFNMSUB231SD, VFNMSUB231PS, VFNMSUB231PD]],
+    ]
+};
+
+impl Selector<'_> {
+    pub(crate) fn float(&mut self, e: Expr) -> Option<VReg> {
+        let float = if e.ty.is_float() { e.ty } else { self.dag.ty(e.operands[0]) };
+        let pick = |single, double| if float == Type::F32 { single } else { double };
+        let op = match e.op {
+            Op::FAdd => pick(isa::VADDSS, isa::VADDSD),
+            Op::FSub => pick(isa::VSUBSS, isa::VSUBSD),
+            Op::FMul => pick(isa::VMULSS, isa::VMULSD),
+            Op::FDiv => pick(isa::VDIVSS, isa::VDIVSD),
+            Op::FMin(Extremum::Second) => pick(isa::VMINSS, isa::VMINSD),
+            Op::FMax(Extremum::Second) => pick(isa::VMAXSS, isa::VMAXSD),
+            Op::FloatToInt(Sign::Signed) => pick(isa::VCVTTSS2SI, isa::VCVTTSD2SI),
+            Op::RoundToInt => pick(isa::VCVTSS2SI, isa::VCVTSD2SI),
+            Op::Sqrt => {
+                return Some(self.merging(pick(isa::VSQRTSS, isa::VSQRTSD), e.operands[0], None));
+            }
+            Op::FloatExtend | Op::FloatTrunc => {
+                return Some(self.merging(
+                    pick(isa::VCVTSD2SS, isa::VCVTSS2SD),
+                    e.operands[0],
+                    None,
+                ));
+            }
+            Op::IntToFloat(Sign::Signed) => {
+                return Some(self.merging(
+                    pick(isa::VCVTSI2SS, isa::VCVTSI2SD),
+                    e.operands[0],
+                    None,
+                ));
+            }
+            Op::Round(rounding) => {
+                let control = rounding_control(rounding)?;
+                return Some(self.merging(
+                    pick(isa::VROUNDSS, isa::VROUNDSD),
+                    e.operands[0],
+                    Some(control),
+                ));
+            }
+            Op::FNeg | Op::FAbs | Op::CopySign => return Some(self.change_sign(e)),
+            _ => return None,
+        };
+        Some(self.instruction(op, e.ty, e.operands, None))
+    }
+
+    /// An instruction that copies its other lanes from an extra source, and would wait for it.
+    fn merging(&mut self, op: isa::Op, x: Value, immediate: Option<u8>) -> VReg {
+        let source = self.dag.ty(x);
+        let from = if source.is_word() {
+            self.arg_or_load(x, width_of(source))
+        } else {
+            self.arg(x, Width::B64)
+        };
+        let rest =
+            if source.is_word() { Arg::reg(self.zero_vector(Type::F32), Width::B64) } else { from };
+        let from = [rest, from, Arg::Imm(immediate.unwrap_or(0).into())];
+        self.define(op, RegClass::Vector, Width::B64, &from[..2 + usize::from(immediate.is_some())])
+    }
+
+    fn change_sign(&mut self, e: Expr) -> VReg {
+        let sign = e.ty.sign_bit();
+        match e.view() {
+            (Op::FNeg, &[x]) => match self.inner(x) {
+                (Op::FAbs, &[x]) => self.bitwise(isa::VORPS, x, sign),
+                _ => self.bitwise(isa::VXORPS, x, sign),
+            },
+            (Op::CopySign, &[magnitude, x]) => {
+                let sign_of_x = Arg::reg(self.bitwise(isa::VANDPS, x, sign), Width::B64);
+                let magnitude = match self.dag.bits_of(magnitude) {
+                    Some(bits) => self.low_lane(bits & !sign),
+                    None => Arg::reg(self.bitwise(isa::VANDPS, magnitude, sign - 1), Width::B64),
+                };
+                self.define(isa::VORPS, RegClass::Vector, Width::B64, &[sign_of_x, magnitude])
+            }
+            _ => self.bitwise(isa::VANDPS, e.operands[0], sign - 1),
+        }
+    }
+
+    fn low_lane(&mut self, bits: u64) -> Arg {
+        self.float_bits(u128::from(bits).to_le_bytes().into_iter().collect(), Width::B64)
+    }
+
+    fn bitwise(&mut self, op: isa::Op, x: Value, bits: u64) -> VReg {
+        let args = [self.arg(x, Width::B64), self.low_lane(bits)];
+        self.define(op, RegClass::Vector, Width::B64, &args)
+    }
+
+    /// `x * y + z`. The form overwrites an operand that dies, and reads from memory one that can.
+    pub(crate) fn multiply_add(&mut self, ty: Type, x: Value, y: Value, z: Value) -> VReg {
+        let unsigned = |value| match self.dag.view(value) {
+            (Op::FNeg, &[positive]) => (positive, true),
+            _ => (value, false),
+        };
+        let [(mut x, x_negated), (mut y, y_negated), (z, z_negated)] = [x, y, z].map(unsigned);
+        let forms = MULTIPLY_ADDS[2 * usize::from(x_negated != y_negated) + usize::from(z_negated)];
+        let fits = |value| self.fits_memory(value, ty.bytes());
+        if !fits(y) && (fits(x) || self.tie_merit(y) > self.tie_merit(x)) {
+            (x, y) = (y, x);
+        }
+        let (form, sources) = if fits(z) && self.dies(x) && !fits(y) {
+            (1, [x, y, z])
+        } else if self.tie_merit(z) >= self.tie_merit(x) {
+            (2, [z, x, y])
+        } else if fits(y) {
+            (0, [x, z, y])
+        } else {
+            (1, [x, y, z])
+        };
+        let op = forms[form][2 * usize::from(ty.is_vector()) + usize::from(ty.bits() == 64)];
+        self.instruction(op, ty, &sources, None)
+    }
+}

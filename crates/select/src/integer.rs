@@ -1,0 +1,382 @@
+//! Scalar integer arithmetic, logic, shifts and extensions.
+
+use faro_dag::{IntCond, Op, Sign, Type, Value};
+use faro_isa::{self as isa, Reg, RegClass, Width};
+use faro_machine::Opcode;
+use faro_machine::ssa::VReg;
+
+use crate::operand::Arg;
+use crate::{Address, Selector, full_width, width_of};
+
+/// The instruction for `x = x op y`.
+pub(crate) fn two_operand(op: Op) -> Option<isa::Op> {
+    Some(match op {
+        Op::Add => isa::ADD,
+        Op::Sub => isa::SUB,
+        Op::And => isa::AND,
+        Op::Or => isa::OR,
+        Op::Xor => isa::XOR,
+        Op::Shl => isa::SHL,
+        Op::Shr(Sign::Unsigned) => isa::SHR,
+        Op::Shr(Sign::Signed) => isa::SAR,
+        _ => return None,
+    })
+}
+
+impl Selector<'_> {
+    pub(crate) fn integer(&mut self, value: Value) -> Option<VReg> {
+        let e = self.dag.expr(value);
+        let (ty, width) = (e.ty, full_width(e.ty));
+        if let &[x, y] = e.operands
+            && let Some(made) = self.with_partner(e.op, x, y)
+        {
+            return Some(made);
+        }
+        Some(match e.view() {
+            (Op::Add, &[x, y]) => self.add(ty, x, y),
+            (Op::Sub, &[x, y]) => self.subtract(ty, x, y),
+            (Op::And, &[x, y]) => self.and(ty, x, y),
+            (Op::Or, &[x, y])
+                if ty != Type::I1 && self.is_sum(value, x, y) && self.prefers_lea(x, y) =>
+            {
+                self.add(ty, x, y)
+            }
+            (Op::Or | Op::Xor, &[x, y]) => self.or_or_xor(e.op, ty, x, y),
+            (Op::Mul, &[x, y]) => self.multiply(ty, x, y),
+            (Op::MulHigh(sign), &[x, y]) => self.multiply_wide(value, sign, x, y).1,
+            (Op::Div(sign) | Op::Rem(sign), &[x, y]) => {
+                let (quotient, remainder) = self.divide(sign, x, y);
+                self.copied_from_fixed(if e.op == Op::Div(sign) { quotient } else { remainder }, ty)
+            }
+            (Op::Shl | Op::Shr(_), &[x, count]) => self.shift(e.op, ty, x, count),
+            (Op::FunnelLeft | Op::FunnelRight, &[high, low, count]) => {
+                self.funnel(e.op, high, low, count)
+            }
+            (Op::Min(sign) | Op::Max(sign), &[x, y]) => {
+                // The operand order of `Compare`, so that an index's compare is the same instruction.
+                let cond =
+                    if matches!(e.op, Op::Min(_)) { IntCond::Lt(sign) } else { IntCond::Gt(sign) };
+                self.extremum(ty, cond, x, y)
+            }
+            (Op::Abs, &[x]) => {
+                let x = self.reg(x);
+                let negated = self.tied(isa::NEG, width_of(ty), x, &[]);
+                self.keep_flags();
+                self.tied(isa::CMOVS, width, negated, &[Arg::reg(x, width)])
+            }
+            (Op::CountOnes, sources) => self.instruction(isa::POPCNT, ty, sources, None),
+            (Op::LeadingZeros, sources) => self.instruction(isa::LZCNT, ty, sources, None),
+            (Op::TrailingZeros, sources) => self.instruction(isa::TZCNT, ty, sources, None),
+            (Op::ByteSwap, &[x]) => self.byte_swap(ty, x),
+            (Op::Trunc, &[x]) => match self.reg(x) {
+                x if ty == Type::I1 => self.tied(isa::AND, Width::B32, x, &[Arg::Imm(1)]),
+                x => x,
+            },
+            (Op::Extend(sign), &[x]) if self.dag.ty(x) == Type::I1 => {
+                self.extend_boolean(sign, ty, x)
+            }
+            (Op::Extend(sign), &[x]) => self.extend(sign, x, width_of(self.dag.ty(x)), width),
+            _ => return None,
+        })
+    }
+
+    /// A two-operand instruction. With memory it has the type's own width.
+    pub(crate) fn binary(&mut self, op: isa::Op, ty: Type, x: Value, y: Value) -> VReg {
+        let (x, y) = if op.commutes() { self.commuted(x, y) } else { (x, y) };
+        let width = if self.is_foldable(y) { width_of(ty) } else { full_width(ty) };
+        let (source, other) = (self.reg(x), self.any_arg(y, width));
+        self.tied(op, width, source, &[other])
+    }
+
+    fn prefers_lea(&self, x: Value, y: Value) -> bool {
+        let needs_copy = !self.dies(x) && (!self.dies(y) || self.immediate(y).is_some());
+        let is_frame = |value| matches!(self.dag.op(value), Op::Frame(_));
+        is_frame(x)
+            || is_frame(y)
+            || self.sum(x, y).operations() > 1
+            || (needs_copy && self.sum(x, y).operations() == 1)
+    }
+
+    fn add(&mut self, ty: Type, x: Value, y: Value) -> VReg {
+        for (x, y) in [(x, y), (y, x)] {
+            if let Some(made) = self.with_borrow(isa::ADC, ty, x, y) {
+                return made;
+            }
+        }
+        if self.prefers_lea(x, y) && !self.is_foldable(x) && !self.is_foldable(y) {
+            let address = self.commit(self.sum(x, y));
+            return self.lea(full_width(ty), address);
+        }
+        // 128 and 2^31 are just too large for an immediate, but their negations fit.
+        if let Some(number @ (0x80 | 0x8000_0000)) = self.dag.signed_of(y) {
+            let source = self.reg(x);
+            return self.tied(isa::SUB, full_width(ty), source, &[Arg::Imm(-number)]);
+        }
+        self.binary(isa::ADD, ty, x, y)
+    }
+
+    fn subtract(&mut self, ty: Type, x: Value, y: Value) -> VReg {
+        if self.dag.is_zero(x) {
+            let source = self.reg(y);
+            return self.tied(isa::NEG, full_width(ty), source, &[]);
+        }
+        self.with_borrow(isa::SBB, ty, x, y).unwrap_or_else(|| self.binary(isa::SUB, ty, x, y))
+    }
+
+    /// `x` plus or minus `zext(a < b)`, straight from the carry.
+    fn with_borrow(&mut self, op: isa::Op, ty: Type, x: Value, y: Value) -> Option<VReg> {
+        let (Op::Extend(Sign::Unsigned), &[test]) = self.inner(y) else { return None };
+        let source = self.is_carry(test).then(|| self.reg(x))?;
+        self.set_carry(test);
+        Some(self.tied(op, full_width(ty), source, &[Arg::Imm(0)]))
+    }
+
+    /// The BMI instruction for `x & y`, if `y` is `x - 1` or `-x`.
+    fn lowest_bit_instruction(&self, x: Value, y: Value) -> Option<isa::Op> {
+        match self.inner(y) {
+            (Op::Add, &[same, ones]) if same == x && self.dag.is_all_ones(ones) => Some(isa::BLSR),
+            (Op::Sub, &[zero, same]) if same == x && self.dag.is_zero(zero) => Some(isa::BLSI),
+            _ => None,
+        }
+    }
+
+    /// Whether `x & y` is one instruction that sets the flags as `test` would.
+    pub(crate) fn is_lowest_bit_idiom(&self, x: Value, y: Value) -> bool {
+        self.lowest_bit_instruction(x, y).is_some()
+    }
+
+    /// `n`, if the value is `!(-1 << n)` or `(1 << n) - 1`.
+    fn low_mask_length(&self, value: Value) -> Option<Value> {
+        let (op @ (Op::Add | Op::Xor), &[shifted, ones]) = self.inner(value) else { return None };
+        let (Op::Shl, &[start, count]) = self.dag.view(shifted) else { return None };
+        let expected = if op == Op::Add { 1 } else { -1 };
+        (self.dag.is_all_ones(ones) && self.dag.signed_of(start) == Some(expected)).then_some(count)
+    }
+
+    fn and(&mut self, ty: Type, x: Value, y: Value) -> VReg {
+        let width = full_width(ty);
+        match self.dag.bits_of(y) {
+            Some(bits @ (0xff | 0xffff | 0xffff_ffff)) => {
+                return self.extend(
+                    Sign::Unsigned,
+                    x,
+                    width_of(Type::int(bits.count_ones())),
+                    width,
+                );
+            }
+            // The 32-bit form clears the high half itself.
+            Some(bits @ ..=0xffff_ffff) if ty == Type::I64 => {
+                let source = self.reg(x);
+                return self.tied(isa::AND, Width::B32, source, &[Arg::Imm((bits as i32).into())]);
+            }
+            Some(_) => return self.binary(isa::AND, ty, x, y),
+            None if ty == Type::I1 => return self.binary(isa::AND, ty, x, y),
+            None => {}
+        }
+        for (x, y) in [(x, y), (y, x)] {
+            if let Some(op) = self.lowest_bit_instruction(x, y) {
+                let from = self.arg(x, width);
+                return self.define_gpr(op, width, &[from]);
+            }
+            if let Some(count) = self.low_mask_length(y) {
+                let args = [self.arg_or_load(x, width), self.arg(count, width)];
+                return self.define_gpr(isa::BZHI, width, &args);
+            }
+            if let Some(inverted) = self.dag.not_of(y)
+                && !self.is_outside_loop(y)
+            {
+                if let Some((x, position)) =
+                    self.with_single_bit(inverted, inverted).map(|(_, position)| (x, position))
+                {
+                    return self.change_bit(isa::BTR, width, x, position);
+                }
+                let args = [self.arg(inverted, width), self.arg_or_load(x, width)];
+                return self.define_gpr(isa::ANDN, width, &args);
+            }
+        }
+        self.binary(isa::AND, ty, x, y)
+    }
+
+    fn or_or_xor(&mut self, op: Op, ty: Type, x: Value, y: Value) -> VReg {
+        let (width, is_xor) = (full_width(ty), op == Op::Xor);
+        let (plain, single_bit) = if is_xor { (isa::XOR, isa::BTC) } else { (isa::OR, isa::BTS) };
+        if is_xor && ty != Type::I1 && self.dag.is_all_ones(y) {
+            let source = self.reg(x);
+            return self.tied(isa::NOT, width, source, &[]);
+        }
+        if is_xor && self.lowest_bit_instruction(x, y) == Some(isa::BLSR) {
+            let from = self.arg(x, width);
+            return self.define_gpr(isa::BLSMSK, width, &[from]);
+        }
+        if let Some((x, position)) = self.with_single_bit(x, y) {
+            return self.change_bit(single_bit, width, x, position);
+        }
+        if let Some(bit) =
+            self.dag.bits_of(y).filter(|bit| bit.is_power_of_two() && self.immediate(y).is_none())
+        {
+            let source = self.reg(x);
+            return self.tied(single_bit, width, source, &[Arg::Imm(bit.ilog2().into())]);
+        }
+        self.binary(plain, ty, x, y)
+    }
+
+    fn change_bit(&mut self, op: isa::Op, width: Width, x: Value, position: Value) -> VReg {
+        let (source, position) = (self.reg(x), self.shift_count(position, width));
+        self.tied(op, width, source, &[Arg::reg(position, width)])
+    }
+
+    /// A count of which the instruction reads only the bits that `width` needs.
+    pub(crate) fn shift_count(&mut self, mut count: Value, width: Width) -> VReg {
+        const MAX_STEPS: usize = 4;
+        let read = u64::from(width.bits() - 1);
+        for _ in 0..MAX_STEPS {
+            count = match self.dag.view(count) {
+                _ if self.is_wanted(count) && !matches!(self.dag.op(count), Op::Trunc) => break,
+                (Op::Extend(_) | Op::Trunc, &[x])
+                    if self.dag.ty(x) != Type::I1 && self.dag.ty(count) != Type::I1 =>
+                {
+                    x
+                }
+                (Op::And, &[x, mask])
+                    if self.dag.bits_of(mask).is_some_and(|mask| mask & read == read) =>
+                {
+                    x
+                }
+                (Op::Sub, &[whole, x])
+                    if self.is_absorbable(count)
+                        && self.dag.bits_of(whole).is_some_and(|bits| bits & read == 0) =>
+                {
+                    let source = self.reg(x);
+                    return self.tied(isa::NEG, Width::B32, source, &[]);
+                }
+                _ => break,
+            };
+        }
+        self.reg(count)
+    }
+
+    fn shift(&mut self, op: Op, ty: Type, x: Value, count: Value) -> VReg {
+        let width = full_width(ty);
+        if let Some(count) = self.dag.bits_of(count) {
+            if op == Op::Shl && count <= 3 && !self.dies(x) {
+                let index = self.reg(x);
+                let (base, scale) = if count == 1 { (Some(index), 1) } else { (None, 1 << count) };
+                return self.lea(width, Address::indexed(base, index, scale));
+            }
+            let (source, instruction) = (self.reg(x), two_operand(op).expect("a shift"));
+            return self.tied(
+                instruction,
+                if op == Op::Shl { width } else { width_of(ty) },
+                source,
+                &[Arg::Imm(count as i64)],
+            );
+        }
+        let from = match op {
+            Op::Shr(sign) if width != width_of(ty) => {
+                Arg::reg(self.extend(sign, x, width_of(ty), width), width)
+            }
+            _ => self.arg_or_load(x, width),
+        };
+        let instruction = match op {
+            Op::Shl => isa::SHLX,
+            Op::Shr(Sign::Unsigned) => isa::SHRX,
+            _ => isa::SARX,
+        };
+        let count = Arg::reg(self.shift_count(count, width), width);
+        self.define_gpr(instruction, width, &[from, count])
+    }
+
+    fn funnel(&mut self, op: Op, high: Value, low: Value, count: Value) -> VReg {
+        let (ty, is_left) = (self.dag.ty(high), op == Op::FunnelLeft);
+        let (width, bits) = (width_of(ty), u64::from(ty.bits()));
+        let (is_left, amount) = match self.dag.bits_of(count).map(|count| count % bits) {
+            Some(0) => return self.reg(if is_left { high } else { low }),
+            Some(count) => {
+                let right = if is_left { bits - count } else { count };
+                if high == low && width >= Width::B32 {
+                    let from = self.arg_or_load(high, width);
+                    return self.define_gpr(isa::RORX, width, &[from, Arg::Imm(right as i64)]);
+                }
+                let overwrites_high = self.dies(high) || !self.dies(low);
+                (
+                    overwrites_high,
+                    Arg::Imm(if overwrites_high { bits - right } else { right } as i64),
+                )
+            }
+            None => {
+                let count = self.shift_count(count, width);
+                (is_left, Arg::reg(self.isolate(Opcode::CopyToFixed, count, Type::I8), Width::B8))
+            }
+        };
+        let (kept, other) = if is_left { (high, low) } else { (low, high) };
+        let source = self.reg(kept);
+        let result = if high == low {
+            self.tied(if is_left { isa::ROL } else { isa::ROR }, width, source, &[amount])
+        } else {
+            let other = self.arg(other, width);
+            self.tied(if is_left { isa::SHLD } else { isa::SHRD }, width, source, &[other, amount])
+        };
+        if matches!(amount, Arg::Operand(_)) {
+            self.fix_last_operand(Reg::RCX);
+        }
+        result
+    }
+
+    fn extremum(&mut self, ty: Type, cond: IntCond, x: Value, y: Value) -> VReg {
+        // Both are read twice, so neither may be a folded load.
+        let overwrites_x = self.tie_merit(x) > self.tie_merit(y);
+        let (x_reg, y_reg) = (self.reg(x), self.reg(y));
+        let holds = self.compare(cond, x, y);
+        self.keep_flags();
+        let (holds, kept, moved) =
+            if overwrites_x { (holds.invert(), x_reg, y_reg) } else { (holds, y_reg, x_reg) };
+        self.tied(holds.cmov(), full_width(ty), kept, &[Arg::reg(moved, full_width(ty))])
+    }
+
+    fn byte_swap(&mut self, ty: Type, x: Value) -> VReg {
+        let width = width_of(ty);
+        if width >= Width::B32
+            && let Some(memory) = self.memory(x, ty.bytes())
+        {
+            return self.define_gpr(isa::MOVBE, width, &[memory]);
+        }
+        let source = self.reg(x);
+        if width == Width::B16 {
+            self.tied(isa::ROL, width, source, &[Arg::Imm(8)])
+        } else {
+            self.tied(isa::BSWAP, width, source, &[])
+        }
+    }
+
+    /// A zero extension that the register already has is dropped afterwards, by `drop-extensions`.
+    pub(crate) fn extend(&mut self, sign: Sign, x: Value, from: Width, to: Width) -> VReg {
+        let source = self.arg_or_load(x, from);
+        match (sign, from) {
+            (Sign::Unsigned, Width::B32) => self.define_gpr(isa::MOV, Width::B32, &[source]),
+            (Sign::Unsigned, _) => self.define_gpr(isa::MOVZX, Width::B32, &[source]),
+            (Sign::Signed, Width::B32) => self.define_gpr(isa::MOVSXD, to, &[source]),
+            (Sign::Signed, _) => self.define_gpr(isa::MOVSX, to, &[source]),
+        }
+    }
+
+    fn extend_boolean(&mut self, sign: Sign, ty: Type, x: Value) -> VReg {
+        let is_test = self.is_simple_test(x) || matches!(self.dag.op(x), Op::FCompare(_));
+        let extended = match sign {
+            Sign::Signed if self.is_carry(x) => {
+                self.set_carry(x);
+                return self.idiom(isa::SBB, RegClass::Gpr, full_width(ty));
+            }
+            _ if ty == Type::I8 => self.reg(x),
+            _ if is_test && !self.is_wanted(x) && self.dag.node(x).block == self.block => {
+                let cleared = self.fresh_number(0);
+                self.boolean(x, Some(cleared))
+            }
+            _ => self.extend(Sign::Unsigned, x, Width::B8, Width::B32),
+        };
+        if sign == Sign::Signed {
+            self.tied(isa::NEG, full_width(ty), extended, &[])
+        } else {
+            extended
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Instructions that are described by their mnemonic alone, and moves between register files.
+
+use faro_dag::{Machine, Type, Value};
+use faro_isa::{self as isa, RegClass, Shape, Width};
+use faro_machine::ssa::VReg;
+use faro_x86::op_of;
+use smallvec::SmallVec;
+
+use crate::operand::Arg;
+use crate::{Selector, class_of, full_width, width_of};
+
+fn shape_of(ty: Type) -> Shape {
+    Shape::register(class_of(ty), width_of(ty))
+}
+
+pub(crate) fn lane_extraction(element: Type) -> isa::Op {
+    [isa::VPEXTRB, isa::VPEXTRW, isa::VPEXTRD, isa::VPEXTRQ][element.bytes().ilog2() as usize]
+}
+
+impl Selector<'_> {
+    pub(crate) fn machine(&mut self, value: Value, machine: Machine) -> Option<VReg> {
+        if let Some(result) = self.irregular(value, machine) {
+            return result;
+        }
+        let (e, op) = (self.dag.expr(value), op_of(machine));
+        match (op, e.ty, e.operands) {
+            (_, Type::VOID, &[address]) if !op.has_form(&[Shape::Gpr(Width::B64)]) => {
+                let place = Arg::Mem(self.address(address), 0);
+                self.emit(op, &[place]);
+                None
+            }
+            (isa::VBROADCASTI128 | isa::VBROADCASTF128, ..) => {
+                Some(self.broadcast_half(op, e.operands[0]))
+            }
+            _ => self.any_instruction(op, e.ty, e.operands, machine.immediate),
+        }
+    }
+
+    /// These take only memory, so a half that is in a register is inserted above itself.
+    fn broadcast_half(&mut self, op: isa::Op, half: Value) -> VReg {
+        if let Some(memory) = self.memory(half, 16) {
+            return self.define(op, RegClass::Vector, Width::B256, &[memory]);
+        }
+        let args = [self.arg(half, Width::B256), self.arg(half, Width::B128), Arg::Imm(1)];
+        self.define(isa::VINSERTF128, RegClass::Vector, Width::B256, &args)
+    }
+
+    pub(crate) fn instruction(
+        &mut self,
+        op: isa::Op,
+        ty: Type,
+        sources: &[Value],
+        immediate: Option<u8>,
+    ) -> VReg {
+        self.any_instruction(op, ty, sources, immediate).expect("its type is not void")
+    }
+
+    pub(crate) fn instruction_for_flags(
+        &mut self,
+        op: isa::Op,
+        sources: &[Value],
+        immediate: Option<u8>,
+    ) {
+        self.any_instruction(op, Type::VOID, sources, immediate);
+    }
+
+    /// One instruction with a result of type `ty`, which may be `VOID`. `isa/` says whether it
+    /// overwrites its first source, whether its sources commute, and which may be memory.
+    fn any_instruction(
+        &mut self,
+        op: isa::Op,
+        ty: Type,
+        sources: &[Value],
+        immediate: Option<u8>,
+    ) -> Option<VReg> {
+        let has_result = ty != Type::VOID;
+        let mut sources = SmallVec::<[Value; 4]>::from_slice(sources);
+        let mut shapes: SmallVec<[Shape; 5]> =
+            has_result.then(|| shape_of(ty)).into_iter().collect();
+        // A byte or a word enters a vector from a 32-bit register.
+        let read_as = |source: Type| {
+            if ty.is_vector() && source.is_word() && source.bits() < 32 {
+                Type::I32
+            } else {
+                source
+            }
+        };
+        shapes.extend(sources.iter().map(|&source| shape_of(read_as(self.dag.ty(source)))));
+        shapes.extend(immediate.map(|_| Shape::Imm));
+        let is_tied = has_result && (shapes.len() > 4 || !op.has_form(&shapes));
+        let shapes = &shapes[usize::from(is_tied)..];
+        let first_source = usize::from(has_result && !is_tied);
+
+        let memory = op.memory_operands(shapes);
+        let bytes_at = |index: usize| {
+            if is_tied && index == 0 {
+                None
+            } else {
+                memory.bytes(first_source + index).map(u32::from)
+            }
+        };
+        // A scalar operation on vectors takes its other lanes from the first source.
+        if let ([x, y], Some(bytes)) = (&sources[..], bytes_at(1))
+            && op.commutes()
+            && bytes >= self.dag.ty(*x).bytes()
+            && self.foldable_load(*y, bytes).is_none()
+            && (self.foldable_load(*x, bytes).is_some()
+                || (self.is_poolable(*x) && !self.is_poolable(*y)))
+        {
+            sources.swap(0, 1);
+        }
+        let folded = (0..sources.len())
+            .rev()
+            .find_map(|index| Some((index, self.memory(sources[index], bytes_at(index)?)?)));
+        let mut args = SmallVec::<[Arg; 4]>::new();
+        for (index, &source) in sources.iter().enumerate().skip(usize::from(is_tied)) {
+            args.push(match folded {
+                Some((at, memory)) if at == index => memory,
+                _ => self.arg(source, width_of(read_as(self.dag.ty(source)))),
+            });
+        }
+        args.extend(immediate.map(|byte| Arg::Imm(byte.into())));
+        if is_tied {
+            let source = self.reg(sources[0]);
+            Some(self.tied(op, width_of(self.dag.ty(sources[0])), source, &args))
+        } else if has_result {
+            Some(self.define(op, class_of(ty), width_of(ty), &args))
+        } else {
+            self.emit(op, &args);
+            None
+        }
+    }
+
+    pub(crate) fn fits_memory(&self, value: Value, bytes: u32) -> bool {
+        self.foldable_load(value, bytes).is_some() || self.is_poolable(value)
+    }
+
+    /// The low bytes of `x` in a register for `ty`.
+    pub(crate) fn transfer(&mut self, ty: Type, x: Value) -> VReg {
+        let source = self.dag.ty(x);
+        let (op, width) = if ty.bytes().min(source.bytes()) == 8 {
+            (isa::VMOVQ, Width::B64)
+        } else {
+            (isa::VMOVD, Width::B32)
+        };
+        match (class_of(ty), class_of(source)) {
+            (RegClass::Vector, RegClass::Gpr) => match self.foldable_load(x, width.bytes()) {
+                Some(address) => self.load_lane(source, ty, address),
+                None => {
+                    let from = self.arg(x, width);
+                    self.define(op, RegClass::Vector, Width::B64, &[from])
+                }
+            },
+            (RegClass::Gpr, RegClass::Vector) => match self.foldable_load(x, ty.bytes()) {
+                Some(address) => self.load(ty, address),
+                None => {
+                    let from = self.arg(x, Width::B64);
+                    self.define_gpr(op, width, &[from])
+                }
+            },
+            _ => self.reg(x),
+        }
+    }
+
+    /// A lane of the low 128 bits.
+    pub(crate) fn extract(&mut self, vector: Value, lane: u32) -> VReg {
+        let element = self.dag.ty(vector).element();
+        if lane == 0 {
+            return self.transfer(element, vector);
+        }
+        assert!(lane * element.bytes() < 16, "a lane of the high half is not legal");
+        let from = self.arg(vector, Width::B128);
+        match (element, lane) {
+            (Type::F32, 1) => self.define(isa::VMOVSHDUP, RegClass::Vector, Width::B64, &[from]),
+            (Type::F32, 3) => self.define(
+                isa::VSHUFPS,
+                RegClass::Vector,
+                Width::B64,
+                &[from, from, Arg::Imm(0xff)],
+            ),
+            (Type::F32 | Type::F64, _) => {
+                self.define(isa::VSHUFPD, RegClass::Vector, Width::B64, &[from, from, Arg::Imm(1)])
+            }
+            _ => self.define_gpr(
+                lane_extraction(element),
+                full_width(element),
+                &[from, Arg::Imm(lane.into())],
+            ),
+        }
+    }
+}
