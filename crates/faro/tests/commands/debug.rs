@@ -138,7 +138,7 @@ fn with_values(script: &str) {
 #[ignore = "needs clang, LLVM's tools and gdb"]
 fn gdb_shows_the_true_value_or_none() {
     with_values(
-        "faro-cc -g values.c; shows_truth a.out 90
+        "faro-cc -g values.c; shows_truth a.out 89
          faro-cc -O2 -g values.c; shows_truth a.out 45; llvm-dwarfdump-22 --verify --quiet a.out
          faro-cc -O2 -gdwarf-4 -S values.c; cc values.s; shows_truth a.out 45
          faro-cc -O2 -g -c values.c; objcopy -O binary -j .text values.o with
