@@ -16,8 +16,9 @@ pub const LEAST_INSTRUCTIONS: usize = 100;
 const INPUTS: usize = 3;
 
 const WORDS: [Type; 4] = [Type::I8, Type::I16, Type::I32, Type::I64];
-const RARE: [Type; 12] = [
+const RARE: [Type; 13] = [
     Type::int(3),
+    Type::int(4),
     Type::int(7),
     Type::int(24),
     Type::int(33),

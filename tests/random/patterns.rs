@@ -11,7 +11,11 @@
 //! | `add`, `lshr,exact`, `@smin`, `slt`, `?` | An instruction, with flags; an intrinsic; a compare; a select. |
 //! | `zext`, `zext.1`, `trunc` | A cast from half the width, from so many bits, and from twice the width. |
 //! | `blend`, `even`, `odd` | Lanes from each of two vectors in turn; their even lanes; their odd ones. |
+//! | `low-lane` | The first lane of one vector, and the others of another. |
 //! | `mask`, `sum` | The bits of a vector of `i1`; the sum of a vector's lanes. |
+//! | `reduce.or` | Another reduction of a vector. |
+//! | `look-up` | The lanes of one vector, in the order that the lanes of another give. |
+//! | `halves` | A vector made of lanes half as wide, from the odd and the even lanes of two such. |
 //! | `!`, first | The row may give poison. |
 
 use crate::expressions::choose;
@@ -64,6 +68,19 @@ const INTEGERS: &[&str] = &[
     "? slt|eq|sgt @scmp|@ucmp x y 0|1 z c",
     "trunc ashr add mul sext x sext y 16384 15",
     "@smin|@smax|@umin|@umax x 0|-1|high",
+    "mul halves x|c 0 and y low",
+    "mul halves shl|lshr|add x 1 and y 0|1|c lshr z half",
+    "mul halves x ashr x top ashr y half|k",
+    "mul ashr|lshr x half|k ashr shl y half|k half|k",
+    "and|shl mul x y low|half",
+    "trunc mul x y",
+    "shl|lshr|ashr x lshr y top",
+    "shl|lshr|ashr x zext.1 ult|eq y z",
+    "? eq|ne urem|srem x 3|6|7|8|20|-6 0 y z",
+    "? eq|ne|ult|ugt @ctpop x 0|1|2 y z",
+    "or|add|xor blend x 0 blend 0 y",
+    "look-up x y",
+    "look-up x and y 3|7|15",
 ];
 
 const SCALARS: &[&str] = &[
@@ -89,6 +106,10 @@ const SCALARS: &[&str] = &[
     "sum zext.8 sub @umax x y @umin x y",
     "sum zext @abs sub zext.8 x zext.8 y",
     "sum add add zext.8|sext x mul sext y sext z zext.8|sext y",
+    "? eq|ne|slt|sgt reduce.or|reduce.and|reduce.umax|reduce.umin x|c 0|-1 y z",
+    "? ult|ugt|slt|sgt reduce.smax|reduce.smin|reduce.umax|reduce.umin x c y z",
+    "? eq|ne and reduce.or|reduce.and x bit|low 0|bit|low y z",
+    "? eq|ne sum zext.1 x 0|8|16 y z",
     "or zext x shl zext y half",
     "or shl zext x half zext y",
     "sum mul sext|zext.8 x sext|zext.8 y",
@@ -110,6 +131,8 @@ const FLOATS: &[&str] = &[
     "fadd|fsub even x y odd x y",
     "sum fmul @fabs|fneg sitofp.8 x -0.0|1.0",
     "fneg @fabs|fneg x",
+    "low-lane fadd|fsub|fmul|fdiv x|y y|x x",
+    "low-lane @fma x|y y fneg|@fabs z x|z",
     "? olt|oeq|une|ule x y z|0.0 0.0|x",
     "! ? olt,nnan|ole,nnan|oeq,nnan|une,nnan x y x|z y",
     "! sitofp.8|sitofp.16|sitofp.32 fptosi x",
@@ -174,6 +197,11 @@ impl Tree {
             "fptosi" | "fptoui" => vec![compared],
             "mask" => vec![Type::I1.by(ty.bits() as usize)],
             "sum" => vec![ty.by(g.pick(&[4, 7, 8, 16, 24, 32]))],
+            _ if op.starts_with("reduce.") => vec![ty.by(g.pick(&[3, 4, 8, 16, 32]))],
+            "halves" if ty.is_vector() && ty.bits() >= 16 && ty.bits().is_power_of_two() => {
+                vec![Type::int(ty.bits() / 2).by(2 * ty.lanes()); 2]
+            }
+            "look-up" if ty.is_vector() => vec![ty.by(g.pick(&[ty.lanes(), 2, 4, 8, 16, 32])), ty],
             "fneg" | "@abs" | "@fabs" | "@ctpop" | "@cttz" => vec![ty],
             "?" => vec![ty.of(Type::I1), ty, ty],
             "@fma" | "@fshl" | "@fshr" => vec![ty; 3],
@@ -232,11 +260,35 @@ impl Tree {
     }
 }
 
+fn look_up(g: &mut Generator, table: &Value, indices: &Value) -> Value {
+    let in_range = g.splat(indices.ty, (1 << table.ty.lanes().ilog2()) - 1);
+    let indices = g.binary("and", indices, &in_range);
+    let (shown, element) = (spell(indices.ty), spell(table.ty.element()));
+    let mut found = "poison".to_owned();
+    for lane in 0..indices.ty.lanes() {
+        let index = g.temporary(format!("extractelement {}, i64 {lane}", indices.typed()));
+        let entry = g.temporary(format!("extractelement {}, {element} {index}", table.typed()));
+        found =
+            g.temporary(format!("insertelement {shown} {found}, {element} {entry}, i64 {lane}"));
+    }
+    g.define(indices.ty, &[table, &indices], format!("bitcast {shown} {found} to {shown}"))
+}
+
 fn instruction(g: &mut Generator, op: &str, ty: Type, operands: &[Value]) -> Value {
     let lanes = ty.lanes();
     match (op, operands) {
         ("?", [condition, yes, no]) => choose(g, condition, yes, no),
-        ("blend" | "even" | "odd", [x, _]) if !ty.is_vector() => x.clone(),
+        ("blend" | "even" | "odd" | "low-lane" | "look-up", [x, _]) if !ty.is_vector() => x.clone(),
+        ("halves", [x, _]) if x.ty == ty => x.clone(),
+        ("halves", [x, y]) => {
+            let both = shuffle(g, x, y, (0..2 * lanes).map(|i| i + i % 2 * 2 * lanes));
+            g.cast("bitcast", &both, ty)
+        }
+        ("low-lane", [x, y]) => shuffle(g, x, y, (0..lanes).map(|i| i + i.min(1) * lanes)),
+        ("look-up", [table, indices]) => look_up(g, table, indices),
+        (_, [x]) if op.starts_with("reduce.") => {
+            g.intrinsic(ty, &format!("vector.{op}.{}", x.ty), &[x])
+        }
         ("blend", [x, y]) => shuffle(g, x, y, (0..lanes).map(|i| i + i % 2 * lanes)),
         ("even", [x, y]) => shuffle(g, x, y, (0..2 * lanes).step_by(2)),
         ("odd", [x, y]) => shuffle(g, x, y, (1..2 * lanes).step_by(2)),

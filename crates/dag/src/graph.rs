@@ -1,5 +1,6 @@
 //! A function's nodes, blocks and edges, and the ways to look at them.
 
+use crate::HashMap;
 use crate::ids::slice;
 use crate::{
     Block, Call, CallId, Cfg, Flags, Kind, LandingPad, Lane, MaskId, Op, Signature, SlotId, Symbol,
@@ -35,6 +36,9 @@ pub struct Function {
     pub is_strict: bool,
     /// Whether any node, live or not, [is a float barrier](Op::is_float_barrier).
     pub has_float_barriers: bool,
+    /// Set by the legaliser, whose expansions view narrow lanes as wide ones. From then on a poison
+    /// lane is junk that must not spoil the lanes beside it.
+    pub has_junk_lanes: bool,
     /// `noimplicitfloat`: scalar code must not come to use vector registers.
     pub avoids_vectors: bool,
     /// The IR index of every block whose address is taken, and where its label goes.
@@ -92,9 +96,17 @@ pub struct Graph {
     pub(crate) notes: Vec<Note>,
     /// Long operand lists, and the arguments of edges.
     pub(crate) lists: Vec<Value>,
+    pub(crate) parameter_facts: HashMap<Value, Facts>,
     pub(crate) has_vectors: bool,
     /// Whether any node, live or not, has a type that fits no register.
     pub(crate) has_illegal_types: bool,
+}
+
+/// What is known of a block parameter, from the arguments on all its edges.
+#[derive(Clone, Copy)]
+pub(crate) struct Facts {
+    pub bits: crate::KnownBits,
+    pub sign_bits: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -302,6 +314,7 @@ impl Graph {
         self.parameters.clear();
         self.notes.clear();
         self.lists.clear();
+        self.parameter_facts.clear();
         (self.has_vectors, self.has_illegal_types) = (false, false);
     }
 }

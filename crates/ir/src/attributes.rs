@@ -86,6 +86,8 @@ pub struct Attrs {
     pub align: Option<Align>,
     /// `alignstack`.
     pub stack_align: Option<Align>,
+    /// The bytes of `dereferenceable`, or as many of them as this holds.
+    pub dereferenceable: u16,
 }
 
 impl Attrs {
@@ -183,6 +185,7 @@ impl Interner<'_> {
         attrs.ty = added.ty.or(attrs.ty);
         attrs.align = added.align.or(attrs.align);
         attrs.stack_align = added.stack_align.or(attrs.stack_align);
+        attrs.dereferenceable = added.dereferenceable.max(attrs.dereferenceable);
         if attrs.strings.is_empty() {
             attrs.strings = added.strings;
         } else if !added.strings.is_empty() {

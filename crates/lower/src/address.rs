@@ -1,6 +1,6 @@
 //! Addresses, and plain loads and stores.
 
-use faro_dag::{Builder, Expr, Flags, Op, Segment, Sign, Type, Value, Values};
+use faro_dag::{Builder, Expr, Flags, FramePlace, Op, Segment, Sign, Type, Value, Values};
 use faro_ir::{self as ir, TypeKind};
 
 use crate::Lowering;
@@ -102,8 +102,8 @@ impl Lowering<'_> {
         self.b.binary(Op::Add, base, offset)
     }
 
-    pub(crate) fn load(&mut self, inst: ir::Inst, i: &ir::Instruction, is_volatile: bool) {
-        let op = if is_volatile { Op::OrderedLoad } else { Op::Load };
+    pub(crate) fn load(&mut self, inst: ir::Inst, i: &ir::Instruction, access: ir::Access) {
+        let op = if access.volatile { Op::OrderedLoad } else { Op::Load };
         let address = self.address(i.operands[0]);
         match self.ty(i.ty) {
             Type::VOID => {
@@ -114,11 +114,51 @@ impl Lowering<'_> {
                 });
                 self.define(inst, &parts);
             }
+            ty if ty.is_vector() && op == Op::Load => {
+                let whole = self.rounded_up(ty, address, access.align);
+                let loaded = self.b.load(whole, address);
+                let value = self.b.subvector(loaded, 0, ty.lanes());
+                self.define(inst, &[value]);
+            }
             ty => {
                 let value = self.load_part(op, ty, address);
                 self.define(inst, &[value]);
             }
         }
+    }
+
+    /// The type to load in place of a vector of odd length, so that its last register is one load.
+    ///
+    /// The further bytes must not fault. They cannot if they lie in the same aligned block as the
+    /// last real byte, and so in its page, or if the object is known to reach that far.
+    fn rounded_up(&mut self, ty: Type, address: Value, align: ir::Align) -> Type {
+        if ty.lanes().is_power_of_two() || !matches!(ty.bits(), 8 | 16 | 32 | 64) {
+            return ty;
+        }
+        let rest = (ty.lanes() - 1) % self.b.vectors.most_lanes(ty) + 1;
+        let whole = ty.by(ty.lanes() - rest + rest.next_power_of_two());
+        let bytes = u64::from(whole.bytes());
+        let is_in_block = u64::from(ty.bytes()).next_multiple_of(align.bytes()) >= bytes;
+        if is_in_block || self.room_at(address) >= bytes { whole } else { ty }
+    }
+
+    /// How many bytes are known to follow an address, in a slot or behind a `dereferenceable` argument.
+    fn room_at(&mut self, address: Value) -> u64 {
+        let (base, offset) = self.b.base_and_offset(address);
+        let size = match self.b.op(base) {
+            Op::Frame(FramePlace::Slot(slot)) => self.b.tables.slots[slot.index()].bytes,
+            _ => (0..self.f.params.len())
+                .filter_map(|index| {
+                    let bytes = self.f.header.param_attrs.get(index).dereferenceable;
+                    let is_base = bytes != 0
+                        && self.definitions.lone_part(ir::Value::Argument(index as u32))
+                            == Some(base);
+                    is_base.then_some(bytes.into())
+                })
+                .max()
+                .unwrap_or(0),
+        };
+        u64::try_from(offset).map_or(0, |offset| size.saturating_sub(offset))
     }
 
     /// An `i1` in memory is a byte that holds 0 or 1.

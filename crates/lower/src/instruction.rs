@@ -61,9 +61,7 @@ impl Lowering<'_> {
                 self.call(inst, i, self.f.body.call(call))?;
             }
 
-            ir::Op::Load(access) if access.ordering.is_none() => {
-                self.load(inst, i, access.volatile)
-            }
+            ir::Op::Load(access) if access.ordering.is_none() => self.load(inst, i, access),
             ir::Op::Store(access) if access.ordering.is_none() => self.store(i, access),
             ir::Op::Load(_)
             | ir::Op::Store(_)

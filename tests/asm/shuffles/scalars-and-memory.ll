@@ -63,11 +63,10 @@ define <4 x i32> @built_from_scalars(i32 %a, i32 %b, ptr %p) {
   ret <4 x i32> %r
 }
 ; RUN: 1, 2, &i32[4] -> <1, 2, 0, 4>
-; ASM: vmovd %edi, %xmm5
-; ASM: vmovd %esi, %xmm7
-; ASM: vinsertps $20, %xmm7, %xmm5, %xmm4
-; ASM: vpbroadcastd (%rdx), %xmm6
-; ASM: vpblendd $8, %xmm6, %xmm4, %xmm0
+; ASM: vmovd %edi, %xmm4
+; ASM: vmovd %esi, %xmm6
+; ASM: vinsertps $20, %xmm6, %xmm4, %xmm4
+; ASM: vpinsrd $3, (%rdx), %xmm4, %xmm0
 ; ASM: retq
 
 ; The bits above the byte in its register are junk.

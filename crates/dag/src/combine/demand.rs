@@ -17,7 +17,9 @@ impl DemandedBits {
                 for (parameter, argument) in
                     dag.parameters(edge.target).iter().zip(dag.arguments(edge))
                 {
-                    bits[argument.index()] |= if is_forward { bits[parameter.index()] } else { !0 };
+                    // What is known of a vector parameter is learnt from its arguments as they are now.
+                    let is_tracked = is_forward && !dag.ty(*parameter).is_vector();
+                    bits[argument.index()] |= if is_tracked { bits[parameter.index()] } else { !0 };
                 }
             }
             for value in dag.body(block).rev().filter(|&value| sweep.is_live(dag, value)) {
@@ -87,6 +89,18 @@ pub fn simplify(b: &mut Builder, e: Expr, demanded: u64) -> Option<Value> {
             (cleared == demanded).then(|| b.constant(e.ty, 0))
         }
         (Op::Or | Op::Xor, &[x, y]) => (demanded & b.max_value(y) == 0).then_some(x),
+        // Vector units multiply halves of quadwords, and build a whole product from three of those.
+        (Op::Mul, &[x, y]) if e.ty.is_vector() && e.ty.bits() == 64 && demanded >> 32 == 0 => {
+            let is_extended = |side| matches!(b.op(side), Op::Extend(_)) || b.is_constant(side);
+            if b.is_legal()
+                || (is_extended(x) && is_extended(y))
+                || b.splat_of(y).is_some_and(u64::is_power_of_two)
+            {
+                return None;
+            }
+            let [x, y] = [x, y].map(|side| b.binary_with(Op::And, side, low_bits(32)));
+            Some(b.binary(Op::Mul, x, y))
+        }
         (Op::Shr(Sign::Signed), &[x, y]) => {
             let unsigned_bits = e.ty.ones().checked_shr(b.bits_of(y)?.try_into().ok()?)?;
             (demanded & !unsigned_bits == 0).then(|| b.binary(Op::Shr(Sign::Unsigned), x, y))

@@ -31,6 +31,7 @@ const MAX_DEPTH: u32 = 12;
 
 /// Combines a graph whose types may be illegal.
 pub fn run(dag: &mut Dag, target: Context) {
+    dag.learn_parameter_facts(target);
     Combiner::<false>::run(dag, target);
 }
 
@@ -47,6 +48,7 @@ pub fn is_plain(dag: &Dag) -> bool {
 
 /// Combines a graph whose types are legal, and leaves every node legal.
 pub fn run_legal(dag: &mut Dag, target: Context) {
+    dag.function.has_junk_lanes = true;
     Combiner::<true>::run(dag, target);
 }
 
@@ -107,6 +109,18 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
             }
         }
         b.build(e)
+    }
+
+    /// The facts are lost if the arguments may change.
+    fn parameter(&mut self, b: &mut Builder, old: &Graph, parameter: Value) -> Value {
+        let ty = old.ty(parameter);
+        if !ty.is_vector()
+            || self.is_seen_in_part(old, parameter)
+            || self.sums.is_only_summed(old, parameter)
+        {
+            return b.parameter(ty);
+        }
+        b.parameter_with_facts(old, parameter)
     }
 
     /// A value that is looked at in full is computed from the parts of its operands that were kept,

@@ -19,7 +19,7 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
             .or_else(|| insertion_chain(b, sources, id)),
         (Op::Trunc, &[x]) if e.ty.is_vector() => splat::trunc_of_splat(b, e.ty, x),
         (Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor, &[x, y]) if e.ty.is_vector() => {
-            under_poison_lanes(b, e, x, y)
+            under_poison_lanes(b, e, x, y).or_else(|| complementary(b, e, x, y))
         }
         _ => None,
     }
@@ -71,6 +71,24 @@ fn under_poison_lanes(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Va
     }
     let splat = b.constant(e.ty, first.bits()?);
     Some(b.build(Expr { operands: &[x, splat], ..e }))
+}
+
+/// Two shuffles, of which one is zero in each lane, are joined into one by `|`, `^` or `+`.
+fn complementary(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Value> {
+    let (Op::Shuffle(left), Op::Shuffle(right)) = (b.op(x), b.op(y)) else { return None };
+    if !matches!(e.op, Op::Or | Op::Xor | Op::Add) || !b.has_one_use(x) || !b.has_one_use(y) {
+        return None;
+    }
+    let skipped = b.operands(x).len();
+    let right = lanes::substitute(b.mask(right), |source, index| Lane::of(skipped + source, index));
+    let join = |pair| match pair {
+        (Lane::Poison, _) | (_, Lane::Poison) => Some(Lane::Poison),
+        (Lane::Zero, lane) | (lane, Lane::Zero) => Some(lane),
+        _ => None,
+    };
+    let mask: Mask = b.mask(left).iter().copied().zip(right).map(join).collect::<Option<_>>()?;
+    let sources: Values = b.operands(x).iter().chain(b.operands(y)).copied().collect();
+    (sources.len() <= MOST_SCALARS).then(|| b.shuffle(&sources, &mask))
 }
 
 /// An `and` that only keeps or clears the lanes read is part of the shuffle, whose zeros other rules

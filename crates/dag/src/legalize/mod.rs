@@ -17,10 +17,17 @@ pub fn run(dag: &mut Dag, target: Context) {
     if dag.values().all(|value| is_legal(dag, target, dag.expr(value))) {
         return;
     }
+    dag.learn_parameter_facts(target);
+    dag.function.has_junk_lanes = true;
     let sweep = Sweep::new(dag);
     let orderings = vector::Orderings::new(dag, &sweep);
     let mask_widths = vector::ParameterWidths::new(dag);
-    rebuild(dag, target, &sweep, &mut Legalizer { orderings, mask_widths });
+    rebuild(
+        dag,
+        target,
+        &sweep,
+        &mut Legalizer { orderings, mask_widths, spills: vector::Spills::default() },
+    );
 }
 
 /// Whether the node may stay as it is.
@@ -80,18 +87,21 @@ fn has_legal_types(dag: &Dag, e: Expr) -> bool {
 struct Legalizer {
     orderings: vector::Orderings,
     mask_widths: vector::ParameterWidths,
+    spills: vector::Spills,
 }
 
 impl Rewrite for Legalizer {
     const RULES: Rules = rules;
 
     fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, e: Expr) -> Value {
-        self.orderings.extreme(b, old, value, e).unwrap_or_else(|| b.build(e))
+        let special =
+            self.orderings.extreme(b, old, value, e).or_else(|| self.spills.extract_at(b, e));
+        special.unwrap_or_else(|| b.build(e))
     }
 
     fn parameter(&mut self, b: &mut Builder, old: &Graph, parameter: Value) -> Value {
         match old.ty(parameter) {
-            ty if b.is_legal_type(ty) => b.parameter(ty),
+            ty if b.is_legal_type(ty) => b.parameter_with_facts(old, parameter),
             ty if ty.is_vector() => vector::parameter(b, &self.mask_widths, parameter, ty),
             ty => scalar::parameter(b, ty),
         }

@@ -86,7 +86,7 @@ pub fn ends_with_effect(dag: &Dag, block: Block) -> bool {
 }
 
 /// Whether the value is a load, or a view of one, that its only user could fold.
-fn is_lone_load(dag: &Dag, sweep: &Sweep, value: Value) -> bool {
+pub fn is_lone_load(dag: &Dag, sweep: &Sweep, value: Value) -> bool {
     let viewed = |&view: &Value| match dag.view(view) {
         (Op::Bitcast | Op::Resize | Op::FromScalar, &[x]) => Some(x),
         _ => None,

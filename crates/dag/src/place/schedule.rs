@@ -5,6 +5,7 @@
 //! be stepped in place. Where that order would spill vectors, as after a wide vector is split, the
 //! block is tried depth first as well.
 
+use super::motion::is_lone_load;
 use crate::ids::slice;
 use crate::{Block, Dag, HashSet, Kind, Node, Op, Sweep, Type, Value};
 use std::ops::Range;
@@ -54,6 +55,7 @@ impl Schedule {
         };
         let mut ranges = vec![0..0; dag.block_count()];
         let (mut nodes, mut waiting) = (Vec::with_capacity(dag.node_count()), Vec::new());
+        let mut epochs = vec![0; if dag.has_vectors() { dag.node_count() } else { 0 }];
         for block in dag.cfg.order() {
             // Sunk nodes come before the block's own, and hoisted ones after.
             let mut next_moved = |is_sunk: bool| {
@@ -73,6 +75,9 @@ impl Schedule {
             let terminator = nodes.pop().expect("a block has a terminator");
             nodes.extend(std::iter::from_fn(|| next_moved(false)));
 
+            if dag.has_vectors() {
+                raise_users_of_loads(dag, sweep, &mut nodes, &mut epochs);
+            }
             let start = scheduler.out.len() as u32;
             scheduler.best_order(*block, &nodes, &mut waiting);
             scheduler.out.push(terminator);
@@ -84,6 +89,39 @@ impl Schedule {
     pub fn of(&self, block: Block) -> &[Value] {
         slice(&self.nodes, &self.ranges[block.index()])
     }
+}
+
+/// Moves a vector operation up past the stores that lie between it and a load that it could fold.
+/// Its result then takes the register that the load would have.
+///
+/// It goes no further than the last epoch in which one of its operands is made, and past no float
+/// barrier. `epochs` is all zeros before and after.
+fn raise_users_of_loads(dag: &Dag, sweep: &Sweep, nodes: &mut [Value], epochs: &mut [u32]) {
+    let (mut current, mut after_barrier, mut has_raised) = (0, 0, false);
+    for &value in &*nodes {
+        let node = dag.node(value);
+        current += u32::from(node.starts_epoch());
+        if node.op.is_float_barrier() {
+            after_barrier = current;
+        }
+        epochs[value.index()] = current;
+        if node.kind == Kind::Pure && node.ty.is_vector() {
+            let operands = dag.operands_of(node);
+            let earliest = operands.iter().map(|x| epochs[x.index()]).fold(after_barrier, u32::max);
+            let folds = |&x: &Value| {
+                epochs[x.index()] == earliest
+                    && dag.node(x).block == node.block
+                    && is_lone_load(dag, sweep, x)
+            };
+            if earliest < current && operands.iter().any(folds) {
+                (epochs[value.index()], has_raised) = (earliest, true);
+            }
+        }
+    }
+    if has_raised {
+        nodes.sort_by_key(|value| epochs[value.index()]);
+    }
+    nodes.iter().for_each(|value| epochs[value.index()] = 0);
 }
 
 /// The most vectors that are alive at once. One that has no user here is taken to live on.

@@ -195,6 +195,23 @@ fn vectors_of_any_shape() {
 }
 
 #[test]
+fn vectors_of_odd_integers() {
+    const ELEMENTS: &[Type] = &[
+        Type::int(2),
+        Type::int(4),
+        Type::int(7),
+        Type::int(24),
+        Type::int(40),
+        Type::I8,
+        Type::F32,
+    ];
+    check_all(
+        Theme { elements: ELEMENTS, lanes: &[0, 2, 3, 4, 8, 16], has_control_flow: true },
+        0..150,
+    );
+}
+
+#[test]
 fn branches_and_loops() {
     const ELEMENTS: &[Type] =
         &[Type::I8, Type::int(24), Type::I32, Type::I64, Type::I128, Type::F32];

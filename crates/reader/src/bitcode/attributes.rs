@@ -54,6 +54,7 @@ fn string(fields: &mut Fields, pool: &mut Interner) -> Result<Bytes> {
 fn read_attribute(form: u64, fields: &mut Fields, attrs: &mut Attrs, types: &[Type]) -> Result<()> {
     const ALIGN: u64 = 1;
     const STACK_ALIGN: u64 = 25;
+    const DEREFERENCEABLE: u64 = 41;
     const MEMORY: u64 = 86;
     // Two bits for each kind of memory, below a byte for the version.
     const READS: u64 = 0x0055_5555_5555_5555;
@@ -69,6 +70,9 @@ fn read_attribute(form: u64, fields: &mut Fields, attrs: &mut Attrs, types: &[Ty
         1 => match (kind, fields.next()?) {
             (ALIGN, bytes) => attrs.align = Align::new(bytes),
             (STACK_ALIGN, bytes) => attrs.stack_align = Align::new(bytes),
+            (DEREFERENCEABLE, bytes) => {
+                attrs.dereferenceable = bytes.try_into().unwrap_or(u16::MAX)
+            }
             (MEMORY, effects) => {
                 attrs.insert_memory_effects(effects & READS != 0, effects & READS << 1 != 0)
             }

@@ -78,6 +78,11 @@ impl Parser<'_, '_> {
             let field = if word == b"align" { &mut attrs.align } else { &mut attrs.stack_align };
             *field = Some(self.alignment()?);
             return if is_parenthesized { self.expect(b')').map(|()| true) } else { Ok(true) };
+        } else if word == b"dereferenceable" {
+            self.advance(word.len());
+            self.expect(b'(')?;
+            attrs.dereferenceable = self.number::<u64>()?.try_into().unwrap_or(u16::MAX);
+            return self.expect(b')').map(|()| true);
         } else if word == b"memory" {
             self.advance(word.len());
             return self.memory_effects(attrs).map(|()| true);

@@ -8,6 +8,8 @@ use faro_isa::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side, Wid
 const OTHER_DOMAIN: u32 = 2;
 /// Of two plans that keep the processor as busy, the shorter is better.
 const FETCHING: u32 = 10;
+/// Outside loops, a load that is an instruction of its own also has to be decoded each time.
+const DECODING: u32 = 30;
 /// Latency counts this many times less where iterations overlap.
 const HIDDEN_LATENCY: u32 = 4;
 /// A register that is cleared when it is renamed.
@@ -69,10 +71,10 @@ pub struct Menu {
 impl Menu {
     pub fn new(tuning: Tuning) -> Menu {
         let load = Cost::work(plain_load(tuning).work);
-        let (zero, control) = if tuning.context == LoopContext::Straight {
-            (ZEROING, load)
+        let (zero, control, load) = if tuning.context == LoopContext::Straight {
+            (ZEROING, load, load.then(Cost::work(DECODING)))
         } else {
-            (HOISTED, HOISTED)
+            (HOISTED, HOISTED, load)
         };
         let narrow = InstructionChoices::new(tuning, Width::B128, control);
         let wide = InstructionChoices::new(tuning, Width::B256, control);
@@ -191,6 +193,9 @@ fn cost_of(form: &LaneForm, tuning: Tuning) -> Cost {
             .max(if merges { 100 } else { 0 });
         // A model may count a load and a merge as one operation, but they take two ports.
         cost.work += if merges && form.timing(tuning.cpu).uops == 1 { 100 } else { 0 };
+        if !merges && tuning.context == LoopContext::Straight {
+            cost.work += DECODING;
+        }
     }
     // Only the general register takes that long to arrive, and a chain of insertions does not wait for it.
     if form.last == LastOperand::Gpr && form.lanes.operand_count() > 1 {

@@ -7,8 +7,9 @@ mod mmx;
 
 use crate::Subtarget;
 use crate::nodes::{MachineNodes, instruction};
+use crate::scalar::compare_by_mask;
 use crate::vector::native::CURRENT_ROUNDING;
-use faro_dag::{Builder, Expr, Flags, FloatCond, IntCond, Op, Sign, Spread, Type, Value, Values};
+use faro_dag::{Builder, Flags, FloatCond, IntCond, Op, Sign, Spread, Type, Value, Values};
 use faro_isa::{self as isa, Cond, Intrinsic, Lowering, Passed};
 
 pub fn lower(
@@ -198,35 +199,22 @@ impl Call {
         }
     }
 
-    /// An unordered compare sets the zero, carry and parity flags, so only "above" needs no more.
+    /// An unordered compare sets the zero, carry and parity flags, so only "above" is one test of
+    /// them. And a test is repeated beside each reader, which a strict function could see. The other
+    /// cases take a mask from `vcmpss` or `vcmpsd`.
     fn order(&self, b: &mut Builder, cond: Cond, x: Value, y: Value) -> Value {
-        if b.function.is_strict {
-            return self.strict_order(b, cond, x, y);
-        }
-        let (join, parity) = match cond {
-            Cond::B | Cond::Be => return b.machine_test(self.op, cond.swap(), &[y, x]),
-            Cond::E => (Op::And, Cond::Np),
-            Cond::Ne => (Op::Or, Cond::P),
-            _ => return b.machine_test(self.op, cond, &[x, y]),
-        };
-        let [first, second] = [cond, parity].map(|cond| b.machine_test(self.op, cond, &[x, y]));
-        b.binary(join, first, second)
-    }
-
-    /// A test of the flags would be repeated beside each reader, and raise its exception there.
-    fn strict_order(&self, b: &mut Builder, cond: Cond, x: Value, y: Value) -> Value {
-        let cond = match cond {
+        let outcomes = match cond {
             Cond::E => FloatCond::EQUAL,
             Cond::Ne => FloatCond::EQUAL.invert(),
-            Cond::B => FloatCond::LESS,
-            Cond::Be => FloatCond::LESS | FloatCond::EQUAL,
+            Cond::B | Cond::Be => return self.order(b, cond.swap(), y, x),
+            _ if !b.function.is_strict => return b.machine_test(self.op, cond, &[x, y]),
             Cond::A => FloatCond::GREATER,
             _ => FloatCond::GREATER | FloatCond::EQUAL,
         };
         let signals = matches!(self.op, isa::VCOMISS | isa::VCOMISD);
         let flags = if signals { Flags::SIGNALING } else { Flags::empty() };
         let sides = [x, y].map(|side| b.extract(side, 0));
-        b.build(Expr::new(Op::FCompare(cond), Type::I1, &sides).with_flags(flags))
+        compare_by_mask(b, outcomes, flags, &sides)
     }
 
     /// The effect gives `rax`, and its further results are `rdx` and `ecx`.

@@ -3,18 +3,15 @@
 use crate::nodes::MachineNodes;
 use crate::vector::native::{CURRENT_ROUNDING, strict_predicate};
 use faro_dag::legalize::expand::power_of_two;
-use faro_dag::{Builder, Expr, Flags, Op, Sign, Type, Value};
+use faro_dag::{Builder, Expr, Flags, FloatCond, Op, Sign, Type, Value};
 use faro_isa as isa;
 
 pub(super) fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
     let x = e.operands[0];
     let is_strict = b.function.is_strict;
     Some(match (e.op, b.ty(x), e.ty) {
-        (Op::FCompare(cond), ty @ (Type::F32 | Type::F64), _) if is_strict => {
-            let op = if ty == Type::F32 { isa::VCMPSS } else { isa::VCMPSD };
-            let mask = b.machine_with(op, ty, e.operands, strict_predicate(cond, e.flags));
-            let bits = b.bitcast(mask, ty.as_int());
-            b.convert(Sign::Unsigned, bits, Type::I1)
+        (Op::FCompare(cond), Type::F32 | Type::F64, _) if is_strict => {
+            compare_by_mask(b, cond, e.flags, e.operands)
         }
         // These instructions convert four lanes, and junk in the others would raise exceptions.
         (Op::FloatExtend, Type::F16, Type::F32) | (Op::FloatTrunc, Type::F32, Type::F16)
@@ -42,6 +39,15 @@ pub(super) fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
         }
         _ => return None,
     })
+}
+
+/// A compare of scalars that runs once, and signals as its flags say.
+pub fn compare_by_mask(b: &mut Builder, cond: FloatCond, flags: Flags, sides: &[Value]) -> Value {
+    let ty = b.ty(sides[0]);
+    let op = if ty == Type::F32 { isa::VCMPSS } else { isa::VCMPSD };
+    let mask = b.machine_with(op, ty, sides, strict_predicate(cond, flags));
+    let bits = b.bitcast(mask, ty.as_int());
+    b.convert(Sign::Unsigned, bits, Type::I1)
 }
 
 /// Out of range the instruction gives the top bit alone, which then lets the excess in.

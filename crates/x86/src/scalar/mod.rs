@@ -3,6 +3,8 @@
 mod float;
 pub mod x87;
 
+pub use float::compare_by_mask;
+
 use crate::Subtarget;
 use faro_dag::legalize::expand::widened;
 use faro_dag::{Builder, Dag, Expr, Extremum, Goal, Op, Rounding, Sign, Type, Value};

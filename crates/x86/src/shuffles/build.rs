@@ -156,6 +156,7 @@ impl Planned {
 }
 
 /// Two halves that are joined only to be stored are stored one by one, which spares a crossing.
+/// A half that is inserted straight from memory crosses nothing.
 pub fn store_in_halves(b: &mut Builder, store: Expr) -> Option<Value> {
     let &[address, mut whole] = store.operands else { return None };
     if let (Op::Bitcast, &[inner]) = b.view(whole) {
@@ -166,6 +167,7 @@ pub fn store_in_halves(b: &mut Builder, store: Expr) -> Option<Value> {
     if !matches!(op_of(join), isa::VINSERTI128 | isa::VINSERTF128)
         || join.immediate != Some(1)
         || low == high
+        || b.op(high) == Op::Load
         || !store.flags.is_empty()
     {
         return None;

@@ -1,7 +1,7 @@
 //! Which of x86's own combine rules apply to a node that involves vectors.
 
 use super::registers::is_packed;
-use super::{estimate, masked, neighbours, products, shift, signs, truncation};
+use super::{estimate, look_up, low_lane, masked, neighbours, products, shift, signs, truncation};
 use crate::nodes::op_of;
 
 use faro_dag::{Builder, Expr, Mask, Op, Sign, Spread, Value};
@@ -14,7 +14,11 @@ pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
 /// Before legalisation, while extensions and addresses are still whole.
 fn of_any_length(b: &mut Builder, e: Expr) -> Option<Value> {
     match e.view() {
+        (Op::ExtractAt, &[table, index]) => look_up::by_lane_of_indices(b, table, index),
         _ if !is_packed(e.ty) => None,
+        (Op::Shl | Op::Shr(_), &[x, amount]) if e.ty.bits() <= 16 => {
+            shift::by_zero_or_one(b, e.op, x, amount)
+        }
         (Op::Trunc, &[x]) if is_packed(b.ty(x)) => truncation::combine(b, e, x),
         (Op::Add, &[x, y]) if e.ty.bits() == 32 => products::pairs_of_words(b, x, y),
         (Op::Add | Op::AddSat(Sign::Signed), &[x, y]) if e.ty.bits() == 16 => {
@@ -39,13 +43,19 @@ fn in_registers(b: &mut Builder, e: Expr) -> Option<Value> {
             shift::without_broadcast(b, e.op, x, amount)
         }
         (Op::Shuffle(id), &[first, second]) => {
-            neighbours::alternating(b, e.ty, &Mask::from(b.mask(id)), [first, second])
+            let mask = Mask::from(b.mask(id));
+            neighbours::alternating(b, e.ty, &mask, [first, second])
+                .or_else(|| low_lane::merged(b, e, &mask))
         }
         (Op::Add | Op::Sub | Op::FAdd | Op::FSub, &[x, y]) => neighbours::horizontal(b, e, x, y),
         (Op::Extend(Sign::Signed), &[x]) => neighbours::extension_in_place(b, e.ty, x),
         (Op::Mul, &[x, y]) if e.ty.bits() == 32 => products::product_of_words(b, x, y),
         (Op::Machine(machine), &[x, y]) if matches!(op_of(machine), VPMULUDQ | VPMULDQ) => {
             products::without_high_halves(b, e, [x, y])
+        }
+        (Op::Machine(machine), &[x, y, z]) if b.op(z) == Op::FNeg => {
+            neighbours::with_negated_addend(b, op_of(machine), [x, y, z])
+                .or_else(|| signs::combine(b, e))
         }
         _ => signs::combine(b, e),
     }

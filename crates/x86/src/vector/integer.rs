@@ -1,5 +1,6 @@
 //! The integer compares and multiplies that AVX2 lacks.
 
+use super::products::product_of_halves;
 use super::registers::{ASHR, LSHR};
 use crate::nodes::MachineNodes;
 use faro_dag::{Builder, Checked, Expr, Flags, IntCond, Lane, Op, Scalar, Sign, Type, Value};
@@ -78,9 +79,9 @@ fn with_other_strictness(b: &mut Builder, cond: IntCond, bound: Value) -> Option
 /// For lanes of 8 and of 64 bits.
 pub fn multiply(b: &mut Builder, x: Value, y: Value) -> Value {
     if b.ty(x).bits() == 64
-        && let Some(product) = multiply_halves(b, x, y)
+        && let Some(op) = product_of_halves(b, x, y)
     {
-        return product;
+        return b.machine(op, b.ty(x), &[x, y]);
     }
     if let Some(product) = by_shifts(b, x, y) {
         return product;
@@ -118,18 +119,6 @@ fn multiply_bytes(b: &mut Builder, x: Value, y: Value) -> Value {
     let odd = b.binary(Op::Mul, x_high, y_high);
     let both = b.binary(Op::Or, even, odd);
     b.bitcast(both, ty)
-}
-
-/// One `vpmuludq` or `vpmuldq`, if both factors fit 32 bits.
-fn multiply_halves(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
-    let op = if (b.max_value(x) | b.max_value(y)) >> 32 == 0 {
-        isa::VPMULUDQ
-    } else if b.sign_bits(y) > 32 && b.sign_bits(x) > 32 {
-        isa::VPMULDQ
-    } else {
-        return None;
-    };
-    Some(b.machine(op, b.ty(x), &[x, y]))
 }
 
 fn multiply_quadwords(b: &mut Builder, x: Value, y: Value) -> Value {

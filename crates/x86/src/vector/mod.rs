@@ -8,6 +8,8 @@ mod estimate;
 mod funnel;
 mod integer;
 mod known;
+mod look_up;
+mod low_lane;
 mod mask;
 mod masked;
 mod narrow;

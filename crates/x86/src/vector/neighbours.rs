@@ -53,6 +53,21 @@ pub fn alternating(b: &mut Builder, ty: Type, mask: &[Lane], sources: [Value; 2]
     Some(b.machine(op, ty, &sources))
 }
 
+/// Negating the addend of an alternating multiply-add exchanges its sums and its differences.
+pub fn with_negated_addend(
+    b: &mut Builder,
+    op: faro_isa::Op,
+    [x, y, z]: [Value; 3],
+) -> Option<Value> {
+    let opposite = match op {
+        VFMADDSUB213PS => VFMSUBADD213PS,
+        VFMADDSUB213PD => VFMSUBADD213PD,
+        _ => return None,
+    };
+    let positive = b.operands(z)[0];
+    Some(b.machine(opposite, b.ty(x), &[x, y, positive]))
+}
+
 /// Neighbours added across two registers. The instruction is itself two shuffles and an add, so it
 /// pays only where it replaces shuffles of two sources; one permutation then orders its result.
 pub fn horizontal(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Value> {

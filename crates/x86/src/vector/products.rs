@@ -3,7 +3,7 @@
 use super::narrow::{is_narrow, narrowed};
 use super::registers::{ASHR, LSHR, operands_of, per_register, uncast};
 use crate::nodes::MachineNodes;
-use faro_dag::{Builder, Expr, Lane, Op, Sign, Type, Value, Values, low_bits};
+use faro_dag::{Builder, Expr, Lane, Op, Sign, Type, Value, Values};
 use faro_isa as isa;
 
 /// The factors of a product that nothing else uses. A shift is a product too.
@@ -107,25 +107,47 @@ pub fn pairs_of_bytes(b: &mut Builder, sum: Op, x: Value, y: Value) -> Option<Va
     Some(per_register(b, isa::VPMADDUBSW, Type::I16, x, y))
 }
 
-/// `vpmuludq` and `vpmuldq` extend the low half of each lane themselves.
+/// A product of quadwords that both fit 32 bits is one `vpmuludq` or `vpmuldq`.
+///
+/// This is done before legalisation, which hides much of what is known. Extensions and constants
+/// show afterwards too, and are left for the rules that narrow a truncated product.
 pub fn product_of_low_halves(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
-    let unextended = |sign, x| match sign {
-        _ if b.lane_of(x, 0).is_some() && is_narrow(b, x, sign, 32) => Some(x),
-        Sign::Unsigned => {
-            b.with_constant(Op::And, x).filter(|&(_, mask)| mask == low_bits(32)).map(|(x, _)| x)
-        }
-        Sign::Signed => match b.with_constant(ASHR, x)? {
-            (raised, 32) => {
-                b.with_constant(Op::Shl, raised).filter(|&(_, count)| count == 32).map(|(x, _)| x)
-            }
-            _ => None,
+    let is_plain = |side| matches!(b.op(side), Op::Extend(_)) || b.is_constant(side);
+    if is_plain(x) && is_plain(y) {
+        return None;
+    }
+    let op = product_of_halves(b, x, y)?;
+    let [x_low, y_low] = [x, y].map(|side| unextended(b, side));
+    // A shift is quicker, unless the multiply saves an extension.
+    if x_low == x && b.splat_of(y).is_some_and(u64::is_power_of_two) {
+        return None;
+    }
+    Some(per_register(b, op, Type::I64, x_low, y_low))
+}
+
+/// The instruction that gives the whole product of quadwords from their low halves, if one does.
+pub fn product_of_halves(b: &Builder, x: Value, y: Value) -> Option<isa::Op> {
+    if (b.max_value(x) | b.max_value(y)) >> 32 == 0 {
+        Some(isa::VPMULUDQ)
+    } else {
+        (b.sign_bits(y) > 32 && b.sign_bits(x) > 32).then_some(isa::VPMULDQ)
+    }
+}
+
+/// Quadwords with the same low halves, without the work that extends those.
+fn unextended(b: &mut Builder, x: Value) -> Value {
+    if let Some((whole, mask)) = b.with_constant(Op::And, x)
+        && mask as u32 == u32::MAX
+    {
+        return whole;
+    }
+    match b.with_constant(ASHR, x) {
+        Some((raised, count @ ..=32)) => match b.with_constant(Op::Shl, raised) {
+            Some((whole, earlier)) if earlier == count => whole,
+            _ => b.binary_with(LSHR, raised, count),
         },
-    };
-    let kinds = [(Sign::Unsigned, isa::VPMULUDQ), (Sign::Signed, isa::VPMULDQ)];
-    let (op, x, y) = kinds
-        .into_iter()
-        .find_map(|(sign, op)| Some((op, unextended(sign, x)?, unextended(sign, y)?)))?;
-    Some(per_register(b, op, Type::I64, x, y))
+        _ => x,
+    }
 }
 
 /// `vpmuludq` and `vpmuldq` need no work done on the high halves of their factors.
@@ -140,14 +162,38 @@ fn low_halves(b: &mut Builder, x: Value) -> Option<Value> {
         return (mask as u32 == u32::MAX && b.ty(x).bits() == 64).then_some(inner);
     }
     let halves = uncast(b, x);
-    let (Op::Shuffle(id), sources) = b.view(halves) else { return None };
-    let (mask, sources) = (faro_dag::Mask::from(b.mask(id)), Values::from(sources));
-    let is_worth_it = b.ty(halves).bits() == 32 && b.has_one_use(x) && mask[1] == Lane::Zero;
-    is_worth_it.then(|| {
-        let cheaper =
-            b.shuffle_by(&sources, mask.len(), |i| if i % 2 == 0 { mask[i] } else { Lane::Undef });
-        b.bitcast(cheaper, b.ty(x))
-    })
+    if b.ty(halves).bits() != 32 || !b.has_one_use(x) {
+        return None;
+    }
+    let cheaper = even_lanes(b, halves, 0)?;
+    Some(b.bitcast(cheaper, b.ty(x)))
+}
+
+/// A cheaper vector with the same even lanes, which has no zeros made for the odd ones.
+fn even_lanes(b: &mut Builder, x: Value, depth: u32) -> Option<Value> {
+    const MAX_DEPTH: u32 = 3;
+    let (op, operands) = (b.op(x), Values::from(b.operands(x)));
+    match op {
+        _ if depth > 0 && !b.has_one_use(x) => None,
+        Op::Shuffle(id) if b.mask(id)[1] == Lane::Zero => {
+            let mask = faro_dag::Mask::from(b.mask(id));
+            Some(b.shuffle_by(&operands, mask.len(), |i| {
+                if i % 2 == 0 { mask[i] } else { Lane::Undef }
+            }))
+        }
+        // Without their flags, these make no poison of an undef lane.
+        Op::Add | Op::Sub | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr(_)
+            if depth < MAX_DEPTH =>
+        {
+            let mut cheaper = operands.clone();
+            let count = if matches!(op, Op::Shl | Op::Shr(_)) { 1 } else { 2 };
+            for operand in &mut cheaper[..count] {
+                *operand = even_lanes(b, *operand, depth + 1).unwrap_or(*operand);
+            }
+            (cheaper != operands).then(|| b.make(op, b.ty(x), &cheaper))
+        }
+        _ => None,
+    }
 }
 
 /// `vpmaddwd` takes half the time of `vpmulld`. It gives the product of two signed words if the

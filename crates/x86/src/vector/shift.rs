@@ -79,6 +79,46 @@ pub fn without_broadcast(b: &mut Builder, op: Op, x: Value, amount: Value) -> Op
     Some(by_scalar(b, op, x, count))
 }
 
+/// Bytes and words have no shift by lane, but one by 0 or 1 is a choice between two vectors.
+pub fn by_zero_or_one(b: &mut Builder, op: Op, x: Value, amount: Value) -> Option<Value> {
+    if b.is_constant(amount) || b.max_value(amount) > 1 {
+        return None;
+    }
+    let top = u64::from(b.ty(x).bits() - 1);
+    let is_shifted = match b.view(amount) {
+        (Op::Shuffle(_), _) => return None,
+        (Op::Extend(Sign::Unsigned), &[mask]) if b.ty(mask).bits() == 1 => mask,
+        (LSHR, &[signs, count]) if b.bits_of(count) == Some(top) => {
+            b.compare_with(IntCond::Lt(Sign::Signed), signs, 0)
+        }
+        _ => b.compare_with(IntCond::Ne, amount, 0),
+    };
+    let shifted = if op == Op::Shl { b.binary(Op::Add, x, x) } else { b.binary_with(op, x, 1) };
+    Some(b.select(is_shifted, shifted, x))
+}
+
+/// Shifts bytes as words, if both bytes of each word have the same constant amount. The bits that
+/// cross into the other byte are cleared.
+fn bytes_in_pairs(b: &mut Builder, op: Op, x: Value, amount: Value) -> Option<Value> {
+    let (ty, lanes) = (b.ty(x), b.lanes_of(amount)?);
+    let count = |byte: usize| lanes[byte].bits().or(lanes[byte ^ 1].bits()).unwrap_or(0) % 8;
+    if (0..ty.lanes()).any(|byte| count(byte) != count(byte ^ 1)) {
+        return None;
+    }
+    let words = b.reinterpret(x, Type::I16);
+    let counts = b.constant_by(b.ty(words), |i| count(2 * i));
+    let shifted = b.binary(if op == Op::Shl { op } else { LSHR }, words, counts);
+    let shifted = b.bitcast(shifted, ty);
+    let kept =
+        b.constant_by(ty, |i| if op == Op::Shl { 0xff << count(i) } else { 0xff >> count(i) });
+    let clean = b.binary(Op::And, shifted, kept);
+    if op != ASHR {
+        return Some(clean);
+    }
+    let sign_bit = b.constant_by(ty, |i| 0x80 >> count(i));
+    Some(extend_from(b, clean, sign_bit))
+}
+
 /// Makes a logical shift arithmetic, given where it moved the sign bit.
 fn extend_from(b: &mut Builder, shifted: Value, sign_bit: Value) -> Value {
     let flipped = b.binary(Op::Xor, shifted, sign_bit);
@@ -105,6 +145,9 @@ fn bytes(b: &mut Builder, op: Op, x: Value, amount: Value) -> Value {
         }
         let sign_bit = shifted_byte(b, 0x8000);
         return extend_from(b, clean, sign_bit);
+    }
+    if let Some(shifted) = bytes_in_pairs(b, op, x, amount) {
+        return shifted;
     }
     if let Some(bits) = b.splat_of(x) {
         return look_up(b, amount, |n| match op {

@@ -81,7 +81,14 @@ fn select(b: &mut Builder, mask: Value, yes: Value, no: Value) -> Option<Value> 
     if let Some(inverse) = b.not_of(mask) {
         return Some(b.select(inverse, no, yes));
     }
-    if let Some(logic) = as_logic(b, mask, yes, no) {
+    // A blend that needs no mask made for it does better than logic that needs one.
+    let reads_signs = ty.bits() == 8
+        && b.has_one_use(mask)
+        && !b.is_constant(yes)
+        && !b.is_constant(no)
+        && operands_of(b, Op::Compare(IntCond::Lt(Sign::Signed)), mask)
+            .is_some_and(|[_, zero]| b.is_zero(zero));
+    if !reads_signs && let Some(logic) = as_logic(b, mask, yes, no) {
         return Some(b.bitcast(logic, ty));
     }
     // There is no blend of words, and one of bytes reads both their top bits.

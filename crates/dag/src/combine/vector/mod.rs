@@ -1,10 +1,12 @@
 //! Rules for vectors as wholes: masks, reductions, and casts beside memory.
 
+mod compare;
 mod extract;
 mod scatter;
+mod tested;
 
 use crate::{
-    Builder, Expr, Flags, IntCond, Lane, Mask, Op, Reduction, Scalar, Sign, Spread, Type, Value,
+    Builder, Expr, Flags, Lane, Mask, Op, Reduction, Rounding, Scalar, Sign, Spread, Type, Value,
     Values,
 };
 pub use scatter::Addresses;
@@ -12,13 +14,13 @@ pub use scatter::Addresses;
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     match e.view() {
         (Op::Extract(lane), &[x]) => extract::lane(b, x, lane as usize),
+        (Op::FloatToInt(_) | Op::FloatToIntSat(_), &[x]) => without_truncation(b, e, x),
         _ if b.is_legal() => None,
         (Op::ExtractAt, &[x, index]) => extract::from_memory(b, x, index),
         (Op::Bitcast, &[x]) => load_as(b, x, e.ty),
         (Op::Store, &[address, x]) => store_uncast(b, e, address, x),
-        (Op::Compare(cond @ (IntCond::Eq | IntCond::Ne)), &[bits, y]) => {
-            any_or_all(b, cond, bits, y)
-        }
+        (Op::Compare(cond), &[x, y]) if e.ty.is_vector() => compare::simplify(b, cond, x, y),
+        (Op::Compare(cond), &[x, y]) => tested::compare(b, cond, x, y),
         (Op::Reduce(kind), &[x]) => reduction(b, kind, x),
         (Op::MaskedLoad(Spread::Scattered) | Op::MaskedStore(Spread::Scattered), _) => {
             scatter::of_every_lane(b, e)
@@ -56,21 +58,10 @@ fn store_uncast(b: &mut Builder, e: Expr, address: Value, x: Value) -> Option<Va
     crosses.then(|| b.build(Expr { operands: &[address, inner], ..e }))
 }
 
-/// `bitcast mask != 0` is "any" and `bitcast mask == -1` is "all", which need no bits in order.
-fn any_or_all(b: &mut Builder, cond: IntCond, bits: Value, y: Value) -> Option<Value> {
-    let (Op::Bitcast, &[mask]) = b.view(bits) else { return None };
-    if b.ty(mask).element() != Type::I1 || b.ty(bits).is_vector() || !b.has_one_use(bits) {
-        return None;
-    }
-    let (kind, holds_for) = if b.is_zero(y) {
-        (Reduction::Or, IntCond::Ne)
-    } else if b.is_all_ones(y) {
-        (Reduction::And, IntCond::Eq)
-    } else {
-        return None;
-    };
-    let reduced = b.make(Op::Reduce(kind), Type::I1, &[mask]);
-    Some(if cond == holds_for { reduced } else { b.not(reduced) })
+/// The conversion rounds toward zero by itself.
+fn without_truncation(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
+    let (Op::Round(Rounding::TowardZero), &[exact]) = b.view(x) else { return None };
+    Some(b.build(Expr { operands: &[exact], ..e }))
 }
 
 fn reduction(b: &mut Builder, kind: Reduction, x: Value) -> Option<Value> {
@@ -97,11 +88,13 @@ fn reduction(b: &mut Builder, kind: Reduction, x: Value) -> Option<Value> {
             let front = count.is_power_of_two().then(|| b.shuffle(&sources, &mask[..count]))?;
             Some(b.make(Op::Reduce(kind), element, &[front]))
         }
-        // Halves of quadwords whose sum cannot carry.
+        // Quadwords with nothing in any piece but the lowest.
         (Reduction::Add, (Op::Bitcast, &[wide]))
-            if b.ty(wide) == Type::I64.by(ty.lanes().div_ceil(2)) && ty.bits() == 32 =>
+            if b.ty(wide).is_vector()
+                && b.ty(wide).element() == Type::I64
+                && matches!(ty.bits(), 16 | 32) =>
         {
-            let fits = b.max_value(wide) <= u64::from(u32::MAX);
+            let fits = b.max_value(wide) <= ty.ones();
             let sum = fits.then(|| b.make(Op::Reduce(kind), Type::I64, &[wide]))?;
             Some(b.convert(Sign::Unsigned, sum, element))
         }

@@ -47,7 +47,7 @@ pub fn bitcast(b: &mut Builder, x: Value, ty: Type) -> Option<Value> {
                 b.bitcast(bits, ty.element())
             };
             let scalars: Values = (0..ty.lanes()).map(lane).collect();
-            join(b, ty, &scalars)
+            b.make(Op::Build, ty, &scalars)
         }
         _ if Layout::of(from) == Layout::Mask
             && let Some(bits) = mask::held_bits(b, x) =>

@@ -19,7 +19,7 @@ fn in_registers(b: &mut Builder, e: Expr) -> Option<Value> {
     let source = *e.operands.last()?;
     let from = b.ty(source);
     match (Layout::of(from), Layout::of(e.ty)) {
-        (Scalars, _) | (_, Scalars) => None,
+        (Scalars | Layout::Promoted, _) | (_, Scalars | Layout::Promoted) => None,
         (Mask, Mask) => mask::logic(b, e),
         (Mask, Registers) => mask::convert(b, e, source),
         (Registers, Mask) => match e.op {

@@ -10,8 +10,10 @@ pub enum Layout {
     Registers,
     /// A vector of `i1`: see [`super::mask`].
     Mask,
+    /// Integers of an odd width under 64 bits, in wider lanes: see [`super::promote`].
+    Promoted,
     /// One scalar for each lane, itself perhaps of an illegal type. For one lane, and for elements
-    /// that no register has lanes of.
+    /// of over 64 bits.
     Scalars,
 }
 
@@ -21,6 +23,7 @@ impl Layout {
             _ if ty.lanes() == 1 => Layout::Scalars,
             1 => Layout::Mask,
             8 | 16 | 32 | 64 => Layout::Registers,
+            ..64 => Layout::Promoted,
             _ => Layout::Scalars,
         }
     }

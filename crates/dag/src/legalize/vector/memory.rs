@@ -3,8 +3,9 @@
 use super::bitcast;
 use super::layout::{Layout, assemble, registers};
 use super::layout::{Piece, pieces};
-use crate::legalize::join;
 use crate::{Builder, Expr, Flags, Lane, Op, Type, Value, Values, VectorRegisters};
+
+use super::promote::has_byte_view;
 
 pub fn load(b: &mut Builder, e: Expr, address: Value) -> Option<Value> {
     let read = |b: &mut Builder, ty: Type, offset: u32| {
@@ -25,10 +26,14 @@ pub fn load(b: &mut Builder, e: Expr, address: Value) -> Option<Value> {
         let loaded: Values = pieces.map(register).collect();
         return Some(assemble(b, ty, &loaded));
     }
+    if has_byte_view(ty) {
+        let bytes = read(b, Type::I8.by(ty.bytes() as usize), 0);
+        return Some(b.bitcast(bytes, ty));
+    }
     if ty.bits().is_multiple_of(8) {
         let scalars: Values =
             (0..ty.lanes() as u32).map(|i| read(b, ty.element(), i * lane_bytes)).collect();
-        return Some(join(b, ty, &scalars));
+        return Some(b.make(Op::Build, ty, &scalars));
     }
     let bits = read(b, bitcast::integer_as_wide_as(ty)?, 0);
     Some(b.bitcast(bits, ty))
@@ -56,6 +61,9 @@ pub fn store(b: &mut Builder, e: Expr, address: Value, vector: Value) -> Option<
                 write(b, value, piece.start as u32 * lane_bytes + offset);
             }
         }
+    } else if has_byte_view(ty) {
+        let bytes = b.reinterpret(vector, Type::I8);
+        write(b, bytes, 0);
     } else if ty.bits().is_multiple_of(8) {
         for i in 0..ty.lanes() {
             let scalar = b.extract(vector, i);

@@ -12,6 +12,7 @@ mod mask;
 mod masked;
 mod memory;
 mod movement;
+mod promote;
 mod reduce;
 mod strict;
 
@@ -22,11 +23,15 @@ pub(super) use extreme::Orderings;
 use layout::{Layout, registers};
 pub(super) use mask::ParameterWidths;
 pub use mask::held_width as mask_width;
+pub(super) use movement::Spills;
 
 /// What stands in for a node that has an illegal type, or that the target neither selects nor
 /// expands. `None` refuses it.
 pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
-    if let Some(value) = masked::with_defined_mask(b, e).or_else(|| strict::without_padding(b, e)) {
+    if let Some(value) = masked::with_defined_mask(b, e)
+        .or_else(|| strict::without_padding(b, e))
+        .or_else(|| promote::node(b, e))
+    {
         return Some(value);
     }
     if !super::has_legal_types(b, e)
@@ -81,6 +86,15 @@ pub(super) fn parameter(b: &mut Builder, widths: &ParameterWidths, old: Value, t
             return join(b, ty, &[bits]);
         }
         Layout::Registers => ty,
+        Layout::Promoted => {
+            let wide = promote::holder_type(b, ty);
+            let held = if b.is_legal_type(wide) {
+                b.parameter(wide)
+            } else {
+                parameter(b, widths, old, wide)
+            };
+            return join(b, ty, &[held]);
+        }
         Layout::Mask => ty.of(Type::int(widths.of(old))),
         Layout::Scalars => {
             let lane = |_| match ty.element() {
@@ -106,7 +120,10 @@ pub(super) fn argument(
 ) {
     let ty = b.ty(argument);
     match Layout::of(ty) {
-        Layout::Registers => out.extend(registers(b, argument)),
+        Layout::Registers | Layout::Promoted => {
+            let held = promote::holder(b, argument);
+            out.extend(registers(b, held));
+        }
         Layout::Mask if let Some(word) = mask::word_between_blocks(b, ty) => {
             let bits = b.bitcast(argument, Type::int(ty.lanes() as u32));
             out.push(b.convert(Sign::Unsigned, bits, word));

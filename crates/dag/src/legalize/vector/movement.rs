@@ -4,8 +4,11 @@ use super::layout::{Layout, assemble, registers};
 use super::layout::{carrier, pieces};
 use super::{layout, mask};
 use crate::legalize::join;
+use crate::{Block, Expr, HashMap};
 use crate::{Builder, IntCond, Kind, Lane, MaskId, Op, Scalar, Sign, Type, Value, Values};
 use smallvec::SmallVec;
+
+const PROMOTED: &str = "odd lanes are moved in the vector that holds them";
 
 /// What an undef lane of a shuffle's result may become.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +37,7 @@ pub fn shuffle(b: &mut Builder, ty: Type, sources: &[Value], id: MaskId) -> Valu
             assemble(b, ty, &shuffled)
         }
         Layout::Mask => mask::shuffle(b, sources, &lanes),
+        Layout::Promoted => unreachable!("{PROMOTED}"),
         Layout::Scalars => {
             let pick = |&lane: &Lane| match lane {
                 Lane::From { source, index } => b.extract(sources[source as usize], index.into()),
@@ -94,6 +98,7 @@ fn shuffle_register(
 
 pub fn build(b: &mut Builder, ty: Type, scalars: &[Value]) -> Value {
     match Layout::of(ty) {
+        Layout::Promoted => unreachable!("{PROMOTED}"),
         Layout::Scalars => join(b, ty, scalars),
         Layout::Mask => {
             let element = Type::int(mask::default_width(b, ty));
@@ -140,6 +145,7 @@ fn build_register(b: &mut Builder, ty: Type, scalars: &[Value]) -> Value {
 
 pub fn from_scalar(b: &mut Builder, ty: Type, scalar: Value) -> Value {
     let held: Values = match Layout::of(ty) {
+        Layout::Promoted => unreachable!("{PROMOTED}"),
         Layout::Mask => return join(b, ty, &[scalar]),
         Layout::Scalars => {
             let undef = b.make(Op::Undef, ty.element(), &[]);
@@ -164,6 +170,7 @@ pub fn extract(b: &mut Builder, vector: Value, lane: usize) -> Value {
         return b.make(b.op(vector), ty.element(), &[]);
     }
     match Layout::of(ty) {
+        Layout::Promoted => unreachable!("{PROMOTED}"),
         Layout::Scalars => b.operands(vector)[lane],
         Layout::Mask => mask::extract(b, vector, lane),
         Layout::Registers if b.is_legal_type(ty) => {
@@ -179,24 +186,61 @@ pub fn extract(b: &mut Builder, vector: Value, lane: usize) -> Value {
     }
 }
 
-/// Copies a vector to a new slot. Gives the slot, and the address of a lane, which is in the slot
-/// whatever the index.
-fn spill(b: &mut Builder, vector: Value, index: Value) -> (Value, Value) {
-    let room = b.ty(vector).by(b.ty(vector).lanes().next_power_of_two());
+/// The slot that each vector has been copied to for indexing, and the block that did so.
+#[derive(Default)]
+pub struct Spills(HashMap<Value, (Value, Block)>);
+
+impl Spills {
+    /// An `ExtractAt`, which uses an earlier copy of its vector if there is one.
+    ///
+    /// The vector is made before the copy, which dominates this place. So no path leads from a new
+    /// value of the vector to here without copying it again, and nothing else writes the slot.
+    #[inline]
+    pub fn extract_at(&mut self, b: &mut Builder, e: Expr) -> Option<Value> {
+        let (Op::ExtractAt, &[vector, index]) = e.view() else { return None };
+        if Layout::of(b.ty(vector)) != Layout::Registers {
+            return None;
+        }
+        let slot = match self.0.get(&vector) {
+            Some(&(slot, block))
+                if block == b.block()
+                    || b.scope.is_some_and(|here| b.cfg.dominates(block, here)) =>
+            {
+                slot
+            }
+            _ => spill(b, vector),
+        };
+        if self.0.get(&vector).is_none_or(|&(earlier, _)| earlier != slot) {
+            self.0.insert(vector, (slot, b.block()));
+        }
+        let address = b.lane_address(slot, room_for(b.ty(vector)), index);
+        Some(b.load(e.ty, address))
+    }
+}
+
+/// A slot has this many lanes, so that a mask keeps any index inside it.
+fn room_for(ty: Type) -> Type {
+    ty.by(ty.lanes().next_power_of_two())
+}
+
+/// Copies a vector to a new slot, and gives its address.
+fn spill(b: &mut Builder, vector: Value) -> Value {
+    let room = room_for(b.ty(vector));
     let slot = b.temporary(room.bytes().max(b.vectors.narrowest / 8).into(), 16);
     let offsets = (0..).step_by(b.vectors.widest as usize / 8);
     for (register, offset) in registers(b, vector).into_iter().zip(offsets) {
         let address = b.offset(slot, offset);
         b.store(address, register);
     }
-    (slot, b.lane_address(slot, room, index))
+    slot
 }
 
 pub fn extract_at(b: &mut Builder, vector: Value, index: Value) -> Value {
     let ty = b.ty(vector);
     match Layout::of(ty) {
         Layout::Registers => {
-            let (_, address) = spill(b, vector, index);
+            let slot = spill(b, vector);
+            let address = b.lane_address(slot, room_for(ty), index);
             b.load(ty.element(), address)
         }
         Layout::Mask if ty.lanes() <= 64 => {
@@ -210,6 +254,7 @@ pub fn extract_at(b: &mut Builder, vector: Value, index: Value) -> Value {
             let byte = extract_at(b, bytes, index);
             b.convert(Sign::Unsigned, byte, Type::I1)
         }
+        Layout::Promoted => unreachable!("{PROMOTED}"),
         Layout::Scalars => (1..ty.lanes()).fold(b.extract(vector, 0), |earlier, lane| {
             let (is_here, scalar) = (is_lane(b, index, lane), b.extract(vector, lane));
             b.select(is_here, scalar, earlier)
@@ -230,7 +275,8 @@ pub fn insert_at(b: &mut Builder, vector: Value, scalar: Value, index: Value) ->
             b.select(is_here, copies, vector)
         }
         Layout::Registers => {
-            let (slot, address) = spill(b, vector, index);
+            let slot = spill(b, vector);
+            let address = b.lane_address(slot, room_for(ty), index);
             b.store(address, scalar);
             b.load(ty, slot)
         }
@@ -240,6 +286,7 @@ pub fn insert_at(b: &mut Builder, vector: Value, scalar: Value, index: Value) ->
             let inserted = insert_at(b, lanes, scalar, index);
             mask::from_lanes(b, inserted)
         }
+        Layout::Promoted => unreachable!("{PROMOTED}"),
         Layout::Scalars if ty.lanes() == 1 => join(b, ty, &[scalar]),
         Layout::Scalars => {
             let choose = |lane| {
