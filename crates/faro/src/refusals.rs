@@ -4,7 +4,7 @@
 use faro_dag::{Location, Refusal};
 use faro_ir::metadata::{Attachment, MdValue};
 use faro_ir::verdicts::{ATTACHMENTS, MODULE_FLAGS, NAMED_METADATA, STRING_ATTRIBUTES};
-use faro_ir::{Error, Function, Module};
+use faro_ir::{ComdatKind, Error, Function, Module};
 
 pub fn of_module(module: &Module) -> Vec<Error> {
     let mut refusals = Vec::new();
@@ -26,9 +26,14 @@ pub fn of_module(module: &Module) -> Vec<Error> {
             }));
         }
     }
-    for variable in module.globals.iter().filter(|global| faro_module::is_emitted(global)) {
-        let messages = variable.attachments.iter().filter_map(|&(kind, _)| refusal_of(kind));
-        refusals.extend(messages.map(|message| variable.error(message)));
+    for global in module.globals.iter().filter(|global| faro_module::is_emitted(global)) {
+        let messages = global.attachments.iter().filter_map(|&(kind, _)| refusal_of(kind));
+        refusals.extend(messages.map(|message| global.error(message)));
+        // An ELF linker keeps the first group of a name, whatever the others hold.
+        let kind = global.comdat.map_or(ComdatKind::Any, |id| module.comdats[id.index()].kind);
+        if !matches!(kind, ComdatKind::Any | ComdatKind::NoDeduplicate) {
+            refusals.push(global.error(format!("ELF has no `{}` comdats", kind.keyword())));
+        }
     }
     refusals
 }

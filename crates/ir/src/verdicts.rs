@@ -127,7 +127,8 @@ tables! {
         ],
     }
 
-    /// Attributes that are strings, on the functions and variables that a module defines.
+    /// Attributes that are strings, on the functions and variables that a module defines. Lowering
+    /// also reads `no-builtin-NAME`, for each library function that it knows.
     STRING_ATTRIBUTES {
         Implemented => [
             b"bss-section", b"data-section", b"disable-tail-calls", b"fentry-call",

@@ -29,3 +29,6 @@ module asm ".weak never"
 ; ERROR: each node of `!llvm.linker.options` must have two strings
 !llvm.linker.options = !{!0}
 !0 = !{!"-lz"}
+; ---
+$table = comdat largest
+@table = global [4 x i8] zeroinitializer, comdat ; ERROR: ELF has no `largest` comdats
