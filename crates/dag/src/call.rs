@@ -63,6 +63,7 @@ pub struct CallSite<'a> {
     pub tail: Tail,
     pub unwind: Option<Unwind<'a>>,
     pub returns_twice: bool,
+    pub no_merge: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -96,6 +97,8 @@ pub struct Call {
     /// The greatest alignment among them. Over 16, the frame must be realigned.
     pub stack_align: u32,
     pub returns_twice: bool,
+    /// `nomerge`: its address tells it from equal calls, so no pass may let it stand for another.
+    pub no_merge: bool,
     /// For a call with an unwind edge, an index into [`crate::Function::landing_pads`].
     pub clauses: Option<u32>,
 }

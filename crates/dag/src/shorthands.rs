@@ -161,6 +161,7 @@ impl Builder<'_> {
             tail: Tail::No,
             unwind: None,
             returns_twice: false,
+            no_merge: false,
         };
         let results = { self.target }.call(self, &site).expect("not a tail call");
         results.first().copied().unwrap_or(callee)

@@ -60,6 +60,10 @@ pub enum Reach {
     Preemptible,
     /// Calls go through the GOT too.
     NoPlt,
+    /// Its address is in the GOT, and may be too far for the linker to compute it in the code instead.
+    Far,
+    /// The linker writes all 64 bits of its address into the code.
+    Absolute,
     ThreadLocal(TlsModel),
 }
 

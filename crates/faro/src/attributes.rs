@@ -50,6 +50,8 @@ pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
             || function.header.personality.is_some()
             || function.own_attachment(Attachment::Dbg).is_some(),
         marks_branch_targets: session.linking.tracks_branches,
+        marks_entry: session.linking.tracks_branches && !attrs.has(Attr::NoCfCheck),
+        include_folders: session.include_folders.clone(),
         is_naked: attrs.has(Attr::Naked),
         verifies: cfg!(debug_assertions) || session.options.verify,
         ..codegen::Options::default()
@@ -63,7 +65,7 @@ pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
     }
     entry.patch_offset = match (entry.prefix_nops, code.entry_nops) {
         (0, 0) => None,
-        (0, _) => Some(if code.marks_branch_targets { ENDBR64_BYTES } else { 0 }),
+        (0, _) => Some(if code.marks_entry { ENDBR64_BYTES } else { 0 }),
         (before, _) => Some(-i64::from(before)),
     };
     Ok(Settings { goal, code, entry })

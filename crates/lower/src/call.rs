@@ -181,6 +181,7 @@ impl Lowering<'_> {
                 clauses: *clauses,
             }),
             returns_twice: has(Attr::ReturnsTwice),
+            no_merge: has(Attr::NoMerge),
         };
         if has(Attr::Cold) || has(Attr::NoReturn) {
             self.b.mark_cold();
@@ -274,7 +275,8 @@ impl Lowering<'_> {
             ..Default::default()
         };
         // Only the marker promises that a pointer is not into this frame.
-        let marker = self.f.inst(inst).op.call().and_then(|call| self.f.call(call).tail);
+        let call = self.f.inst(inst).op.call().map(|call| self.f.body.call(call));
+        let marker = call.and_then(|call| call.tail);
         let needs_no_frame = match marker {
             Some(marker) => marker != ir::TailKind::NoTail,
             None => result.is_float(),
@@ -287,6 +289,7 @@ impl Lowering<'_> {
             tail: if is_tail { Tail::May } else { Tail::No },
             unwind: None,
             returns_twice: false,
+            no_merge: call.is_some_and(|call| self.f.call_has(call, Attr::NoMerge)),
         };
         self.make_call(inst, &site);
     }

@@ -1,6 +1,7 @@
 //! How code reaches each symbol, from the relocation model and the module's flags.
 
 use faro_dag::{Reach, Segment, Symbol, SymbolName, TlsModel};
+use faro_ir::metadata::Attachment;
 use faro_ir::{self as ir, Attr, GlobalId, Linkage, Module, Placement};
 
 /// What holds for every function of a module.
@@ -67,11 +68,19 @@ impl Linking {
         if let Some(asked) = global.thread_local {
             return Reach::ThreadLocal(self.tls_model(global.dso_local, asked));
         }
-        // Only the GOT can hold an address that is null, or far away.
+        if global.attachment(Attachment::AbsoluteSymbol).is_some() {
+            return Reach::Absolute;
+        } else if self.placement.is_large(module, global) {
+            return if self.placement.is_position_independent {
+                Reach::Far
+            } else {
+                Reach::Absolute
+            };
+        }
+        // Only the GOT can hold an address that is null.
         let is_near = global.dso_local
             && global.linkage != Linkage::ExternWeak
-            && !self.placement.is_exported(global)
-            && !self.placement.is_large(module, global);
+            && !self.placement.is_exported(global);
         if is_near {
             Reach::Local
         } else if global.header().is_some_and(|header| header.attrs.has(Attr::NonLazyBind)) {

@@ -1,5 +1,8 @@
 //! What flags and attributes ask of one function's code.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub enum FramePointer {
     /// Only where the frame needs one.
@@ -21,12 +24,16 @@ pub struct Options {
     pub has_unwind_table: bool,
     /// `endbr64` marks every target of an indirect jump or call.
     pub marks_branch_targets: bool,
+    /// It marks the function's entry.
+    pub marks_entry: bool,
     /// Bytes of no-ops at the entry, for patching.
     pub entry_nops: u32,
     /// A runtime function to call before the prologue, as `-mfentry` asks.
     pub entry_call: Option<&'static str>,
     /// There is no prologue.
     pub is_naked: bool,
+    /// Where `.incbin` and `.include` look in inline assembly.
+    pub include_folders: Arc<[PathBuf]>,
     /// The function is checked after every pass.
     pub verifies: bool,
 }

@@ -97,14 +97,16 @@ impl Selector<'_> {
 
     pub(crate) fn tail_call(&mut self, id: CallId, operands: &[Value]) {
         let implicit = self.in_registers(id, &operands[1..]);
+        // Only equal instructions are merged, and a number of its own makes this one unlike any.
+        let identity = if self.dag.call(id).no_merge { 1 + id.index() as i64 } else { 0 };
         if let Some(callee) = self.direct_callee(operands[0]) {
-            self.emit_pseudo(Opcode::TailCall, &[callee]);
+            self.emit_pseudo(Opcode::TailCall, &[callee]).immediate = identity;
         } else {
             // The epilogue comes first, so the target needs a register that it leaves alone.
             let is_free = |reg: &Reg| implicit.iter().all(|argument| argument.fixed != Some(*reg));
             let fixed = [Reg::R11, Reg::RAX, Reg::R10].into_iter().find(is_free);
             let callee = Arg::reg(self.copied_to_fixed(operands[0]), Width::B64);
-            self.emit_pseudo(Opcode::TailCall, &[callee]);
+            self.emit_pseudo(Opcode::TailCall, &[callee]).immediate = identity;
             self.fix_last_operand(fixed.expect("a scratch register"));
         }
         self.with_implicit(&implicit);

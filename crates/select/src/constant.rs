@@ -44,6 +44,10 @@ pub(crate) enum ConstantKey {
     Address(Address),
     /// The address that this place in the GOT holds.
     Loaded(Address),
+    /// The same, where the linker must leave the load as it is.
+    LoadedFar(Address),
+    /// A symbol's address as an immediate of 64 bits.
+    Absolute(Address),
     /// Every byte of the register that matters. Zero needs only 16 at any width.
     Vector(PoolEntry),
 }
@@ -76,6 +80,8 @@ impl Selector<'_> {
                 };
                 match self.dag.symbol(id).reach {
                     Reach::Local => ConstantKey::Address(at(Reloc::None)),
+                    Reach::Absolute => ConstantKey::Absolute(at(Reloc::None)),
+                    Reach::Far => ConstantKey::LoadedFar(at(Reloc::GotPcRel)),
                     _ => ConstantKey::Loaded(at(Reloc::GotPcRel)),
                 }
             }
@@ -183,6 +189,15 @@ impl Selector<'_> {
             ) if is_fixed_address => (isa::MOV, Width::B32, Arg::Symbol(address)),
             ConstantKey::Address(address) => (isa::LEA, Width::B64, Arg::Mem(address, 0)),
             ConstantKey::Loaded(address) => (isa::MOV, Width::B64, Arg::Mem(address, 8)),
+            // Linkers turn a `mov` from the GOT into a `lea`, and GNU's do so even if that cannot
+            // reach. A rotation by zero is a load that they leave alone, and it keeps the flags.
+            ConstantKey::LoadedFar(address) => {
+                let reg = self.function.new_reg(RegClass::Gpr);
+                let (result, sources) =
+                    (Operand::def(reg, Width::B64), [Arg::Mem(address, 8), Arg::Imm(0)]);
+                return (reg, draft(Opcode::Native(isa::RORX), Some(result), &sources));
+            }
+            ConstantKey::Absolute(address) => (isa::MOVABS, Width::B64, Arg::Symbol(address)),
             ConstantKey::Vector(ref bytes) => return self.vector_maker(bytes, recipe.is_float),
         };
         let reg = self.function.new_reg(RegClass::Gpr);

@@ -38,3 +38,11 @@ done:
 ; ASM: ud2
 ; ASM: .LBB_3:
 ; ASM: ud2
+; ---
+; An indirect call of a `nocf_check` function must fault where branches are tracked.
+define void @checked() { ret void }
+; HAS: endbr64
+define void @unchecked() nocf_check { ret void }
+; LACKS: endbr64
+!llvm.module.flags = !{!0}
+!0 = !{i32 8, !"cf-protection-branch", i32 1}

@@ -94,7 +94,11 @@ fn module_assembly_follows_the_flags() {
     let source = r#"__asm__("first: mov rax, rdi\nret\nletter: .incbin \"letter\"");
                     long first(long);
                     extern const char letter[];
-                    int main(void) { int unused; return first(letter[0]) - 'q'; }"#;
+                    int main(void) {
+                        int unused;
+                        __asm__(".pushsection .data\n.incbin \"letter\"\n.popsection");
+                        return first(letter[0]) - 'q';
+                    }"#;
     shell(
         &[("a.c", source)],
         "mkdir files; printf q >files/letter

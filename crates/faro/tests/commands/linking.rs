@@ -104,3 +104,46 @@ fn module_assembly_has_the_dialect_and_the_folders_of_the_flags() {
          echo '.include \"body.s\"' >files/body.s; refuses faro -Ifiles a.ll -- 'nested more than'",
     );
 }
+
+/// Only a few pages of the six gigabytes are touched.
+#[test]
+#[ignore = "needs clang, lld and gold"]
+fn the_medium_code_model_links_with_every_linker() {
+    let data = "char shared[2UL << 30], tentative[2UL << 30]; int small = 0;";
+    let main = "extern char shared[], tentative[2UL << 30];
+                extern int small;
+                static char own[2UL << 30];
+                char *volatile escape = own;
+                int main(int n, char **v) {
+                    long last = (2UL << 30) - n;
+                    own[last] = 1, shared[last] = 2, tentative[last] = 4, small = 8;
+                    __asm__(\"\" ::: \"memory\");
+                    return escape[last] + shared[last] + tentative[last] + small - 15;
+                }";
+    shell(
+        &[("data.c", data), ("main.c", main)],
+        "for model in '-fPIE -pie' '-fPIC -pie -fcommon' '-fno-pic -no-pie -fcommon' '-fPIE -pie -O0 -fno-integrated-as'; do
+             faro-cc -O2 -w -mcmodel=medium $model -c main.c data.c
+             for linker in bfd gold lld; do faro-cc $model -fuse-ld=$linker main.o data.o; ./a.out; done
+         done",
+    );
+}
+
+#[test]
+fn an_absolute_symbol_is_its_number_wherever_the_code_is_loaded() {
+    let module = r#"@number = external hidden global i8, !absolute_symbol !0
+                    define i32 @main() {
+                      %is_wrong = icmp ne ptr getelementptr (i8, ptr @number, i64 2), inttoptr (i64 81985529216486897 to ptr)
+                      %status = zext i1 %is_wrong to i32
+                      ret i32 %status
+                    }
+                    !0 = !{i64 -1, i64 -1}"#;
+    shell(
+        &[
+            ("a.ll", module),
+            ("number.s", ".globl number\nnumber = 0x123456789abcdef\n.section .note.GNU-stack"),
+        ],
+        "for type in obj asm; do faro -relocation-model=pic -filetype=$type a.ll; done
+         for file in a.o a.s; do cc -pie $file number.s; ./a.out; done",
+    );
+}

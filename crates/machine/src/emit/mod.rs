@@ -48,7 +48,7 @@ pub fn emit(
         actions,
         following: None,
         has_frame: false,
-        assembler: Default::default(),
+        assembler: faro_asm::Assembler::new(function.info.options.include_folders.clone()),
     };
     emitter.function(&exceptions)
 }
@@ -57,9 +57,7 @@ impl Emitter<'_, '_> {
     fn function(&mut self, exceptions: &ExceptionTable) -> Result<(), Refusal> {
         let function = self.function;
         if self.info.options.has_unwind_table {
-            let personality =
-                if self.actions.is_empty() { None } else { self.info.header.personality };
-            self.out.begin_frame(personality.map(control::global_index));
+            self.out.begin_frame(self.info.header.personality.map(control::global_index));
         }
         self.entry();
         let targets = self.branch_targets();

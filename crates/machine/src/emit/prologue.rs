@@ -30,7 +30,7 @@ impl<'a> Emitter<'a, '_> {
     }
 
     pub(super) fn entry(&mut self) {
-        if self.info.options.marks_branch_targets {
+        if self.info.options.marks_entry {
             self.out.op(isa::ENDBR64, &[]);
         }
         if self.info.options.entry_nops > 0 {

@@ -66,6 +66,7 @@ pub fn run(function: &mut Function) {
 /// All that decides what an instruction does, unless it has no equal.
 fn essence(info: &Info, inst: &Inst) -> Option<impl Hash + Eq + use<>> {
     let (opcode, clauses) = match inst.opcode {
+        Opcode::Call(id) if info.call(id).no_merge => return None,
         Opcode::Call(id) if !info.call(id).returns_twice => (None, info.call(id).clauses),
         Opcode::Call(_) | Opcode::Asm(_) | Opcode::IndirectJump(_) => return None,
         opcode => (Some(opcode), None),

@@ -10,14 +10,14 @@ const INDIRECT_POINTER: u8 = 0x9b;
 const OMITTED: u8 = 0xff;
 const ULEB128: u8 = 1;
 
-/// A function with landing pads, between `begin_frame` and `end_frame`.
+/// A function with a personality, between `begin_frame` and `end_frame`.
 pub(super) struct Frame {
     start: Label,
     table: Label,
 }
 
 impl Fragment<'_> {
-    /// Starts a function's unwind table. `personality` is a global's index, given if the function has landing pads.
+    /// Starts a function's unwind table. `personality` is a global's index, given if the function needs one.
     pub fn begin_frame(&mut self, personality: Option<u32>) {
         self.emit(Item::StartFde);
         if let Some(personality) = personality {

@@ -57,6 +57,7 @@ pub fn call(subtarget: &Subtarget, b: &mut Builder, site: &CallSite) -> Option<V
             stack_bytes: if is_tail { 0 } else { arguments.stack_bytes },
             stack_align: if is_tail { 0 } else { arguments.stack_align },
             returns_twice: site.returns_twice,
+            no_merge: site.no_merge,
             clauses: site.unwind.map(|unwind| unwind.clauses),
             ..Call::default()
         },

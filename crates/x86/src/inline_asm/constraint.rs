@@ -3,10 +3,11 @@
 use faro_dag::{AsmOperand, Constrained, Dag, Direction, Op, Type};
 use faro_isa::{Cond, Reg, RegSet};
 use faro_mc::RegKind;
+use smallvec::SmallVec;
 use std::cmp::Reverse;
 
-/// Past this many general registers, an operand that may be memory is.
-const REGISTER_BUDGET: usize = 10;
+use super::pressure;
+
 const WITH_HIGH_BYTES: RegSet = RegSet::of(&[Reg::RAX, Reg::RCX, Reg::RDX, Reg::RBX]);
 
 /// Where an operand goes.
@@ -50,26 +51,35 @@ fn codes(mut rest: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The place for each operand, from the alternative that suits them best.
-pub(super) fn choose(dag: &Dag, operands: &[Constrained]) -> Result<Vec<AsmLocation>, String> {
+pub(super) fn choose(
+    dag: &Dag,
+    operands: &[Constrained],
+    clobbers: RegSet,
+) -> Result<Vec<AsmLocation>, String> {
     let count = operands.iter().map(|operand| operand.codes.split('|').count()).max().unwrap_or(1);
-    let tried = (0..count).map(|alternative| choose_in(dag, operands, alternative));
+    let tried = (0..count).map(|alternative| choose_in(dag, operands, clobbers, alternative));
     let best = tried.min_by_key(|result| Reverse(result.as_ref().ok().map(|(score, _)| *score)));
     best.expect("there is an alternative").map(|(_, places)| places)
 }
 
+/// How well an alternative suits: whether its registers are to be had, and then a score.
+type Merit = (bool, u32);
+
 fn choose_in<'a>(
     dag: &Dag,
     operands: &[Constrained<'a>],
+    clobbers: RegSet,
     alternative: usize,
-) -> Result<(u32, Vec<AsmLocation>), String> {
+) -> Result<(Merit, Vec<AsmLocation>), String> {
     // An operand with fewer alternatives repeats its last.
     let text = |operand: &Constrained<'a>| {
         operand.codes.split('|').take(alternative + 1).last().unwrap_or_default()
     };
-    let (mut total, mut places, mut gprs) = (0, Vec::with_capacity(operands.len()), 0);
+    let (mut total, mut places) = (0, Vec::with_capacity(operands.len()));
+    let mut allows_memory = SmallVec::<[bool; 16]>::new();
     for (index, operand) in operands.iter().enumerate() {
         let is_tied_to = || operands.iter().any(|other| text(other).parse() == Ok(index));
-        let prefers_memory = gprs >= REGISTER_BUDGET || (operand.is_indirect && !is_tied_to());
+        let prefers_memory = operand.is_indirect && !is_tied_to();
         let score = |place: &AsmLocation| match *place {
             // These may not fit the instruction, or need a relocation that the linker refuses.
             AsmLocation::Constant(AsmOperand::Symbol(..)) => 1,
@@ -88,9 +98,10 @@ fn choose_in<'a>(
             "X" => codes("imrx"),
             _ => codes(code),
         });
-        let best = expanded
-            .filter_map(|code| place(dag, operand, code))
-            .min_by_key(|place| Reverse(score(place)));
+        let choices: SmallVec<[AsmLocation; 4]> =
+            expanded.filter_map(|code| place(dag, operand, code)).collect();
+        allows_memory.push(choices.contains(&AsmLocation::Memory));
+        let best = choices.into_iter().min_by_key(|place| Reverse(score(place)));
         let best = best.filter(|place| match *place {
             AsmLocation::Tied(output) => {
                 output < index && operands[output].direction != Direction::In
@@ -103,12 +114,11 @@ fn choose_in<'a>(
                 operand.ty
             ));
         };
-        gprs +=
-            usize::from(matches!(best, AsmLocation::Register(set) if set.intersects(RegSet::GPRS)));
         total += score(&best);
         places.push(best);
     }
-    Ok((total, places))
+    let fits = pressure::relieve(dag, operands, &allows_memory, clobbers, &mut places);
+    Ok(((fits, total), places))
 }
 
 pub(super) fn fits(ty: Type, set: RegSet) -> bool {

@@ -3,6 +3,7 @@
 //! Selection then gives them registers, and emission assembles the text.
 
 mod constraint;
+mod pressure;
 
 use crate::scalar::{temporary, x87};
 use constraint::AsmLocation;
@@ -50,7 +51,9 @@ pub(crate) fn lower(
     if site.operands.len() > MAX_OPERANDS {
         return Err(format!("there are more than {MAX_OPERANDS} operands"));
     }
-    let places = constraint::choose(b, site.operands)?;
+    let clobbers: RegSet =
+        site.clobbers.iter().filter_map(|name| constraint::register_named(name)).collect();
+    let places = constraint::choose(b, site.operands, clobbers)?;
     let mut draft = Draft::default();
     for (index, (operand, &place)) in site.operands.iter().zip(&places).enumerate() {
         let (argument, source) = match operand.direction {
@@ -71,8 +74,6 @@ pub(crate) fn lower(
     // C has no way to say that a statement pushes or calls, yet people write both.
     let mentions =
         |word: &[u8]| site.template.windows(word.len()).any(|text| text.eq_ignore_ascii_case(word));
-    let clobbers: RegSet =
-        site.clobbers.iter().filter_map(|name| constraint::register_named(name)).collect();
     let outputs = draft.asm.outputs.clone();
     b.dag.tables.asms.push(InlineAsm {
         template: site.template.to_vec(),

@@ -121,11 +121,13 @@ impl Generation {
         };
         match verdict {
             Verdict::Faro | Verdict::Harmless | Verdict::FrontEnd => {}
-            Verdict::Warning => {
-                self.warnings.push(format!("faro's code generator ignores `{}`", flag.spelling()))
-            }
+            Verdict::Warning => self.go_without(flag),
             Verdict::Error => self.errors.push(format!("`{}` is not supported", flag.spelling())),
         }
+    }
+
+    fn go_without(&mut self, flag: &Flag) {
+        self.warnings.push(format!("faro's code generator ignores `{}`", flag.spelling()));
     }
 
     /// `None` if the flag has a value that faro does not know.
@@ -192,6 +194,9 @@ impl Generation {
                     _ => return None,
                 }
             }
+            // It only makes jumps longer, and older clangs pass it unasked at -O0.
+            ("-mrelax-all", _) if options.opt_level == OptLevel::None => {}
+            ("-mrelax-all", _) => self.go_without(flag),
             // `WarningFlags` reads these.
             _ if name == "-w" || name.starts_with("-W") => {}
             _ => return None,
