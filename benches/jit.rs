@@ -8,7 +8,7 @@ use std::env;
 use std::ffi::{c_int, c_void};
 use std::fmt::Write;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion};
 use libloading::{Library, Symbol};
@@ -151,6 +151,14 @@ fn faro() -> Contender<'static> {
     })
 }
 
+/// That of the whole process. Unlike the clock's, it does not grow when other programs run.
+fn cpu_time() -> Duration {
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `now` is writable.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut now) };
+    Duration::new(now.tv_sec as u64, now.tv_nsec as u32)
+}
+
 fn main() {
     let Some(llvm) = Llvm::build() else {
         return eprintln!("skipped: `lljit.cpp` could not be built against LLVM");
@@ -175,8 +183,8 @@ fn main() {
                 bencher.iter_custom(|rounds| {
                     let first = times.len();
                     for _ in 0..rounds {
-                        let start = Instant::now();
-                        contender(&bitcode, &mut |_| times.push(start.elapsed()));
+                        let start = cpu_time();
+                        contender(&bitcode, &mut |_| times.push(cpu_time() - start));
                     }
                     times[first..].iter().sum::<Duration>()
                 })

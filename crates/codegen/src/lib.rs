@@ -40,7 +40,7 @@ pub trait Observer {
 /// Compiles functions one after another, reusing its memory.
 #[derive(Default)]
 pub struct Compiler {
-    disabled: PassSet,
+    pub disabled: PassSet,
     planner: Planner,
     ssa: ssa::Function,
     allocator: Allocator,
@@ -48,10 +48,6 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    pub fn without(disabled: PassSet) -> Compiler {
-        Compiler { disabled, ..Compiler::default() }
-    }
-
     /// Writes the function's code and its unwind, exception and jump tables. The caller chooses the
     /// section, and defines and sizes the symbol.
     pub fn compile(

@@ -47,6 +47,7 @@ mod schedule;
 mod session;
 mod target;
 mod worker;
+mod workspace;
 
 use std::{fmt, io};
 

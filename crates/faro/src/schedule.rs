@@ -72,6 +72,7 @@ pub fn run(session: &Session, jobs: &[Job], results: &mut Results) -> Result<(),
                 queue.lock().expect("appending does not panic").deliver(index, result);
             }
         }
+        worker.retire(total);
     };
     thread::scope(|scope| {
         // If the system has no more threads to give, those that it gave do the work.

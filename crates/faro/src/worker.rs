@@ -2,8 +2,8 @@
 
 use std::collections::hash_map::Entry;
 
-use faro_codegen::{Compiler, Observer, PassSet, State};
-use faro_dag::{Dag, Goal, Refusal};
+use faro_codegen::{Observer, PassSet, State};
+use faro_dag::{Goal, Refusal};
 use faro_dwarf::Recorder;
 use faro_ir::{Function, Result};
 use faro_mc::{Describer, Finished, Fragment};
@@ -14,6 +14,7 @@ use crate::findings::Findings;
 use crate::inspect::{self, Inspector};
 use crate::session::{Job, Session};
 use crate::target::{self, Request};
+use crate::workspace::Workspace;
 use crate::{Contraction, Error, Severity, attributes, forbidden, refusals};
 
 /// What one job gives.
@@ -34,24 +35,28 @@ struct Backend<'a> {
     subtargets: FxHashMap<Request<'a>, Subtarget>,
     scratch: faro_lower::Scratch,
     debug_scratch: faro_dwarf::Scratch,
-    dag: Dag,
-    compiler: Compiler,
+    workspace: Box<Workspace>,
     fragment: Fragment<'a>,
 }
 
 impl<'a, 'i> Worker<'a, 'i> {
     pub fn new(session: &'a Session<'a, 'i>) -> Self {
+        let mut workspace = Workspace::take();
+        workspace.compiler.disabled =
+            PassSet::of(&session.options.disabled_passes).expect("the names were checked");
         let backend = Backend {
             subtargets: FxHashMap::default(),
             scratch: faro_lower::Scratch::default(),
             debug_scratch: faro_dwarf::Scratch::default(),
-            dag: Dag::default(),
-            compiler: Compiler::without(
-                PassSet::of(&session.options.disabled_passes).expect("the names were checked"),
-            ),
+            workspace,
             fragment: Fragment::new(session.globals.symbols(), session.format),
         };
         Worker { session, buffers: faro_reader::Buffers::default(), backend }
+    }
+
+    /// Leaves what can be reused to this thread's next module.
+    pub fn retire(self, input_bytes: usize) {
+        self.backend.workspace.put_back(input_bytes);
     }
 
     /// Fails only for a bug in faro.
@@ -176,25 +181,25 @@ impl<'a> Backend<'a> {
             options,
             subtarget,
             &mut self.scratch,
-            &mut self.dag,
+            &mut self.workspace.dag,
         );
         if let Err(refusals) = lowered {
             refuse(findings, refusals);
             return Ok(());
         }
         if let Some(profile) = &session.profile {
-            settings.entry.temperature = profile.temperature(function, &self.dag);
+            settings.entry.temperature = profile.temperature(function, &self.workspace.dag);
         }
 
         let mut watcher = inspector.watch(&function.symbol.name, subtarget);
-        watcher.end(inspect::LOWER, State::Dag(&self.dag));
+        watcher.end(inspect::LOWER, State::Dag(&self.workspace.dag));
         session.globals.begin_function(&mut self.fragment, function, settings.entry)?;
         if let Some(recorder) = &mut recorder {
             recorder.begin(&mut self.fragment)?;
         }
         let describer = recorder.as_mut().map(|recorder| recorder as &mut dyn Describer);
-        let compiled = self.compiler.compile(
-            &mut self.dag,
+        let compiled = self.workspace.compiler.compile(
+            &mut self.workspace.dag,
             subtarget,
             &settings.code,
             &mut self.fragment,
@@ -207,7 +212,7 @@ impl<'a> Backend<'a> {
         }
         if session.has_forbidden_callees {
             let severity = session.options.warnings.forbidden_calls;
-            forbidden::report(function, &self.dag, severity, findings);
+            forbidden::report(function, &self.workspace.dag, severity, findings);
         }
         recorder.map_or(Ok(()), |recorder| recorder.finish(&mut self.fragment))?;
         session.globals.end_function(&mut self.fragment, function, settings.entry);
