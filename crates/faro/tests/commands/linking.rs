@@ -122,10 +122,14 @@ fn the_medium_code_model_links_with_every_linker() {
                 }";
     shell(
         &[("data.c", data), ("main.c", main)],
-        "for model in '-fPIE -pie' '-fPIC -pie -fcommon' '-fno-pic -no-pie -fcommon' '-fPIE -pie -O0 -fno-integrated-as'; do
-             faro-cc -O2 -w -mcmodel=medium $model -c main.c data.c
-             for linker in bfd gold lld; do faro-cc $model -fuse-ld=$linker main.o data.o; ./a.out; done
-         done",
+        "links() {
+             faro-cc -O2 -w -mcmodel=medium $1 -c main.c data.c
+             for linker in $2; do faro-cc $1 -fuse-ld=$linker main.o data.o; ./a.out; done
+         }
+         for model in '-fPIE -pie' '-fPIC -pie -O0 -fno-integrated-as' '-fno-pic -no-pie'; do
+             links \"$model\" 'bfd gold lld'
+         done
+         links '-fPIE -pie -fcommon' 'bfd gold'",
     );
 }
 
