@@ -77,7 +77,7 @@ impl Generator {
 
     fn shaped(&mut self, element: Type) -> Type {
         match self.any_lanes() {
-            lanes @ 1.. if element.bits() <= 64 && element != Type::F16 => element.by(lanes),
+            lanes @ 1.. if element.bits() <= 64 => element.by(lanes),
             _ => element,
         }
     }
@@ -102,10 +102,7 @@ impl Generator {
     fn float_operation(&mut self) -> Operation {
         let element = self.pick(&FLOATS);
         let float = self.shaped(element);
-        let (word, other) = (
-            float.of(self.pick(&WORDS)),
-            float.of(self.pick(&FLOATS[usize::from(float.is_vector())..5])),
-        );
+        let (word, other) = (float.of(self.pick(&WORDS)), float.of(self.pick(&FLOATS[..5])));
         let is_native = matches!(float.bits(), 32 | 64);
         let (name, ty, source, arity) = match self.rng.u8(..10) {
             0 if is_native => self.pick(&[("sqrt", float, float, 1), ("fma", float, float, 3)]),

@@ -19,8 +19,7 @@ pub enum Op {
     Symbol(SymbolId, i32),
     /// The address of a place in the frame.
     Frame(FramePlace),
-    /// The base address of a segment. `Add(SegmentBase, x)` is the address `%fs:x`.
-    SegmentBase(Segment),
+
     /// `(parts..)`: a value of an illegal type, as the legal values that hold it. Only the
     /// legaliser sees one.
     Parts,
@@ -28,6 +27,9 @@ pub enum Op {
     // Values that stay where they are.
     /// A parameter of its block.
     Parameter,
+    /// Where a segment starts at this moment, which any call or assembly may change. An access adds
+    /// its pointer to a base of its own epoch.
+    SegmentBase(Segment),
     /// What a register holds on entry to the function.
     Argument(Reg),
     /// `(call)`: one result of a call or other effect. It follows the effect, or opens a successor
@@ -222,13 +224,13 @@ impl Op {
             | Op::Lanes(_)
             | Op::Symbol(..)
             | Op::Frame(_)
-            | Op::SegmentBase(_)
             | Op::Parts => Kind::Constant,
             Op::Div(_) | Op::Rem(_) | Op::Load | Op::ThreadLocal(_) => Kind::Guarded,
             Op::Parameter
             | Op::Argument(_)
             | Op::Result(_)
             | Op::Caught(_)
+            | Op::SegmentBase(_)
             | Op::Freeze
             | Op::Opaque
             | Op::CarryChain(_) => Kind::Pinned,

@@ -97,7 +97,11 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn in_segment(&mut self, segment: Segment, offset: Value) -> Value {
-        let base = self.b.make(Op::SegmentBase(segment), Type::I64, &[]);
+        let op = Op::SegmentBase(segment);
+        let base = match self.segment_base {
+            Some(last) if self.b.op(last) == op && self.b.is_in_epoch(last) => last,
+            _ => *self.segment_base.insert(self.b.make(op, Type::I64, &[])),
+        };
         let base = self.spread(base, self.b.ty(offset));
         self.b.binary(Op::Add, base, offset)
     }

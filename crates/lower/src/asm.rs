@@ -162,7 +162,8 @@ impl<'a> Lowering<'a> {
                     "inline assembly cannot take `{}` by value",
                     scope.display(ty)
                 );
-                let value = self.value(argument);
+                let value =
+                    if operand.is_indirect { self.address(argument) } else { self.value(argument) };
                 operand.value = Some(value);
                 operand.ty = self.b.ty(value);
                 if operand.is_indirect {

@@ -91,6 +91,7 @@ pub fn lower(
         block: ir::Block(0),
         has_left: false,
         expressions: HashMap::default(),
+        segment_base: None,
         frame: frame::Frame::default(),
         pads: exception::Pads::default(),
         dispatches: indirect::Dispatches::default(),
@@ -123,6 +124,8 @@ struct Lowering<'a> {
     has_left: bool,
     /// The constant expressions made in that block. They may share operands without limit.
     expressions: HashMap<ir::Const, Value>,
+    /// The last segment base that was read. The accesses of one epoch share it.
+    segment_base: Option<Value>,
     frame: frame::Frame,
     pads: exception::Pads,
     dispatches: indirect::Dispatches,

@@ -166,12 +166,28 @@ impl Selector<'_> {
         {
             return true;
         }
+        if terms.is_access && self.is_in_segment(value) {
+            return true;
+        }
         if !terms.is_access || (!dag.optimizes() && dag.node(value).block != self.block) {
             return false;
         }
         let is_near = dag.node(value).block == self.block || dag.bits_of(y).is_some();
         (is_near && !self.is_wanted(value))
             || (is_free(x) && is_free(y) && !self.is_outside_loop(value))
+    }
+
+    /// Whether a segment's base is a term of the sum. It is dear to read, and free as a prefix.
+    fn is_in_segment(&self, sum: Value) -> bool {
+        let is_base = |&term: &Value| matches!(self.dag.op(term), Op::SegmentBase(_));
+        let adds_base =
+            |&x: &Value| self.dag.op(x) == Op::Add && self.dag.operands(x).iter().any(is_base);
+        adds_base(&sum) || self.dag.operands(sum).iter().any(adds_base)
+    }
+
+    pub(crate) fn segment_base(&mut self, segment: Segment) -> VReg {
+        let op = if segment == Segment::Fs { isa::RDFSBASE } else { isa::RDGSBASE };
+        self.define_gpr(op, Width::B64, &[])
     }
 
     pub(crate) fn commit(&mut self, mut terms: Terms) -> Address {

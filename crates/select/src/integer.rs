@@ -33,6 +33,7 @@ impl Selector<'_> {
             return Some(made);
         }
         Some(match e.view() {
+            (Op::SegmentBase(segment), _) => self.segment_base(segment),
             (Op::Add, &[x, y]) => self.add(ty, x, y),
             (Op::Sub, &[x, y]) => self.subtract(ty, x, y),
             (Op::And, &[x, y]) => self.and(ty, x, y),

@@ -1,6 +1,6 @@
 //! Loads and stores, and the operations that x86 does in memory.
 
-use faro_dag::{Expr, Flags, Op, Sign, Type, Value};
+use faro_dag::{Expr, Flags, Machine, Op, Sign, Type, Value};
 use faro_isa::{self as isa, RegClass, Width};
 use faro_machine::Condition;
 use faro_machine::ssa::{Inst, VReg};
@@ -94,12 +94,7 @@ impl Selector<'_> {
                 self.emit(cond.set(), &[to])
             }
             (_, (Op::Extract(lane), &[x])) => self.store_lane(address, x, lane),
-            (_, (Op::Machine(machine), &[x]))
-                if matches!(
-                    op_of(machine),
-                    isa::VEXTRACTI128 | isa::VEXTRACTF128 | isa::VCVTPS2PH
-                ) && self.dag.ty(x).bytes() == 32 =>
-            {
+            (_, (Op::Machine(machine), &[x])) if self.can_store_itself(stored, machine, x) => {
                 let from = self.arg(x, Width::B256);
                 self.emit(
                     op_of(machine),
@@ -116,6 +111,21 @@ impl Selector<'_> {
                 self.emit(vector_move(ty, ty.bytes()), &[to, from])
             }
         };
+    }
+
+    /// Whether `value`, an instruction on `x`, can write to memory in place of a register. A conversion
+    /// rounds and raises flags, so it moves only within its epoch, and stays put if it is an effect.
+    fn can_store_itself(&self, value: Value, machine: Machine, x: Value) -> bool {
+        let is_movable = match op_of(machine) {
+            isa::VEXTRACTI128 | isa::VEXTRACTF128 => true,
+            isa::VCVTPS2PH => {
+                self.dag.node(value).block == self.block
+                    && !self.dag.kind(value).is_root()
+                    && value.0 >= self.epoch
+            }
+            _ => false,
+        };
+        is_movable && self.dag.ty(x).bytes() == 32
     }
 
     fn store_lane(&mut self, address: Address, vector: Value, lane: u32) -> &mut Inst {

@@ -22,3 +22,12 @@ define i128 @wide_atomics(ptr %p, i128 %new) noimplicitfloat {
   ret i128 %old
 }
 ; RUN: &i64[5, 0 => 7, 0], 7 -> 5
+
+define void @takes_block(ptr byval([40 x i8]) %block) {
+  ret void
+}
+
+define void @passes_block(ptr %p) noimplicitfloat {
+  call void @takes_block(ptr byval([40 x i8]) %p)
+  ret void
+}

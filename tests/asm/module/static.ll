@@ -83,7 +83,7 @@ define <2 x i64> @gather_in_fs(<2 x ptr addrspace(257)> %places, <2 x i1> %mask)
   %r = call <2 x i64> @llvm.masked.gather.v2i64.v2p257(<2 x ptr addrspace(257)> align 8 %places, <2 x i1> %mask, <2 x i64> splat (i64 5))
   ret <2 x i64> %r
 }
-; HAS: movq %fs:0
+; HAS: rdfsbase
 
 define i1 @gather_finds_the_control_block() {
   %lanes = call <2 x i64> @gather_in_fs(<2 x ptr addrspace(257)> zeroinitializer, <2 x i1> <i1 false, i1 true>)

@@ -25,7 +25,8 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
 fn add_of_negation(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
     let mut orders = [(x, y), (y, x)].into_iter().filter(|&(_, y)| b.has_one_use(y));
     let (x, negated) = orders.find_map(|(x, y)| Some((x, b.negation_of(y)?)))?;
-    Some(b.binary(Op::Sub, x, negated))
+    // A segment's base is free only as a term of an address.
+    (!matches!(b.op(x), Op::SegmentBase(_))).then(|| b.binary(Op::Sub, x, negated))
 }
 
 /// `i + (@g + c)` => `(i + @g) + c`, so that all the fields of a table share one base register.

@@ -49,7 +49,9 @@ impl Cut {
             out.push(value);
         } else if self.piece.is_vector() {
             let value = if self.whole.bits() < self.piece.bits() {
-                b.convert(Sign::Signed, value, self.whole.of(self.piece))
+                // The further bits are the receiver's to ignore. A mask is held with its sign.
+                let sign = if self.whole.bits() == 1 { Sign::Signed } else { Sign::Unsigned };
+                b.convert(sign, value, self.whole.of(self.piece))
             } else {
                 b.bitcast(value, self.whole.of(self.piece))
             };
