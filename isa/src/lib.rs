@@ -18,5 +18,5 @@ pub use intrinsics::{Intrinsic, Lowering, Passed};
 pub use lanes::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side};
 pub use op::constants::*;
 pub use op::{Flags, Op};
-pub use reg::{Reg, RegClass, RegSet};
+pub use reg::{Reg, RegClass, RegSet, Segment};
 pub use shape::{MemoryOperands, Shape, Width};

@@ -226,6 +226,23 @@ impl fmt::Debug for RegSet {
     }
 }
 
+/// A segment register that has a base of its own.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Segment {
+    Fs,
+    Gs,
+}
+
+impl Segment {
+    pub fn named(name: &[u8]) -> Option<Segment> {
+        match name {
+            b"fs" => Some(Segment::Fs),
+            b"gs" => Some(Segment::Gs),
+            _ => None,
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::{Reg, RegClass, RegSet};

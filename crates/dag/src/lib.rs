@@ -70,14 +70,14 @@ pub use call::{
 };
 pub use constant::Scalar;
 pub use faro_cfg::{Block, Cfg, Loop};
-pub use faro_isa::{Reg, RegSet};
+pub use faro_isa::{Reg, RegSet, Segment};
 pub use graph::{Dag, Edge, Expr, Function, Goal, Graph, Location, Node, Note, Refusal, Variadic};
 pub use ids::{AsmId, CallId, JumpTableId, LanesId, LimbsId, MaskId, SlotId, SymbolId, Value};
 pub use known::KnownBits;
 pub use mask::{Lane, Mask};
 pub use op::{
     Atomic, Checked, EnvironmentUse, Extremum, Flags, FloatCond, FramePlace, IntCond, Kind,
-    Machine, Op, Reduction, Rounding, Segment, Sign, Spread,
+    Machine, Op, Reduction, Rounding, Sign, Spread,
 };
 pub use rebuild::{Rewrite, rebuild};
 pub use registers::{MaskForm, VectorRegisters};

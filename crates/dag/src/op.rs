@@ -2,7 +2,7 @@
 
 use faro_isa::Reg;
 
-use crate::{AsmId, CallId, JumpTableId, LanesId, LimbsId, MaskId, SlotId, SymbolId};
+use crate::{AsmId, CallId, JumpTableId, LanesId, LimbsId, MaskId, Segment, SlotId, SymbolId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Op {
@@ -527,12 +527,6 @@ pub enum FramePlace {
     Outgoing,
     /// Where the caller's frame pointer is saved. It gives the function a frame pointer.
     FramePointer,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub enum Segment {
-    Fs,
-    Gs,
 }
 
 /// An instruction in the target's numbering, and its immediate.

@@ -1,7 +1,7 @@
 //! What the DAG asks of the machine.
 
 use crate::{
-    AsmSite, Builder, CallSite, Dag, Expr, Function, KnownBits, Type, Value, Values,
+    AsmSite, Builder, CallSite, Dag, Expr, Function, KnownBits, Segment, Type, Value, Values,
     VectorRegisters,
 };
 
@@ -14,6 +14,14 @@ pub trait Target {
 
     /// Whether a word times `factor`, plus a constant, is one instruction as quick as an addition.
     fn is_cheap_multiplier(&self, factor: u64) -> bool;
+
+    /// The segment that the pointers of an address space are relative to, if any.
+    fn segment_of(&self, _address_space: u32) -> Option<Segment> {
+        None
+    }
+
+    /// The segment that starts with the running thread's control block.
+    fn thread_segment(&self) -> Segment;
 
     /// Whether the selector takes the node as it is. Its types are legal.
     fn selects(&self, dag: &Dag, e: Expr) -> bool;

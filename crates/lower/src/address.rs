@@ -6,9 +6,6 @@ use faro_ir::{self as ir, TypeKind};
 use crate::Lowering;
 use crate::values::each_part;
 
-const GS_SPACE: u32 = 256;
-const FS_SPACE: u32 = 257;
-
 impl Lowering<'_> {
     /// **Constant GEPs are byte offsets.** A GEP becomes its base, plus each variable index scaled,
     /// plus last the sum of its constant steps. Neither its source type nor its flags are kept, so
@@ -86,14 +83,13 @@ impl Lowering<'_> {
     pub(crate) fn address(&mut self, pointer: ir::Value) -> Value {
         let (address, scope) = (self.value(pointer), self.f.scope);
         let segment = match self.f.type_of(pointer) {
-            ir::Type::PTR => return address,
+            ir::Type::PTR => None,
             ty => match scope.kind(scope.scalar(ty)) {
-                TypeKind::Pointer { address_space: GS_SPACE } => Segment::Gs,
-                TypeKind::Pointer { address_space: FS_SPACE } => Segment::Fs,
-                _ => return address,
+                TypeKind::Pointer { address_space } => self.b.target.segment_of(address_space),
+                _ => None,
             },
         };
-        self.in_segment(segment, address)
+        segment.map_or(address, |segment| self.in_segment(segment, address))
     }
 
     pub(crate) fn in_segment(&mut self, segment: Segment, offset: Value) -> Value {

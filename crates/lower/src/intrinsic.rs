@@ -2,8 +2,8 @@
 
 use faro_dag::Sign::{Signed, Unsigned};
 use faro_dag::{
-    Checked, Extremum, Flags, FramePlace, Op, Overlap, Reduction, Rounding, Segment, Sign, Spread,
-    Type, Value, Values, Volatility,
+    Checked, Extremum, Flags, FramePlace, Op, Overlap, Reduction, Rounding, Sign, Spread, Type,
+    Value, Values, Volatility,
 };
 use faro_ir::{self as ir, Constant, Intrinsic, Result, bail};
 use smallvec::smallvec;
@@ -292,7 +292,8 @@ impl Lowering<'_> {
                 self.b.binary(Op::Add, a[0], distance)
             }
             I::ThreadPointer => {
-                let first_word = self.b.make(Op::SegmentBase(Segment::Fs), Type::I64, &[]);
+                let start = self.b.constant(Type::I64, 0);
+                let first_word = self.in_segment(self.b.target.thread_segment(), start);
                 self.b.load(Type::I64, first_word)
             }
             I::StackGuard => self.stack_guard(),

@@ -25,7 +25,8 @@ pub enum System {
 /// Where the stack protector's value lives.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Guard {
-    Thread(Segment, i64),
+    /// At an offset in a segment, which is the thread's own unless the module names one.
+    Thread(Option<Segment>, i64),
     Global,
 }
 
@@ -39,9 +40,9 @@ impl Linking {
         let guard = if asks_for_global || system == System::None {
             Guard::Global
         } else {
-            let is_gs = text("stack-protector-guard-reg").as_deref() == Some(b"gs");
+            let segment = text("stack-protector-guard-reg").and_then(|name| Segment::named(&name));
             let offset = number("stack-protector-guard-offset").unwrap_or(40) as i64;
-            Guard::Thread(if is_gs { Segment::Gs } else { Segment::Fs }, offset)
+            Guard::Thread(segment, offset)
         };
         Linking {
             placement,

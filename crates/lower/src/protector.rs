@@ -50,7 +50,7 @@ impl Lowering<'_> {
             Guard::Global => self.b.runtime_address("__stack_chk_guard"),
             Guard::Thread(segment, offset) => {
                 let offset = self.b.signed_constant(Type::I64, offset);
-                self.in_segment(segment, offset)
+                self.in_segment(segment.unwrap_or(self.b.target.thread_segment()), offset)
             }
         };
         self.b.make(Op::OrderedLoad, Type::I64, &[address])

@@ -2,8 +2,8 @@
 
 use crate::{Subtarget, convention, hints, inline_asm, intrinsics, scalar, vector};
 use faro_dag::{
-    AsmSite, Builder, CallSite, Convention, Dag, Expr, Function, KnownBits, Target, Type, Value,
-    Values, VectorRegisters,
+    AsmSite, Builder, CallSite, Convention, Dag, Expr, Function, KnownBits, Segment, Target, Type,
+    Value, Values, VectorRegisters,
 };
 
 impl Target for Subtarget {
@@ -14,6 +14,18 @@ impl Target for Subtarget {
     /// What `lea` can do: an index scaled by 1, 2, 4 or 8, with or without itself as the base.
     fn is_cheap_multiplier(&self, factor: u64) -> bool {
         matches!(factor, 1..=5 | 8 | 9)
+    }
+
+    fn segment_of(&self, address_space: u32) -> Option<Segment> {
+        match address_space {
+            256 => Some(Segment::Gs),
+            257 => Some(Segment::Fs),
+            _ => None,
+        }
+    }
+
+    fn thread_segment(&self) -> Segment {
+        Segment::Fs
     }
 
     fn selects(&self, dag: &Dag, e: Expr) -> bool {

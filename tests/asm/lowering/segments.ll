@@ -68,4 +68,24 @@ define <4 x i64> @gathers(<4 x ptr addrspace(256)> %p, <4 x i1> %mask) {
   %second = call <4 x i64> @llvm.masked.gather(<4 x ptr addrspace(256)> %p, <4 x i1> %mask, <4 x i64> %first)
   ret <4 x i64> %second
 }
-; ASM:
+; ASM: subq $104, %rsp
+; ASM: vmovups %ymm0, 64(%rsp)
+; ASM: rdgsbase %rax
+; ASM: vpslld $31, %xmm1, %xmm1
+; ASM: vpsrad $31, %xmm1, %xmm1
+; ASM: vpmovsxdq %xmm1, %ymm1
+; ASM: vmovups %ymm1, 32(%rsp)
+; ASM: vpxor %xmm2, %xmm2, %xmm2
+; ASM: vmovaps %ymm1, %ymm3
+; ASM: vpgatherqq %ymm3, (%rax,%ymm0), %ymm2
+; ASM: vmovups %ymm2, (%rsp)
+; ASM: vzeroupper
+; ASM: callq change_base@PLT
+; ASM: rdgsbase %rax
+; ASM: vmovups (%rsp), %ymm0
+; ASM: vmovups 32(%rsp), %ymm1
+; ASM: vmovups 64(%rsp), %ymm2
+; ASM: vmovaps %ymm1, %ymm3
+; ASM: vpgatherqq %ymm3, (%rax,%ymm2), %ymm0
+; ASM: addq $104, %rsp
+; ASM: retq

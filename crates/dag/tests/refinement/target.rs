@@ -2,7 +2,7 @@
 
 use faro_dag::{
     Builder, Call, CallSite, Dag, Expr, Extremum, Function, KnownBits, MaskForm, Op, Reg, Rounding,
-    Sign, Spread, Target, Type, Value, Values, VectorRegisters,
+    Segment, Sign, Spread, Target, Type, Value, Values, VectorRegisters,
 };
 
 pub struct Plain {
@@ -33,6 +33,9 @@ impl Target for Plain {
 
     fn is_cheap_multiplier(&self, factor: u64) -> bool {
         matches!(factor, 1..=5 | 8 | 9)
+    }
+    fn thread_segment(&self) -> Segment {
+        unreachable!("no graph here has a thread")
     }
     fn selects(&self, dag: &Dag, e: Expr) -> bool {
         use Op::*;

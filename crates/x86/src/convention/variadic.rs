@@ -7,7 +7,10 @@
 use super::assign::{Assignment, SYSTEM_V_INTEGERS, VECTOR_ARGUMENTS, WIN64_INTEGERS, xmm};
 use super::frame_address;
 use crate::Subtarget;
-use faro_dag::*;
+use faro_dag::{
+    Builder, Convention, FramePlace, IntCond, Op, Reg, Sign, SlotRole, Type, Value, Values,
+    Variadic,
+};
 
 const INTEGERS_END: u32 = 8 * SYSTEM_V_INTEGERS.len() as u32;
 const VECTORS_END: u32 = INTEGERS_END + 16 * VECTOR_ARGUMENTS as u32;
