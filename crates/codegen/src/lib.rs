@@ -9,7 +9,7 @@ use std::fmt::Display;
 use faro_dag::{Dag, Refusal};
 use faro_machine::passes::allocate::{self, Allocator};
 use faro_machine::{allocated, ssa, verify};
-use faro_mc::{Describer, Fragment};
+use faro_mc::{DebugInfoSink, Fragment};
 use faro_shuffle::Planner;
 use faro_x86::Subtarget;
 
@@ -57,7 +57,7 @@ impl Compiler {
         options: &Options,
         fragment: &mut Fragment,
         observer: &mut dyn Observer,
-        describer: Option<&mut dyn Describer>,
+        sink: Option<&mut dyn DebugInfoSink>,
     ) -> Result<(), Refusal> {
         let Compiler { disabled, planner, ssa, allocator, allocated } = self;
         dag.refusal.take().map_or(Ok(()), Err)?;
@@ -75,8 +75,8 @@ impl Compiler {
 
         ssa.clear();
         ssa.info.options.clone_from(options);
-        if let Some(describer) = &describer {
-            ssa.info.debug.records.extend_from_slice(describer.claims());
+        if let Some(sink) = &sink {
+            ssa.info.debug.tables.copy_from(sink.tables());
         }
         runner.run(SELECT, ssa, |ssa| faro_select::run(dag, subtarget, ssa))?;
         runner.run_all(passes::ON_SSA, ssa)?;
@@ -84,7 +84,7 @@ impl Compiler {
         runner.run(ALLOCATE, allocated, |allocated| allocate::run(ssa, allocator, allocated))?;
         runner.run_all(passes::ON_ALLOCATED, allocated)?;
 
-        runner.run(EMIT, allocated, |allocated| faro_machine::emit(allocated, fragment, describer))
+        runner.run(EMIT, allocated, |allocated| faro_machine::emit(allocated, fragment, sink))
     }
 }
 

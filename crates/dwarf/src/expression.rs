@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use faro_mc::{Place, leb};
+use faro_mc::{FrameAddress, VarLocation, leb};
 use gimli::{self as dw, DwAte, DwOp};
 use smallvec::SmallVec;
 
@@ -92,7 +92,7 @@ impl Expression {
         let mut code = Vec::new();
         if bytes.len() <= 8 {
             let number = bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte));
-            if self.locate(Place::Integer(number), 0, &mut code).is_none() {
+            if self.locate(VarLocation::Integer(number), 0, &mut code).is_none() {
                 return Expression::Unknown;
             }
         } else if *self == Expression::Operand {
@@ -105,14 +105,12 @@ impl Expression {
     }
 
     /// Appends the location of the bits from `first_bit` on, if DWARF can say it.
-    pub fn locate(&self, operand: Place, first_bit: u32, out: &mut Vec<u8>) -> Option<()> {
+    pub fn locate(&self, operand: VarLocation, first_bit: u32, out: &mut Vec<u8>) -> Option<()> {
         match (self, operand) {
             (Expression::Unknown, _) => return None,
             (Expression::Constant(code), _) => out.extend_from_slice(code),
-            (Expression::Operand, Place::Register(reg)) => register(out, reg.dwarf_number()),
-            (Expression::Operand, Place::Memory(base, offset)) => {
-                push_operand(out, Place::Sum(base, offset), 0)?
-            }
+            (Expression::Operand, VarLocation::Register(reg)) => register(out, reg.dwarf_number()),
+            (Expression::Operand, VarLocation::Memory(address)) => push_address(out, address, 0),
             (Expression::Operand, _) => {
                 push_operand(out, operand, 0)?;
                 out.push(dw::DW_OP_stack_value.0);
@@ -151,19 +149,19 @@ pub fn operations(words: &[u64]) -> Option<Vec<u8>> {
 }
 
 /// Appends what pushes the operand plus `addend`.
-fn push_operand(out: &mut Vec<u8>, operand: Place, addend: i64) -> Option<()> {
+fn push_operand(out: &mut Vec<u8>, operand: VarLocation, addend: i64) -> Option<()> {
     match operand {
-        Place::Integer(number) => push_number(out, number.wrapping_add_signed(addend)),
-        Place::Sum(base, offset) => sum(out, base.dwarf_number(), offset.wrapping_add(addend)),
-        Place::Register(reg) if reg.is_gpr() => sum(out, reg.dwarf_number(), addend),
-        Place::Memory(base, offset) => {
-            sum(out, base.dwarf_number(), offset);
+        VarLocation::Integer(number) => push_number(out, number.wrapping_add_signed(addend)),
+        VarLocation::Address(address) => push_address(out, address, addend),
+        VarLocation::Register(reg) if reg.is_gpr() => sum(out, reg.dwarf_number(), addend),
+        VarLocation::Memory(address) => {
+            push_address(out, address, 0);
             out.push(dw::DW_OP_deref.0);
             if addend != 0 {
                 with_operand(out, dw::DW_OP_plus_uconst, addend as u64);
             }
         }
-        Place::Register(_) | Place::Literal(_) => return None,
+        VarLocation::Register(_) => return None,
     }
     Some(())
 }
@@ -351,6 +349,18 @@ fn register(out: &mut Vec<u8>, number: u8) {
     }
 }
 
+/// A function's frame base is its CFA.
+fn push_address(out: &mut Vec<u8>, address: FrameAddress, addend: i64) {
+    let offset = address.offset.wrapping_add(addend);
+    match address.base {
+        Some(base) => sum(out, base.dwarf_number(), offset),
+        None => {
+            out.push(dw::DW_OP_fbreg.0);
+            leb::signed(out, offset);
+        }
+    }
+}
+
 fn sum(out: &mut Vec<u8>, base: u8, offset: i64) {
     out.push(dw::DW_OP_breg0.0 + base);
     leb::signed(out, offset);
@@ -413,13 +423,17 @@ fn piece(out: &mut Vec<u8>, bits: u32) {
 
 #[cfg(test)]
 mod tests {
-    use faro_mc::{Place, Reg};
+    use faro_mc::{FrameAddress, Reg, VarLocation};
 
     use super::{Expression, Gives, LLVM_FRAGMENT, Pieces, split_fragment};
 
-    const RBX: Place = Place::Register(Reg::RBX);
+    const RBX: VarLocation = VarLocation::Register(Reg::RBX);
 
-    fn location(words: &[u64], gives: Gives, operand: Place) -> Option<Vec<u8>> {
+    fn at(base: Reg, offset: i64) -> FrameAddress {
+        FrameAddress { base: Some(base), offset }
+    }
+
+    fn location(words: &[u64], gives: Gives, operand: VarLocation) -> Option<Vec<u8>> {
         let (words, bits) = split_fragment(words);
         let expression = Expression::new(words, gives, 64);
         let (mut pieces, mut out) = (Pieces::new(128), Vec::new());
@@ -432,16 +446,19 @@ mod tests {
     fn a_plain_value_is_where_its_operand_is() {
         let plain = |operand| location(&[], Gives::Value, operand).unwrap();
         assert_eq!(plain(RBX), [0x53]);
-        assert_eq!(plain(Place::Memory(Reg::RSP, 8)), [0x77, 8]);
-        assert_eq!(plain(Place::Sum(Reg::RSP, 8)), [0x77, 8, 0x9f]);
-        assert_eq!(plain(Place::Integer(7)), [0x37, 0x9f]);
+        assert_eq!(plain(VarLocation::Memory(at(Reg::RSP, 8))), [0x77, 8]);
+        assert_eq!(plain(VarLocation::Address(at(Reg::RSP, 8))), [0x77, 8, 0x9f]);
+        assert_eq!(plain(VarLocation::Integer(7)), [0x37, 0x9f]);
     }
 
     #[test]
     fn a_declaration_or_a_last_load_gives_an_address() {
         let declared = |operand| location(&[], Gives::Address, operand).unwrap();
-        assert_eq!(declared(Place::Sum(Reg::RBP, -4)), [0x76, 0x7c]);
-        assert_eq!(declared(Place::Memory(Reg::RSP, 0)), [0x77, 0, 0x06]);
+        assert_eq!(
+            declared(VarLocation::Address(FrameAddress { base: None, offset: -4 })),
+            [0x91, 0x7c]
+        );
+        assert_eq!(declared(VarLocation::Memory(at(Reg::RSP, 0))), [0x77, 0, 0x06]);
         assert_eq!(location(&[0x06], Gives::Value, RBX).unwrap(), [0x73, 0]);
         // An operand that happens to be the number of `DW_OP_deref` is no load.
         assert_eq!(location(&[0x23, 0x06], Gives::Value, RBX).unwrap(), [0x73, 6]);

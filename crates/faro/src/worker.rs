@@ -6,7 +6,7 @@ use faro_codegen::{Observer, PassSet, State};
 use faro_dag::{Goal, Refusal};
 use faro_dwarf::Recorder;
 use faro_ir::{Function, Result};
-use faro_mc::{Describer, Finished, Fragment};
+use faro_mc::{DebugInfoSink, Finished, Fragment};
 use faro_x86::Subtarget;
 use rustc_hash::FxHashMap;
 
@@ -197,14 +197,14 @@ impl<'a> Backend<'a> {
         if let Some(recorder) = &mut recorder {
             recorder.begin(&mut self.fragment)?;
         }
-        let describer = recorder.as_mut().map(|recorder| recorder as &mut dyn Describer);
+        let sink = recorder.as_mut().map(|recorder| recorder as &mut dyn DebugInfoSink);
         let compiled = self.workspace.compiler.compile(
             &mut self.workspace.dag,
             subtarget,
             &settings.code,
             &mut self.fragment,
             &mut watcher,
-            describer,
+            sink,
         );
         if let Err(refusal) = compiled {
             refuse(findings, vec![refusal]);

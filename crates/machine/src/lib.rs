@@ -17,7 +17,7 @@ pub use emit::emit;
 pub use frame::MAX_FRAME_BYTES;
 pub use ids::{BlockId, EdgeId, Id, IdVec, InstId, PoolId, Span, SpillSlot};
 pub use ir::cfg::{Block, Cfg, Edge};
-pub use ir::debug::{Note, NoteValue};
+pub use ir::debug::{Constant as DebugConstant, Note, NoteEvent, NoteValue};
 pub use ir::info::{AsmArgument, Info, Lifetime, LifetimeMarker, PoolEntry};
 pub use ir::inst::{Address, Anchor, Condition, Inst, Opcode, Operand, Role};
 pub use ir::{allocated, ssa};

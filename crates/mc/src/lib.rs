@@ -9,7 +9,7 @@
 
 mod cfi;
 mod data;
-mod describe;
+mod debug_info;
 mod error;
 mod exception;
 mod fragment;
@@ -25,7 +25,10 @@ mod symbol;
 mod text;
 
 pub use cfi::Cfi;
-pub use describe::{Claim, Describer, Place};
+pub use debug_info::{
+    DebugInfoSink, DebugRecord, DebugRecordKind, DebugTables, DebugVariable, ExpressionId,
+    FrameAddress, VarBinding, VarLocation, VariableId,
+};
 pub use error::Error;
 pub use exception::{Action, ExceptionTable, Landing};
 pub use fragment::{Finished, Fragment};

@@ -102,7 +102,7 @@ pub fn run(dag: &mut Dag, subtarget: &Subtarget, function: &mut Function) -> Res
     };
     s.find_partners();
     let numbers = s.select_blocks();
-    if !s.function.info.debug.records.is_empty() {
+    if !s.function.info.debug.tables.records.is_empty() {
         s.translate_notes(&numbers);
     }
     let Selector { mut aliases, refusal, .. } = s;

@@ -17,7 +17,8 @@ use std::ops::Range;
 
 use faro_ir::metadata::{Attachment, DebugRecord};
 use faro_ir::{
-    Attr, Block, Callee, Constant, Function, Inst, Intrinsic, Md, Op, Result, Type, Value,
+    Attr, Block, Callee, Constant, Function, Inst, Instruction, Intrinsic, Md, Op, Result, Type,
+    Value,
 };
 use smallvec::SmallVec;
 
@@ -143,7 +144,7 @@ pub fn resolve(
     for (mut draft, assignment) in outcomes {
         let plan = &plans[&draft.local];
         if let Some(assignment) = assignment {
-            draft.operand = Some(assignment.base);
+            (draft.operand, draft.operand_bytes) = (Some(assignment.base), 8);
             draft.expression = expressions.number(Expression::InMemory(assignment.offset));
         }
         match (plan, assignment) {
@@ -251,6 +252,7 @@ impl<'a> Analysis<'a> {
             let links = links_of_id.get(&id).into_iter().flatten().take(MAX_CUTS);
             analysis.events.extend(links.map(|&link| (Inst(inst.0 + 1), Event::Store(link))));
         }
+        analysis.add_lifetime_starts();
         analysis.add_records(&link_of_draft);
         analysis.give_out_bits();
         analysis
@@ -261,7 +263,27 @@ impl<'a> Analysis<'a> {
         self.in_memory[draft.local as usize].as_ref().is_some_and(|span| overlap(span, &draft.bits))
     }
 
-    /// Merges the records into the events, which so far are the stores.
+    /// Each start of an `alloca`'s lifetime creates its variables anew.
+    fn add_lifetime_starts(&mut self) {
+        let mut creations = Map::<Value, SmallVec<[usize; 1]>>::default();
+        for (index, link) in
+            self.links.iter().enumerate().filter(|(_, link)| link.assignment.is_creation)
+        {
+            creations.entry(link.assignment.base).or_default().push(index);
+        }
+        for inst in (0..self.function.inst_count() as u32).map(Inst) {
+            if let Instruction { op: Op::Call(call), operands: [address], .. } =
+                self.function.inst(inst)
+                && let Callee::Intrinsic(Intrinsic::LifetimeStart, _) =
+                    self.function.call(call).callee
+            {
+                let links = creations.get(address).into_iter().flatten().take(MAX_CUTS);
+                self.events.extend(links.map(|&link| (Inst(inst.0 + 1), Event::Both(link))));
+            }
+        }
+    }
+
+    /// Merges the records into the events, which so far are those of instructions.
     fn add_records(&mut self, link_of_draft: &[Option<usize>]) {
         let mut stores = std::mem::take(&mut self.events);
         stores.sort_by_key(|store| store.0);

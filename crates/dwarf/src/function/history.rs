@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use faro_mc::Place;
+use faro_mc::{DebugVariable, VarBinding, VariableId};
 
-use super::variables::{Fragment, Local, Variables};
+use super::variables::{Local, Variables};
 use super::{FunctionInfo, LocalInfo, MarkRange};
 use crate::expression::{Expression, Pieces};
 
@@ -25,15 +25,12 @@ pub struct LocationEntry {
     pub description: Range<u32>,
 }
 
-/// An expression, and where its operand is.
-type Binding = Option<(u32, Place)>;
-
 /// From a mark on, a fragment has another binding.
 #[derive(Clone, Copy)]
 struct Move {
     mark: u32,
-    fragment: u32,
-    binding: Binding,
+    fragment: VariableId,
+    binding: Option<VarBinding>,
 }
 
 #[derive(Default)]
@@ -41,7 +38,7 @@ pub struct History {
     /// In order of their marks.
     moves: Vec<Move>,
     /// Those of the fragments of one local.
-    bindings: Vec<Binding>,
+    bindings: Vec<Option<VarBinding>>,
 }
 
 impl History {
@@ -50,7 +47,7 @@ impl History {
     }
 
     #[inline]
-    pub fn push(&mut self, mark: u32, fragment: u32, binding: Binding) {
+    pub fn push(&mut self, mark: u32, fragment: VariableId, binding: Option<VarBinding>) {
         self.moves.push(Move { mark, fragment, binding });
     }
 
@@ -66,7 +63,7 @@ impl History {
         let mut firsts = vec![END; variables.locals.len()];
         let mut nexts = vec![END; self.moves.len()];
         for (index, step) in self.moves.iter().enumerate().rev() {
-            let first = &mut firsts[variables.fragments[step.fragment as usize].local as usize];
+            let first = &mut firsts[variables.owners[step.fragment.index()] as usize];
             nexts[index] = std::mem::replace(first, index as u32);
         }
         for (local, mut next) in variables.locals.iter().zip(firsts) {
@@ -91,12 +88,12 @@ fn whereabouts(
     local: &Local,
     scope: u32,
     moves: impl Iterator<Item = Move>,
-    bindings: &mut Vec<Binding>,
+    bindings: &mut Vec<Option<VarBinding>>,
     info: &mut FunctionInfo,
 ) -> Whereabouts {
     let FunctionInfo { location_entries: entries, descriptions, .. } = info;
     let fragments =
-        &variables.fragments[local.fragments.start as usize..local.fragments.end as usize];
+        &variables.tables.variables[local.fragments.start as usize..local.fragments.end as usize];
     let mut in_scope = &info.ranges[info.scopes[scope as usize].ranges.clone()];
     let last_mark = in_scope.last().map_or(0, |range| range.end);
     let first_entry = entries.len();
@@ -108,7 +105,7 @@ fn whereabouts(
     while let Some(range) = in_scope.first() {
         start = start.max(range.start);
         while let Some(step) = moves.next_if(|step| step.mark <= start) {
-            bindings[(step.fragment - local.fragments.start) as usize] = step.binding;
+            bindings[(step.fragment.0 - local.fragments.start) as usize] = step.binding;
         }
         let end = moves.peek().map_or(last_mark, |step| step.mark.min(last_mark));
         let at = descriptions.len();
@@ -141,8 +138,8 @@ fn whereabouts(
 fn describe(
     variables: &Variables,
     local: &Local,
-    fragments: &[Fragment],
-    bindings: &[Binding],
+    fragments: &[DebugVariable],
+    bindings: &[Option<VarBinding>],
     out: &mut Vec<u8>,
 ) {
     let start = out.len();

@@ -8,9 +8,9 @@ mod variables;
 
 use std::ops::Range;
 
-use faro_ir::metadata::{Attachment, DebugLoc, DebugUse, Field, Kind};
+use faro_ir::metadata::{Attachment, DebugUse, Field, Kind};
 use faro_ir::{Error, Function, Md, Result};
-use faro_mc::{Claim, Describer, Fragment, Location, Place};
+use faro_mc::{DebugInfoSink, DebugTables, Fragment, Location, VarBinding, VariableId};
 
 use crate::{DebugInfo, Map};
 use history::History;
@@ -18,7 +18,7 @@ pub use history::{LocationEntry, Whereabouts};
 use metadata::Cache;
 pub use metadata::size_of;
 pub use scopes::CallSite;
-use scopes::Scopes;
+use scopes::{Scopes, Source};
 use variables::Variables;
 
 /// From one [mark](Fragment::mark) up to another.
@@ -73,16 +73,12 @@ pub struct Recorder<'a> {
     function: &'a Function<'a>,
     scratch: &'a mut Scratch,
     unit: u32,
-    /// The file and line of the prologue.
-    opening: (Option<Md>, u32),
-    last_location: Option<DebugLoc>,
+    /// That of the prologue.
+    opening: Source,
     last_row: Option<Location>,
     is_past_prologue: bool,
     /// The first, since the code generator expects none.
     error: Option<Error>,
-    claims: Vec<Claim>,
-    subjects: Vec<(u32, u32)>,
-    places: Vec<(u32, Place)>,
 }
 
 impl<'a> Recorder<'a> {
@@ -100,45 +96,26 @@ impl<'a> Recorder<'a> {
             0 => node.int(Field::Line),
             line => line,
         };
-        scratch.cache.learn_scope(subprogram, &node);
-        scratch.scopes.reset(subprogram);
-        scratch.variables.read(function, &mut scratch.cache, &mut scratch.scopes)?;
-        scratch.history.clear();
-        empty(&mut scratch.files);
-        // ADAPTER
-        let v = &scratch.variables;
-        let mut subjects: Vec<(u32, u32)> =
-            v.records.iter().map(|r| (r.variable, r.expression)).collect();
-        subjects.sort_unstable();
-        subjects.dedup();
-        let claims = v
-            .records
-            .iter()
-            .map(|r| {
-                let from = |variable| subjects.partition_point(|s| s.0 < variable) as u32;
-                let fragment = &v.fragments[r.variable as usize];
-                Claim {
-                    subject: subjects.partition_point(|&s| s < (r.variable, r.expression)) as u32,
-                    siblings: from(fragment.neighbours.start)..from(fragment.neighbours.end),
-                    bits: fragment.bits.clone(),
-                    literal: r.is_constant.then_some(0),
-                    is_declaration: r.is_fixed,
-                }
-            })
-            .collect();
+        let Scratch { cache, scopes, variables, history, files } = scratch;
+        cache.learn_scope(subprogram, &node);
+        scopes.reset(subprogram, function);
+        variables.read(function, cache, scopes)?;
+        history.clear();
+        empty(files);
         Ok(Some(Recorder {
             info,
             function,
             scratch,
             unit,
-            opening: (node.node(Field::File), line as u32),
-            last_location: None,
+            opening: Source {
+                scope: 0,
+                file: node.node(Field::File),
+                line: line as u32,
+                column: 0,
+            },
             last_row: None,
             is_past_prologue: false,
             error: None,
-            claims,
-            subjects,
-            places: Vec::new(),
         }))
     }
 
@@ -151,19 +128,11 @@ impl<'a> Recorder<'a> {
     pub fn begin(&mut self, f: &mut Fragment) -> Result<()> {
         f.set_unit(self.unit);
         f.mark();
-        let (file, line) = self.opening;
-        self.row(f, file, line, 0, Row::Plain)
+        self.row(f, self.opening, Row::Plain)
     }
 
-    fn row(
-        &mut self,
-        f: &mut Fragment,
-        file: Option<Md>,
-        line: u32,
-        column: u32,
-        kind: Row,
-    ) -> Result<()> {
-        let Some(file) = file else { return Ok(()) };
+    fn row(&mut self, f: &mut Fragment, source: Source, kind: Row) -> Result<()> {
+        let Source { file: Some(file), line, column, .. } = source else { return Ok(()) };
         let file = match self.scratch.files.get(&file) {
             Some(&number) => number,
             None => {
@@ -182,18 +151,24 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    fn move_to(&mut self, f: &mut Fragment, location: DebugLoc) -> Result<()> {
-        let module = self.info.module;
-        let location = module.location(location)?;
+    /// Returns the mark that it made, if the scope is another.
+    fn move_to(&mut self, f: &mut Fragment, instructions: &[u32]) -> Result<Option<u32>> {
         let Scratch { cache, scopes, .. } = &mut *self.scratch;
-        let (scope, file) = scopes.resolve(module, cache, location.scope, location.inlined_at)?;
-        if scope != scopes.current {
-            scopes.switch(scope, f.mark());
+        let mut common: Option<Source> = None;
+        for &instruction in instructions {
+            if let Some(source) = scopes.source(self.function, cache, instruction)? {
+                common = Some(common.map_or(source, |other| scopes.merge(other, source)));
+            }
         }
-        let ends_prologue = !self.is_past_prologue && location.line != 0;
+        let Some(source) = common else { return Ok(None) };
+        let mark = (source.scope != scopes.current).then(|| f.mark());
+        if let Some(mark) = mark {
+            scopes.switch(source.scope, mark);
+        }
+        let ends_prologue = !self.is_past_prologue && source.line != 0;
         self.is_past_prologue |= ends_prologue;
-        let kind = if ends_prologue { Row::EndsPrologue } else { Row::Plain };
-        self.row(f, file, location.line, location.column, kind)
+        self.row(f, source, if ends_prologue { Row::EndsPrologue } else { Row::Plain })?;
+        Ok(mark)
     }
 
     /// Goes after the function's last byte.
@@ -228,42 +203,27 @@ fn empty<K: Eq + std::hash::Hash, V>(map: &mut Map<K, V>) {
     map.shrink_to(1024);
 }
 
-impl Describer for Recorder<'_> {
-    fn claims(&self) -> &[Claim] {
-        &self.claims
+impl DebugInfoSink for Recorder<'_> {
+    fn tables(&self) -> &DebugTables {
+        &self.scratch.variables.tables
     }
 
-    fn locate(&mut self, fragment: &mut Fragment, instruction: u32) {
-        let Some(&Some(location)) = self.function.locations.get(instruction as usize) else {
-            return;
-        };
-        if self.last_location.replace(location) != Some(location)
-            && let Err(error) = self.move_to(fragment, location)
-        {
+    fn declare(&mut self, variable: VariableId, binding: VarBinding) {
+        self.scratch.history.push(0, variable, Some(binding));
+    }
+
+    fn describe(
+        &mut self,
+        f: &mut Fragment,
+        instructions: &[u32],
+        changes: &[(VariableId, Option<VarBinding>)],
+    ) {
+        let mut mark = self.move_to(f, instructions).unwrap_or_else(|error| {
             self.error.get_or_insert(error);
+            None
+        });
+        for &(variable, binding) in changes {
+            self.scratch.history.push(*mark.get_or_insert_with(|| f.mark()), variable, binding);
         }
-    }
-
-    fn place(&mut self, fragment: &mut Fragment, places: &[(u32, Place)]) {
-        if self.places == places {
-            return;
-        }
-        let mark = fragment.mark();
-        let lacks = |all: &[(u32, Place)], one: &(u32, Place)| {
-            !all.binary_search_by_key(&one.0, |place| place.0).is_ok_and(|at| all[at] == *one)
-        };
-        for &(subject, _) in self.places.iter().filter(|old| lacks(places, old)) {
-            self.scratch.history.push(mark, self.subjects[subject as usize].0, None);
-        }
-        for &(subject, place) in places.iter().filter(|new| lacks(&self.places, new)) {
-            let (variable, expression) = self.subjects[subject as usize];
-            self.scratch.history.push(mark, variable, Some((expression, place)));
-        }
-        places.clone_into(&mut self.places);
-    }
-
-    fn fix(&mut self, subject: u32, place: Place) {
-        let (variable, expression) = self.subjects[subject as usize];
-        self.scratch.history.push(0, variable, Some((expression, place)));
     }
 }

@@ -1,7 +1,7 @@
 //! The scopes of one function: its blocks, and each copy of a function that was inlined into it.
 
 use faro_ir::metadata::DebugLoc;
-use faro_ir::{Md, Module, Result, limits};
+use faro_ir::{Function, Md, Module, Result, limits};
 
 use super::metadata::Cache;
 use super::{FunctionInfo, MarkRange, ScopeInfo, empty};
@@ -10,6 +10,15 @@ use crate::Map;
 /// The call that a function was inlined into.
 #[derive(Clone, Copy)]
 pub struct CallSite {
+    pub file: Option<Md>,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// Where an instruction comes from.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub scope: u32,
     pub file: Option<Md>,
     pub line: u32,
     pub column: u32,
@@ -24,6 +33,14 @@ struct Scope {
     /// The mark at which the range that the code is now in began.
     opened: u32,
     range_count: usize,
+    /// Whether [`Scopes::source`] has found an instruction in it.
+    has_instructions: bool,
+}
+
+impl Scope {
+    fn new(node: Md, parent: u32, call: Option<CallSite>, depth: u32) -> Scope {
+        Scope { node, parent, call, depth, opened: 0, range_count: 0, has_instructions: false }
+    }
 }
 
 #[derive(Default)]
@@ -31,18 +48,83 @@ pub struct Scopes {
     /// For a node and the call that it was inlined into: its scope, and the file of its lines.
     known: Map<(Md, Option<Md>), (u32, Option<Md>)>,
     list: Vec<Scope>,
+    /// By instruction, once it has been asked for.
+    sources: Vec<Option<Source>>,
     /// Each range that has ended, with its scope.
     ranges: Vec<(u32, MarkRange)>,
     pub current: u32,
 }
 
 impl Scopes {
-    pub fn reset(&mut self, node: Md) {
+    pub fn reset(&mut self, subprogram: Md, function: &Function) {
         empty(&mut self.known);
         self.ranges.clear();
         self.list.clear();
-        self.list.push(Scope { node, parent: 0, call: None, depth: 0, opened: 0, range_count: 0 });
+        self.list.push(Scope { has_instructions: true, ..Scope::new(subprogram, 0, None, 0) });
+        self.sources.clear();
+        self.sources.resize(function.locations.len(), None);
         self.current = 0;
+    }
+
+    /// `None` for an instruction without a location.
+    #[inline]
+    pub fn source(
+        &mut self,
+        function: &Function,
+        cache: &mut Cache,
+        instruction: u32,
+    ) -> Result<Option<Source>> {
+        let index = instruction as usize;
+        let Some(&Some(location)) = function.locations.get(index) else { return Ok(None) };
+        if self.sources[index].is_none() {
+            self.sources[index] = match index.checked_sub(1) {
+                Some(last)
+                    if function.locations[last] == Some(location)
+                        && self.sources[last].is_some() =>
+                {
+                    self.sources[last]
+                }
+                _ => Some(self.decode(function.module, cache, location)?),
+            };
+        }
+        Ok(self.sources[index])
+    }
+
+    fn decode(&mut self, module: &Module, cache: &mut Cache, location: DebugLoc) -> Result<Source> {
+        let location = module.location(location)?;
+        let (scope, file) = self.resolve(module, cache, location.scope, location.inlined_at)?;
+        let mut around = scope as usize;
+        while !std::mem::replace(&mut self.list[around].has_instructions, true) {
+            around = self.list[around].parent as usize;
+        }
+        Ok(Source { scope, file, line: location.line, column: location.column })
+    }
+
+    pub fn has_instructions(&self, scope: u32) -> bool {
+        self.list[scope as usize].has_instructions
+    }
+
+    pub fn parents(&self) -> impl Iterator<Item = u32> {
+        self.list.iter().map(|scope| scope.parent)
+    }
+
+    /// What is true of code that stands for two instructions. Line 0 says that it has no one line.
+    pub fn merge(&self, first: Source, second: Source) -> Source {
+        let (mut scope, mut other) = (first.scope, second.scope);
+        while scope != other {
+            let inner = if scope > other { &mut scope } else { &mut other };
+            *inner = self.list[*inner as usize].parent;
+        }
+        // In the scope around two inlined calls, their common line would be taken for its own.
+        let is_one_line =
+            (first.scope, first.file, first.line) == (second.scope, second.file, second.line);
+        let is_one_column = is_one_line && first.column == second.column;
+        Source {
+            scope,
+            file: first.file,
+            line: if is_one_line { first.line } else { 0 },
+            column: if is_one_column { first.column } else { 0 },
+        }
     }
 
     /// The scope for `node` as inlined at `call`, and the `DIFile` of its lines.
@@ -96,7 +178,7 @@ impl Scopes {
         if depth > limits::NESTING {
             return parent;
         }
-        self.list.push(Scope { node, parent, call, depth, opened: 0, range_count: 0 });
+        self.list.push(Scope::new(node, parent, call, depth));
         self.list.len() as u32 - 1
     }
 

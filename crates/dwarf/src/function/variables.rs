@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use faro_ir::metadata::{self as md, DebugUse, RecordKind};
 use faro_ir::{Constant, Function, Inst, Md, Result, Value};
+use faro_mc::{DebugRecord, DebugRecordKind, DebugTables, DebugVariable, ExpressionId, VariableId};
 use smallvec::SmallVec;
 
 use super::assignments::{self, Assignment};
@@ -24,16 +25,8 @@ pub struct Local {
     pub parameter: u32,
     /// In bits. 0 if that is not known, or if only the whole is ever described.
     pub size: u32,
-    /// In [`Variables::fragments`].
+    /// In [`DebugTables::variables`].
     pub fragments: Range<u32>,
-}
-
-/// Some bits of a local, or all of them.
-pub struct Fragment {
-    pub local: u32,
-    pub bits: Range<u32>,
-    /// These fragments include itself and all that overlap it.
-    pub neighbours: Range<u32>,
 }
 
 /// A record whose fragment has no number yet.
@@ -43,28 +36,22 @@ pub struct Draft {
     pub local: u32,
     pub bits: Range<u32>,
     pub operand: Option<Value>,
-    pub expression: u32,
+    pub operand_bytes: u8,
+    pub expression: ExpressionId,
     /// Whether it is meant to hold for as long as the variable lives.
     pub is_declaration: bool,
-}
-
-pub struct Record {
-    pub variable: u32,
-    pub expression: u32,
-    pub is_constant: bool,
-    pub is_fixed: bool,
 }
 
 /// Numbers expressions, so that equal ones have one number.
 #[derive(Default)]
 pub struct Expressions {
     list: Vec<Expression>,
-    numbers: Map<Expression, u32>,
+    numbers: Map<Expression, ExpressionId>,
 }
 
 impl Expressions {
-    pub const UNKNOWN: u32 = 0;
-    const OPERAND: u32 = 1;
+    pub const UNKNOWN: ExpressionId = ExpressionId(0);
+    const OPERAND: ExpressionId = ExpressionId(1);
 
     fn reset(&mut self) {
         self.list.clear();
@@ -72,29 +59,30 @@ impl Expressions {
         empty(&mut self.numbers);
     }
 
-    pub fn number(&mut self, expression: Expression) -> u32 {
+    pub fn number(&mut self, expression: Expression) -> ExpressionId {
         match expression {
             Expression::Unknown => Self::UNKNOWN,
             Expression::Operand => Self::OPERAND,
             _ => *self.numbers.entry(expression).or_insert_with_key(|expression| {
                 self.list.push(expression.clone());
-                self.list.len() as u32 - 1
+                ExpressionId(self.list.len() as u32 - 1)
             }),
         }
     }
 
-    pub fn get(&self, number: u32) -> &Expression {
-        &self.list[number as usize]
+    pub fn get(&self, number: ExpressionId) -> &Expression {
+        &self.list[number.0 as usize]
     }
 }
 
 #[derive(Default)]
 pub struct Variables {
     pub locals: Vec<Local>,
-    /// Sorted by local, then by first bit, then the larger first.
-    pub fragments: Vec<Fragment>,
+    /// Its variables are the locals' fragments: by local, then by first bit, then the larger first.
+    pub tables: DebugTables,
+    /// The local of each.
+    pub owners: Vec<u32>,
     pub expressions: Expressions,
-    pub records: Vec<Record>,
     /// One for each record.
     pub uses: Vec<DebugUse>,
     /// By the node and the call that it was inlined into.
@@ -115,6 +103,13 @@ impl Variables {
         self.expressions.reset();
         empty(&mut self.local_numbers);
         self.drafts.clear();
+        self.tables.scopes.clear();
+        if function.debug_records.iter().any(|record| record.kind != RecordKind::Declare) {
+            for instruction in 0..function.inst_count() as u32 {
+                let source = scopes.source(function, cache, instruction)?;
+                self.tables.scopes.push(source.map_or(0, |source| source.scope));
+            }
+        }
         let mut assigned = Vec::new();
         for record in &function.debug_records {
             let Some(expression) = record.expression else { continue };
@@ -122,6 +117,11 @@ impl Variables {
                 continue;
             }
             let local = self.local(function, record, cache, scopes)?;
+            if !self.tables.scopes.is_empty()
+                && !scopes.has_instructions(self.locals[local as usize].scope)
+            {
+                continue;
+            }
             let draft = self.draft(function, record, local, expression)?;
             if draft.bits.is_empty() {
                 continue;
@@ -143,6 +143,8 @@ impl Variables {
             assignments::resolve(function, drafts, &assigned, locals, expressions);
         }
         self.number_fragments();
+        self.tables.parents.clear();
+        self.tables.parents.extend(scopes.parents());
         Ok(())
     }
 
@@ -190,10 +192,13 @@ impl Variables {
         }
         let is_declaration = record.kind == RecordKind::Declare;
         let gives = if is_declaration { Gives::Address } else { Gives::Value };
-        let (mut expression, mut operand) = (Expression::Unknown, None);
+        let (mut expression, mut operand, mut operand_bytes) = (Expression::Unknown, None, 0);
         if let [value] = *function.record_operands(record) {
             let width = function.scope.bits(function.type_of(value));
             expression = Expression::new(words, gives, width);
+            // An aggregate has no width, and no register is as wide as this makes it.
+            operand_bytes =
+                u8::try_from(width.div_ceil(8)).ok().filter(|&bytes| bytes != 0).unwrap_or(u8::MAX);
             // A debugger would make up the rest of the fragment from junk.
             let is_short = bits != WHOLE && (width.next_multiple_of(8) as usize) < bits.len();
             match value {
@@ -210,37 +215,50 @@ impl Variables {
             }
         }
         let expression = self.expressions.number(expression);
-        Ok(Draft { before: record.before, local, bits, operand, expression, is_declaration })
+        Ok(Draft {
+            before: record.before,
+            local,
+            bits,
+            operand,
+            operand_bytes,
+            expression,
+            is_declaration,
+        })
     }
 
-    /// Turns the drafts into fragments, records and uses.
+    /// Turns the drafts into variables, records and uses.
     fn number_fragments(&mut self) {
         self.collect_fragments();
-        self.records.clear();
+        let DebugTables { records, variables, .. } = &mut self.tables;
+        records.clear();
         self.uses.clear();
         // A declaration holds throughout only if no other record says anything else.
-        let mut firsts: Vec<Option<&Draft>> = vec![None; self.fragments.len()];
-        let mut is_fixed: Vec<bool> =
-            self.fragments.iter().map(|fragment| fragment.neighbours.len() == 1).collect();
+        let mut firsts: Vec<Option<&Draft>> = vec![None; variables.len()];
+        let mut is_declared: Vec<bool> =
+            variables.iter().map(|each| each.neighbours.len() == 1).collect();
         for draft in &self.drafts {
             let all = &self.locals[draft.local as usize].fragments;
-            let own = &self.fragments[all.start as usize..all.end as usize];
+            let own = &variables[all.start as usize..all.end as usize];
             let Ok(index) = own.binary_search_by_key(&order(&draft.bits), |own| order(&own.bits))
             else {
                 continue;
             };
-            let variable = all.start + index as u32;
-            let first = firsts[variable as usize].get_or_insert(draft);
-            is_fixed[variable as usize] &= draft.is_declaration
+            let variable = VariableId(all.start + index as u32);
+            let first = firsts[variable.index()].get_or_insert(draft);
+            is_declared[variable.index()] &= draft.is_declaration
                 && (first.operand, first.expression) == (draft.operand, draft.expression);
-            let is_constant =
-                matches!(self.expressions.get(draft.expression), Expression::Constant(_));
-            let expression = draft.expression;
-            self.records.push(Record { variable, expression, is_constant, is_fixed: false });
+            let kind = match self.expressions.get(draft.expression) {
+                Expression::Constant(_) => DebugRecordKind::Constant,
+                _ => DebugRecordKind::Value,
+            };
+            let Draft { expression, operand_bytes, .. } = *draft;
+            records.push(DebugRecord { variable, expression, kind, operand_bytes });
             self.uses.push(DebugUse { before: draft.before, value: draft.operand });
         }
-        for record in &mut self.records {
-            record.is_fixed = is_fixed[record.variable as usize];
+        for record in records {
+            if is_declared[record.variable.index()] && record.kind == DebugRecordKind::Value {
+                record.kind = DebugRecordKind::Declaration;
+            }
         }
     }
 
@@ -257,18 +275,25 @@ impl Variables {
         parts.sort_unstable();
         parts.dedup();
         let mut parts = parts.chunk_by(|a, b| a.0 == b.0).peekable();
-        self.fragments.clear();
-        for (local, data) in (0..).zip(&mut self.locals) {
-            let own = parts.next_if(|own| own[0].0 == local).unwrap_or_default();
-            let first = self.fragments.len();
+        let variables = &mut self.tables.variables;
+        variables.clear();
+        self.owners.clear();
+        for (number, local) in (0..).zip(&mut self.locals) {
+            let own = parts.next_if(|own| own[0].0 == number).unwrap_or_default();
+            let first = variables.len();
             if own.len() <= MAX_FRAGMENTS {
-                let whole = is_whole[local as usize].then_some(WHOLE);
+                let whole = is_whole[number as usize].then_some(WHOLE);
                 let all =
                     whole.into_iter().chain(own.iter().map(|&(_, (start, end))| start..end.0));
-                self.fragments.extend(all.map(|bits| Fragment { local, bits, neighbours: 0..0 }));
+                variables.extend(all.map(|bits| DebugVariable {
+                    scope: local.scope,
+                    bits,
+                    neighbours: 0..0,
+                }));
             }
-            data.fragments = first as u32..self.fragments.len() as u32;
-            find_neighbours(&mut self.fragments[first..], first as u32);
+            self.owners.resize(variables.len(), number);
+            local.fragments = first as u32..variables.len() as u32;
+            find_neighbours(&mut variables[first..], first as u32);
         }
     }
 }
@@ -278,7 +303,7 @@ fn order(bits: &Range<u32>) -> (u32, Reverse<u32>) {
 }
 
 /// `fragments` are those of one local, and are numbered from `first`.
-fn find_neighbours(fragments: &mut [Fragment], first: u32) {
+fn find_neighbours(fragments: &mut [DebugVariable], first: u32) {
     let mut low = 0;
     for index in 0..fragments.len() {
         let bits = fragments[index].bits.clone();

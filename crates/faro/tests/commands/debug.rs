@@ -140,6 +140,8 @@ fn gdb_shows_the_true_value_or_none() {
     with_values(
         "faro-cc -g values.c; shows_truth a.out 89
          faro-cc -O2 -g values.c; shows_truth a.out 45; llvm-dwarfdump-22 --verify --quiet a.out
+         clang-22 -march=x86-64-v3 -O2 -Xclang -disable-llvm-passes -g -c -emit-llvm values.c
+         faro -O2 -relocation-model=pic -filetype=obj values.bc; cc values.o; shows_truth a.out 45
          faro-cc -O2 -gdwarf-4 -S values.c; cc values.s; shows_truth a.out 45
          faro-cc -O2 -g -c values.c; objcopy -O binary -j .text values.o with
          faro-cc -O2 -c values.c; objcopy -O binary -j .text values.o without; cmp with without",
@@ -289,4 +291,33 @@ fn damaged_metadata_is_described_or_refused() {
         }
     }
     assert!(compiled > 200, "{compiled}");
+}
+
+/// The slot of `pair` is dead, and another's, while its scope goes on.
+#[test]
+#[ignore = "needs gdb"]
+fn a_variable_is_gone_once_its_slot_is_shared() {
+    let changes = r#"
+        s/^  %pair = alloca.*/& %other = alloca i64  call void @llvm.lifetime.start(ptr %pair)/
+        s/^  call void @stop.*/& call void @llvm.lifetime.end(ptr %pair)\n  call void @llvm.lifetime.start(ptr %other)  store volatile i64 -1, ptr %other\n&/
+    "#;
+    shell(
+        &[PROGRAM, MAIN, ("changes", changes)],
+        "sed -f changes stop.ll >in.ll; faro -filetype=obj in.ll; cc -no-pie main.c in.o
+         gdb -q -batch -ex 'break stop' -ex run -ex 'up 2' -ex 'p pair' -ex continue -ex 'up 2' \\
+             -ex 'p pair' a.out | sed -n 's/^[$]. = //p' >values
+         test \"$(xargs <values)\" = '{low = 20, high = 5} <optimized out>'",
+    );
+}
+
+#[test]
+#[ignore = "needs gdb"]
+fn arguments_and_slots_are_found_before_the_prologue() {
+    shell(
+        &[PROGRAM, MAIN],
+        "faro -filetype=obj stop.ll; cc -no-pie main.c stop.o
+         gdb -q -batch -ex 'break *outer' -ex run -ex 'p n' -ex 'p &pair' -ex 'break stop' -ex continue \\
+             -ex 'up 2' -ex 'p &pair' a.out | sed -n 's/^[$]. = //p' | uniq >values
+         test $(head -1 values) = 20; test $(wc -l <values) = 2",
+    );
 }

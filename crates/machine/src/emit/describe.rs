@@ -1,91 +1,152 @@
-//! Tells the describer where each instruction comes from, and where the variables are before it.
+//! Tells the sink of debug information where each instruction comes from, and where the variables
+//! are before it.
 
-use faro_dag::Location;
+use faro_dag::{FramePlace, Location};
 use faro_isa::{Reg, RegClass, Width};
-use faro_mc::{self as mc, Describer, Place};
+use faro_mc::{self as mc, DebugInfoSink, FrameAddress, VarBinding, VarLocation, VariableId};
 
 use super::Emitter;
-use crate::ids::{BlockId, indices};
+use crate::ids::BlockId;
 use crate::ir::allocated::{Function, Inst};
-use crate::ir::debug::{Holder, NoteValue};
+use crate::ir::debug::Constant;
+use crate::ir::inst::Opcode;
+use crate::ir::locations::{Cursor, Holder};
 
 pub(super) struct Description<'a> {
-    describer: &'a mut dyn Describer,
-    /// The tag of the snapshot that was reported last.
-    reported: u32,
-    places: Vec<(u32, Place)>,
+    sink: &'a mut dyn DebugInfoSink,
+    cursor: Cursor,
+    /// What was reported last.
+    snapshot: u32,
+    source: Location,
+    /// The source of the next instruction, if that has none of its own.
+    fallback: Location,
+    instructions: Vec<u32>,
+    changes: Vec<(VariableId, Option<VarBinding>)>,
 }
 
 impl<'a> Description<'a> {
-    pub fn new(function: &Function, describer: &'a mut dyn Describer) -> Self {
+    pub fn new(function: &Function, sink: &'a mut dyn DebugInfoSink) -> Self {
         let debug = &function.info.debug;
-        for (index, note) in (0..).zip(&debug.notes).filter(|(_, note)| debug.is_declaration(note))
-        {
-            if let Some(place) = place(function, Holder::Noted(index)) {
-                describer.fix(debug.records[note.record as usize].subject, place);
+        for &(record, constant) in &debug.declared {
+            let record = debug.tables.records[record as usize];
+            if let Some(location) = locate(function, Holder::Constant(constant)) {
+                sink.declare(record.variable, (record.expression, location));
             }
         }
-        Description { describer, reported: 0, places: Vec::new() }
+        Description {
+            sink,
+            cursor: Cursor::new(if debug.locations.is_empty() {
+                0
+            } else {
+                debug.tables.variables.len()
+            }),
+            snapshot: 0,
+            source: Location::NONE,
+            fallback: Location::NONE,
+            instructions: Vec::new(),
+            changes: Vec::new(),
+        }
+    }
+
+    /// Leaves in `changes` what differs from the last snapshot.
+    #[inline]
+    fn move_to(&mut self, function: &Function, snapshot: u32) {
+        let locations = &function.info.debug.locations;
+        self.changes.clear();
+        if !locations.is_empty() && std::mem::replace(&mut self.snapshot, snapshot) != snapshot {
+            self.cursor.move_to(locations, snapshot, |(variable, held)| {
+                let binding = held
+                    .and_then(|(expression, holder)| Some((expression, locate(function, holder)?)));
+                self.changes.push((variable, binding));
+            });
+        }
+    }
+
+    fn report(&mut self, function: &Function, out: &mut mc::Fragment, inst: &Inst) {
+        let fallback = std::mem::replace(&mut self.fallback, Location::NONE);
+        let source = if inst.location == Location::NONE { fallback } else { inst.location };
+        self.instructions.clear();
+        if source != Location::NONE && std::mem::replace(&mut self.source, source) != source {
+            function.info.debug.expand_source(source, &mut self.instructions);
+        }
+        self.move_to(function, inst.debug_tag);
+        if !self.instructions.is_empty() || !self.changes.is_empty() {
+            self.sink.describe(out, &self.instructions, &self.changes);
+        }
     }
 }
 
-fn place(function: &Function, holder: Holder) -> Option<Place> {
-    let name = |reg: Reg| {
-        mc::Reg::of(reg, if reg.class() == RegClass::Gpr { Width::B64 } else { Width::B128 })
-    };
+fn locate(function: &Function, holder: Holder) -> Option<VarLocation> {
     Some(match holder {
-        Holder::Literal(literal) => Place::Literal(literal),
-        Holder::Reg(reg) => Place::Register(name(reg)),
+        Holder::Reg(reg) => VarLocation::Register(name(reg)),
         Holder::Spill(slot) => {
-            let (base, offset) = function.frame.spill(slot);
-            Place::Memory(name(base), offset)
+            VarLocation::Memory(frame_address(function, function.frame.spill(slot)))
         }
-        Holder::Noted(index) => match function.info.debug.notes[index as usize].value {
-            NoteValue::Integer(bits) => Place::Integer(bits),
-            NoteValue::Frame(place, within) => {
+        Holder::Constant(index) => match function.info.debug.constants[index as usize] {
+            Constant::Integer(bits) => VarLocation::Integer(bits),
+            // These move with the stack pointer.
+            Constant::Frame(FramePlace::Outgoing, _) => return None,
+            Constant::Frame(place, within) => {
                 let (base, offset) = function.frame.place(place)?;
-                Place::Sum(name(base), offset.wrapping_add(within))
+                VarLocation::Address(frame_address(function, (base, offset.wrapping_add(within))))
             }
-            NoteValue::Gone | NoteValue::Reg(_) | NoteValue::Recorded(_) => return None,
         },
+        Holder::Awaited(_) => return None,
     })
 }
 
+fn name(reg: Reg) -> mc::Reg {
+    mc::Reg::of(reg, if reg.class() == RegClass::Vector { Width::B128 } else { Width::B64 })
+}
+
+/// The base register is right only between the prologue and an epilogue, so the CFA takes its place
+/// wherever the distance between the two is fixed.
+fn frame_address(function: &Function, (base, offset): (Reg, i64)) -> FrameAddress {
+    let (frame, kind) = (&function.frame, function.frame.kind);
+    let linkage = if kind.has_frame_pointer { 16 } else { 8 };
+    let below_cfa = match base {
+        Reg::RBP if kind.has_frame_pointer => linkage,
+        Reg::RSP if kind.realignment.is_none() => {
+            linkage + frame.pushed_bytes() + frame.adjustment as i64
+        }
+        _ => return FrameAddress { base: Some(name(base)), offset },
+    };
+    FrameAddress { base: None, offset: offset.wrapping_sub(below_cfa) }
+}
+
 impl Emitter<'_, '_> {
-    pub(super) fn describe_block(&mut self, block: BlockId) {
-        let Some(Description { describer, .. }) = &mut self.description else { return };
-        // The allocator's moves at the start of a block do not belong to the code laid out before it.
-        let mut locations = self.function.code.body(block).iter().map(|inst| inst.location);
-        if block != BlockId::ENTRY
-            && let Some(first) = locations.find(|&location| location != Location::NONE)
+    /// Goes before the prologue, which leaves the arguments where they are unless it realigns the
+    /// stack or probes it.
+    pub(super) fn describe_entry(&mut self) {
+        let Some(description) = &mut self.description else { return };
+        let body = self.function.code.body(BlockId::ENTRY);
+        if self.frame.kind.realignment.is_none()
+            && self.frame.adjustment < crate::frame::PAGE
+            && let Some(first) = body.iter().find(|inst| inst.opcode != Opcode::Nothing)
         {
-            describer.locate(self.out, first.0);
+            description.move_to(self.function, first.debug_tag);
+            for &(variable, binding) in &description.changes {
+                binding.into_iter().for_each(|binding| description.sink.declare(variable, binding));
+            }
+        }
+    }
+
+    /// The allocator's moves at the start of a block do not belong to the code laid out before it.
+    pub(super) fn describe_block(&mut self, block: BlockId) {
+        if let Some(description) = &mut self.description
+            && block != BlockId::ENTRY
+        {
+            let mut sources = self.function.code.body(block).iter().map(|inst| inst.location);
+            description.fallback =
+                sources.find(|&source| source != Location::NONE).unwrap_or(Location::NONE);
         }
     }
 
     /// Goes just before the code of `inst`.
     #[inline]
     pub(super) fn describe(&mut self, inst: &Inst) {
-        let Some(Description { describer, reported, places }) = &mut self.description else {
-            return;
-        };
-        if inst.location != Location::NONE {
-            describer.locate(self.out, inst.location.0);
-        }
-        let debug = &self.info.debug;
-        if !debug.snapshots.is_empty()
-            && std::mem::replace(reported, inst.debug_tag) != inst.debug_tag
-        {
-            let snapshot =
-                inst.debug_tag.checked_sub(1).map(|index| &debug.snapshots[index as usize]);
-            let holders = snapshot.map_or(&[][..], |range| &debug.locations[indices(range)]);
-            places.clear();
-            places.extend(
-                holders.iter().filter_map(|&(variable, holder)| {
-                    Some((variable, place(self.function, holder)?))
-                }),
-            );
-            describer.place(self.out, places);
+        if let Some(description) = &mut self.description {
+            description.report(self.function, self.out, inst);
         }
     }
 }

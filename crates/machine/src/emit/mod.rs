@@ -36,7 +36,7 @@ struct Emitter<'a, 'f> {
 pub fn emit(
     function: &Function,
     out: &mut Fragment,
-    describer: Option<&mut dyn mc::Describer>,
+    sink: Option<&mut dyn mc::DebugInfoSink>,
 ) -> Result<(), Refusal> {
     let (exceptions, actions) = control::exception_table(&function.info.header);
     let mut emitter = Emitter {
@@ -44,7 +44,7 @@ pub fn emit(
         info: &function.info,
         frame: &function.frame,
         out,
-        description: describer.map(|describer| describe::Description::new(function, describer)),
+        description: sink.map(|sink| describe::Description::new(function, sink)),
         actions,
         following: None,
         has_frame: false,
@@ -59,6 +59,7 @@ impl Emitter<'_, '_> {
         if self.info.options.has_unwind_table {
             self.out.begin_frame(self.info.header.personality.map(control::global_index));
         }
+        self.describe_entry();
         self.entry();
         let targets = self.branch_targets();
         for (position, &number) in function.layout.iter().enumerate() {

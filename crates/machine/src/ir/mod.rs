@@ -11,6 +11,7 @@ pub mod cfg;
 pub mod debug;
 pub mod info;
 pub mod inst;
+pub(crate) mod locations;
 mod print;
 pub mod ssa;
 

@@ -13,7 +13,7 @@ use faro_isa::{Reg, RegClass, RegSet, Width};
 use regalloc2::{self as ra, OperandConstraint, OperandKind, OperandPos};
 
 use super::Code;
-use super::debug::NoteValue;
+use super::debug::{NoteEvent, NoteValue};
 use super::info::{AsmArgument, Info, PoolEntry};
 use super::inst::{self, Opcode, Role};
 use crate::ids::{BlockId, Id, IdVec, InstId, indices};
@@ -456,7 +456,7 @@ impl Function {
         }
         self.lists.iter_mut().for_each(|reg| *reg = aliases.resolve(*reg));
         for note in &mut self.info.debug.notes {
-            if let NoteValue::Reg(reg) = &mut note.value {
+            if let NoteEvent::Record(_, NoteValue::Reg(reg)) = &mut note.event {
                 *reg = aliases.resolve(*reg);
             }
         }

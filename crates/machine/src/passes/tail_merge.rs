@@ -7,7 +7,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use faro_dag::{Goal, Location};
+use faro_dag::Goal;
 use faro_isa::Reg;
 use rustc_hash::FxHasher;
 
@@ -16,6 +16,7 @@ use crate::ids::{BlockId, IdVec, InstId, Span};
 use crate::ir::Code;
 use crate::ir::allocated::{Function, Implicit, Inst};
 use crate::ir::cfg::{Block, Edge};
+use crate::ir::debug::DebugInfo;
 use crate::ir::info::Info;
 use crate::ir::inst::{Opcode, flags_reach};
 
@@ -139,7 +140,7 @@ fn apply(function: &mut Function, merges: &[Merge]) {
     let old_count = code.cfg.blocks.len();
     for merge in merges {
         let guest = Span { start: merge.from, end: code.cfg.blocks[merge.guest].insts.end };
-        blur_debug_info(code, guest, merge.tail);
+        blur_debug_info(code, &mut function.info.debug, guest, merge.tail);
     }
 
     // A guest's own cut comes last among its splits, since the tails before it are its own.
@@ -197,7 +198,12 @@ fn apply(function: &mut Function, merges: &[Merge]) {
 }
 
 /// Shared code says of its source and its variables only what holds for every way into it.
-fn blur_debug_info(code: &mut Code<Reg, Implicit>, guest: Span<InstId>, tail: Tail) {
+fn blur_debug_info(
+    code: &mut Code<Reg, Implicit>,
+    debug: &mut DebugInfo,
+    guest: Span<InstId>,
+    tail: Tail,
+) {
     let holder = |id| BlockId::from(code.cfg.blocks.partition_point(|block| block.insts.end <= id));
     let is_skipped = |inst: &Inst| matches!(inst.opcode, Opcode::Nothing | Opcode::Jump);
     let mut kept = tail;
@@ -206,19 +212,18 @@ fn blur_debug_info(code: &mut Code<Reg, Implicit>, guest: Span<InstId>, tail: Ta
         if is_skipped(&theirs) {
             continue;
         }
-        while is_skipped(&code.insts[kept]) {
-            kept = match code.insts[kept].opcode {
+        loop {
+            let inst = &mut code.insts[kept];
+            inst.location = debug.merge_sources(inst.location, theirs.location);
+            inst.debug_tag = debug.locations.intersect(inst.debug_tag, theirs.debug_tag);
+            let is_match = !is_skipped(inst);
+            kept = match inst.opcode {
                 Opcode::Jump => code.cfg.blocks[code.cfg.edges(holder(kept))[0].target].insts.start,
                 _ => InstId(kept.0 + 1),
             };
+            if is_match {
+                break;
+            }
         }
-        let inst = &mut code.insts[kept];
-        if theirs.location != inst.location {
-            inst.location = Location::NONE;
-        }
-        if theirs.debug_tag != inst.debug_tag {
-            inst.debug_tag = 0;
-        }
-        kept.0 += 1;
     }
 }

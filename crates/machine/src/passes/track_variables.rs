@@ -1,271 +1,339 @@
 //! For debug information: finds where each source variable is before each instruction. The code does
-//! not change.
+//! not change. LLVM's nearest pass is LiveDebugValues.
 //!
-//! A note says that a variable takes a value. A forward analysis finds the facts "this register or
-//! spill slot holds that value, or that variable", from the results that `record-values` put on
-//! record and from the copies and clobbers of the final instructions. It trusts no pass in between: an
-//! instruction whose record was lost defines unknown values, which costs coverage and never shows a
-//! wrong one.
+//! A note says that a variable takes a value. A forward analysis finds the [`facts`] "these registers
+//! and spill slots hold that value, or that variable", from the results that `record-values` put on
+//! record and from the copies and clobbers of the final instructions. A fact holds at a join only if
+//! it does on every way in. The analysis trusts no pass in between: an instruction whose record was
+//! lost defines unknown values, which costs coverage and never shows a wrong one.
+//!
+//! Each visit to a block logs the variables' moves, and the log of the last visit stands.
+
+mod expiry;
+mod facts;
 
 use std::ops::Range;
 
-use faro_isa::RegSet;
-use smallvec::SmallVec;
+use faro_dag::{FramePlace, SlotId};
+use faro_isa::{self as isa, Reg};
+use faro_mc::VariableId;
 
+use crate::HashMap;
 use crate::analysis::dataflow::{self, Direction};
-use crate::ids::{BlockId, IdVec, indices};
-use crate::ir::allocated::{Function, Inst, Move, Storage};
-use crate::ir::debug::{DebugInfo, Holder, NoteValue, Origin, ResultSite, ValueId};
+use crate::ids::{BlockId, IdVec, InstId, indices};
+use crate::ir::allocated::{Function, Inst, Storage};
+use crate::ir::debug::{Constant, DebugInfo, NoteEvent, NoteValue, Origin, ResultSite};
+use crate::ir::info::Lifetime;
 use crate::ir::inst::{Opcode, Operand};
+use crate::ir::locations::{Holder, Locations};
+use expiry::Expiry;
+use facts::{Fact, Facts};
 
-/// These two keep the analysis linear. Past them, facts are forgotten.
-const MAX_FACTS: usize = 384;
-const MAX_ROUNDS: usize = 8;
+/// This keeps the analysis linear. Past it, each block starts with no facts.
+const MAX_ROUNDS: usize = 12;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Content {
-    Variable(u32),
-    Value(ValueId),
-}
-
-type Fact = (Content, Holder);
+/// For each slot that shares its bytes with another, the records that declare a variable in it, each
+/// with its constant.
+type SharedSlots = HashMap<SlotId, Vec<(u32, u32)>>;
 
 pub fn run(function: &mut Function) {
-    let debug = &function.info.debug;
-    if debug.notes.is_empty() {
+    if function.info.debug.notes.is_empty() {
         return;
     }
-    let cfg = &function.code.cfg;
-    let mut tracker = Tracker::new(debug);
-    let mut entries: IdVec<BlockId, Vec<Fact>> = IdVec::filled(cfg.blocks.len(), Vec::new());
-    let mut exits: IdVec<BlockId, Option<Vec<Fact>>> = IdVec::filled(cfg.blocks.len(), None);
-    let is_settled = dataflow::solve(cfg, Direction::Forward, MAX_ROUNDS, |block| {
-        let mut known = cfg.predecessors(block).iter().filter_map(|&source| exits[source].as_ref());
-        let mut common = known.next().cloned().unwrap_or_default();
-        known.for_each(|other| common.retain(|fact| other.binary_search(fact).is_ok()));
-        if exits[block].is_some() && common == entries[block] {
-            return false;
-        }
-        tracker.replay(block, &common, function.code.body(block), |_| {});
-        entries[block] = common;
-        exits[block].replace(tracker.facts.clone()).as_ref() != Some(&tracker.facts)
-    });
-
-    let (mut snapshots, mut locations) = (Vec::<Range<u32>>::new(), Vec::new());
-    let mut tags = Vec::with_capacity(function.code.insts.len());
-    for block in cfg.blocks.ids() {
-        let facts = if is_settled { &entries[block][..] } else { &[] };
-        tracker.replay(block, facts, function.code.body(block), |tracker| {
-            if std::mem::take(&mut tracker.has_news) {
-                let start = locations.len();
-                locations.extend(tracker.best_holders(function.frame.pushed));
-                if snapshots
-                    .last()
-                    .is_some_and(|last| locations[indices(last)] == locations[start..])
-                {
-                    locations.truncate(start);
-                } else {
-                    snapshots.push(start as u32..locations.len() as u32);
-                }
-            }
-            tags.push(snapshots.len() as u32);
-        });
+    let shared_slots = sort_declarations(function);
+    if function.info.debug.origins.is_empty() {
+        return;
     }
-    function.code.insts.iter_mut().zip(tags).for_each(|(inst, tag)| inst.debug_tag = tag);
-    (function.info.debug.snapshots, function.info.debug.locations) = (snapshots, locations);
+    let locations = std::mem::take(&mut function.info.debug.locations);
+    let mut tracker = Tracker::new(function, shared_slots, locations);
+    tracker.solve();
+    let Tracker { tags, facts, .. } = tracker;
+    function.code.insts.iter_mut().zip(tags.iter()).for_each(|(inst, &tag)| inst.debug_tag = tag);
+    function.info.debug.locations = facts.locations;
 }
 
-/// The facts at one point, as the instructions of a block go by.
+/// A declaration holds throughout the function, unless another slot takes the bytes at other times.
+fn sort_declarations(function: &mut Function) -> SharedSlots {
+    let mut shared = SharedSlots::default();
+    for (slot, &owner) in (0..).map(SlotId).zip(&function.slot_owners) {
+        if slot != owner {
+            shared.extend([slot, owner].map(|slot| (slot, Vec::new())));
+        }
+    }
+    let debug = &mut function.info.debug;
+    for index in 0..debug.notes.len() {
+        if let NoteEvent::Record(record, value @ NoteValue::Interned(constant)) =
+            debug.notes[index].event
+            && let Some(place) = debug.declared_place(record, value)
+        {
+            match place {
+                FramePlace::Slot(slot) if let Some(declared) = shared.get_mut(&slot) => {
+                    declared.push((record, constant))
+                }
+                _ => debug.declared.push((record, constant)),
+            }
+        }
+    }
+    shared
+}
+
 struct Tracker<'a> {
+    function: &'a Function,
     debug: &'a DebugInfo,
-    /// The bits of its source variable that each variable stands for.
-    bits: Vec<Range<u32>>,
-    /// Sorted.
-    facts: Vec<Fact>,
-    /// The block's notes that have yet to take effect.
-    pending: Range<usize>,
-    /// Whether a variable's place may differ from the last snapshot's.
-    has_news: bool,
+    shared_slots: SharedSlots,
+    expiry: Expiry,
+    /// For each block and one more, where its notes start.
+    first_notes: Vec<u32>,
+    facts: Facts,
+    /// The block whose notes are taking effect, and those that have yet to.
+    notes_block: BlockId,
+    pending: Range<u32>,
+    /// The snapshot before each instruction.
+    tags: IdVec<InstId, u32>,
 }
 
 impl<'a> Tracker<'a> {
-    fn new(debug: &'a DebugInfo) -> Self {
-        let count = debug.records.iter().map(|record| record.siblings.end).max().unwrap_or(0);
-        let mut bits = vec![0..0; count as usize];
-        debug.records.iter().for_each(|record| bits[record.subject as usize] = record.bits.clone());
-        Tracker { debug, bits, facts: Vec::new(), pending: 0..0, has_news: false }
+    fn new(function: &'a Function, shared_slots: SharedSlots, locations: Locations) -> Self {
+        let debug = &function.info.debug;
+        let mut first_notes = vec![0; function.code.cfg.blocks.len() + 1];
+        debug.notes.iter().for_each(|note| first_notes[note.block.0 as usize + 1] += 1);
+        (1..first_notes.len()).for_each(|block| first_notes[block] += first_notes[block - 1]);
+        Tracker {
+            function,
+            debug,
+            shared_slots,
+            expiry: Expiry::new(function),
+            first_notes,
+            facts: Facts::new(locations),
+            notes_block: BlockId::ENTRY,
+            pending: 0..0,
+            tags: IdVec::filled(function.code.insts.len(), 0),
+        }
     }
 
-    /// Goes through a block. `observe` sees the facts just before each instruction runs.
-    fn replay(
-        &mut self,
-        block: BlockId,
-        facts: &[Fact],
-        body: &[Inst],
-        mut observe: impl FnMut(&mut Self),
-    ) {
-        facts.clone_into(&mut self.facts);
-        let notes = &self.debug.notes;
-        self.pending = notes.partition_point(|note| note.block < block)
-            ..notes.partition_point(|note| note.block <= block);
-        self.has_news = true;
-        for (position, inst) in body.iter().enumerate() {
-            let reached = match inst.opcode {
-                _ if position + 1 == body.len() => Some(u32::MAX),
-                // It may define the arguments, which the first notes name.
-                Opcode::Nothing => None,
-                _ => self.origin(inst).map(|origin| origin.node),
-            };
-            self.before(inst, reached);
-            observe(self);
+    fn solve(&mut self) {
+        let cfg = &self.function.code.cfg;
+        let mut exits: IdVec<BlockId, Option<Vec<Fact>>> = IdVec::filled(cfg.blocks.len(), None);
+        let mut entries = exits.clone();
+        // The block at whose end `facts` stands.
+        let mut last = None;
+        let is_settled = dataflow::solve(cfg, Direction::Forward, MAX_ROUNDS, |block| {
+            let sources = cfg.predecessors(block);
+            if last.is_none_or(|last| sources != [last]) {
+                let mut known = sources.iter().filter_map(|&source| exits[source].as_deref());
+                let mut common = known.next().unwrap_or_default().to_vec();
+                known.for_each(|other| facts::keep_common(&mut common, other));
+                if entries[block].as_deref().is_some_and(|old| facts::are_same(old, &common)) {
+                    return false;
+                }
+                self.facts.restart(&common);
+                entries[block] = (sources.len() > 1).then_some(common);
+            }
+            self.visit(block);
+            last = Some(block);
+            let exit = self.facts.all();
+            let has_changed =
+                !exits[block].as_deref().is_some_and(|old| facts::are_same(old, exit));
+            if has_changed {
+                exit.clone_into(exits[block].get_or_insert_default());
+            }
+            has_changed
+        });
+        if !is_settled {
+            for block in cfg.blocks.ids() {
+                self.facts.restart(&[]);
+                self.visit(block);
+            }
+        }
+    }
+
+    fn visit(&mut self, block: BlockId) {
+        let code = &self.function.code;
+        let insts = code.cfg.blocks[block].insts;
+        self.take_up_notes(block);
+        // The next instruction that has a node, or the terminator.
+        let mut ahead = insts.start;
+        for id in insts.iter() {
+            let inst = &code.insts[id];
+            // It may define the arguments, which the first notes name.
+            if inst.opcode != Opcode::Nothing && ahead <= id {
+                ahead = (id.0..insts.last().0)
+                    .map(InstId)
+                    .find(|&later| self.position(&code.insts[later]).is_some())
+                    .unwrap_or(insts.last());
+                self.advance_to(ahead, insts.last());
+            }
+            self.before(inst);
+            self.tags[id] = self.facts.snapshot();
             self.after(inst);
         }
+        let next = code.cfg.successors(block).min();
+        self.facts.retain(|subject| next.is_some_and(|next| self.expiry.is_needed(subject, next)));
     }
 
     fn origin(&self, inst: &Inst) -> Option<&'a Origin> {
         self.debug.origins.get((inst.debug_tag as usize).wrapping_sub(1))
     }
 
-    /// Applies what holds by the time `inst` runs, with the notes up to the node `reached`.
-    fn before(&mut self, inst: &Inst, reached: Option<u32>) {
-        while !self.pending.is_empty()
-            && Some(self.debug.notes[self.pending.start].before) <= reached
+    fn position(&self, inst: &Inst) -> Option<(BlockId, u32)> {
+        if inst.opcode == Opcode::Nothing { None } else { self.origin(inst)?.position }
+    }
+
+    fn take_up_notes(&mut self, block: BlockId) {
+        self.notes_block = block;
+        self.pending = self.first_notes[block.0 as usize]..self.first_notes[block.0 as usize + 1];
+    }
+
+    /// Applies the notes that come before the node of the instruction `id`.
+    ///
+    /// That happens before the moves that lead up to it. They are the first code of its line, so a
+    /// breakpoint stops at them, and must find the last line's assignments done.
+    fn advance_to(&mut self, id: InstId, terminator: InstId) {
+        let position = self.position(&self.function.code.insts[id]);
+        // Shrink-wrapping may have put a copy of a later block here.
+        if let Some((block, _)) = position
+            && block > self.notes_block
         {
-            self.note(self.pending.start);
-            self.pending.start += 1;
+            self.apply_notes(u32::MAX);
+            self.take_up_notes(block);
         }
-        match inst.opcode {
-            // A caller's frame is looked at during the call, when the callee has the registers.
-            Opcode::Call(_) | Opcode::TlsCall(_) | Opcode::Asm(_) => self.clobber(inst.writes()),
-            Opcode::Return | Opcode::TailCall => {
-                self.forget(|_, holder| !matches!(holder, Holder::Literal(_)))
-            }
+        match position {
+            _ if id == terminator => self.apply_notes(u32::MAX),
+            Some((block, node)) if block == self.notes_block => self.apply_notes(node),
             _ => {}
         }
     }
 
-    /// Applies what `inst` does.
-    fn after(&mut self, inst: &Inst) {
-        if let Some(Move { to, from, .. }) = inst.as_move() {
-            let [to, from] = [to, from].map(|side| match side {
-                Storage::Reg(reg) => Holder::Reg(reg),
-                Storage::Slot(slot) => Holder::Spill(slot),
-            });
-            if to != from {
-                self.forget(|_, holder| holder == to);
-                self.duplicate(|(content, holder)| (holder == from).then_some((content, to)));
+    fn apply_notes(&mut self, up_to: u32) {
+        for note in
+            self.debug.notes[indices(&self.pending)].iter().take_while(|note| note.before <= up_to)
+        {
+            self.pending.start += 1;
+            match note.event {
+                NoteEvent::Record(record, value)
+                    if self.debug.declared_place(record, value).is_some() => {}
+                NoteEvent::Record(record, value) => self.record(record, value),
+                NoteEvent::Lifetime(slot, lifetime) => self.lifetime(slot, lifetime),
             }
-            return;
         }
-        self.clobber(inst.writes());
-        if let (Some(slot), [Operand::Mem(_), ..]) = (inst.spill_slot(), inst.operands()) {
-            self.forget(|_, holder| holder == Holder::Spill(slot));
+    }
+
+    fn record(&mut self, record: u32, value: NoteValue) {
+        let tables = &self.debug.tables;
+        let record = &tables.records[record as usize];
+        let variable = &tables.variables[record.variable.index()];
+        if variable.neighbours.len() > 1 {
+            for other in variable.neighbours.clone().map(VariableId) {
+                let bits = &tables.variables[other.index()].bits;
+                if other != record.variable
+                    && bits.start < variable.bits.end
+                    && variable.bits.start < bits.end
+                {
+                    self.facts.forget(other);
+                }
+            }
+        }
+        let is_needed = self.expiry.is_needed(record.variable.into(), self.notes_block);
+        let is_assigned = match value {
+            _ if !is_needed => false,
+            NoteValue::Interned(constant) => self.facts.assign(record, Holder::Constant(constant)),
+            NoteValue::Recorded(value) => self.facts.assign_value(record, value),
+            NoteValue::Awaited(value) => {
+                self.facts.assign_value(record, value)
+                    || self.facts.assign(record, Holder::Awaited(value))
+            }
+            NoteValue::Gone | NoteValue::Reg(_) | NoteValue::Constant(_) => false,
+        };
+        if !is_assigned {
+            self.facts.forget(record.variable);
+        }
+    }
+
+    fn lifetime(&mut self, slot: SlotId, lifetime: Lifetime) {
+        let Some(declared) = self.shared_slots.get(&slot) else { return };
+        match lifetime {
+            Lifetime::Starts => {
+                for &(record, constant) in declared {
+                    self.facts.assign(&self.debug.tables.records[record as usize], Holder::Constant(constant));
+                }
+            }
+            Lifetime::Ends => self.facts.forget_constants(|constant| {
+                matches!(self.debug.constants[constant as usize], Constant::Frame(FramePlace::Slot(own), _) if own == slot)
+            }),
+        }
+    }
+
+    /// A debugger may stop within an instruction that stands for several, or in a callee. So what
+    /// such an instruction destroys is gone before it.
+    fn before(&mut self, inst: &Inst) {
+        let frame = &self.function.frame;
+        match inst.opcode {
+            Opcode::Native(_)
+            | Opcode::Idiom(_)
+            | Opcode::Copy
+            | Opcode::Nothing
+            | Opcode::Jump
+            | Opcode::Branch(_) => {}
+            // The stack pointer, from which a realigned frame's slots are found, goes too.
+            Opcode::Return | Opcode::TailCall if frame.kind.realignment.is_some() => {
+                self.facts.restart(&[])
+            }
+            Opcode::Return | Opcode::TailCall => {
+                let frame_pointer = frame.kind.has_frame_pointer.then_some(Reg::RBP);
+                self.facts
+                    .clobber(inst.writes() | frame.pushed | frame.saved_vectors | frame_pointer);
+            }
+            Opcode::Call(_) | Opcode::TlsCall(_) => {
+                self.facts.clobber(inst.writes());
+                self.facts.clobber_upper_halves();
+            }
+            _ => self.facts.clobber(inst.writes()),
+        }
+    }
+
+    fn after(&mut self, inst: &Inst) {
+        if let Some(copy) = inst.as_move() {
+            self.facts.copy(copy);
+        } else {
+            let written = inst.writes();
+            self.facts.clobber(written);
+            if inst.opcode == Opcode::Native(isa::VZEROUPPER) {
+                self.facts.clobber_upper_halves();
+            }
+            if let Some(slot) = written_slot(inst) {
+                self.facts.overwrite(slot);
+            }
         }
         let Some(origin) = self.origin(inst) else { return };
         for &(site, value) in &self.debug.results[indices(&origin.results)] {
-            let reg = match site {
-                ResultSite::Operand(index) => {
-                    inst.operands().get(usize::from(index)).and_then(|each| each.reg())
-                }
-                ResultSite::Fixed(reg) => Some(reg),
+            let storage = match site {
+                ResultSite::Fixed(reg) => Some(Storage::Reg(reg)),
+                ResultSite::Operand(index) => match inst.operands().get(usize::from(index)) {
+                    Some(Operand::Mem(bytes)) if index == 0 && *bytes >= value.bytes => {
+                        written_slot(inst)
+                    }
+                    operand => operand.and_then(|operand| operand.reg()).map(Storage::Reg),
+                },
             };
-            if let Some(reg) = reg.filter(|&reg| inst.writes().contains(reg)) {
-                // An earlier trip round a loop may have left its own value somewhere.
-                self.forget(|content, _| content == Content::Value(value));
-                self.add((Content::Value(value), Holder::Reg(reg)));
+            match storage {
+                Some(Storage::Reg(reg)) if !inst.writes().contains(reg) => {}
+                Some(storage) => self.facts.define(value, storage),
+                None => {}
             }
         }
-        self.bind(&self.debug.bindings[indices(&origin.bindings)]);
+        self.facts.bind(&self.debug.bindings[indices(&origin.bindings)]);
     }
+}
 
-    /// Parameters take their arguments all at once, as one may be another's argument.
-    fn bind(&mut self, bindings: &[(ValueId, ValueId)]) {
-        if bindings.is_empty() {
-            return;
-        }
-        let bindings = &bindings[..bindings.len().min(MAX_FACTS)];
-        let bound = bindings.iter().flat_map(|&(to, from)| {
-            self.holders(Content::Value(from)).map(move |holder| (Content::Value(to), holder))
-        });
-        let bound: Vec<Fact> = bound.collect();
-        self.forget(|content, _| bindings.iter().any(|&(to, _)| content == Content::Value(to)));
-        bound.into_iter().for_each(|fact| self.add(fact));
-    }
-
-    fn clobber(&mut self, changed: RegSet) {
-        if !changed.is_empty() {
-            self.forget(|_, holder| matches!(holder, Holder::Reg(reg) if changed.contains(reg)));
-        }
-    }
-
-    fn note(&mut self, index: usize) {
-        let note = &self.debug.notes[index];
-        if self.debug.is_declaration(note) {
-            return;
-        }
-        let (record, bits) =
-            (&self.debug.records[note.record as usize], std::mem::take(&mut self.bits));
-        let overlaps =
-            |other: &Range<u32>| other.start < record.bits.end && record.bits.start < other.end;
-        self.forget(|content, _| match content {
-            Content::Variable(other) => {
-                record.siblings.contains(&other) && overlaps(&bits[other as usize])
-            }
-            Content::Value(_) => false,
-        });
-        self.bits = bits;
-        let variable = Content::Variable(record.subject);
-        match (record.literal, note.value) {
-            (Some(literal), _) => self.add((variable, Holder::Literal(literal))),
-            (None, NoteValue::Gone | NoteValue::Reg(_)) => {}
-            (None, NoteValue::Integer(_) | NoteValue::Frame(..)) => {
-                self.add((variable, Holder::Noted(index as u32)))
-            }
-            (None, NoteValue::Recorded(value)) => {
-                let value = Content::Value(value);
-                self.duplicate(|(content, holder)| {
-                    (content == value).then_some((variable, holder))
-                });
-            }
-        }
-    }
-
-    fn holders(&self, content: Content) -> impl Iterator<Item = Holder> {
-        let first = self.facts.partition_point(|fact| fact.0 < content);
-        self.facts[first..].iter().take_while(move |fact| fact.0 == content).map(|fact| fact.1)
-    }
-
-    fn forget(&mut self, is_stale: impl Fn(Content, Holder) -> bool) {
-        let count = self.facts.len();
-        self.facts.retain(|&(content, holder)| !is_stale(content, holder));
-        self.has_news |= self.facts.len() != count;
-    }
-
-    fn duplicate(&mut self, copy: impl Fn(Fact) -> Option<Fact>) {
-        let copies: SmallVec<[Fact; 8]> =
-            self.facts.iter().filter_map(|&fact| copy(fact)).collect();
-        copies.into_iter().for_each(|fact| self.add(fact));
-    }
-
-    fn add(&mut self, fact: Fact) {
-        if self.facts.len() == MAX_FACTS {
-            // Constants and spill slots outlive the scopes of their variables.
-            let lasting = self.facts.iter().position(|fact| !matches!(fact.1, Holder::Reg(_)));
-            self.facts.remove(lasting.unwrap_or(0));
-            self.has_news = true;
-        }
-        if let Err(index) = self.facts.binary_search(&fact) {
-            self.facts.insert(index, fact);
-            self.has_news |= matches!(fact.0, Content::Variable(_));
-        }
-    }
-
-    /// For each variable, the place that is likely to hold it longest.
-    fn best_holders(&self, callee_saved: RegSet) -> impl Iterator<Item = (u32, Holder)> {
-        let is_scratch = move |holder: &Holder| matches!(*holder, Holder::Reg(reg) if !callee_saved.contains(reg));
-        self.facts.chunk_by(|a, b| a.0 == b.0).map_while(move |facts| {
-            let Content::Variable(variable) = facts[0].0 else { return None };
-            Some((variable, facts.iter().map(|fact| fact.1).min_by_key(is_scratch)?))
-        })
-    }
+/// The spill slot that an instruction may write.
+fn written_slot(inst: &Inst) -> Option<Storage> {
+    let only_reads = matches!(
+        inst.opcode,
+        Opcode::Native(isa::CMP | isa::TEST)
+            | Opcode::Call(_)
+            | Opcode::Divide(_)
+            | Opcode::IndirectJump(_)
+    );
+    let is_first = matches!(inst.operands(), [Operand::Mem(_), ..]);
+    if is_first && !only_reads { inst.spill_slot().map(Storage::Slot) } else { None }
 }

@@ -133,6 +133,32 @@ NOINLINE int computed_late(int a, int b, int is_wanted) {
   return x;
 }
 
+volatile WideInts wide = {1, 2, 3, 4, 5, 6, 7, 8};
+
+NOINLINE void narrow_spills(void) {
+  WideInts lanes = wide;
+  long a = big, b = big, c = big, d = big, e = big, f = big, g = big, h = big;
+  stop();
+  sink = lanes[0] + lanes[1];
+  two = a, two = b, two = c, two = d, two = e, two = f, two = g, two = h, two = 2;
+}
+
+NOINLINE void equal_tails(int n) {
+  int code = 0, same = 9;
+  if (__builtin_expect(n == 1, 0)) {
+    code = 1;
+    stop(), stop();
+    return;
+  }
+  sink = 0;
+  if (__builtin_expect(n == 2, 0)) {
+    code = 2;
+    stop(), stop();
+    return;
+  }
+  sink = 1;
+}
+
 static inline void inlined(int n) {
   int twice = n * 2;
   sink = twice;
@@ -166,5 +192,8 @@ int main(void) {
   fields_that_are_gone(two);
   stores_sunk_from_a_loop(one);
   sink = computed_late(two, minus_nine, one);
+  narrow_spills();
+  equal_tails(one);
+  equal_tails(two);
   loops(two);
 }
