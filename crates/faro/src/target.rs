@@ -1,5 +1,7 @@
 //! Checks that the triple, processor and features are ones that faro can serve.
 
+use std::sync::LazyLock;
+
 use faro_ir::{Attrs, Module, Scope, bail, ensure};
 use faro_lower::System;
 use faro_x86::Subtarget;
@@ -88,6 +90,12 @@ fn changes_in(lists: &[String]) -> Vec<&str> {
     lists.iter().flat_map(|list| list.split(',')).collect()
 }
 
+fn floor() -> &'static Features<'static> {
+    static FEATURES: LazyLock<Features> =
+        LazyLock::new(|| Features::of(FLOOR).expect("it is in the table"));
+    &FEATURES
+}
+
 /// The first part of the floor that `features` lacks.
 fn missing(features: &Features) -> Option<&'static str> {
     USED_FEATURES.into_iter().find(|name| !features.has(name))
@@ -95,7 +103,7 @@ fn missing(features: &Features) -> Option<&'static str> {
 
 /// The first part of the floor that `changes` take away.
 fn taken_away<'a>(changes: impl Iterator<Item = &'a str>) -> Option<&'static str> {
-    let mut kept = Features::of(FLOOR).expect("it is in the table");
+    let mut kept = floor().clone();
     changes.for_each(|change| kept.change(change));
     missing(&kept)
 }
@@ -121,7 +129,7 @@ impl<'a> Machine<'a> {
         let default_changes = changes_in(&options.default_features);
         default_changes.iter().for_each(|change| features.change(change));
         let changes = changes_in(&options.features);
-        let floor = Features::of(FLOOR).expect("it is in the table");
+        let floor = floor();
         let mut kept = floor.clone();
         for &change in &changes {
             features.change(change);

@@ -16,6 +16,9 @@ const STRINGS_INDEX: u32 = 1;
 const SYMBOLS_INDEX: u32 = 2;
 const FIRST_GROUP_INDEX: u32 = 3;
 
+/// Room for the strings, or the symbols, of a small module.
+const USUAL_BYTES: usize = 256;
+
 const NULL_SYMBOL: Sym = Sym {
     section: None,
     st_name: 0,
@@ -121,9 +124,10 @@ impl Module<'_> {
             encoder,
             chunks: vec![Data::default()],
             size: encoder.file_header_size(),
-            strings: vec![0],
+            strings: Vec::with_capacity(USUAL_BYTES),
             headers: Vec::new(),
         };
+        file.strings.push(0);
         let (groups, indices) = self.number_sections(&relocations);
         let links = (0..self.sections.len())
             .map(|section| self.link(section, &indices))
@@ -287,6 +291,7 @@ impl Module<'_> {
         groups: &[Group],
     ) -> Result<SymbolTable, Error> {
         let mut table = SymbolTable {
+            bytes: Vec::with_capacity(USUAL_BYTES),
             of_entry: vec![0; self.entries.len()],
             of_section: vec![0; indices.len()],
             ..SymbolTable::default()
@@ -405,7 +410,9 @@ fn finish(mut file: File, needs_gnu_abi: bool) -> Result<Image, Error> {
         shstrtab_index: STRINGS_INDEX,
         ..FileHeaderLayout::default()
     };
-    let mut headers = Vec::new();
+    let mut headers = Vec::with_capacity(
+        layout.section_num as usize * size_of::<elf::SectionHeader64<LittleEndian>>(),
+    );
     encoder.null_section_header(&mut headers, &layout);
     [&strings]
         .into_iter()

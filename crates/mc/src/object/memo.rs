@@ -1,6 +1,8 @@
 //! Remembers recent encodings. Most instructions recur but for their numbers and symbols, and looking
 //! one up takes a fraction of the time that choosing its form and encoding it do.
 
+use std::cell::Cell;
+
 use faro_isa::form::class;
 
 use super::encode::{Encoding, encode};
@@ -33,13 +35,33 @@ struct Entry {
 /// The key of no instruction.
 const VACANT: Key = [u64::MAX; 2];
 
+thread_local! {
+    /// No entry depends on a module, so a thread's next one can use the same table.
+    static SPARE: Cell<Option<Memo>> = const { Cell::new(None) };
+}
+
+impl Memo {
+    #[cold]
+    fn take() -> Memo {
+        SPARE.try_with(Cell::take).ok().flatten().unwrap_or_else(|| Memo {
+            encoder: iced_x86::Encoder::new(64),
+            entries: vec![Entry { key: VACANT, encoding: Encoding::default() }; 1 << LOG2_ENTRIES],
+        })
+    }
+}
+
+impl Drop for Encoder {
+    fn drop(&mut self) {
+        if let Some(memo) = self.0.take() {
+            _ = SPARE.try_with(|spare| spare.set(Some(memo)));
+        }
+    }
+}
+
 impl Encoder {
     #[inline]
     pub fn encode(&mut self, inst: &Inst) -> Result<&Encoding, Error> {
-        let memo = self.0.get_or_insert_with(|| Memo {
-            encoder: iced_x86::Encoder::new(64),
-            entries: vec![Entry { key: VACANT, encoding: Encoding::default() }; 1 << LOG2_ENTRIES],
-        });
+        let memo = self.0.get_or_insert_with(Memo::take);
         let (key, displacement, immediate) = split(inst).unwrap_or((VACANT, 0, 0));
         let mix = |hash: u64, word: u64| {
             (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)

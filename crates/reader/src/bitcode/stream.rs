@@ -339,7 +339,7 @@ impl<'a, 's> Stream<'a, 's> {
         if count > MOST_OPERANDS {
             return Err(invalid());
         }
-        let (mut operands, mut tail) = (Vec::new(), Tail::None);
+        let (mut operands, mut tail) = (Vec::with_capacity(count as usize), Tail::None);
         for remaining in (0..count).rev() {
             let encoding = match self.bits.fixed(1) {
                 1 => Encoding::literal(self.bits.variable(8)),
@@ -388,7 +388,7 @@ impl BlockInfo {
             let code = stream.next_record(&mut operands)?;
             let defined = std::mem::take(&mut stream.own).into_owned();
             if let Some(list) = kind.and_then(|kind| info.0.get_mut(kind as usize)) {
-                list.extend(defined);
+                if list.is_empty() { *list = defined } else { list.extend(defined) }
             }
             match code {
                 Some(SET_KIND) => kind = operands.first().copied(),

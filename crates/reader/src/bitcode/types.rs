@@ -21,7 +21,9 @@ struct Table<'a, 'p> {
 }
 
 pub fn read(mut stream: Stream, pool: &mut Interner) -> Result<Vec<Type>> {
-    let (mut records, mut fields, mut operands) = (Vec::new(), Vec::new(), Vec::new());
+    const USUAL: usize = 32;
+    let (mut records, mut fields) = (Vec::with_capacity(USUAL), Vec::with_capacity(USUAL));
+    let mut operands = Vec::with_capacity(USUAL);
     while let Some(code) = stream.next_record(&mut operands)? {
         if code != ENTRY_COUNT && code != STRUCT_NAME {
             records.push((code, fields.len()..fields.len() + operands.len()));
