@@ -234,6 +234,11 @@ impl Body {
         Instruction { op, ty, flags, operands, blocks, position }
     }
 
+    /// The operation of each instruction, in order.
+    pub(crate) fn ops(&self) -> impl DoubleEndedIterator<Item = &Op> + ExactSizeIterator {
+        self.instructions.iter().map(|stored| &stored.op)
+    }
+
     /// The type of an instruction's result.
     #[inline]
     pub fn inst_type(&self, inst: Inst) -> Type {

@@ -13,7 +13,7 @@ mod rename;
 mod rewrite;
 mod slots;
 
-use crate::{Attr, Body, Function, GlobalId, Inst, Interner, Module, Op, Pool, Result, Verifier};
+use crate::{Attr, Body, Function, GlobalId, Interner, Module, Pool, Result, Verifier};
 use slots::Slots;
 
 /// Promoting a pointer variable can free the `alloca` that it pointed to, for the next round.
@@ -27,16 +27,12 @@ pub fn promote(
     overlay: &mut Pool,
     verifier: &mut Verifier,
 ) -> Result<()> {
-    let has_alloca = |body: &Body| {
-        (0..body.inst_count() as u32)
-            .any(|inst| matches!(body.inst(Inst(inst)).op, Op::Alloca { .. }))
-    };
     for _ in 0..MAX_ROUNDS {
         let function = Function::new(module, id, body, overlay)?;
         // After `longjmp`, memory holds the latest value, and a register the one at `setjmp`.
         let calls_setjmp =
             || body.calls().iter().any(|call| function.call_has(call, Attr::ReturnsTwice));
-        if !has_alloca(body) || calls_setjmp() {
+        if !slots::has_candidate(&function) || calls_setjmp() {
             break;
         }
         let cfg = verifier.cfg();

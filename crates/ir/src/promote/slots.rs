@@ -61,6 +61,40 @@ pub struct Slots {
     pub pointers: Vec<Option<Pointer>>,
 }
 
+/// Whether any `alloca` is free of the plainest escapes. Optimised IR rarely has one, and this finds
+/// that out with no table of the whole body, and often from its first instructions.
+pub fn has_candidate(f: &Function) -> bool {
+    let is_alloca = |op: &Op| matches!(op, Op::Alloca { .. });
+    let Some(last) = f.ops().rposition(is_alloca) else { return false };
+    let mut is_candidate: Vec<bool> = f.ops().take(last + 1).map(is_alloca).collect();
+    let mut left = is_candidate.iter().filter(|&&is_candidate| is_candidate).count();
+    for Instruction { op, operands, .. } in
+        (0..f.inst_count() as u32).map(|inst| f.inst(Inst(inst)))
+    {
+        let escaping = match op {
+            Op::Load(access) if is_plain(access) => continue,
+            Op::Store(access) if is_plain(access) => &operands[..1],
+            Op::Gep { .. } if operands[1..].iter().all(|index| index.as_const().is_some()) => {
+                continue;
+            }
+            Op::Cast(CastOp::Bitcast) => continue,
+            _ if is_lifetime_marker(f, op) => continue,
+            _ => operands,
+        };
+        for operand in escaping {
+            if let Value::Inst(inst) = operand
+                && let Some(is_candidate @ true) = is_candidate.get_mut(inst.index())
+            {
+                (*is_candidate, left) = (false, left - 1);
+            }
+        }
+        if left == 0 {
+            return false;
+        }
+    }
+    true
+}
+
 impl Slots {
     /// `order` has each reachable block after its dominators. No code is made for the others.
     pub fn find(f: &Function, order: &[Block]) -> Slots {
@@ -114,13 +148,6 @@ impl Slots {
         {
             self.list[pointer.slot as usize].is_promoted = false;
         }
-        let is_marker = matches!(
-            (op, callee),
-            (
-                Op::Call(_),
-                Some(Callee::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, _))
-            )
-        );
         for (position, &operand) in operands.iter().enumerate() {
             let Some(address) = self.pointer(operand) else { continue };
             let access = |is_store, ty| Use { inst, block, is_store, cast: None, address, ty };
@@ -131,7 +158,7 @@ impl Slots {
                     self.list[address.slot as usize].holds_address |=
                         self.pointer(operands[0]).is_some();
                 }
-                _ if is_marker => self.markers.push((inst, address.slot)),
+                _ if is_lifetime_marker(f, op) => self.markers.push((inst, address.slot)),
                 // The uses of a derived pointer are noted in their turn.
                 _ if self.pointers[inst.index()].is_some() => {}
                 _ => self.list[address.slot as usize].is_promoted = false,
@@ -171,6 +198,14 @@ impl Slots {
             slot.variables.end = self.variables.len();
         }
     }
+}
+
+fn is_lifetime_marker(f: &Function, op: Op) -> bool {
+    let Op::Call(call) = op else { return false };
+    matches!(
+        f.call(call).callee,
+        Callee::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, _)
+    )
 }
 
 fn is_plain(access: Access) -> bool {
