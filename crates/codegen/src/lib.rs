@@ -13,7 +13,7 @@ use faro_mc::{DebugInfoSink, Fragment};
 use faro_shuffle::Planner;
 use faro_x86::Subtarget;
 
-pub use faro_machine::{FramePointer, Options};
+pub use faro_machine::{FramePointer, Options, ZeroedRegisters};
 use passes::{ALLOCATE, DagStage, EMIT, Legality, Pass, SELECT};
 pub use passes::{PassSet, dag_pass_names, pass_names};
 

@@ -87,4 +87,6 @@ pub enum AsmOperand {
     StackPointer,
     /// So far from the top of the stack of floats.
     FloatStack(u8),
+    /// The MMX register with this number.
+    Mmx(u8),
 }

@@ -13,6 +13,16 @@ pub enum Convention {
     PreserveAll,
     PreserveNone,
     Win64,
+    Swift,
+    Tail,
+    SwiftTail,
+}
+
+impl Convention {
+    /// Whether a `tail` call between two such functions is a jump however many arguments it has.
+    pub fn guarantees_tail_calls(self) -> bool {
+        matches!(self, Convention::Tail | Convention::SwiftTail)
+    }
 }
 
 /// One argument or result. An aggregate is passed as its scalars and vectors, one by one.
@@ -37,6 +47,10 @@ pub enum Passing {
     ResultAddress,
     /// A nested function's static chain.
     Nest,
+    SwiftSelf,
+    SwiftAsync,
+    /// The value is the address of a pointer, which is passed in and comes back changed.
+    SwiftError,
 }
 
 impl Passed {
@@ -92,13 +106,18 @@ pub struct Call {
     pub results: SmallVec<[(Reg, Type); 2]>,
     /// The registers that the callee may change.
     pub clobbers: RegSet,
-    /// The size of the arguments on the stack.
+    /// The size of the arguments on the stack. For a tail call, 0 unless they have yet to move from
+    /// the outgoing area to the place of the incoming ones.
     pub stack_bytes: u32,
+    /// How many of those bytes the callee pops.
+    pub popped_bytes: u32,
     /// The greatest alignment among them. Over 16, the frame must be realigned.
     pub stack_align: u32,
     pub returns_twice: bool,
     /// `nomerge`: its address tells it from equal calls, so no pass may let it stand for another.
     pub no_merge: bool,
+    /// It calls nothing, but fills the buffer of `__builtin_setjmp` that its first argument names.
+    pub is_builtin_setjmp: bool,
     /// For a call with an unwind edge, an index into [`crate::Function::landing_pads`].
     pub clauses: Option<u32>,
 }

@@ -51,6 +51,14 @@ pub struct Function {
     pub exception_types: Vec<Option<Symbol>>,
     /// The address that a return writes its results to or hands back, if there is one.
     pub result_address: Option<Value>,
+    /// The variable that a `swifterror` parameter points to.
+    pub error_address: Option<Value>,
+    /// The bytes of its stack arguments that the function pops.
+    pub popped_bytes: u32,
+    /// How many of its results come back on the x87's stack.
+    pub x87_results: usize,
+    /// Whether it writes a trampoline, which runs from the stack.
+    pub needs_executable_stack: bool,
     /// Where `va_start` finds the variable arguments.
     pub variadic: Option<Variadic>,
 }

@@ -53,6 +53,8 @@ pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
         marks_entry: session.linking.tracks_branches && !attrs.has(Attr::NoCfCheck),
         include_folders: session.include_folders.clone(),
         is_naked: attrs.has(Attr::Naked),
+        uses_tls_descriptors: session.options.tls_descriptors,
+        loop_alignment: session.options.loop_alignment.map(u64::from),
         verifies: cfg!(debug_assertions) || session.options.verify,
         ..codegen::Options::default()
     };
@@ -87,6 +89,8 @@ fn apply(key: &[u8], value: &[u8], code: &mut codegen::Options, entry: &mut Entr
         (b"fentry-call", b"true") => code.entry_call = Some("__fentry__"),
         (b"patchable-function-entry", _) => code.entry_nops = patch_bytes()?,
         (b"patchable-function-prefix", _) => entry.prefix_nops = patch_bytes()?,
+        (b"zero-call-used-regs", b"skip") => {}
+        (b"zero-call-used-regs", _) => code.zeroed_registers = Some(zeroed_registers(value)?),
         (b"frame-pointer", _) => return None,
         // Older IR has these in place of `frame-pointer`. The keys are sorted, so this comes first.
         (b"no-frame-pointer-elim", b"true") => code.frame_pointer = codegen::FramePointer::All,
@@ -98,4 +102,17 @@ fn apply(key: &[u8], value: &[u8], code: &mut codegen::Options, entry: &mut Entr
         _ => {}
     }
     Some(())
+}
+
+/// `used` or `all`, then perhaps `-gpr`, then perhaps `-arg`.
+fn zeroed_registers(mode: &[u8]) -> Option<faro_codegen::ZeroedRegisters> {
+    let mut words = mode.split(|&byte| byte == b'-').peekable();
+    let mut eat = |word: &[u8]| words.next_if_eq(&word).is_some();
+    let only_used = eat(b"used");
+    if !only_used && !eat(b"all") {
+        return None;
+    }
+    let (only_general, only_arguments) = (eat(b"gpr"), eat(b"arg"));
+    let registers = faro_codegen::ZeroedRegisters { only_used, only_general, only_arguments };
+    words.next().is_none().then_some(registers)
 }

@@ -31,6 +31,10 @@ pub struct Options {
     pub contraction: Contraction,
     /// For functions that do not say.
     pub frame_pointer: FramePointer,
+    /// Reaches dynamic thread-local variables through descriptors, as `-mtls-dialect=gnu2` asks.
+    pub tls_descriptors: bool,
+    /// Aligns hot loops to this many bytes, a power of two up to 65536, in place of faro's own choice.
+    pub loop_alignment: Option<u32>,
     /// Gives each function a section of its own.
     pub function_sections: bool,
     /// Gives each variable a section of its own.

@@ -76,6 +76,9 @@ fn compile_module<'a>(
         |error: faro_ir::Error| Error::input(&error, options.input_name.as_deref(), source);
     let mut warnings = Vec::new();
     let machine = Machine::new(options, &mut warnings)?;
+    if options.loop_alignment.is_some_and(|bytes| !bytes.is_power_of_two() || bytes > 1 << 16) {
+        return Err(Error::options("the alignment of loops must be a power of two, up to 65536"));
+    }
     inspect::check_pass_names(options)?;
 
     inspector.start(inspect::READ);

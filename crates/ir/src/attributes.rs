@@ -205,7 +205,9 @@ impl CallingConvention {
     pub const COLD: Self = Self(9);
     pub const PRESERVE_MOST: Self = Self(14);
     pub const PRESERVE_ALL: Self = Self(15);
+    pub const SWIFT: Self = Self(16);
     pub const TAIL: Self = Self(18);
+    pub const SWIFT_TAIL: Self = Self(20);
     pub const PRESERVE_NONE: Self = Self(21);
     pub const SYSV64: Self = Self(78);
     pub const WIN64: Self = Self(79);

@@ -287,6 +287,10 @@ intrinsics! {
     UbsanTrap "ubsantrap" &[Void, Imm],
     EhTypeIdFor "eh.typeid.for" &[Bits(32), Ptr],
     EhUnwindInit "eh.unwind.init" &[Void],
+    EhSjLjSetjmp "eh.sjlj.setjmp" &[Bits(32), Ptr],
+    EhSjLjLongjmp "eh.sjlj.longjmp" &[Void, Ptr],
+    InitTrampoline "init.trampoline" &[Void, Ptr, Ptr, Ptr],
+    AdjustTrampoline "adjust.trampoline" &[Ptr, Ptr],
     EhDwarfCfa "eh.dwarf.cfa" &[Ptr, Bits(32)],
 }
 

@@ -87,14 +87,13 @@ tables! {
             b"nonlazybind" = 15, b"noredzone" = 16, b"noreturn" = 17, b"nounwind" = 18,
             b"optnone" = 37, b"optsize" = 19, b"readnone" = 20, b"readonly" = 21,
             b"returns_twice" = 23, b"signext" = 24, b"sret" = 29, b"ssp" = 26, b"sspreq" = 27,
-            b"sspstrong" = 28, b"strictfp" = 54, b"uwtable" = 33, b"zeroext" = 34,
+            b"sspstrong" = 28, b"strictfp" = 54, b"swiftasync" = 75, b"swifterror" = 47,
+            b"swiftself" = 46, b"uwtable" = 33, b"zeroext" = 34,
         ],
         Partial => [b"nocf_check" = 56],
         Refused => [
             b"fn_ret_thunk_extern" = 84, b"inalloca" = 38, b"preallocated" = 65, b"safestack" = 44,
-            b"shadowcallstack" = 58, b"speculative_load_hardening" = 59, b"swiftasync" = 75,
-            b"swifterror" = 47,
-            b"swiftself" = 46,
+            b"shadowcallstack" = 58, b"speculative_load_hardening" = 59,
         ],
         // Promises about values, memory and control.
         Harmless => [
@@ -142,6 +141,7 @@ tables! {
             b"frame-pointer", b"instrument-function-entry-inlined",
             b"instrument-function-exit-inlined", b"patchable-function-entry",
             b"patchable-function-prefix", b"stack-probe-size", b"target-features",
+            b"zero-call-used-regs",
         ],
         Refused => [
             b"mnop-mcount", b"mrecord-mcount", b"no_callee_saved_registers",
@@ -150,7 +150,6 @@ tables! {
         ],
         RefusedUnless(&["false"]) => [b"use-soft-float"],
         RefusedUnless(&["xray-never"]) => [b"function-instrument"],
-        RefusedUnless(&["skip"]) => [b"zero-call-used-regs"],
         // These allow what faro need not do.
         Harmless => [
             b"approx-func-fp-math", b"denormal-fp-math", b"denormal-fp-math-f32",

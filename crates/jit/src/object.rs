@@ -90,6 +90,12 @@ impl<'a> Object<'a> {
                 relocations: &[],
             });
         }
+        let runs_stack = |section: &Section| {
+            section.name == b".note.GNU-stack" && section.has(elf::SHF_EXECINSTR)
+        };
+        if sections.iter().any(runs_stack) {
+            return Err(crate::Error::Link("a trampoline needs an executable stack".to_owned()));
+        }
         for header in headers.iter() {
             let subject = header.sh_info(LE) as usize;
             if let Some((relocations, _)) = header.rela(LE, file)?

@@ -15,8 +15,12 @@ const LIKE_C: [u16; 3] = [64, 65, 70];
 
 fn convention(convention: CallingConvention, is_variadic: bool) -> Result<Convention> {
     Ok(match convention {
-        // Its registers are not those that a `va_list` describes.
-        CallingConvention::PRESERVE_NONE if is_variadic => {
+        // Their registers are not those that a `va_list` describes, or include rax.
+        CallingConvention::PRESERVE_NONE
+        | CallingConvention::SWIFT
+        | CallingConvention::SWIFT_TAIL
+            if is_variadic =>
+        {
             bail!("variable arguments are not supported under `{convention}`")
         }
         CallingConvention::C | CallingConvention::SYSV64 => Convention::C,
@@ -26,6 +30,11 @@ fn convention(convention: CallingConvention, is_variadic: bool) -> Result<Conven
         CallingConvention::PRESERVE_ALL => Convention::PreserveAll,
         CallingConvention::PRESERVE_NONE => Convention::PreserveNone,
         CallingConvention::WIN64 => Convention::Win64,
+        CallingConvention::SWIFT => Convention::Swift,
+        CallingConvention::SWIFT_TAIL => Convention::SwiftTail,
+        // Only the caller knows how many arguments there are to pop.
+        CallingConvention::TAIL if is_variadic => Convention::Fast,
+        CallingConvention::TAIL => Convention::Tail,
         CallingConvention(number) if LIKE_C.contains(&number) => Convention::C,
         _ => bail!("the calling convention `{convention}` is not supported"),
     })
@@ -45,6 +54,12 @@ fn passing(scope: Scope, own: Attrs, callee: Attrs) -> Result<Passing> {
         Passing::ResultAddress
     } else if has(Attr::Nest) {
         Passing::Nest
+    } else if has(Attr::SwiftSelf) {
+        Passing::SwiftSelf
+    } else if has(Attr::SwiftAsync) {
+        Passing::SwiftAsync
+    } else if has(Attr::SwiftError) {
+        Passing::SwiftError
     } else if has(Attr::ZeroExt) {
         Passing::Extended(Sign::Unsigned)
     } else if has(Attr::SignExt) {
@@ -167,7 +182,10 @@ impl Lowering<'_> {
                 self.leave_frame();
                 Tail::Must
             }
-            Some(ir::TailKind::Tail) if self.may_tail_call(inst, &signature.results) => Tail::May,
+            Some(ir::TailKind::Tail) if self.may_tail_call(inst, &signature.results) => {
+                self.check_any_guard();
+                Tail::May
+            }
             _ => Tail::No,
         };
         let site = CallSite {

@@ -1,7 +1,7 @@
 //! What a function keeps in its frame, and does on its way in and out.
 
 use faro_dag::{FramePlace, Op, Sign, SlotRole, Type, Value};
-use faro_ir::{self as ir, Attr, Result, bail, ensure};
+use faro_ir::{self as ir, Attr, Callee, Intrinsic, Result, bail, ensure};
 
 use crate::protector::{Protector, holds_array};
 use crate::{Lowering, unsupported};
@@ -33,14 +33,18 @@ pub struct Frame {
 impl Lowering<'_> {
     pub(crate) fn begin_frame(&mut self) -> Result<()> {
         let f = self.f;
-        self.frame.calls_setjmp = f.calls().iter().any(|call| f.call_has(call, Attr::ReturnsTwice));
+        self.frame.calls_setjmp = f.calls().iter().any(|call| {
+            matches!(call.callee, Callee::Intrinsic(Intrinsic::EhSjLjSetjmp, _))
+                || f.call_has(call, Attr::ReturnsTwice)
+        });
         self.frame.protector = self.protect();
         if let Some(hook) = self.hook("instrument-function-entry-inlined")? {
             self.call_hook(hook);
         }
         self.frame.exit_hook = self.hook("instrument-function-exit-inlined")?;
         self.frame.allows_tail_calls = !self.frame.calls_setjmp
-            && self.frame.protector.is_none()
+            && (self.frame.protector.is_none()
+                || self.b.function.signature.convention.guarantees_tail_calls())
             && self.frame.exit_hook.is_none()
             && self.string_attr("disable-tail-calls") != Some(b"true");
         Ok(())
@@ -51,6 +55,10 @@ impl Lowering<'_> {
         if let Some(hook) = self.frame.exit_hook {
             self.call_hook(hook);
         }
+        self.check_any_guard();
+    }
+
+    pub(crate) fn check_any_guard(&mut self) {
         if let Some(protector) = self.frame.protector {
             self.check_guard(protector);
         }

@@ -182,6 +182,7 @@ impl Lowering<'_> {
             | I::SsaCopy
             | I::LaunderInvariantGroup
             | I::StripInvariantGroup
+            | I::AdjustTrampoline
             | I::ThreadLocalAddress => {
                 return Ok(Some(self.parts(&operands[..1])));
             }

@@ -21,7 +21,9 @@ impl Lowering<'_> {
             join = Some(block);
         }
         if last.op != ir::Op::Ret {
-            return false;
+            // A chain of calls that never return must not grow the stack either.
+            return last.op == ir::Op::Unreachable
+                && self.b.function.signature.convention.guarantees_tail_calls();
         }
         let returned = last.operands.first().map(|&value| match value {
             ir::Value::Inst(phi)

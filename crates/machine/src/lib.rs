@@ -21,6 +21,6 @@ pub use ir::debug::{Constant as DebugConstant, Note, NoteEvent, NoteValue};
 pub use ir::info::{AsmArgument, Info, Lifetime, LifetimeMarker, PoolEntry};
 pub use ir::inst::{Address, Anchor, Condition, Inst, Opcode, Operand, Role};
 pub use ir::{allocated, ssa};
-pub use options::{FramePointer, Options};
+pub use options::{FramePointer, Options, ZeroedRegisters};
 
 type HashMap<K, V> = hashbrown::HashMap<K, V, rustc_hash::FxBuildHasher>;

@@ -12,6 +12,14 @@ pub enum FramePointer {
     All,
 }
 
+/// Which of the registers that a callee may change are cleared on the way out.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct ZeroedRegisters {
+    pub only_used: bool,
+    pub only_general: bool,
+    pub only_arguments: bool,
+}
+
 #[derive(Clone, PartialEq, Eq, Debug, Default)]
 pub struct Options {
     pub is_position_independent: bool,
@@ -30,6 +38,11 @@ pub struct Options {
     pub entry_nops: u32,
     /// A runtime function to call before the prologue, as `-mfentry` asks.
     pub entry_call: Option<&'static str>,
+    pub zeroed_registers: Option<ZeroedRegisters>,
+    /// Dynamic thread-local variables are reached through descriptors, and not `__tls_get_addr`.
+    pub uses_tls_descriptors: bool,
+    /// In bytes, in place of faro's own choice.
+    pub loop_alignment: Option<u64>,
     /// There is no prologue.
     pub is_naked: bool,
     /// Where `.incbin` and `.include` look in inline assembly.

@@ -60,6 +60,7 @@ pub struct Output<'a> {
     /// For each constant that a fragment named: its size, its index in `constants`, the fragment, and its number there.
     constant_names: Vec<(usize, u32, u32, u32)>,
     pointers: Vec<u32>,
+    needs_executable_stack: bool,
     error: Option<Error>,
 }
 
@@ -116,6 +117,7 @@ impl<'a> Output<'a> {
             constants: Interner::default(),
             constant_names: Vec::new(),
             pointers: Vec::new(),
+            needs_executable_stack: false,
             error: None,
         }
     }
@@ -179,6 +181,7 @@ impl<'a> Output<'a> {
                 number,
             ));
         }
+        self.needs_executable_stack |= fragment.shared.needs_executable_stack;
         self.pointers.extend(fragment.shared.pointers);
         let unit = fragment.shared.unit;
         let files: Vec<u32> =
@@ -283,7 +286,9 @@ impl<'a> Output<'a> {
             f.emit(Item::Ident(header.producer.as_bytes()));
         }
 
-        f.section(&Section::fixed(".note.GNU-stack", SectionKind::Progbits, SectionFlags::NONE));
+        let stack =
+            if self.needs_executable_stack { SectionFlags::EXECUTE } else { SectionFlags::NONE };
+        f.section(&Section::fixed(".note.GNU-stack", SectionKind::Progbits, stack));
 
         if self.format != Format::Object && !self.line_tables.is_empty() {
             let start = f.named(LineTable::start(0));

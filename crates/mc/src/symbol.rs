@@ -72,15 +72,18 @@ pub enum Reloc {
     GotOff,
     TlsGd,
     TlsLd,
+    TlsDesc,
+    /// Marks the call through a descriptor. It takes no bytes.
+    TlsCall,
     DtpOff,
     GotTpOff,
     TpOff,
 }
 
 impl Reloc {
-    pub const MODIFIERS: [Reloc; 9] = {
+    pub const MODIFIERS: [Reloc; 11] = {
         use Reloc::*;
-        [Plt, GotPcRel, Got, GotOff, TlsGd, TlsLd, DtpOff, GotTpOff, TpOff]
+        [Plt, GotPcRel, Got, GotOff, TlsGd, TlsLd, TlsDesc, TlsCall, DtpOff, GotTpOff, TpOff]
     };
 
     /// What follows the symbol in assembly.
@@ -93,6 +96,8 @@ impl Reloc {
             Reloc::GotOff => "@GOTOFF",
             Reloc::TlsGd => "@TLSGD",
             Reloc::TlsLd => "@TLSLD",
+            Reloc::TlsDesc => "@TLSDESC",
+            Reloc::TlsCall => "@TLSCALL",
             Reloc::DtpOff => "@DTPOFF",
             Reloc::GotTpOff => "@GOTTPOFF",
             Reloc::TpOff => "@TPOFF",

@@ -91,7 +91,9 @@ impl Selector<'_> {
                 defined |= fixed;
             }
         }
-        self.emit_pseudo(Opcode::Call(id), &[callee]).extra.clobbers = clobbers - defined;
+        let inst = self.emit_pseudo(Opcode::Call(id), &[callee]);
+        inst.extra.clobbers = clobbers - defined;
+        inst.immediate = call.popped_bytes.into();
         self.with_implicit(&implicit);
     }
 
@@ -99,14 +101,15 @@ impl Selector<'_> {
         let implicit = self.in_registers(id, &operands[1..]);
         // Only equal instructions are merged, and a number of its own makes this one unlike any.
         let identity = if self.dag.call(id).no_merge { 1 + id.index() as i64 } else { 0 };
+        let immediate = identity << 32 | i64::from(self.dag.call(id).stack_bytes);
         if let Some(callee) = self.direct_callee(operands[0]) {
-            self.emit_pseudo(Opcode::TailCall, &[callee]).immediate = identity;
+            self.emit_pseudo(Opcode::TailCall, &[callee]).immediate = immediate;
         } else {
             // The epilogue comes first, so the target needs a register that it leaves alone.
             let is_free = |reg: &Reg| implicit.iter().all(|argument| argument.fixed != Some(*reg));
             let fixed = [Reg::R11, Reg::RAX, Reg::R10].into_iter().find(is_free);
             let callee = Arg::reg(self.copied_to_fixed(operands[0]), Width::B64);
-            self.emit_pseudo(Opcode::TailCall, &[callee]).immediate = identity;
+            self.emit_pseudo(Opcode::TailCall, &[callee]).immediate = immediate;
             self.fix_last_operand(fixed.expect("a scratch register"));
         }
         self.with_implicit(&implicit);
@@ -125,8 +128,15 @@ impl Selector<'_> {
         };
         let base = if model <= TlsModel::LocalDynamic {
             let result = self.function.new_reg(RegClass::Gpr);
+            // A descriptor's function should keep every register, but glibc's before 2.40 can lose
+            // the vector registers when it allocates.
+            let kept = if self.function.info.options.uses_tls_descriptors {
+                RegSet::GPRS
+            } else {
+                callee_saved(Convention::C)
+            };
             self.emit_pseudo(Opcode::TlsCall(id), &[]).extra.clobbers =
-                RegSet::ALL - callee_saved(Convention::C) - Reg::RAX - Reg::RSP;
+                RegSet::ALL - kept - Reg::RAX - Reg::RSP;
             self.with_implicit(&[Constrained::def_in(result, Width::B64, Reg::RAX)]);
             self.copied_from_fixed(result, Type::I64)
         } else {

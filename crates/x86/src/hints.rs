@@ -1,6 +1,7 @@
 //! Generic intrinsics that are one x86 instruction or little more: traps, prefetches, machine state.
 
 use crate::Subtarget;
+use crate::convention::{builtin_longjmp, builtin_setjmp};
 use crate::nodes::MachineNodes;
 use faro_dag::{
     AsmSite, Builder, Constrained, Direction, FramePlace, Op, Sign, Target, Type, Value, Values,
@@ -39,6 +40,17 @@ pub fn lower(
             set_rounding_mode(subtarget, b, mode);
             return Some(Values::new());
         }
+        ("eh.sjlj.setjmp", &[buffer]) => {
+            return Some(Values::from_slice(&[builtin_setjmp(b, buffer)]));
+        }
+        ("eh.sjlj.longjmp", &[buffer]) => {
+            builtin_longjmp(subtarget, b, buffer);
+            return Some(Values::new());
+        }
+        ("init.trampoline", &[code, function, chain]) => {
+            write_trampoline(b, code, function, chain);
+            return Some(Values::new());
+        }
         ("readcyclecounter", []) => return subtarget.intrinsic(b, "x86.rdtsc", &[], &[Type::I64]),
         // Puts every callee-saved register on the stack, where a garbage collector finds it.
         ("eh.unwind.init", []) => {
@@ -64,6 +76,25 @@ fn lone_trap(subtarget: &Subtarget, b: &mut Builder, text: &str) -> Values {
     };
     subtarget.inline_asm(b, &site, &mut |_, _, _| {}).expect("there is no constraint");
     Values::new()
+}
+
+/// Writes 23 bytes of code: `movabs $function, %r11`, `movabs $chain, %r10` and `jmp *%r11`.
+fn write_trampoline(b: &mut Builder, code: Value, function: Value, chain: Value) {
+    let parts = [
+        b.constant(Type::I16, 0xbb49),
+        function,
+        b.constant(Type::I16, 0xba49),
+        chain,
+        b.constant(Type::I16, 0xff49),
+        b.constant(Type::I8, 0xe3),
+    ];
+    let mut offset = 0;
+    for part in parts {
+        let address = b.offset(code, offset);
+        b.store(address, part);
+        offset += i64::from(b.ty(part).bytes());
+    }
+    b.dag.function.needs_executable_stack = true;
 }
 
 /// `FLT_ROUNDS`, from bits 13 and 14 of MXCSR.
@@ -98,7 +129,13 @@ fn set_rounding_mode(subtarget: &Subtarget, b: &mut Builder, mode: Value) {
 }
 
 /// Assembly whose one operand is an address in a register.
-fn assembly(subtarget: &Subtarget, b: &mut Builder, text: &str, address: Value, clobbers: &[&str]) {
+pub(crate) fn assembly(
+    subtarget: &Subtarget,
+    b: &mut Builder,
+    text: &str,
+    address: Value,
+    clobbers: &[&str],
+) {
     let (direction, value) = (Direction::In, Some(address));
     let operands =
         &[Constrained { direction, codes: "r", ty: Type::I64, value, is_indirect: false }];

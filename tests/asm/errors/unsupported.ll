@@ -15,7 +15,7 @@ define void @bundle(ptr %f) {
   ret void
 }
 ; ---
-define void @parameter(ptr swiftself %p) { ; ERROR: `swiftself`
+define void @parameter(ptr inalloca(i8) %p) { ; ERROR: `inalloca`
   ret void
 }
 ; ---
@@ -23,7 +23,7 @@ define void @collected() gc "shadow-stack" { ; ERROR: `gc`
   ret void
 }
 ; ---
-define void @wipes() "zero-call-used-regs"="all" { ; ERROR: zero-call-used-regs
+define void @wipes() "zero-call-used-regs"="leafy" { ; ERROR: zero-call-used-regs
   ret void
 }
 ; ---

@@ -60,3 +60,30 @@ fn the_recipe_for_zig() {
          test \"$(./main 2>&1)\" = '2 2.00'",
     );
 }
+
+#[test]
+fn a_trampoline_runs_and_only_its_object_gets_an_executable_stack() {
+    let ir = "
+        define internal i32 @inner(ptr nest %frame, i32 %n) {
+          %k = load i32, ptr %frame
+          %r = sub i32 %k, %n
+          ret i32 %r
+        }
+        define i32 @main() {
+          %frame = alloca i32
+          %code = alloca [23 x i8]
+          store i32 8, ptr %frame
+          call void @llvm.init.trampoline(ptr %code, ptr @inner, ptr %frame)
+          %f = call ptr @llvm.adjust.trampoline(ptr %code)
+          %r = call i32 %f(i32 8)
+          ret i32 %r
+        }";
+    shell(
+        &[("a.ll", ir), ("b.ll", "declare void @llvm.init.trampoline(ptr, ptr, ptr)")],
+        "for level in -O0 -O2; do
+           faro $level -relocation-model=pic -filetype=obj a.ll; cc a.o; ./a.out
+         done
+         faro a.ll; grep -q 'GNU-stack.*,\"x\"' a.s
+         faro b.ll; grep -q 'GNU-stack.*,\"\"' b.s",
+    );
+}

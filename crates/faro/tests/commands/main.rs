@@ -4,6 +4,7 @@ mod cc;
 mod debug;
 mod driver;
 mod front_ends;
+mod hardening;
 mod linking;
 mod llc;
 #[cfg(has_jit)]

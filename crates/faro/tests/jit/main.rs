@@ -91,3 +91,12 @@ fn permissions(address: usize) -> Option<String> {
 fn address(module: &JitModule, name: &str) -> usize {
     module.address(name).unwrap().addr().get()
 }
+
+#[test]
+fn a_trampoline_is_refused() {
+    let ir = "define void @f(ptr %code) {
+                call void @llvm.init.trampoline(ptr %code, ptr @f, ptr null)
+                ret void
+              }";
+    assert_refused(&jit(), ir, "a trampoline needs an executable stack");
+}

@@ -93,7 +93,9 @@ impl Emitter<'_, '_> {
     pub(super) fn begin_block(&mut self, id: BlockId, reached: Reached) {
         let block = &self.function.code.cfg.blocks[id];
         self.note_frame(block);
-        if block.is_aligned {
+        if let (true, Some(bytes)) = (block.is_aligned, self.info.options.loop_alignment) {
+            self.out.align(bytes);
+        } else if block.is_aligned {
             let is_own_loop = self.function.code.cfg.successors(id).any(|next| next == id);
             if is_own_loop && block.insts.len() <= SHORT_LOOP_INSTRUCTIONS {
                 let length = INSTRUCTION_BYTES * block.insts.len() as u32;
@@ -176,8 +178,21 @@ impl Emitter<'_, '_> {
                 self.inline_asm(terminator, id, edges)?;
                 self.go_to(target(0));
             }
-            Opcode::Return => self.exit(|emitter| emitter.out.op(isa::RET, &[])),
-            Opcode::TailCall => self.exit(|emitter| emitter.transfer(isa::JMP, terminator)),
+            Opcode::Return => {
+                self.zero_registers(terminator);
+                self.exit(|emitter| match emitter.info.header.popped_bytes {
+                    0 => emitter.out.op(isa::RET, &[]),
+                    bytes => emitter.out.op(isa::RET, &[i64::from(bytes).into()]),
+                });
+            }
+            Opcode::TailCall => {
+                self.zero_registers(terminator);
+                if terminator.moved_argument_bytes() > 0 {
+                    self.jump_with_moved_arguments(terminator);
+                } else {
+                    self.exit(|emitter| emitter.transfer(isa::JMP, terminator));
+                }
+            }
             // Every function, and every landing pad, needs an address inside the function.
             Opcode::Unreachable
                 if self.following.is_none()
@@ -213,7 +228,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn transfer(&mut self, op: isa::Op, inst: &Inst) {
+    pub(super) fn transfer(&mut self, op: isa::Op, inst: &Inst) {
         if inst.operands() == [Operand::Symbol] {
             let callee = self.reference(&inst.address);
             self.out.jump(op, callee);
@@ -224,6 +239,9 @@ impl Emitter<'_, '_> {
 
     pub(super) fn call(&mut self, inst: &Inst, id: CallId, pad: Option<Label>) {
         let call = self.info.call(id);
+        if call.is_builtin_setjmp {
+            return self.builtin_setjmp();
+        }
         let landing = pad
             .zip(call.clauses)
             .map(|(pad, clauses)| Landing { pad, action: self.actions[clauses as usize] });
@@ -232,6 +250,7 @@ impl Emitter<'_, '_> {
         if call.returns_twice && self.info.options.marks_branch_targets {
             self.out.op(isa::ENDBR64, &[]);
         }
+        self.undo_pop(inst.immediate);
         self.restore_base_pointer(inst.extra.writes);
     }
 

@@ -58,6 +58,9 @@ impl Emitter<'_, '_> {
             }
             AsmArgument::Other(AsmOperand::StackPointer) => mc::Reg::RSP.into(),
             AsmArgument::Other(AsmOperand::FloatStack(position)) => mc::Reg::st(position).into(),
+            AsmArgument::Other(AsmOperand::Mmx(number)) => {
+                mc::Reg { kind: mc::RegKind::Mm, number }.into()
+            }
             AsmArgument::Other(other) => unreachable!("selection has placed {other:?}"),
         }
     }

@@ -5,9 +5,12 @@ mod describe;
 mod inline_asm;
 mod lane_comment;
 mod prologue;
+mod setjmp;
+mod tail_call;
+mod zero_registers;
 
 use faro_dag::{Reach, Refusal, Segment, Sign, SymbolId, SymbolName, TlsModel};
-use faro_isa::{self as isa, Reg, RegClass, Width};
+use faro_isa::{self as isa, Reg, RegClass, RegSet, Width};
 use faro_mc::{self as mc, Action, ExceptionTable, Fragment, Label, Mem, Reference, Reloc};
 
 use crate::frame::Frame;
@@ -28,6 +31,8 @@ struct Emitter<'a, 'f> {
     following: Option<BlockId>,
     /// Whether the prologue has run, at the point being written.
     has_frame: bool,
+    /// What `zero-call-used-regs` asks to clear before each way out.
+    zeroed: RegSet,
     assembler: faro_asm::Assembler,
 }
 
@@ -48,6 +53,7 @@ pub fn emit(
         actions,
         following: None,
         has_frame: false,
+        zeroed: zero_registers::chosen(function),
         assembler: faro_asm::Assembler::new(function.info.options.include_folders.clone()),
     };
     emitter.function(&exceptions)
@@ -60,6 +66,9 @@ impl Emitter<'_, '_> {
             self.out.begin_frame(self.info.header.personality.map(control::global_index));
         }
         self.describe_entry();
+        if self.info.header.needs_executable_stack {
+            self.out.require_executable_stack();
+        }
         self.entry();
         let targets = self.branch_targets();
         for (position, &number) in function.layout.iter().enumerate() {
@@ -172,10 +181,13 @@ impl Emitter<'_, '_> {
             }
             Opcode::TlsCall(id) => {
                 let (symbol, through_got) = (self.symbol(id), self.info.header.runtime_skips_plt);
-                if self.info.symbol(id).reach == Reach::ThreadLocal(TlsModel::GeneralDynamic) {
-                    self.out.tls_general_dynamic(symbol, through_got);
-                } else {
-                    self.out.tls_local_dynamic(symbol, through_got);
+                let is_general =
+                    self.info.symbol(id).reach == Reach::ThreadLocal(TlsModel::GeneralDynamic);
+                match (self.info.options.uses_tls_descriptors, is_general) {
+                    (true, true) => self.out.tls_descriptor(symbol),
+                    (true, false) => self.out.tls_module_descriptor(),
+                    (false, true) => self.out.tls_general_dynamic(symbol, through_got),
+                    (false, false) => self.out.tls_local_dynamic(symbol, through_got),
                 }
             }
             Opcode::Alloca(alignment) => {

@@ -16,7 +16,7 @@ const RSP: mc::Operand = mc::Operand::Reg(mc::Reg::RSP);
 const RBP: mc::Operand = mc::Operand::Reg(mc::Reg::RBP);
 
 impl<'a> Emitter<'a, '_> {
-    fn cfi(&mut self, directive: Cfi) {
+    pub(super) fn cfi(&mut self, directive: Cfi) {
         if self.info.options.has_unwind_table {
             self.out.cfi(directive);
         }
@@ -97,6 +97,16 @@ impl<'a> Emitter<'a, '_> {
             self.out.op(isa::MOV, &[whole(base).into(), RSP]);
         }
         self.saved_vectors().for_each(|[reg, slot]| self.out.op(isa::VMOVUPS, &[slot, reg]));
+    }
+
+    /// Takes back the part of the outgoing area that a callee has popped.
+    pub(super) fn undo_pop(&mut self, bytes: i64) {
+        if bytes > 0 {
+            let depth = 8 + self.frame.pushed_bytes() + self.frame.adjustment as i64;
+            self.note_depth(depth - bytes);
+            self.out.op(isa::SUB, &[RSP, bytes.into()]);
+            self.note_depth(depth);
+        }
     }
 
     /// Works the base pointer out again from rbp, if it is among the `clobbered` registers.

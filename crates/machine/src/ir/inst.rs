@@ -201,7 +201,8 @@ pub enum Opcode {
     StackSave,
     /// `(saved)`: writes rsp.
     StackRestore,
-    /// `(callee)`. It is a terminator if it has an unwind edge.
+    /// `(callee)`. It is a terminator if it has an unwind edge. Its immediate is the bytes that the
+    /// callee pops.
     Call(CallId),
     /// Inline assembly. Its registers are all implicit, and its immediate is the index of its first
     /// [`crate::AsmArgument`]. It is a terminator if it may jump.
@@ -213,7 +214,7 @@ pub enum Opcode {
     /// `(target)`. With a table, its entries are the block's edges.
     IndirectJump(Option<JumpTableId>),
     Return,
-    /// `(callee)`
+    /// `(callee)`. Its immediate's low half is [`Inst::moved_argument_bytes`].
     TailCall,
     Unreachable,
 }
@@ -312,6 +313,11 @@ impl<R: Copy, X: Copy> Inst<R, X> {
     #[inline]
     pub fn operands_mut(&mut self) -> &mut [Operand<R>] {
         &mut self.operands[..usize::from(self.count)]
+    }
+
+    /// For a tail call, the bytes of arguments that it first moves out of the outgoing area.
+    pub fn moved_argument_bytes(&self) -> u32 {
+        self.immediate as u32
     }
 
     /// Whether an operand is in memory.

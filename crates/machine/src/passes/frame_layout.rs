@@ -21,6 +21,9 @@ pub fn run(function: &mut Function) -> Result<(), Refusal> {
             Opcode::Call(id) => {
                 outgoing_bytes = outgoing_bytes.max(info.call(id).stack_bytes.into())
             }
+            Opcode::TailCall => {
+                outgoing_bytes = outgoing_bytes.max(inst.moved_argument_bytes().into())
+            }
             Opcode::Return => results |= inst.extra.reads,
             // It only names the registers that the arguments came in.
             Opcode::Nothing if !inst.extra.is_empty() => continue,

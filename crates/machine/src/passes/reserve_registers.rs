@@ -25,6 +25,7 @@ pub fn run(function: &mut Function) -> Result<(), Refusal> {
             Opcode::Asm(id) => {
                 info.asms[id.index()].uses_stack || inst.extra.clobbers.contains(Reg::RBP)
             }
+            Opcode::TailCall => inst.moved_argument_bytes() > 0,
             opcode => opcode.is_call(),
         };
     }

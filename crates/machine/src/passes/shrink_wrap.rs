@@ -70,6 +70,10 @@ impl Search<'_> {
         let mut insts = without_frame(code.body(block), self.saved, &mut deferred)?;
         let mut share = cfg.frequency(block);
         match (code.terminator(block).opcode, cfg.successors(block).next()) {
+            // It moves arguments out of the frame.
+            (Opcode::TailCall, _) if code.terminator(block).moved_argument_bytes() > 0 => {
+                return None;
+            }
             (Opcode::Return | Opcode::TailCall, _) => {}
             (Opcode::Jump, Some(join)) if cfg.predecessors(join).len() > 1 => {
                 if code.terminator(join).opcode != Opcode::Return

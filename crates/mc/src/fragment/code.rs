@@ -43,6 +43,26 @@ impl Fragment<'_> {
         self.call_tls_get_addr(through_got);
     }
 
+    /// As [`Fragment::tls_general_dynamic`], through a descriptor: `-mtls-dialect=gnu2`.
+    pub fn tls_descriptor(&mut self, symbol: Symbol) {
+        self.op(isa::LEA, &[Reg::RAX.into(), Mem::rip(symbol, Reloc::TlsDesc).into()]);
+        let function = Mem { base: Some(Reg::RAX), ..Mem::rip(symbol, Reloc::TlsCall) };
+        self.op(isa::CALL, &[function.sized(8).into()]);
+        let thread_pointer = Mem { segment: Some(Reg::FS), ..Mem::ZERO };
+        self.op(isa::ADD, &[Reg::RAX.into(), thread_pointer.into()]);
+    }
+
+    /// As [`Fragment::tls_local_dynamic`], through a descriptor.
+    pub fn tls_module_descriptor(&mut self) {
+        let base = self.named("_TLS_MODULE_BASE_");
+        self.tls_descriptor(base);
+    }
+
+    /// Tells the linker that code will run from the stack.
+    pub fn require_executable_stack(&mut self) {
+        self.shared.needs_executable_stack = true;
+    }
+
     fn call_tls_get_addr(&mut self, through_got: bool) {
         let function = self.named("__tls_get_addr");
         if through_got {

@@ -50,6 +50,7 @@ pub(crate) struct Shared {
     pub files: Vec<Arc<SourceFile>>,
     /// The compilation unit whose line table has them.
     pub unit: u32,
+    pub needs_executable_stack: bool,
 }
 
 /// A printed or encoded fragment, ready for [`crate::Output::append`].
@@ -100,6 +101,7 @@ impl<'a> Fragment<'a> {
         self.shared.pointers.clear();
         self.shared.files.clear();
         self.shared.unit = 0;
+        self.shared.needs_executable_stack = false;
         match &mut self.sink {
             Sink::Text(printer) => printer.clear(),
             Sink::Object(assembler) => assembler.clear(),

@@ -100,6 +100,8 @@ impl Fixup {
             (Reloc::GotOff, false, 8) => elf::R_X86_64_GOTOFF64,
             (Reloc::TlsGd, true, 4) => elf::R_X86_64_TLSGD,
             (Reloc::TlsLd, true, 4) => elf::R_X86_64_TLSLD,
+            (Reloc::TlsDesc, true, 4) => elf::R_X86_64_GOTPC32_TLSDESC,
+            (Reloc::TlsCall, false, 0) => elf::R_X86_64_TLSDESC_CALL,
             (Reloc::GotTpOff, true, 4) => elf::R_X86_64_GOTTPOFF,
             (Reloc::DtpOff, false, 4) => elf::R_X86_64_DTPOFF32,
             (Reloc::DtpOff, false, 8) => elf::R_X86_64_DTPOFF64,
@@ -112,7 +114,13 @@ impl Fixup {
     pub fn is_thread_local(&self) -> bool {
         matches!(
             self.reloc,
-            Reloc::TlsGd | Reloc::TlsLd | Reloc::GotTpOff | Reloc::DtpOff | Reloc::TpOff
+            Reloc::TlsGd
+                | Reloc::TlsLd
+                | Reloc::TlsDesc
+                | Reloc::TlsCall
+                | Reloc::GotTpOff
+                | Reloc::DtpOff
+                | Reloc::TpOff
         )
     }
 

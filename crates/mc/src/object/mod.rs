@@ -24,8 +24,8 @@ use crate::data::{Data, SHORT_RUN};
 use crate::item::{Item, Scope};
 use crate::symbol::Strings;
 use crate::{
-    Binding, Error, Inst, Label, Location, Operand, Reference, Reloc, Section, Symbol, SymbolKind,
-    Visibility, leb,
+    Binding, Error, Inst, Label, Location, Mem, Operand, Reference, Reloc, Section, Symbol,
+    SymbolKind, Visibility, leb,
 };
 use fixup::{Base, Expr, Fixup, Usage};
 use memo::Encoder;
@@ -142,6 +142,9 @@ impl Assembler {
 
     #[inline]
     fn inst(&mut self, inst: &Inst) -> Result<(), Error> {
+        if let [Operand::Mem(mem @ Mem { reloc: Reloc::TlsCall, .. })] = *inst.operands() {
+            return self.descriptor_call(inst.op, mem);
+        }
         let encoding = self.encoder.encode(inst)?;
         let draft = &mut self.drafts[self.current];
         encode::write_prefixes(inst.prefixes, &mut draft.bytes);
@@ -171,6 +174,15 @@ impl Assembler {
             ));
         }
         Ok(())
+    }
+
+    /// `call *symbol@TLSCALL(%rax)` is `call *(%rax)`, with a relocation at its start.
+    #[cold]
+    fn descriptor_call(&mut self, op: faro_isa::Op, mem: Mem) -> Result<(), Error> {
+        let value = Expr::new(mem.symbol.expect("a modifier has a symbol"), None, 0);
+        let fixup = Fixup { offset: 0, value, size: 0, usage: Usage::Absolute, reloc: mem.reloc };
+        self.fixups.push((self.here(), fixup));
+        self.inst(&Inst::new(op, &[Mem { symbol: None, reloc: Reloc::None, ..mem }.into()]))
     }
 
     fn directive(&mut self, item: Item, scope: Scope) -> Result<(), Error> {

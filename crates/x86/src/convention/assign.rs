@@ -25,7 +25,8 @@ pub fn callee_saved(convention: Convention) -> RegSet {
     const SYSTEM_V: RegSet =
         RegSet::of(&[Reg::RBX, Reg::RBP, Reg::R12, Reg::R13, Reg::R14, Reg::R15]);
     match convention {
-        Convention::C | Convention::Fast => SYSTEM_V,
+        Convention::C | Convention::Fast | Convention::Swift | Convention::Tail => SYSTEM_V,
+        Convention::SwiftTail => SYSTEM_V - Reg::R13 - Reg::R14,
         Convention::Cold => RegSet::ALL - Reg::RSP - Reg::RAX,
         Convention::PreserveMost => RegSet::GPRS - Reg::RSP - Reg::R11,
         Convention::PreserveAll => RegSet::ALL - Reg::RSP - Reg::R11,
@@ -36,6 +37,31 @@ pub fn callee_saved(convention: Convention) -> RegSet {
 
 pub(super) fn keeps(convention: Convention, register: Reg) -> bool {
     callee_saved(convention).contains(register)
+}
+
+pub(super) const SWIFT_ERROR: Reg = Reg::R12;
+
+fn is_swift(convention: Convention) -> bool {
+    matches!(convention, Convention::Swift | Convention::SwiftTail)
+}
+
+/// The register that is set aside for an argument of this kind.
+fn dedicated_register(convention: Convention, passed: &Passed) -> Option<Reg> {
+    match passed.how {
+        _ if convention == Convention::PreserveNone || !passed.ty.is_word() => None,
+        Passing::Nest => Some(Reg::R10),
+        Passing::SwiftError if passed.ty == Type::I64 => Some(SWIFT_ERROR),
+        Passing::SwiftSelf => Some(Reg::R13),
+        Passing::SwiftAsync => Some(Reg::R14),
+        Passing::ResultAddress if is_swift(convention) => Some(Reg::RAX),
+        _ => None,
+    }
+}
+
+/// The position of the parameter whose pointee goes both ways in [`SWIFT_ERROR`].
+pub(super) fn swift_error(signature: &Signature) -> Option<usize> {
+    let is_it = |passed| dedicated_register(signature.convention, passed) == Some(SWIFT_ERROR);
+    signature.parameters.iter().position(is_it)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -69,6 +95,8 @@ pub(super) struct Assignment {
     pub vectors: usize,
     pub stack_bytes: u32,
     pub stack_align: u32,
+    /// How many of the stack's bytes the callee pops: none, or all.
+    pub popped_bytes: u32,
 }
 
 fn cut(subtarget: &Subtarget, passed: &Passed, extended_bits: u32) -> Cut {
@@ -80,20 +108,24 @@ impl Assignment {
     /// `None` if the results go through memory.
     pub fn of_results(subtarget: &Subtarget, signature: &Signature) -> Option<Assignment> {
         let (mut all, mut x87) = (Assignment::default(), 0);
+        let convention = signature.convention;
+        let integers =
+            &[Reg::RAX, Reg::RDX, Reg::RCX, Reg::R8][..3 + usize::from(is_swift(convention))];
         for result in &signature.results {
             let cut = cut(subtarget, result, 8);
             let ty = cut.piece;
             let vector_limit = match ty.bits() {
                 _ if ty.is_vector() => 4,
                 16 => 3,
-                32 | 64 if signature.convention == Convention::Fast => 3,
                 80 => 0,
+                _ if is_swift(convention) => 4,
+                32 | 64 if matches!(convention, Convention::Fast | Convention::Tail) => 3,
                 _ => 2,
             };
             for _ in 0..cut.count {
                 let place = if ty.is_word() {
                     all.integers += 1;
-                    ArgLocation::Register(*[Reg::RAX, Reg::RDX, Reg::RCX].get(all.integers - 1)?)
+                    ArgLocation::Register(*integers.get(all.integers - 1)?)
                 } else if all.vectors < vector_limit {
                     all.vectors += 1;
                     ArgLocation::Register(xmm(all.vectors - 1))
@@ -121,7 +153,8 @@ impl Assignment {
         if is_win64 {
             all.stack_bytes = 8 * WIN64_INTEGERS.len() as u32;
         }
-        let hidden = has_hidden_address.then_some(Passed::plain(Type::I64));
+        let hidden =
+            has_hidden_address.then_some(Passed { ty: Type::I64, how: Passing::ResultAddress });
         for passed in hidden.iter().chain(&signature.parameters) {
             let cut = cut(subtarget, passed, if is_win64 { 8 } else { 32 });
             all.cuts.push(cut);
@@ -129,19 +162,25 @@ impl Assignment {
                 Passing::ByValue { bytes, align } => Some((bytes, align)),
                 _ => None,
             };
-            let piece = Piece {
-                ty: cut.piece,
-                place: ArgLocation::Register(Reg::R10),
-                is_indirect: false,
-                bytes,
-            };
-            if passed.how == Passing::Nest && signature.convention != Convention::PreserveNone {
-                all.pieces.push(piece);
+            let piece =
+                Piece { ty: cut.piece, place: ArgLocation::Stack(0), is_indirect: false, bytes };
+            if let Some(register) = dedicated_register(signature.convention, passed)
+                && !all.taken.contains(register)
+            {
+                all.taken |= register;
+                all.pieces.push(Piece { place: ArgLocation::Register(register), ..piece });
             } else if is_win64 {
                 (0..cut.count).for_each(|_| all.add_win64(piece));
             } else {
                 all.add_system_v(signature, passed, piece, cut.count);
             }
+        }
+        if signature.convention.guarantees_tail_calls() {
+            // With the return address, the area is a multiple of 16 bytes. So a tail call that swaps
+            // one such area for another leaves the stack aligned.
+            let padding = if all.stack_bytes.is_multiple_of(16) { 8 } else { 0 };
+            all.stack_bytes = all.stack_bytes.saturating_add(padding);
+            all.popped_bytes = all.stack_bytes;
         }
         all
     }

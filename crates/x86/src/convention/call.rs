@@ -1,6 +1,8 @@
 //! Calls and tail calls.
 
-use super::assign::{ArgLocation, Assignment, Piece, WIN64_INTEGERS, callee_saved, xmm};
+use super::assign::{
+    ArgLocation, Assignment, Piece, SWIFT_ERROR, WIN64_INTEGERS, callee_saved, swift_error, xmm,
+};
 use super::tail::{is_in_place, may_jump};
 use super::{assign, frame_address, join, result_offset, split, variadic};
 use crate::Subtarget;
@@ -40,10 +42,18 @@ pub fn call(subtarget: &Subtarget, b: &mut Builder, site: &CallSite) -> Option<V
         Some(own) if is_tail => own,
         _ => result_slot(b, site.signature),
     });
-    let mut pieces = split(b, &arguments, hidden.into_iter().chain(site.arguments.iter().copied()));
+    let mut values = Values::from_slice(site.arguments);
+    if let Some(position) = swift_error(site.signature) {
+        values[position] = b.load(Type::I64, values[position]);
+    }
+    let mut pieces = split(b, &arguments, hidden.into_iter().chain(values));
+    // If the callee pops more or less than this function, its arguments would overlap the frame.
+    // They are laid out as for a call, and the jump moves them.
+    let overwrites_incoming = is_tail && arguments.popped_bytes == b.function.popped_bytes;
     for (piece, value) in arguments.pieces.iter().zip(&mut pieces) {
         // A tail call's bytes may come from where other arguments are about to go.
-        if piece.is_indirect || (is_tail && piece.bytes.is_some() && !is_in_place(b, piece, *value))
+        if piece.is_indirect
+            || (overwrites_incoming && piece.bytes.is_some() && !is_in_place(b, piece, *value))
         {
             *value = copy_to_frame(b, piece, *value);
         }
@@ -54,7 +64,8 @@ pub fn call(subtarget: &Subtarget, b: &mut Builder, site: &CallSite) -> Option<V
     let mut draft = Draft {
         call: Call {
             clobbers: clobbers(subtarget, site.signature.convention) | lost_by_unwinding,
-            stack_bytes: if is_tail { 0 } else { arguments.stack_bytes },
+            stack_bytes: if overwrites_incoming { 0 } else { arguments.stack_bytes },
+            popped_bytes: arguments.popped_bytes,
             stack_align: if is_tail { 0 } else { arguments.stack_align },
             returns_twice: site.returns_twice,
             no_merge: site.no_merge,
@@ -67,7 +78,8 @@ pub fn call(subtarget: &Subtarget, b: &mut Builder, site: &CallSite) -> Option<V
     if site.signature.named.is_some() {
         pass_variadic_registers(b, site, &arguments, &mut draft);
     }
-    store_arguments(b, &arguments, &pieces, is_tail);
+    let area = if overwrites_incoming { FramePlace::Incoming } else { FramePlace::Outgoing };
+    store_arguments(b, &arguments, &pieces, area);
     if is_tail {
         let id = b.new_call(draft.call);
         b.effect(Op::TailCall(id), &draft.operands);
@@ -123,11 +135,10 @@ fn copy_bytes(b: &mut Builder, to: Value, from: Value, bytes: u64) {
     b.copy_block(to, from, bytes, Volatility::Plain, Overlap::Never);
 }
 
-fn store_arguments(b: &mut Builder, arguments: &Assignment, pieces: &[Value], is_tail: bool) {
-    let area = if is_tail { FramePlace::Incoming } else { FramePlace::Outgoing };
+fn store_arguments(b: &mut Builder, arguments: &Assignment, pieces: &[Value], area: FramePlace) {
     for (piece, &value) in arguments.pieces.iter().zip(pieces) {
         let ArgLocation::Stack(offset) = piece.place else { continue };
-        if is_tail && is_in_place(b, piece, value) {
+        if area == FramePlace::Incoming && is_in_place(b, piece, value) {
             continue;
         }
         let address = frame_address(b, area, offset);
@@ -188,6 +199,11 @@ fn finish(
     {
         draft.call.clobbers |= Reg::RAX;
     }
+    let error_address = swift_error(site.signature).map(|position| site.arguments[position]);
+    if error_address.is_some() {
+        draft.call.results.push((SWIFT_ERROR, Type::I64));
+        draft.call.clobbers |= SWIFT_ERROR;
+    }
     let id = b.new_call(draft.call);
     let call = match site.unwind {
         Some(unwind) => call_with_unwind_edge(b, id, &draft.operands, unwind),
@@ -196,6 +212,9 @@ fn finish(
     let in_registers: Values = (0..b.call(id).results.len())
         .map(|i| b.make(Op::Result(i as u32), b.call(id).results[i].1, &[call]))
         .collect();
+    if let (Some(address), Some(&error)) = (error_address, in_registers.last()) {
+        b.store(address, error);
+    }
     let mut in_registers = in_registers.into_iter();
     let receive = |piece: &Piece| match piece.place {
         ArgLocation::X87 => x87::pop(b, piece.ty),

@@ -6,16 +6,18 @@
 mod assign;
 mod call;
 mod pieces;
+mod setjmp;
 mod tail;
 mod variadic;
 
 pub use assign::callee_saved;
 pub use call::call;
+pub(crate) use setjmp::{builtin_longjmp, builtin_setjmp};
 pub use variadic::{next_variadic, start_variadic};
 
 use crate::Subtarget;
 use crate::scalar::x87;
-use assign::{ArgLocation, Assignment, keeps};
+use assign::{ArgLocation, Assignment, SWIFT_ERROR, keeps, swift_error};
 use faro_dag::{
     Builder, Call, FramePlace, Op, Passed, Passing, Reg, Signature, Type, Value, Values,
 };
@@ -88,6 +90,16 @@ pub fn enter(subtarget: &Subtarget, b: &mut Builder) -> Values {
     } else {
         result_address(&b.function.signature, &values)
     };
+    if let Some(position) = swift_error(&b.function.signature) {
+        let variable = b.temporary(8, 8);
+        b.store(variable, values[position]);
+        values[position] = variable;
+        b.dag.function.error_address = Some(variable);
+    }
+    if arguments.popped_bytes > u16::MAX.into() {
+        b.refuse(Type::VOID, "a function cannot pop more than 65535 bytes of arguments".into());
+    }
+    b.dag.function.popped_bytes = arguments.popped_bytes;
     values
 }
 
@@ -111,7 +123,9 @@ pub fn leave(subtarget: &Subtarget, b: &mut Builder, results: &[Value]) {
             .iter()
             .zip(pieces)
             .filter(|(piece, _)| piece.place == ArgLocation::X87);
-        x87::push(b, &on_x87.map(|(_, value)| value).rev().collect::<Values>());
+        let on_x87: Values = on_x87.map(|(_, value)| value).rev().collect();
+        b.dag.function.x87_results = on_x87.len();
+        x87::push(b, &on_x87);
     } else if let Some(base) = address {
         for (i, &value) in results.iter().enumerate() {
             let offset = result_offset(&b.function.signature.results[i]);
@@ -124,6 +138,10 @@ pub fn leave(subtarget: &Subtarget, b: &mut Builder, results: &[Value]) {
     if let Some(address) = address.filter(|_| !keeps_rax && !call.arguments.contains(&Reg::RAX)) {
         call.arguments.push(Reg::RAX);
         operands.push(address);
+    }
+    if let Some(variable) = b.function.error_address {
+        call.arguments.push(SWIFT_ERROR);
+        operands.push(b.load(Type::I64, variable));
     }
     let id = b.new_call(call);
     b.effect(Op::Return(id), &operands);

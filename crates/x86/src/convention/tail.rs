@@ -1,6 +1,6 @@
 //! Whether a call can be a jump, so that the callee returns straight to this function's caller.
 
-use super::assign::{ArgLocation, Assignment, Piece, keeps};
+use super::assign::{ArgLocation, Assignment, Piece, keeps, swift_error};
 use super::{assign, callee_saved, result_address};
 use crate::Subtarget;
 use faro_dag::{Builder, CallSite, FramePlace, Op, Passed, Passing, Reg, Tail, Value};
@@ -15,6 +15,8 @@ pub(super) fn may_jump(
     let (incoming, own_results) = assign(subtarget, &b.function.signature);
     !site.returns_twice
         && site.unwind.is_none()
+        && b.function.error_address.is_none()
+        && swift_error(site.signature).is_none()
         && returns_alike(b, site, own_results.as_ref(), results)
         && keeps_registers(b, site, arguments)
         && fits_stack(site, &incoming, arguments)
@@ -66,6 +68,14 @@ fn keeps_registers(b: &Builder, site: &CallSite, arguments: &Assignment) -> bool
 
 /// Whether the stack arguments can take the place of the `incoming` ones.
 fn fits_stack(site: &CallSite, incoming: &Assignment, arguments: &Assignment) -> bool {
+    if incoming.popped_bytes > 0 || arguments.popped_bytes > 0 {
+        // The arguments can move up or down, for which the jump needs rax or r10 beside r11.
+        let scratch =
+            arguments.in_registers().filter(|(_, reg)| matches!(*reg, Reg::RAX | Reg::R10));
+        return incoming.popped_bytes > 0
+            && arguments.popped_bytes > 0
+            && (incoming.popped_bytes == arguments.popped_bytes || scratch.count() < 2);
+    }
     let needs_no_frame =
         |piece: &Piece| !piece.is_indirect && (piece.bytes.is_none() || site.tail == Tail::Must);
     arguments.stack_bytes <= incoming.stack_bytes

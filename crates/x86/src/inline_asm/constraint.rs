@@ -19,6 +19,8 @@ pub(super) enum AsmLocation {
     Pair,
     /// So far from the top of the x87 stack, or anywhere in it.
     FloatStack(Option<u8>),
+    /// The MMX register with this number, or any.
+    Mmx(Option<u8>),
     StackPointer,
     Memory,
     /// The value is itself the address.
@@ -137,6 +139,7 @@ fn place(dag: &Dag, operand: &Constrained, code: &str) -> Option<AsmLocation> {
     let float_stack = |position| {
         [Type::F32, Type::F64, Type::F80].contains(&ty).then_some(AsmLocation::FloatStack(position))
     };
+    let mmx = |number| (1..=64).contains(&ty.total_bits()).then_some(AsmLocation::Mmx(number));
     let constant = if is_input && !operand.is_indirect { operand.value } else { None };
     let word = if ty.is_word() { constant } else { None };
     let address = if ty == Type::I64 { constant } else { None };
@@ -179,6 +182,7 @@ fn place(dag: &Dag, operand: &Constrained, code: &str) -> Option<AsmLocation> {
         "A" => register(Reg::RAX.into()),
         "x" | "v" | "^Yi" | "^Yt" | "^Y2" => register(RegSet::VECTORS),
         "^Yz" => register(Reg::XMM0.into()),
+        "y" | "^Ym" => mmx(None),
         "f" => float_stack(None),
         "t" | "{st}" => float_stack(Some(0)),
         "u" => float_stack(Some(1)),
@@ -210,6 +214,7 @@ fn place(dag: &Dag, operand: &Constrained, code: &str) -> Option<AsmLocation> {
             }
             match faro_mc::Reg::from_name(name.as_bytes()).map(|reg| (reg.kind, reg.number)) {
                 Some((RegKind::St, position)) => float_stack(Some(position)),
+                Some((RegKind::Mm, number)) => mmx(Some(number)),
                 Some((RegKind::HighByte, _)) => None,
                 _ if register_named(name)? == Reg::RSP => {
                     (ty == Type::I64).then_some(AsmLocation::StackPointer)

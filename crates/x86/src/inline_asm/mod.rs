@@ -3,6 +3,7 @@
 //! Selection then gives them registers, and emission assembles the text.
 
 mod constraint;
+mod mmx;
 mod pressure;
 
 use crate::scalar::{temporary, x87};
@@ -26,6 +27,7 @@ enum Source {
     Results(std::ops::Range<usize>),
     Memory(Value),
     FloatStack(usize),
+    Mmx(u8),
     StackPointer,
 }
 
@@ -53,7 +55,8 @@ pub(crate) fn lower(
     }
     let clobbers: RegSet =
         site.clobbers.iter().filter_map(|name| constraint::register_named(name)).collect();
-    let places = constraint::choose(b, site.operands, clobbers)?;
+    let mut places = constraint::choose(b, site.operands, clobbers)?;
+    mmx::assign(site, &mut places)?;
     let mut draft = Draft::default();
     for (index, (operand, &place)) in site.operands.iter().zip(&places).enumerate() {
         let (argument, source) = match operand.direction {
@@ -161,6 +164,9 @@ impl Draft {
                 *free.ok_or("two outputs are in one register")? = Some(operand.ty);
                 return Ok((AsmOperand::FloatStack(position as u8), Source::FloatStack(position)));
             }
+            AsmLocation::Mmx(Some(number)) => {
+                return Ok((AsmOperand::Mmx(number), Source::Mmx(number)));
+            }
             AsmLocation::StackPointer => {
                 return Ok((AsmOperand::StackPointer, Source::StackPointer));
             }
@@ -217,6 +223,10 @@ impl Draft {
                 self.loose_floats.push((index, value));
                 Ok(AsmOperand::FloatStack(0))
             }
+            AsmLocation::Mmx(Some(number)) => {
+                mmx::write(b, number, value);
+                Ok(AsmOperand::Mmx(number))
+            }
             AsmLocation::Tied(output) => self.tied_input(b, output, value),
             _ => {
                 let sets = register_sets(operand.ty, place);
@@ -243,7 +253,8 @@ impl Draft {
             {
                 return self.float_input(position, value);
             }
-            Source::FloatStack(_) => return Err(unfit()),
+            Source::Mmx(number) if b.ty(value).total_bits() <= 64 => mmx::write(b, number, value),
+            Source::FloatStack(_) | Source::Mmx(_) => return Err(unfit()),
             Source::StackPointer => {}
             Source::Results(results) => {
                 let tie = |result| match self.asm.outputs[result] {
@@ -335,6 +346,7 @@ impl Draft {
                 Some(Source::Memory(_)) if operand.is_indirect => continue,
                 Some(Source::Memory(address)) => b.load(operand.ty, address),
                 Some(Source::FloatStack(position)) => floats[position],
+                Some(Source::Mmx(number)) => mmx::read(b, number, operand.ty),
                 Some(Source::StackPointer) => b.make(Op::StackSave, Type::I64, &[]),
                 Some(Source::Results(range)) => {
                     let whole = Type::int(64 * range.len() as u32);

@@ -169,6 +169,8 @@ impl Generation {
             ("-target-cpu", _) => options.cpu = Some(text.to_owned()),
             ("-target-feature", _) => options.default_features.push(text.to_owned()),
 
+            ("-enable-tlsdesc", _) => options.tls_descriptors = true,
+            ("-falign-loops", _) => options.loop_alignment = Some(text.parse().ok()?),
             ("-ffunction-sections", _) => options.function_sections = true,
             ("-fdata-sections", _) => options.data_sections = true,
             ("-fno-zero-initialized-in-bss", _) => options.avoid_bss = true,

@@ -57,6 +57,12 @@ pub struct Arguments {
     /// When to fuse a * b + c: on (the default), off or fast
     #[arg(long, value_name = "WHEN", hide_possible_values = true)]
     fp_contract: Option<Contraction>,
+    /// Reach thread-local variables through descriptors
+    #[arg(long)]
+    enable_tlsdesc: bool,
+    /// Align hot loops to this power of two
+    #[arg(long, value_name = "BYTES")]
+    align_loops: Option<u32>,
     /// A section for each function
     #[arg(long)]
     function_sections: bool,
@@ -233,6 +239,8 @@ impl Arguments {
             None | Some(Contraction::On) => faro::Contraction::On,
             Some(Contraction::Fast) => faro::Contraction::Fast,
         };
+        options.tls_descriptors = self.enable_tlsdesc;
+        options.loop_alignment = self.align_loops.filter(|&bytes| bytes != 0);
         options.triple = self.mtriple.clone();
         options.cpu = self.mcpu.clone();
         options.features = self.mattr.clone();

@@ -1,0 +1,59 @@
+//! `zero-call-used-regs`: a function leaves no secrets, and no useful gadgets, in scratch registers.
+
+use faro_isa::{self as isa, Reg, RegSet, Width};
+use faro_mc as mc;
+
+use super::Emitter;
+use crate::ZeroedRegisters;
+use crate::ir::allocated::{Function, Inst};
+use crate::ir::inst::Opcode;
+
+const ARGUMENTS: RegSet = RegSet::of(&[Reg::RDI, Reg::RSI, Reg::RDX, Reg::RCX, Reg::R8, Reg::R9])
+    .union(RegSet::xmm(0..=7));
+const X87_REGISTERS: usize = 8;
+const ALL: ZeroedRegisters =
+    ZeroedRegisters { only_used: false, only_general: false, only_arguments: false };
+
+/// The registers that the function's attribute names.
+pub(super) fn chosen(function: &Function) -> RegSet {
+    let options = &function.info.options;
+    let (Some(wanted), false) = (options.zeroed_registers, options.is_naked) else {
+        return RegSet::EMPTY;
+    };
+    let mut set = RegSet::ALL - function.info.callee_saved - Reg::RSP;
+    if wanted.only_general {
+        set &= RegSet::GPRS;
+    }
+    if wanted.only_arguments {
+        set &= ARGUMENTS;
+    }
+    if wanted.only_used {
+        // What a call may change is the callee's to clear.
+        let used = |inst: &Inst| {
+            if inst.opcode.is_call() { inst.reads() } else { inst.reads() | inst.writes() }
+        };
+        set &= function.code.insts.iter().map(used).fold(RegSet::EMPTY, RegSet::union);
+    }
+    set
+}
+
+impl Emitter<'_, '_> {
+    /// Clears all that the return or tail call does not pass on. The epilogue writes none of them.
+    pub(super) fn zero_registers(&mut self, exit: &Inst) {
+        if self.zeroed.is_empty() {
+            return;
+        }
+        if self.info.options.zeroed_registers == Some(ALL) {
+            let held = if exit.opcode == Opcode::Return { self.info.header.x87_results } else { 0 };
+            (held..X87_REGISTERS).for_each(|_| self.out.op(isa::FLDZ, &[]));
+            (held..X87_REGISTERS).for_each(|_| self.out.op(isa::FSTP, &[mc::Reg::ST0.into()]));
+        }
+        for reg in (self.zeroed - exit.reads()).iter() {
+            if RegSet::GPRS.contains(reg) {
+                self.out.op(isa::XOR, &[mc::Reg::of(reg, Width::B32).into(); 2]);
+            } else {
+                self.out.op(isa::VXORPS, &[mc::Reg::of(reg, Width::B128).into(); 3]);
+            }
+        }
+    }
+}

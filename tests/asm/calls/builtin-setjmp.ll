@@ -1,0 +1,35 @@
+; Values that are live across `__builtin_setjmp` survive the jump back, in any kind of frame.
+
+define void @leave(ptr %buffer) noinline {
+  call void asm sideeffect "xorl %ebx, %ebx; xorl %r12d, %r12d; xorl %r15d, %r15d", "~{rbx},~{r12},~{r15}"()
+  call void @llvm.eh.sjlj.longjmp(ptr %buffer)
+  unreachable
+}
+
+define i64 @comes_back(i64 %a, i64 %size, double %x) {
+  %buffer = alloca [5 x ptr], align 64
+  %counter = alloca i64, i64 %size
+  store volatile i64 0, ptr %counter
+  %product = mul i64 %a, %a
+  %frame = call ptr @llvm.frameaddress.p0(i32 0)
+  store ptr %frame, ptr %buffer
+  %stack = call ptr @llvm.stacksave()
+  %third = getelementptr ptr, ptr %buffer, i64 2
+  store ptr %stack, ptr %third
+  %again = call i32 @llvm.eh.sjlj.setjmp(ptr %buffer)
+  %wide = zext i32 %again to i64
+  %old = load volatile i64, ptr %counter
+  %count = add i64 %old, %wide
+  store volatile i64 %count, ptr %counter
+  %enough = icmp eq i64 %count, 3
+  br i1 %enough, label %out, label %jump
+jump:
+  call void @leave(ptr %buffer)
+  unreachable
+out:
+  %whole = fptosi double %x to i64
+  %sum = add i64 %product, %whole
+  %r = add i64 %sum, %count
+  ret i64 %r
+}
+; RUN: 6, 1, 3.5 -> 42
