@@ -70,6 +70,7 @@ impl Jit {
             file_type: FileType::Object,
             relocation_model: RelocationModel::Pic,
             cpu: options.cpu.clone().or_else(|| Some(FLOOR.to_owned())),
+            tls_descriptors: false,
             omit_producer: true,
             split_dwarf_file: None,
             extract_split_dwarf: false,

@@ -50,6 +50,16 @@ fn what_cannot_start_is_an_error() {
 }
 
 #[test]
+#[ignore = "needs qemu-user"]
+fn an_old_processor_is_an_error_that_names_what_it_lacks() {
+    shell(
+        &[ECHO],
+        "refuses qemu-x86_64 -cpu IvyBridge $(type -P faro) --run echo.ll -- \
+           'this processor is not x86-64-v3: it lacks avx2, bmi1, bmi2, fma, lzcnt, movbe'",
+    );
+}
+
+#[test]
 fn a_closed_pipe_ends_the_program() {
     let yes = "@y = constant [2 x i8] c\"y\\00\"
                declare i32 @puts(ptr)
@@ -83,7 +93,7 @@ fn a_cxx_program_prints_what_its_linked_build_prints() {
            clang-22 -no-pie program.bc -lstdc++ -o linked
            for way_out in return exit; do
              ./linked $way_out >expected
-             faro --run program.bc $way_out >found
+             faro --run -enable-tlsdesc program.bc $way_out >found
              diff expected found
            done
          done

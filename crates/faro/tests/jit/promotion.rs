@@ -18,7 +18,7 @@ const PLACES: [(&str, &[&str]); 6] = [
 
 /// Blocks that branch anywhere, also irreducibly and twice to one target, until the fuel runs out.
 /// Some are unreachable.
-fn program(seed: u64) -> String {
+pub fn program(seed: u64) -> String {
     let mut rng = fastrand::Rng::with_seed(seed);
     let blocks = rng.usize(1..12);
     let mut ir = String::from(

@@ -6,6 +6,7 @@ use std::thread;
 
 use faro::JitModule;
 
+use crate::promotion::program;
 use crate::{add, address, call, counter, jit, jit_with, notes, try_add};
 
 #[test]
@@ -131,4 +132,14 @@ fn threads_that_add_at_once_agree_on_each_name() {
         results.iter().fold((0, 0), |sum, result| (sum.0 + result.1, sum.1 + result.2)),
         (1, 1)
     );
+}
+
+#[test]
+fn what_a_thread_compiled_before_does_not_change_its_output() {
+    let mut options = faro::Options::default();
+    options.file_type = faro::FileType::Object;
+    for seed in 0..20 {
+        let compile = || faro::compile(program(seed).as_bytes(), &options).unwrap().to_vec();
+        assert!(compile() == thread::scope(|scope| scope.spawn(compile).join().unwrap()));
+    }
 }
