@@ -7,6 +7,7 @@ use std::{env, fs};
 use criterion::{Criterion, criterion_group, criterion_main};
 use faro_codegen::{Compiler, Observer, State};
 use faro_dag::{Dag, Goal};
+use faro_isa::Feature;
 use faro_lower::Linking;
 use faro_mc::{Format, Fragment};
 use faro_module::Globals;
@@ -47,7 +48,7 @@ fn time_pass(reader: &Reader, pass: &'static str, rounds: u64) -> Duration {
     let (globals, linking) =
         (Globals::new(module, options), Linking::new(module, placement, faro_lower::System::Linux));
     let subtarget =
-        Subtarget::new(["avx", "avx2", "fma"].map(String::from).into(), "x86-64-v3".into());
+        Subtarget::new([Feature::AVX, Feature::FMA].into_iter().collect(), "x86-64-v3".into());
     let lowering =
         faro_lower::Options { goal: Goal::Speed, fuses_multiply_add: true, ..Default::default() };
     let code = faro_codegen::Options {

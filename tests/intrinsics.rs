@@ -18,10 +18,7 @@ fn caller(name: &str, intrinsic: Intrinsic) -> String {
     let results: Vec<_> = intrinsic.results.iter().copied().map(spell).collect();
     let mut text = format!(
         "define void @f(ptr %p) \"target-features\"=\"+{}\" {{\n",
-        match intrinsic.feature {
-            "" => "avx2",
-            feature => feature,
-        }
+        intrinsic.features.iter().next().map_or("avx2", |feature| feature.name())
     );
     let mut arguments = Vec::new();
     for (index, &passed) in intrinsic.operands.iter().enumerate() {

@@ -53,7 +53,7 @@ fn is_in_scope(code: Code) -> bool {
         && info.mode64()
         && info.intel_decoder64()
         && info.address_size() != 32
-        && matches!(info.encoding(), EncodingKind::Legacy | EncodingKind::VEX)
+        && matches!(info.encoding(), EncodingKind::Legacy | EncodingKind::VEX | EncodingKind::EVEX)
 }
 
 fn mnemonic(code: Code) -> String {
@@ -93,6 +93,8 @@ fn feature(code: Code, table: &[Row]) -> Option<String> {
         match table.iter().find(|row| row.words[1..].contains(&name)).map(|row| &*row.words[0]) {
             Some("skip") => return None,
             Some("v3") => {}
+            // Whatever else an EVEX form needs says more.
+            Some("avx512f") if !needed.is_empty() => {}
             Some(other) => needed = other.to_owned(),
             None => needed = name.to_lowercase(),
         }
@@ -111,10 +113,12 @@ fn operand(kind: Kind) -> Option<(&'static [&'static str], &'static str)> {
         mm_or_mem => &["MM", "MEMORY"],
         xmm_or_mem => &["XMM", "MEMORY"],
         ymm_or_mem => &["YMM", "MEMORY"],
+        zmm_or_mem => &["ZMM", "MEMORY"],
         k_or_mem => &["MASK", "MEMORY"],
         mem => &["MEMORY"],
         mem_vsib32x | mem_vsib64x => &["GATHER_XMM"],
         mem_vsib32y | mem_vsib64y => &["GATHER_YMM"],
+        mem_vsib32z | mem_vsib64z => &["GATHER_ZMM"],
         r8_reg | r8_opcode => &["R8"],
         r16_reg | r16_rm | r16_opcode => &["R16"],
         r32_reg | r32_rm | r32_opcode | r32_vvvv => &["R32"],
@@ -122,6 +126,7 @@ fn operand(kind: Kind) -> Option<(&'static [&'static str], &'static str)> {
         mm_reg | mm_rm => &["MM"],
         xmm_reg | xmm_rm | xmm_vvvv | xmm_is4 => &["XMM"],
         ymm_reg | ymm_rm | ymm_vvvv | ymm_is4 => &["YMM"],
+        zmm_reg | zmm_rm | zmm_vvvv => &["ZMM"],
         k_reg | k_rm | k_vvvv => &["MASK"],
         seg_reg => &["SEGMENT"],
         cr_reg => &["CONTROL"],
@@ -212,7 +217,8 @@ impl Form {
         if form.has("register-only") {
             form.operands.iter_mut().for_each(|classes| classes.retain(|&c| c != "MEMORY"));
         }
-        if form.has("any-size") || ![1, 2, 4, 8, 10, 16, 32].contains(&form.memory_bytes) {
+        let has_size = [1, 2, 4, 8, 10, 16, 32].contains(&form.memory_bytes) || form.is_evex();
+        if form.has("any-size") || !has_size {
             form.memory_bytes = 0;
         }
         Some(form)
@@ -222,11 +228,15 @@ impl Form {
         self.properties.iter().any(|p| p == property)
     }
 
-    fn value(&self, key: &str) -> Option<&str> {
+    pub fn is_evex(&self) -> bool {
+        self.code.encoding() == EncodingKind::EVEX
+    }
+
+    pub fn value(&self, key: &str) -> Option<&str> {
         self.properties.iter().find_map(|p| p.strip_prefix(key)?.strip_prefix('='))
     }
 
-    fn mnemonic(&self) -> String {
+    pub fn mnemonic(&self) -> String {
         self.value("only").map_or_else(|| mnemonic(self.code), str::to_owned)
     }
 
@@ -242,7 +252,7 @@ impl Form {
     }
 
     fn spell(&mut self) {
-        let is_vector = |classes: &Vec<_>| ["XMM", "YMM", "MM"].contains(&classes[0]);
+        let is_vector = |classes: &Vec<_>| ["XMM", "YMM", "ZMM", "MM"].contains(&classes[0]);
         let mut widths = self.operands.iter().filter_map(|classes| gpr_suffix(classes));
         let (first, last) = (widths.clone().next().unwrap_or(""), widths.next_back().unwrap_or(""));
         let (always, with_memory) = match (self.value("suffix"), self.memory_bytes) {
@@ -254,6 +264,8 @@ impl Form {
             (Some("memory"), 4) | (Some("float"), 8) | (Some("integer"), 4) => (String::new(), "l"),
             (Some("memory"), 8) => (String::new(), "q"),
             (Some("memory"), 16) => (String::new(), "x"),
+            (Some("memory"), 64) if self.operands[0][0] == "MASK" => (String::new(), "z"),
+            (Some("memory"), 64) => (String::new(), ""),
             (Some("memory"), _) => (String::new(), "y"),
             (Some("float"), 10) => (String::new(), "t"),
             (Some("integer"), 8) => (String::new(), "ll"),
@@ -278,7 +290,7 @@ impl Form {
     }
 
     /// Orders the forms that take the same operands as GNU as prefers them.
-    fn length_rank(&self) -> (usize, usize, bool) {
+    fn length_rank(&self) -> (bool, usize, usize, bool) {
         let immediate_bytes = |classes: &Vec<_>| match classes[0] {
             "IMM8" | "IMM8_TO_16" | "IMM8_TO_32" | "IMM8_TO_64" => 1,
             "IMM16" => 2,
@@ -296,7 +308,7 @@ impl Form {
         let modrm = self.code.op_code().op_kinds().iter().any(is_modrm);
         // FMA4 has two encodings of four registers.
         let ends_in_is4 = matches!(self.code.op_code().op3_kind(), Kind::xmm_is4 | Kind::ymm_is4);
-        (immediate + usize::from(modrm), immediate, ends_in_is4)
+        (self.is_evex(), immediate + usize::from(modrm), immediate, ends_in_is4)
     }
 
     /// The status flags read, and those changed, as bits of `Flags`.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::features;
 use crate::rows::{self, Row};
 
 pub fn generate() -> String {
@@ -14,9 +15,11 @@ pub fn generate() -> String {
             row.fail("a signature is `results=operands`")
         };
         for (name, bits) in names.iter().zip([128, 256, 512]).filter(|(name, _)| *name != "-") {
-            let (name, feature) = name.split_once('+').unwrap_or((name, ""));
+            let (name, needed) = name.split_once('+').unwrap_or((name, ""));
+            let with = |name| format!(".with({})", features::constant(name));
+            let features: String = needed.split_terminator('/').map(with).collect();
             let entry = format!(
-                "op: crate::{}, lowering: {}, results: {}, operands: {}, feature: {feature:?}",
+                "op: crate::{}, lowering: {}, results: {}, operands: {}, features: FeatureSet::EMPTY{features}",
                 op.to_uppercase(),
                 variant(lowering),
                 types(&row, results, bits),

@@ -1,6 +1,7 @@
 //! Compiles the plain-text tables in `tables/` to Rust. Each generator writes one file.
 
 mod cpus;
+mod features;
 mod forms;
 mod intrinsics;
 mod lanes;
@@ -14,6 +15,7 @@ type Generator = fn() -> String;
 /// Each output file, and what generates it.
 const GENERATORS: &[(&str, Generator)] = &[
     ("ops.rs", ops::generate),
+    ("features.rs", features::generate),
     ("cpus.rs", cpus::generate),
     ("lanes.rs", lanes::generate),
     ("intrinsics.rs", intrinsics::generate),

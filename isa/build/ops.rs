@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use iced_x86::{EncodingKind, OpCodeTableKind};
 
+use crate::features;
 use crate::forms::{self, Form};
 
 /// All names in one string, so that the tables hold no pointers for the loader to relocate.
@@ -33,11 +34,12 @@ pub fn generate() -> String {
         let flags = forms.iter().filter(|form| !form.has("own-flags")).map(Form::flags);
         let (read, written) = flags.fold((0, 0), |all, one| (all.0 | one.0, all.1 | one.1));
         ops.push(format!(
-            "OpRow {{ name: {}, forms: ({}, {}), commutes: {}, is_float_math: {}, accesses_mxcsr: {}, read: Flags({read}), written: Flags({written}) }}",
+            "OpRow {{ name: {}, forms: ({}, {}), commutes: {}, is_float_math: {}, accesses_mxcsr: {}, masked_bytes: {}, read: Flags({read}), written: Flags({written}) }}",
             names.add(name),
             rows.len(),
             rows.len() + forms.len(),
             forms[0].has("commutes"), forms[0].has("float-math"), forms[0].has("mxcsr"),
+forms[0].value("masks").unwrap_or("0"),
         ));
         for form in forms {
             rows.push(form_row(form, forms, &mut names));
@@ -73,7 +75,8 @@ fn form_row(form: &Form, siblings: &[Form], names: &mut Names) -> String {
     let info = form.code.op_code();
     format!(
         "Form {{ code: Code::{:?}, store_twin: {}, accepts: [{}], slots: [{}], operand_count: {}, memory_bytes: {}, \
-         fold: {}, signed: {}, marks_vex: {}, has_short_vex: {}, att: {}, att_with_memory: {}, feature: {} }}",
+         fold: {}, signed: {}, marks_vex: {}, has_short_vex: {}, att: {}, att_with_memory: {}, \
+         intel: {}, feature: {}, evex: {} }}",
         form.code,
         form.store_twin(siblings).map_or("None".to_owned(), |code| format!("Some(Code::{code:?})")),
         accepts.join(", "),
@@ -83,12 +86,34 @@ fn form_row(form: &Form, siblings: &[Form], names: &mut Names) -> String {
         form.fold
             .map_or("None".to_owned(), |(index, class)| format!("Some(({index}, class::{class}))")),
         form.has("signed"),
-        form.has("marks-vex"),
+        form.has("marks-vex") && !form.is_evex(),
         info.encoding() == EncodingKind::VEX
             && info.table() == OpCodeTableKind::T0F
             && info.w() == 0,
         names.add(&form.att),
         names.add(&form.att_with_memory),
-        names.add(&form.feature),
+        names.add(&form.mnemonic()),
+        match form.feature.as_str() {
+            "" => "None".to_owned(),
+            name => format!("Some({})", features::constant(name)),
+        },
+        evex(form),
+    )
+}
+
+fn evex(form: &Form) -> String {
+    if !form.is_evex() {
+        return "None".to_owned();
+    }
+    let info = form.code.op_code();
+    format!(
+        "Some(Evex {{ takes_mask: {}, needs_mask: {}, can_zero: {}, can_round: {}, \
+         can_suppress: {}, broadcast_bytes: {} }})",
+        info.can_use_op_mask_register(),
+        info.require_op_mask_register(),
+        info.can_use_zeroing_masking(),
+        info.can_use_rounding_control() && !info.ignores_rounding_control(),
+        info.can_suppress_all_exceptions() && !info.ignores_rounding_control(),
+        info.broadcast_memory_size().size(),
     )
 }

@@ -1,6 +1,6 @@
 //! The `llvm.x86.*` intrinsics, from `tables/intrinsics.txt`.
 
-use crate::{Cond, Op};
+use crate::{Cond, FeatureSet, Op};
 
 include!(concat!(env!("OUT_DIR"), "/intrinsics.rs"));
 
@@ -10,8 +10,8 @@ pub struct Intrinsic {
     pub lowering: Lowering,
     pub results: &'static [Passed],
     pub operands: &'static [Passed],
-    /// LLVM's name of the feature beyond x86-64-v3 that it needs, or nothing.
-    pub feature: &'static str,
+    /// It needs one of these, unless there is none.
+    pub features: FeatureSet,
 }
 
 /// The type of an operand or a result.

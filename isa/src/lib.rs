@@ -5,6 +5,8 @@
 
 mod cond;
 mod cpu;
+mod decorations;
+mod feature;
 pub mod form;
 mod intrinsics;
 mod lanes;
@@ -14,6 +16,8 @@ mod shape;
 
 pub use cond::{Cond, FLOAT_PREDICATES};
 pub use cpu::{Cpu, Timing};
+pub use decorations::{Decorations, StaticRounding};
+pub use feature::{Feature, FeatureSet};
 pub use intrinsics::{Intrinsic, Lowering, Passed};
 pub use lanes::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side};
 pub use op::constants::*;

@@ -4,7 +4,8 @@ use std::fmt;
 
 use iced_x86::{Code, Register};
 
-use crate::form::{Field, Form, Slot, class};
+use crate::Feature;
+use crate::form::{Evex, Field, Form, Slot, class};
 
 include!(concat!(env!("OUT_DIR"), "/ops.rs"));
 
@@ -26,6 +27,7 @@ pub(crate) struct OpRow {
     commutes: bool,
     is_float_math: bool,
     accesses_mxcsr: bool,
+    masked_bytes: u8,
     read: Flags,
     written: Flags,
 }
@@ -109,6 +111,12 @@ impl Op {
         self.row().accesses_mxcsr
     }
 
+    /// The bytes of its result that each bit of a mask governs, if a select may become its mask.
+    pub fn masked_lane_bytes(self) -> Option<u32> {
+        let bytes = self.row().masked_bytes;
+        (bytes != 0).then_some(bytes.into())
+    }
+
     #[inline]
     pub fn reads_flags(self) -> bool {
         self.flags_read() != Flags::NONE
@@ -130,9 +138,9 @@ impl Op {
         self.row().written
     }
 
-    /// LLVM's name of the feature beyond x86-64-v3 that its narrowest form needs.
-    pub fn feature(self) -> Option<&'static str> {
-        self.forms()[0].feature()
+    /// The feature beyond x86-64-v3 that its narrowest form needs.
+    pub fn feature(self) -> Option<Feature> {
+        self.forms()[0].feature
     }
 
     /// Its encodings. The first that accepts some operands is the shortest for them.

@@ -108,6 +108,11 @@ impl RegSet {
     /// Every register of x86-64-v3.
     pub const ALL: RegSet = RegSet::GPRS.union(RegSet::VECTORS);
 
+    /// Those that AVX-512 adds, but for `k0`, which cannot mask. Every call may change them.
+    pub const AVX512: RegSet = RegSet::xmm(16..=31).union(RegSet::MASKS);
+    pub const MASKS: RegSet =
+        RegSet::of_class(RegClass::Mask).without(&[Reg::new(RegClass::Mask, 0)]);
+
     pub const fn of(regs: &[Reg]) -> RegSet {
         let (mut bits, mut position) = (0, 0);
         while position < regs.len() {

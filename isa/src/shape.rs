@@ -12,6 +12,7 @@ pub enum Width {
     B64,
     B128,
     B256,
+    B512,
 }
 
 impl Width {
@@ -32,6 +33,7 @@ impl Width {
             8 => Width::B64,
             16 => Width::B128,
             32 => Width::B256,
+            64 => Width::B512,
             _ => return None,
         })
     }
@@ -42,8 +44,9 @@ impl Width {
 pub enum Shape {
     /// A general register. An 8-bit one also stands for the `cl` of a shift.
     Gpr(Width),
-    /// A ymm register at 256 bits, and an xmm register at any smaller width.
+    /// A zmm or ymm register at its width, and an xmm register at any smaller one.
     Vector(Width),
+    Mask,
     /// Memory of any size, with any kind of index.
     Memory,
     /// An immediate, whose range the caller checks.
@@ -53,20 +56,28 @@ pub enum Shape {
 impl Shape {
     #[inline]
     pub fn register(class: RegClass, width: Width) -> Shape {
-        if class == RegClass::Gpr { Shape::Gpr(width) } else { Shape::Vector(width) }
+        match class {
+            RegClass::Gpr => Shape::Gpr(width),
+            RegClass::Vector => Shape::Vector(width),
+            RegClass::Mask => Shape::Mask,
+        }
     }
 
     #[inline]
-    fn class(self) -> u32 {
+    fn class(self) -> u64 {
         match self {
             Shape::Gpr(Width::B8) => class::R8 | class::CL,
             Shape::Gpr(Width::B16) => class::R16,
             Shape::Gpr(Width::B32) => class::R32,
             Shape::Gpr(Width::B64) => class::R64,
             Shape::Gpr(_) => 0,
+            Shape::Mask => class::MASK,
+            Shape::Vector(Width::B512) => class::ZMM,
             Shape::Vector(Width::B256) => class::YMM,
             Shape::Vector(_) => class::XMM,
-            Shape::Memory => class::MEMORY | class::GATHER_XMM | class::GATHER_YMM,
+            Shape::Memory => {
+                class::MEMORY | class::GATHER_XMM | class::GATHER_YMM | class::GATHER_ZMM
+            }
             Shape::Imm => class::FULL_IMMEDIATE,
         }
     }
@@ -100,6 +111,12 @@ impl Op {
         self.forms().iter().find(|form| form.takes(&classes[..shapes.len()]))
     }
 
+    /// The EVEX form that takes these operands.
+    pub fn evex_form_of(self, shapes: &[Shape]) -> Option<&'static Form> {
+        let classes = classes(shapes);
+        self.forms().iter().find(|form| form.evex.is_some() && form.takes(&classes[..shapes.len()]))
+    }
+
     /// Which of these registers may be replaced by unaligned memory with the same effect.
     ///
     /// The memory stands for the register's low bytes. A destination is written only that far:
@@ -107,14 +124,21 @@ impl Op {
     pub fn memory_operands(self, shapes: &[Shape]) -> MemoryOperands {
         let classes = classes(shapes);
         let mut found = MemoryOperands::default();
+        let mut has_older_form = false;
         for form in self.forms() {
+            // EVEX forms come last. Folding must not make an instruction need one.
+            if form.evex.is_none() {
+                has_older_form |= form.takes(&classes[..shapes.len()]);
+            } else if has_older_form {
+                break;
+            }
             let Some((index, register)) = form.fold else {
                 continue;
             };
             let index = usize::from(index);
             if classes[index] & register != 0 {
                 let mut others = classes;
-                others[index] = u32::MAX;
+                others[index] = u64::MAX;
                 if form.takes(&others[..shapes.len()]) {
                     found.0[index] = form.memory_bytes;
                 }
@@ -125,7 +149,7 @@ impl Op {
 }
 
 #[inline]
-fn classes(shapes: &[Shape]) -> [u32; 4] {
+fn classes(shapes: &[Shape]) -> [u64; 4] {
     std::array::from_fn(|index| shapes.get(index).map_or(0, |shape| shape.class()))
 }
 
@@ -138,7 +162,7 @@ mod tests {
     #[test]
     fn memory_operands_have_their_exact_size() {
         let (x, y) = (Vector(B128), Vector(B256));
-        let cases: [(isa::Op, &[isa::Shape], [u8; 4]); 12] = [
+        let cases: [(isa::Op, &[isa::Shape], [u8; 4]); 14] = [
             (isa::ADD, &[Gpr(B32), Gpr(B32)], [4, 4, 0, 0]),
             (isa::SHL, &[Gpr(B64), Gpr(B8)], [8, 0, 0, 0]),
             (isa::MOVZX, &[Gpr(B32), Gpr(B8)], [0, 1, 0, 0]),
@@ -150,6 +174,8 @@ mod tests {
             (isa::VPMOVZXBD, &[y, x], [0, 8, 0, 0]),
             (isa::VBROADCASTSS, &[y, x], [0, 4, 0, 0]),
             (isa::VMOVQ, &[x, Gpr(B64)], [0, 8, 0, 0]),
+            (isa::VPSLLD, &[y, y, Imm], [0; 4]),
+            (isa::VPSLLD, &[Vector(B512), Vector(B512), Imm], [0, 64, 0, 0]),
             (isa::SHA256MSG1, &[x, x], [0; 4]),
         ];
         for (op, shapes, bytes) in cases {
@@ -164,7 +190,10 @@ mod tests {
         assert!(!isa::LEA.writes_flags() && !isa::SHLX.writes_flags() && !isa::MOVSD.reads_flags());
         assert!(!isa::INC.flags_written().intersects(isa::Flags::CF));
         assert_eq!(isa::Cond::P.jump().flags_read(), isa::Flags::PF);
-        assert_eq!((isa::VPADDD.feature(), isa::VAESENC.feature()), (None, Some("aes")));
+        assert_eq!(
+            (isa::VPADDD.feature(), isa::VAESENC.feature()),
+            (None, Some(isa::Feature::AES))
+        );
         assert!(!isa::ANDN.has_form(&[Gpr(B16); 3]));
     }
 }

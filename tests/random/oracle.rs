@@ -23,7 +23,8 @@ fn lower(text: &str) -> faro_ir::Result<Vec<Dag>> {
     let reader = Reader::new(text.as_bytes())?;
     let placement = faro_ir::Placement::new(reader.module(), true, faro_ir::CodeModel::default());
     let linking = faro_lower::Linking::new(reader.module(), placement, faro_lower::System::Linux);
-    let subtarget = faro_x86::Subtarget::new(vec!["avx".into()], String::new());
+    let subtarget =
+        faro_x86::Subtarget::new([faro_isa::Feature::AVX].into_iter().collect(), String::new());
     let options = faro_lower::Options {
         goal: Goal::QuickCompile,
         fuses_multiply_add: true,

@@ -4,6 +4,7 @@ use faro_isa::form::class;
 use faro_isa::{self as isa, Op};
 use faro_mc::{Inst, Operand, Prefixes, Syntax};
 
+use crate::braces::Braces;
 use crate::cursor::{Cursor, lowercase};
 use crate::mnemonic::{self, size, suffix_size};
 use crate::{Fault, Parser};
@@ -36,10 +37,9 @@ fn prefix(word: &str) -> Option<(u8, Option<Prefixes>)> {
 impl Parser<'_, '_> {
     pub(crate) fn instruction(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
         let mut prefixes = Prefixes::NONE;
+        let mut braces = Braces::default();
         let written = loop {
-            if cursor.eat(b'{') && !(cursor.eat_word("vex") && cursor.eat(b'}')) {
-                return Err("`{vex}` is the only choice of encoding that faro takes".into());
-            }
+            braces.read(cursor, None)?;
             let word = lowercase(cursor.word());
             match (prefix(&word), cursor.peek()) {
                 (None, _) => break word,
@@ -58,23 +58,35 @@ impl Parser<'_, '_> {
         let unsuffixed = name
             .split_at_checked(name.len().saturating_sub(1))
             .and_then(|(stem, suffix)| Some((Op::from_name(stem)?, suffix_size(suffix)?)));
-        let meanings = Meanings { name: &name, plain: Op::from_name(&name), unsuffixed };
-        let is_branch = meanings
-            .plain
+        let plain = Op::from_name(&name);
+        let is_branch = plain
             .or(unsuffixed.map(|(op, _)| op))
             .is_some_and(|op| op.forms().iter().any(|form| form.accepts[0] == class::TARGET));
 
         self.truncates_address = name == "leal";
         let mut operands = Operands::new();
-        while cursor.peek().is_some() && (operands.is_empty() || cursor.eat(b',')) {
-            operands.push(self.operand(cursor, is_branch)?);
+        let (mut is_first, mut masked) = (true, None);
+        while cursor.peek().is_some() && (std::mem::take(&mut is_first) || cursor.eat(b',')) {
+            // A rounding mode stands in the list as if it were an operand.
+            if cursor.peek() == Some(b'{') {
+                braces.read(cursor, None)?;
+                continue;
+            }
+            let operand = self.operand(cursor, is_branch)?;
+            braces.read(cursor, Some(&operand))?;
+            if braces.decorations.is_masked() {
+                masked.get_or_insert(operands.len());
+            }
+            operands.push(operand);
             self.truncates_address |= name == "lea" && size(&operands[0]) == 4;
         }
         cursor.end()?;
+        braces.check_mask(masked, operands.len(), self.syntax)?;
         if self.syntax == Syntax::Att && !name.starts_with("enter") {
             operands.reverse();
         }
         operands.extend(implied.map(Operand::Imm));
+        let meanings = Meanings { name: &name, plain, unsuffixed, braces };
         let inst = meanings.choose(&operands, self.syntax)?;
         self.out.inst(&inst.prefixed(prefixes));
         Ok(())
@@ -88,6 +100,7 @@ struct Meanings<'a> {
     plain: Option<Op>,
     /// The mnemonic that is left without a size suffix, and that size.
     unsuffixed: Option<(Op, u8)>,
+    braces: Braces,
 }
 
 impl Meanings<'_> {
@@ -95,6 +108,7 @@ impl Meanings<'_> {
         if let Some(op) = mnemonic::string_instruction(self.name, operands) {
             return Ok(Inst::new(op, &[]));
         }
+        let build = |op, operands| self.braces.apply(build(op, operands)?);
         let by_att_name =
             || Op::from_att_name(self.name).find_map(|op| self.spelt_as(build(op, operands).ok()?));
         if syntax == Syntax::Att
@@ -128,7 +142,8 @@ impl Meanings<'_> {
 
     /// `inst`, with its memory sized so that AT&T syntax spells it with this name.
     fn spelt_as(&self, inst: Inst) -> Option<Inst> {
-        let is_named = |form: &isa::form::Form| form.att_name(inst.memory().is_some()) == self.name;
+        let is_named =
+            |form: &isa::form::Form| form.att_name(inst.shows_memory_size()) == self.name;
         let inst = with_memory_size(inst, inst.forms().find(|form| is_named(form))?.memory_bytes);
         inst.form().is_ok_and(is_named).then_some(inst)
     }

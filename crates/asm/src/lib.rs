@@ -3,6 +3,7 @@
 //! It reads the GNU dialect, in AT&T or Intel syntax, and writes to the same stream as the code
 //! generator, so an object needs no outside assembler. `docs/inline-assembly.md` lists what it takes.
 
+mod braces;
 mod cursor;
 mod data;
 mod directive;

@@ -49,12 +49,21 @@ pub(crate) fn canonical(name: &str) -> (Cow<'_, str>, Option<i64>) {
     {
         return (format!("{v}cmp{ending}").into(), Some(number as i64));
     }
+    if let Some((number, ending)) = name.strip_prefix("vpcmp").and_then(integer_predicate) {
+        return (format!("vpcmp{ending}").into(), Some(number));
+    }
     let halves =
         [("pclmullqlqdq", 0), ("pclmulhqlqdq", 1), ("pclmullqhqdq", 16), ("pclmulhqhqdq", 17)];
     match halves.iter().find(|(other, _)| *other == legacy) {
         Some(&(_, halves)) => (format!("{v}pclmulqdq").into(), Some(halves)),
         None => (name.into(), None),
     }
+}
+
+/// The immediate that starts the rest of a name such as `vpcmpltub`, and what follows it.
+fn integer_predicate(rest: &str) -> Option<(i64, &str)> {
+    let names = [(0, "eq"), (1, "lt"), (2, "le"), (4, "neq"), (5, "nlt"), (6, "nle")];
+    names.into_iter().find_map(|(number, name)| Some((number, rest.strip_prefix(name)?)))
 }
 
 fn float_predicate(name: &str) -> Option<usize> {

@@ -6,7 +6,7 @@ use crate::cursor::{Cursor, lowercase};
 use crate::expr::Value;
 use crate::{Fault, Parser};
 
-const SIZES: [(&str, u8); 9] = [
+const SIZES: [(&str, u8); 10] = [
     ("byte", 1),
     ("word", 2),
     ("dword", 4),
@@ -16,6 +16,7 @@ const SIZES: [(&str, u8); 9] = [
     ("oword", 16),
     ("xmmword", 16),
     ("ymmword", 32),
+    ("zmmword", 64),
 ];
 
 /// Takes a register if one comes next. Only Intel syntax may leave out the `%`.
@@ -38,16 +39,10 @@ pub(crate) fn register(cursor: &mut Cursor, syntax: Syntax) -> Result<Option<Reg
         Reg::st(number)
     } else if let Some(reg) = Reg::from_name(word) {
         reg
+    } else if has_sigil {
+        return Err(format!("`%{}` is not a register", lowercase(word)));
     } else {
-        let word = lowercase(word);
-        let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
-        return match stem {
-            "xmm" | "ymm" | "zmm" if stem != word => {
-                Err(format!("`{word}` needs AVX-512, which faro does not encode"))
-            }
-            _ if has_sigil => Err(format!("`%{word}` is not a register")),
-            _ => Ok(None),
-        };
+        return Ok(None);
     };
     *cursor = after;
     Ok(Some(reg))
@@ -72,14 +67,10 @@ impl Parser<'_, '_> {
         cursor: &mut Cursor,
         is_branch: bool,
     ) -> Result<Operand, Fault> {
-        let operand = match self.syntax {
-            Syntax::Att => self.att_operand(cursor, is_branch)?,
-            Syntax::Intel => self.intel_operand(cursor, is_branch)?,
-        };
-        if cursor.peek() == Some(b'{') {
-            return Err("masks and broadcasts need AVX-512, which faro does not encode".into());
+        match self.syntax {
+            Syntax::Att => self.att_operand(cursor, is_branch),
+            Syntax::Intel => self.intel_operand(cursor, is_branch),
         }
-        Ok(operand)
     }
 
     fn att_operand(&mut self, cursor: &mut Cursor, is_branch: bool) -> Result<Operand, Fault> {
@@ -186,12 +177,12 @@ impl Parser<'_, '_> {
 
     /// Completes `mem`, which has its registers.
     fn memory(&mut self, mut mem: Mem, scale: i64, value: &Value) -> Result<Operand, Fault> {
-        use RegKind::{Gpr32, Gpr64, Rip, Xmm, Ymm};
+        use RegKind::{Gpr32, Gpr64, Rip, Xmm, Ymm, Zmm};
         let is_valid =
             match (mem.base.map(|reg| reg.kind), mem.index.map(|reg| (reg.kind, reg.number))) {
                 (_, Some((Gpr32 | Gpr64, number))) if number == Reg::RSP.number => false,
                 (None | Some(Gpr32 | Gpr64 | Rip), None) => true,
-                (None | Some(Gpr32 | Gpr64), Some((Xmm | Ymm, _))) => true,
+                (None | Some(Gpr32 | Gpr64), Some((Xmm | Ymm | Zmm, _))) => true,
                 (base, Some((index @ (Gpr32 | Gpr64), _))) => base.is_none_or(|base| base == index),
                 _ => false,
             };

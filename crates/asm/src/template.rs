@@ -100,6 +100,7 @@ fn modified(operand: Operand, modifier: &str, syntax: Syntax) -> Option<(&'stati
         (Operand::Reg(reg), "q") if reg.is_gpr() => register(reg.resized(Width::B64)),
         (Operand::Reg(reg), "x") if reg.is_vector() => register(reg.resized(Width::B128)),
         (Operand::Reg(reg), "t") if reg.is_vector() => register(reg.resized(Width::B256)),
+        (Operand::Reg(reg), "g") if reg.is_vector() => register(reg.resized(Width::B512)),
         (Operand::Reg(reg), "V") if reg.is_gpr() => Some(("", reg.resized(Width::B64).into())),
         (Operand::Reg(reg), "a") if reg.is_gpr() => Some(("", Mem::at(reg, 0).into())),
         (Operand::Reg(_), "A") => Some((by_syntax("*%", ""), operand)),

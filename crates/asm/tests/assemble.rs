@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
-use faro_isa::{Op, Width};
-use faro_mc::{Format, Fragment, Header, Label, Mem, Operand, Output, Reg, Symbols, Syntax};
+use faro_isa::{Decorations, Op, Width};
+use faro_mc::{Format, Fragment, Header, Inst, Label, Mem, Operand, Output, Reg, Symbols, Syntax};
 
 const ATT: Format = Format::Assembly { syntax: Syntax::Att, comments: false };
 
@@ -49,6 +49,7 @@ fn samples_agree_with_gnu_as() {
     for sample in [
         include_str!("samples/att.s"),
         include_str!("samples/intel.s"),
+        include_str!("samples/evex.s"),
         include_str!("samples/directives.s"),
     ] {
         let theirs = contents(folder.path(), "x.s", sample.as_bytes());
@@ -77,7 +78,7 @@ fn what_is_printed_reads_back() {
         for op in Op::all() {
             for form in op.forms() {
                 let address = Mem::at(Reg::RAX, 8).sized(form.memory_bytes);
-                let gathers = [Width::B128, Width::B256]
+                let gathers = [Width::B128, Width::B256, Width::B512]
                     .map(|width| address.indexed(Reg::vector(2, width), 2).into());
                 for first in [Operand::from(address), target] {
                     let candidates = || {
@@ -87,12 +88,18 @@ fn what_is_printed_reads_back() {
                             .chain(gathers)
                             .chain([address.into(), target])
                     };
-                    let fitting = |accepts: &u32| {
+                    let fitting = |accepts: &u64| {
                         candidates().find(|operand| operand.class() & accepts != 0).unwrap()
                     };
                     let operands: Vec<_> =
                         form.accepts[..form.operand_count.into()].iter().map(fitting).collect();
-                    f.op(op, &operands);
+                    let mut inst = Inst::new(op, &operands);
+                    if let Some(evex) = form.evex {
+                        inst.mask = 3;
+                        inst.decorations =
+                            if evex.takes_mask { Decorations::MASKED } else { Decorations::EVEX };
+                    }
+                    f.inst(&inst);
                 }
             }
         }
@@ -171,7 +178,13 @@ fn errors_quote_the_statement() {
         ("nop\n frobnicate %eax # why", "`frobnicate %eax`: faro does not know the instruction"),
         ("addl %rax, %rbx", "the suffix does not fit"),
         ("inc (%rax)", "needs the size"),
-        ("vpaddd %zmm0, %zmm1, %zmm2", "needs AVX-512"),
+        ("vpaddd %zmm0, %zmm1, %zmm2 {z}", "needs a mask"),
+        ("vpaddd %zmm0, %zmm1, %zmm2 {%k0}", "cannot stand here"),
+        ("vpaddd %zmm0 {%k1}, %zmm1, %zmm2", "only the destination"),
+        ("vpaddd (%rax){1to8}, %zmm1, %zmm2", "cannot broadcast"),
+        ("vpaddd {rn-sae}, %zmm0, %zmm1, %zmm2", "has no form"),
+        ("vpblendd $1, %ymm16, %ymm1, %ymm2", "has no form"),
+        ("{vex} vpaddd %zmm0, %zmm1, %zmm2", "no VEX form"),
         ("mov (%rax,%rsp), %eax", "cannot form an address"),
         ("mov 0x80000000(%rax), %eax", "does not fit in 32 bits"),
         ("mov %ah, %sil", "cannot be encoded"),

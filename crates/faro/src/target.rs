@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use faro_ir::{Attrs, Module, Scope, bail, ensure};
+use faro_isa::Feature;
 use faro_lower::System;
 use faro_x86::Subtarget;
 use hashbrown::HashSet;
@@ -214,7 +215,10 @@ impl<'a> Machine<'a> {
             "code without SSE2, such as `-mgeneral-regs-only` asks for, is not supported"
         );
         let tuning = tuning.or(cpu).unwrap_or(self.cpu);
-        Ok(Subtarget::new(features.names().map(str::to_owned).collect(), tuning.to_owned()))
+        Ok(Subtarget::new(
+            features.names().filter_map(Feature::from_name).collect(),
+            tuning.to_owned(),
+        ))
     }
 }
 

@@ -6,6 +6,7 @@ use faro_codegen::{Observer, PassSet, State};
 use faro_dag::{Goal, Refusal};
 use faro_dwarf::Recorder;
 use faro_ir::{Function, Result};
+use faro_isa::Feature;
 use faro_mc::{DebugInfoSink, Finished, Fragment};
 use faro_x86::Subtarget;
 use rustc_hash::FxHashMap;
@@ -162,8 +163,11 @@ impl<'a> Backend<'a> {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(session.machine.subtarget(request)?),
         };
-        let contraction =
-            if subtarget.has("fma") { session.options.contraction } else { Contraction::Off };
+        let contraction = if subtarget.has(Feature::FMA) {
+            session.options.contraction
+        } else {
+            Contraction::Off
+        };
         let mut recorder = match session.debug {
             Some(info) => Recorder::new(info, function, &mut self.debug_scratch)?,
             None => None,
@@ -172,7 +176,7 @@ impl<'a> Backend<'a> {
             goal: settings.goal,
             fuses_multiply_add: contraction != Contraction::Off,
             contracts_everywhere: contraction == Contraction::Fast,
-            has_avx512: subtarget.has("avx512f"),
+            has_avx512: subtarget.has(Feature::AVX512F),
             debug_uses: recorder.as_ref().map_or(&[], Recorder::uses),
         };
         let lowered = faro_lower::lower(

@@ -3,7 +3,7 @@
 use std::ops::BitOr;
 
 use faro_isa::form::{Form, class};
-use faro_isa::{self as isa, Op};
+use faro_isa::{self as isa, Decorations, Op};
 
 use crate::{Error, Reference, Reg, RegKind, Reloc, Symbol};
 
@@ -90,14 +90,23 @@ impl Operand {
         }
     }
 
+    #[inline]
+    fn needs_evex(&self) -> bool {
+        match self {
+            Operand::Reg(reg) | Operand::Mem(Mem { index: Some(reg), .. }) => reg.needs_evex(),
+            _ => false,
+        }
+    }
+
     /// The classes of operand that it is in.
     #[inline]
-    pub fn class(&self) -> u32 {
+    pub fn class(&self) -> u64 {
         match self {
             Operand::Reg(reg) => reg.class(),
             Operand::Mem(mem) => match mem.index.map(|index| index.kind) {
                 Some(RegKind::Xmm) => class::GATHER_XMM,
                 Some(RegKind::Ymm) => class::GATHER_YMM,
+                Some(RegKind::Zmm) => class::GATHER_ZMM,
                 _ => class::MEMORY,
             },
             Operand::Imm(value) => immediate_class(*value),
@@ -108,7 +117,7 @@ impl Operand {
 }
 
 #[inline]
-fn immediate_class(value: i64) -> u32 {
+fn immediate_class(value: i64) -> u64 {
     let within = |low: i64, high: i64, class| {
         if (low..=high).contains(&value) { class } else { 0 }
     };
@@ -173,6 +182,10 @@ impl BitOr for Prefixes {
 pub struct Inst {
     pub op: Op,
     pub prefixes: Prefixes,
+    /// With a broadcast, [`Mem::bytes`] is still that of the whole vector.
+    pub decorations: Decorations,
+    /// The number of the mask register, if the decorations say that there is one.
+    pub mask: u8,
     count: u8,
     operands: [Operand; Inst::MAX_OPERANDS],
 }
@@ -182,8 +195,14 @@ impl Inst {
 
     #[inline]
     pub fn new(op: Op, operands: &[Operand]) -> Inst {
-        let mut inst =
-            Inst { op, prefixes: Prefixes::NONE, count: 0, operands: [Operand::Imm(0); 4] };
+        let mut inst = Inst {
+            op,
+            prefixes: Prefixes::NONE,
+            decorations: Decorations::NONE,
+            mask: 0,
+            count: 0,
+            operands: [Operand::Imm(0); 4],
+        };
         operands.iter().for_each(|&operand| inst.push(operand));
         inst
     }
@@ -215,12 +234,20 @@ impl Inst {
             .find_map(|operand| if let Operand::Mem(mem) = operand { Some(mem) } else { None })
     }
 
+    /// Whether AT&T syntax may need a suffix for its memory. A broadcast states the size itself.
+    pub fn shows_memory_size(&self) -> bool {
+        self.memory().is_some() && !self.decorations.contains(Decorations::BROADCAST)
+    }
+
     /// Exchanges the sources of a packed operation that commutes, where that saves a prefix byte.
     #[inline]
     pub fn commute_for_short_vex(&mut self) {
         if let [_, Operand::Reg(first), Operand::Reg(second)] = *self.operands()
             && first.number < 8
             && second.number >= 8
+            && second.number < 16
+            && first.kind != RegKind::Zmm
+            && self.decorations.is_empty()
             && self.op.commutes()
             && self.op.forms()[0].has_short_vex
             && self.op.forms()[0].memory_bytes >= 16
@@ -232,11 +259,14 @@ impl Inst {
     /// The forms that take these operands, shortest first.
     #[inline]
     pub fn forms(&self) -> impl Iterator<Item = &'static Form> + use<> {
-        let (mut classes, mut bytes) = ([0; Inst::MAX_OPERANDS], 0);
-        for (class, operand) in classes.iter_mut().zip(self.operands()) {
-            *class = operand.class();
+        let (mut classes, mut bytes, mut memory) = ([0; Inst::MAX_OPERANDS], 0, None);
+        let decorations = self.decorations;
+        let mut needs_evex = !decorations.is_empty();
+        for (index, operand) in self.operands().iter().enumerate() {
+            classes[index] = operand.class();
+            needs_evex |= operand.needs_evex();
             if let Operand::Mem(mem) = operand {
-                bytes = mem.bytes;
+                (bytes, memory) = (mem.bytes, Some(index));
             }
         }
         // The short form of `xchg eax, eax` is `nop`, which does not clear the high half.
@@ -246,6 +276,7 @@ impl Inst {
         let count = usize::from(self.count);
         self.op.forms().iter().filter(move |form| {
             form.takes(&classes[..count])
+                && form.evex.map_or(!needs_evex, |evex| evex.allows(decorations, memory))
                 && (bytes == form.memory_bytes || bytes == 0 || form.memory_bytes == 0)
         })
     }
@@ -275,7 +306,7 @@ impl Inst {
             Operand::Target(_) => "label".to_owned(),
         };
         let operands: Vec<_> = self.operands().iter().map(describe).collect();
-        let text = format!("{} {}", self.op, operands.join(", "));
+        let text = format!("{} {} {:?}", self.op, operands.join(", "), self.decorations);
         Error::new(format!("`{}` {problem}", text.trim_end()))
     }
 }

@@ -15,6 +15,7 @@ pub enum RegKind {
     HighByte,
     Xmm,
     Ymm,
+    Zmm,
     St,
     Mm,
     Mask,
@@ -39,14 +40,15 @@ macro_rules! register_constants {
 
 /// The names of each kind's registers, in the order of [`RegKind`].
 #[rustfmt::skip]
-const NAMES: [(RegKind, &[&str]); 14] = [
+const NAMES: [(RegKind, &[&str]); 15] = [
     (RegKind::Gpr8, &["al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil", "r8b", "r9b", "r10b", "r11b", "r12b", "r13b", "r14b", "r15b"]),
     (RegKind::Gpr16, &["ax", "cx", "dx", "bx", "sp", "bp", "si", "di", "r8w", "r9w", "r10w", "r11w", "r12w", "r13w", "r14w", "r15w"]),
     (RegKind::Gpr32, &["eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi", "r8d", "r9d", "r10d", "r11d", "r12d", "r13d", "r14d", "r15d"]),
     (RegKind::Gpr64, &["rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"]),
     (RegKind::HighByte, &["ah", "ch", "dh", "bh"]),
-    (RegKind::Xmm, &["xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"]),
-    (RegKind::Ymm, &["ymm0", "ymm1", "ymm2", "ymm3", "ymm4", "ymm5", "ymm6", "ymm7", "ymm8", "ymm9", "ymm10", "ymm11", "ymm12", "ymm13", "ymm14", "ymm15"]),
+    (RegKind::Xmm, &["xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", "xmm25", "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31"]),
+    (RegKind::Ymm, &["ymm0", "ymm1", "ymm2", "ymm3", "ymm4", "ymm5", "ymm6", "ymm7", "ymm8", "ymm9", "ymm10", "ymm11", "ymm12", "ymm13", "ymm14", "ymm15", "ymm16", "ymm17", "ymm18", "ymm19", "ymm20", "ymm21", "ymm22", "ymm23", "ymm24", "ymm25", "ymm26", "ymm27", "ymm28", "ymm29", "ymm30", "ymm31"]),
+    (RegKind::Zmm, &["zmm0", "zmm1", "zmm2", "zmm3", "zmm4", "zmm5", "zmm6", "zmm7", "zmm8", "zmm9", "zmm10", "zmm11", "zmm12", "zmm13", "zmm14", "zmm15", "zmm16", "zmm17", "zmm18", "zmm19", "zmm20", "zmm21", "zmm22", "zmm23", "zmm24", "zmm25", "zmm26", "zmm27", "zmm28", "zmm29", "zmm30", "zmm31"]),
     (RegKind::St, &["st(0)", "st(1)", "st(2)", "st(3)", "st(4)", "st(5)", "st(6)", "st(7)"]),
     (RegKind::Mm, &["mm0", "mm1", "mm2", "mm3", "mm4", "mm5", "mm6", "mm7"]),
     (RegKind::Mask, &["k0", "k1", "k2", "k3", "k4", "k5", "k6", "k7"]),
@@ -55,6 +57,16 @@ const NAMES: [(RegKind, &[&str]); 14] = [
     (RegKind::Debug, &["dr0", "dr1", "dr2", "dr3", "dr4", "dr5", "dr6", "dr7"]),
     (RegKind::Rip, &["rip"]),
 ];
+
+/// The [`Reg::index`] of each kind's first register, and then the number of all.
+const FIRST_INDICES: [u8; NAMES.len() + 1] = {
+    let (mut firsts, mut kind) = ([0; NAMES.len() + 1], 0);
+    while kind < NAMES.len() {
+        firsts[kind + 1] = firsts[kind] + NAMES[kind].1.len() as u8;
+        kind += 1;
+    }
+    firsts
+};
 
 /// DWARF's number for each general register.
 const DWARF_GPRS: [u8; 16] = [0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15];
@@ -72,6 +84,20 @@ impl Reg {
         Rip: RIP = 0;
     }
 
+    pub(crate) const COUNT: u8 = FIRST_INDICES[NAMES.len()];
+
+    /// A number below [`Reg::COUNT`] that no other name has.
+    #[inline]
+    pub(crate) fn index(self) -> u8 {
+        FIRST_INDICES[self.kind as usize] + self.number
+    }
+
+    /// Whether only an EVEX form can name it.
+    #[inline]
+    pub fn needs_evex(self) -> bool {
+        self.number >= 16 || self.kind == RegKind::Zmm
+    }
+
     /// A general register. Widths above 64 bits give the whole register.
     #[inline]
     pub const fn gpr(number: u8, width: Width) -> Reg {
@@ -84,10 +110,14 @@ impl Reg {
         Reg { kind, number }
     }
 
-    /// A ymm register at 256 bits, and an xmm register at any smaller width.
+    /// A zmm or ymm register at its width, and an xmm register at any smaller one.
     #[inline]
     pub const fn vector(number: u8, width: Width) -> Reg {
-        let kind = if matches!(width, Width::B256) { RegKind::Ymm } else { RegKind::Xmm };
+        let kind = match width {
+            Width::B512 => RegKind::Zmm,
+            Width::B256 => RegKind::Ymm,
+            _ => RegKind::Xmm,
+        };
         Reg { kind, number }
     }
 
@@ -106,6 +136,7 @@ impl Reg {
         let class = match self.kind {
             _ if self.is_gpr() => RegClass::Gpr,
             _ if self.is_vector() => RegClass::Vector,
+            RegKind::Mask => RegClass::Mask,
             _ => return None,
         };
         Some(faro_isa::Reg::new(class, self.number))
@@ -120,7 +151,7 @@ impl Reg {
     }
 
     pub const fn is_vector(self) -> bool {
-        matches!(self.kind, RegKind::Xmm | RegKind::Ymm)
+        matches!(self.kind, RegKind::Xmm | RegKind::Ymm | RegKind::Zmm)
     }
 
     /// The same general or vector register at another width.
@@ -157,7 +188,8 @@ impl Reg {
     pub fn dwarf_number(self) -> u8 {
         match self.kind {
             RegKind::Rip => 16,
-            RegKind::Xmm | RegKind::Ymm => 17 + self.number,
+            _ if self.is_vector() && self.number >= 16 => 67 + self.number - 16,
+            _ if self.is_vector() => 17 + self.number,
             RegKind::St => 33 + self.number,
             RegKind::Mm => 41 + self.number,
             RegKind::Segment => 50 + self.number,
@@ -168,7 +200,7 @@ impl Reg {
 
     /// The operand classes that it is in.
     #[inline]
-    pub(crate) fn class(self) -> u32 {
+    pub(crate) fn class(self) -> u64 {
         let only = |number, class| if self.number == number { class } else { 0 };
         match self.kind {
             RegKind::Gpr8 => class::R8 | only(0, class::AL) | only(1, class::CL),
@@ -178,6 +210,7 @@ impl Reg {
             RegKind::HighByte => class::R8,
             RegKind::Xmm => class::XMM,
             RegKind::Ymm => class::YMM,
+            RegKind::Zmm => class::ZMM,
             RegKind::St => class::ST | only(0, class::ST0),
             RegKind::Mm => class::MM,
             RegKind::Mask => class::MASK,

@@ -6,7 +6,7 @@ use crate::nodes::MachineNodes;
 use faro_dag::{
     AsmSite, Builder, Constrained, Direction, FramePlace, Op, Sign, Target, Type, Value, Values,
 };
-use faro_isa as isa;
+use faro_isa::{self as isa, Feature};
 
 pub fn lower(
     subtarget: &Subtarget,
@@ -27,7 +27,7 @@ pub fn lower(
         ("prefetch", &[address, writes, locality, is_data]) => {
             let by_locality = [isa::PREFETCHNTA, isa::PREFETCHT2, isa::PREFETCHT1, isa::PREFETCHT0];
             let op = match b.bits_of(writes)? {
-                1 if subtarget.has("prfchw") => isa::PREFETCHW,
+                1 if subtarget.has(Feature::PRFCHW) => isa::PREFETCHW,
                 _ => *by_locality.get(b.bits_of(locality)? as usize)?,
             };
             if b.bits_of(is_data)? == 1 {

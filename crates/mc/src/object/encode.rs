@@ -1,8 +1,8 @@
 //! Encodes one instruction with iced-x86.
 
 use faro_isa::form::{Field, Form, Slot};
-use faro_isa::{self as isa, Width};
-use iced_x86::{Code, ConstantOffsets, Instruction, OpKind, Register};
+use faro_isa::{self as isa, Decorations, StaticRounding, Width};
+use iced_x86::{Code, ConstantOffsets, Instruction, OpKind, Register, RoundingControl};
 
 use super::fixup::Usage;
 use crate::{Error, Inst, Mem, Operand, Prefixes, Reg, RegKind, Reloc};
@@ -15,7 +15,7 @@ const PREFIX_BYTES: [(Prefixes, u8); 4] = [
 ];
 
 /// A field of an encoded instruction that waits for a symbol's value.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Hole {
     pub operand: u8,
     pub offset: u8,
@@ -24,7 +24,7 @@ pub(super) struct Hole {
 }
 
 /// An instruction's bytes, without its prefixes and with zeros for its symbols.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, PartialEq, Default)]
 pub(super) struct Encoding {
     pub bytes: [u8; 16],
     pub length: u8,
@@ -33,10 +33,12 @@ pub(super) struct Encoding {
     pub jump: Option<Jump>,
     /// The offset and the size of the displacement and of the immediate, if they are plain numbers.
     numbers: [(u8, u8); 2],
+    /// EVEX counts a short displacement in operands, so whether one fits depends on its low bits.
+    pub scales_displacement: bool,
 }
 
 /// The opcodes of a jump, before its 8-bit and its 32-bit displacement.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Jump {
     pub short: u8,
     pub near: [u8; 2],
@@ -78,6 +80,9 @@ fn encode_form(
             Slot::AtEsRdi => encoded.set_op_kind(position, OpKind::MemoryESRDI),
         }
     }
+    if !inst.decorations.is_empty() {
+        decorate(&mut encoded, inst);
+    }
     let outcome = encoder.encode(&encoded, 0);
     let (mut encoding, mut buffer) = (Encoding::default(), encoder.take_buffer());
     if let Ok(length) = outcome {
@@ -99,6 +104,7 @@ fn encode_form(
                     continue;
                 }
                 encoding.numbers[0] = (offset as u8, offsets.displacement_size() as u8);
+                encoding.scales_displacement = form.evex.is_some() && mem.displacement != 0;
                 // iced takes a displacement from rip for an absolute address.
                 if mem.base == Some(Reg::RIP) {
                     encoding.bytes[offset..][..4].copy_from_slice(&mem.displacement.to_le_bytes());
@@ -119,6 +125,23 @@ fn encode_form(
         encoding.add_hole(index, offset, size, usage);
     }
     Ok(encoding)
+}
+
+fn decorate(encoded: &mut Instruction, inst: &Inst) {
+    if inst.decorations.is_masked() {
+        encoded.set_op_mask(Register::K0 + u32::from(inst.mask));
+    }
+    encoded.set_zeroing_masking(inst.decorations.contains(Decorations::ZEROING));
+    encoded.set_is_broadcast(inst.decorations.contains(Decorations::BROADCAST));
+    let rounding = inst.decorations.rounding();
+    encoded.set_suppress_all_exceptions(rounding == Some(StaticRounding::Unchanged));
+    encoded.set_rounding_control(match rounding {
+        Some(StaticRounding::Nearest) => RoundingControl::RoundToNearest,
+        Some(StaticRounding::Down) => RoundingControl::RoundDown,
+        Some(StaticRounding::Up) => RoundingControl::RoundUp,
+        Some(StaticRounding::TowardZero) => RoundingControl::RoundTowardZero,
+        Some(StaticRounding::Unchanged) | None => RoundingControl::None,
+    });
 }
 
 fn immediate_field(offsets: &ConstantOffsets, is_last: bool) -> (usize, usize) {
@@ -286,6 +309,7 @@ fn register(reg: Reg) -> Register {
         RegKind::Gpr64 => Register::RAX,
         RegKind::Xmm => Register::XMM0,
         RegKind::Ymm => Register::YMM0,
+        RegKind::Zmm => Register::ZMM0,
         RegKind::St => Register::ST0,
         RegKind::Mm => Register::MM0,
         RegKind::Mask => Register::K0,

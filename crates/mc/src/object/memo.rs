@@ -69,34 +69,42 @@ impl Encoder {
         let entry =
             &mut memo.entries[(key.into_iter().fold(0, mix) >> (64 - LOG2_ENTRIES)) as usize];
         if key[0] == VACANT[0] || entry.key != key {
-            *entry = Entry { key, encoding: encode(&mut memo.encoder, inst)? };
+            let encoding = encode(&mut memo.encoder, inst)?;
+            *entry =
+                Entry { key: if encoding.scales_displacement { VACANT } else { key }, encoding };
         } else {
             entry.encoding.set_numbers(displacement, immediate);
+            debug_assert!(
+                encode(&mut memo.encoder, inst).is_ok_and(|fresh| fresh == entry.encoding),
+                "the remembered encoding of {inst:?} is wrong"
+            );
         }
         Ok(&entry.encoding)
     }
 }
 
 /// The key, the displacement and the immediate. `None` for the few instructions with two immediates
-/// or two addresses.
+/// or two addresses, and for those with decorations.
 #[inline]
 fn split(inst: &Inst) -> Option<(Key, i64, i64)> {
-    // No register has these bytes.
     const MEMORY: u8 = 0xf0;
     const IMMEDIATE: u8 = 0xf1;
     const SYMBOL: u8 = 0xf2;
     const TARGET: u8 = 0xf3;
     const ABSENT: u8 = 0xff;
-    let byte = |reg: Reg| (reg.kind as u8) << 4 | reg.number;
+    const _: () = assert!(Reg::COUNT <= MEMORY, "no register has these bytes");
+    if !inst.decorations.is_empty() {
+        return None;
+    }
 
     let (mut shape, mut displacement, mut immediate) = (u64::from(inst.op.to_u16()), None, None);
     let mut rest = 0;
     for operand in inst.operands() {
         let kind = match *operand {
-            Operand::Reg(reg) => byte(reg),
+            Operand::Reg(reg) => reg.index(),
             Operand::Mem(ref mem) => {
                 let [base, index, segment] =
-                    [mem.base, mem.index, mem.segment].map(|reg| reg.map_or(ABSENT, byte));
+                    [mem.base, mem.index, mem.segment].map(|reg| reg.map_or(ABSENT, Reg::index));
                 let reloc = mem.symbol.map_or(ABSENT, |_| mem.reloc as u8);
                 let size = u8::from(mem.displacement != 0)
                     + u8::from(i8::try_from(mem.displacement).is_err());
@@ -113,7 +121,7 @@ fn split(inst: &Inst) -> Option<(Key, i64, i64)> {
     }
     // A mnemonic needs fewer than 13 bits, which leaves room for the count and the classes.
     let classes = immediate.map_or(0, |value| Operand::Imm(value).class() >> class::ONE.ilog2());
-    let shape = (shape << 3 | inst.operands().len() as u64) << 16 | u64::from(classes);
+    let shape = (shape << 3 | inst.operands().len() as u64) << 16 | classes;
     Some(([shape, rest], displacement.unwrap_or(0), immediate.unwrap_or(0)))
 }
 

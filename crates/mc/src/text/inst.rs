@@ -1,10 +1,10 @@
 //! Prints an instruction in AT&T or Intel syntax.
 
 use faro_isa::form::{Field, Form};
-use faro_isa::{self as isa, FLOAT_PREDICATES};
+use faro_isa::{self as isa, Decorations, FLOAT_PREDICATES};
 
 use super::Line;
-use crate::{Inst, Mem, Operand, Prefixes, Reg, Syntax};
+use crate::{Inst, Mem, Operand, Prefixes, Reg, RegKind, Syntax};
 
 const PREFIXES: [(Prefixes, &str); 4] = [
     (Prefixes::LOCK, "lock\t\t"),
@@ -27,6 +27,8 @@ impl Line<'_> {
         }
         if form.marks_vex {
             self.put("{vex}\t");
+        } else if inst.decorations.contains(Decorations::EVEX) && !inst.op.forms()[0].marks_vex {
+            self.put("{evex}\t");
         }
         let operands = self.mnemonic(inst, form);
         for position in 0..operands.len() {
@@ -40,15 +42,49 @@ impl Line<'_> {
             {
                 self.put("*");
             }
-            self.operand(&operands[index], form, index);
+            if inst.decorations.is_empty() {
+                self.operand(&operands[index], form, index, form.memory_bytes);
+            } else {
+                self.decorated_operand(inst, form, index);
+            }
         }
         self.end();
+    }
+
+    fn decorated_operand(&mut self, inst: &Inst, form: &Form, index: usize) {
+        let (operands, decorations) = (inst.operands(), inst.decorations);
+        // In Intel order, a rounding mode follows the last vector register.
+        let is_vector = |operand: &Operand| matches!(operand, Operand::Reg(reg) if reg.is_vector());
+        let is_last_vector = operands.iter().rposition(is_vector) == Some(index);
+        let rounding = if is_last_vector { decorations.rounding() } else { None };
+        if let (Some(rounding), Syntax::Att) = (rounding, self.syntax) {
+            self.put("{").put(rounding.name()).put("}, ");
+        }
+        match (&operands[index], form.evex) {
+            (memory @ Operand::Mem(_), Some(evex))
+                if decorations.contains(Decorations::BROADCAST) =>
+            {
+                self.operand(memory, form, index, evex.broadcast_bytes);
+                self.put("{1to").number(form.memory_bytes / evex.broadcast_bytes).put("}");
+            }
+            (operand, _) => self.operand(operand, form, index, form.memory_bytes),
+        }
+        if index == 0 && decorations.is_masked() {
+            self.put(" {").reg(Reg { kind: RegKind::Mask, number: inst.mask }).put("}");
+            if decorations.contains(Decorations::ZEROING) {
+                self.put(" {z}");
+            }
+        }
+        if let (Some(rounding), Syntax::Intel) = (rounding, self.syntax) {
+            self.put(", {").put(rounding.name()).put("}");
+        }
     }
 
     /// Prints the mnemonic, and returns the operands that it does not already state.
     fn mnemonic<'i>(&mut self, inst: &'i Inst, form: &Form) -> &'i [Operand] {
         let name = match (self.syntax, inst.op) {
-            (Syntax::Att, _) => form.att_name(inst.memory().is_some()),
+            (Syntax::Att, _) => form.att_name(inst.shows_memory_size()),
+            (Syntax::Intel, _) if form.evex.is_some() => form.intel_name(),
             (Syntax::Intel, isa::MOVSL) => "movsd",
             (Syntax::Intel, isa::CMPSL) => "cmpsd",
             (Syntax::Intel, isa::MOV) if form.field(1) == Field::Imm64 => "movabs",
@@ -73,7 +109,7 @@ impl Line<'_> {
         if shifts_by_one && self.syntax == Syntax::Att { rest } else { inst.operands() }
     }
 
-    fn operand(&mut self, operand: &Operand, form: &Form, index: usize) {
+    fn operand(&mut self, operand: &Operand, form: &Form, index: usize, memory_bytes: u8) {
         let is_att = self.syntax == Syntax::Att;
         match *operand {
             Operand::Reg(Reg::ST0) if form.accepts[index] == isa::form::class::ST0 => {
@@ -81,7 +117,7 @@ impl Line<'_> {
             }
             Operand::Reg(reg) => self.reg(reg),
             Operand::Mem(ref mem) if is_att => self.att_memory(mem),
-            Operand::Mem(ref mem) => self.intel_memory(mem, form.memory_bytes),
+            Operand::Mem(ref mem) => self.intel_memory(mem, memory_bytes),
             Operand::Imm(value) => {
                 self.put(if is_att { "$" } else { "" }).number(spelt(value, form, index))
             }
@@ -134,6 +170,7 @@ impl Line<'_> {
             10 => "tbyte ptr ",
             16 => "xmmword ptr ",
             32 => "ymmword ptr ",
+            64 => "zmmword ptr ",
             _ => "",
         });
         if let Some(segment) = mem.segment {

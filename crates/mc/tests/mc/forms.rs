@@ -1,7 +1,7 @@
 //! Every form, and jumps at every distance, give the bytes that GNU as gives.
 
 use faro_isa::form::{Form, class};
-use faro_isa::{self as isa, Op, Width};
+use faro_isa::{self as isa, Decorations, Op, StaticRounding, Width};
 use faro_mc::{
     Alignment, Inst, Item, Label, Mem, Operand, Reference, Reg, RegKind, Reloc, Symbol, Symbols,
 };
@@ -13,9 +13,10 @@ use crate::{assert_same_lines, each_way};
 const TOO_NEW: [&str; 5] = ["sha512", "sm3", "sm4", "avxvnniint16", "pbndkb"];
 const DISASSEMBLE: &str = "objdump -drw out.o | grep -v 'int3$'";
 
-fn operand(rng: &mut Rng, form: &Form, index: usize, class: u32, symbol: Symbol) -> Operand {
+fn operand(rng: &mut Rng, form: &Form, index: usize, class: u64, symbol: Symbol) -> Operand {
     // Distinct registers, as gathers need. rax is left to the forms that name it.
     let number = [[1, 9], [6, 14], [3, 12], [5, 13]][index][rng.usize(..2)];
+    let vector = if form.evex.is_some() && rng.bool() { number + 16 } else { number };
     let reg = |kind, number| Operand::Reg(Reg { kind, number });
     let mut one_of = |values: &[i64]| Operand::Imm(values[rng.usize(..values.len())]);
     match class {
@@ -29,8 +30,9 @@ fn operand(rng: &mut Rng, form: &Form, index: usize, class: u32, symbol: Symbol)
         class::RAX => Reg::RAX.into(),
         class::CL => Reg::CL.into(),
         class::DX => Reg::DX.into(),
-        class::XMM => reg(RegKind::Xmm, number),
-        class::YMM => reg(RegKind::Ymm, number),
+        class::XMM => reg(RegKind::Xmm, vector),
+        class::YMM => reg(RegKind::Ymm, vector),
+        class::ZMM => reg(RegKind::Zmm, vector),
         class::ST => reg(RegKind::St, number % 8),
         class::ST0 => Reg::ST0.into(),
         class::MM => reg(RegKind::Mm, number % 8),
@@ -52,10 +54,31 @@ fn operand(rng: &mut Rng, form: &Form, index: usize, class: u32, symbol: Symbol)
         class::IMM32_TO_64 => one_of(&[128, -0x8000_0000]),
         class::IMM64 => one_of(&[0x8000_0000, i64::MIN]),
         class::GATHER_XMM => {
-            Mem::at(Reg::RBP, 0).indexed(Reg { kind: RegKind::Xmm, number }, 4).into()
+            Mem::at(Reg::RBP, 0).indexed(Reg { kind: RegKind::Xmm, number: vector }, 4).into()
         }
         class::GATHER_YMM => Mem::ZERO.indexed(Reg { kind: RegKind::Ymm, number }, 1).into(),
+        class::GATHER_ZMM => {
+            Mem::at(Reg::R9, 64).indexed(Reg::vector(vector, Width::B512), 8).into()
+        }
         _ => address(rng, symbol).sized(form.memory_bytes).into(),
+    }
+}
+
+/// Some of the decorations that the form allows with these operands.
+fn decorate(rng: &mut Rng, inst: &mut Inst, form: &Form) {
+    let Some(evex) = form.evex else { return };
+    let memory = inst.operands().iter().position(|operand| matches!(operand, Operand::Mem(_)));
+    let is_own = form.intel_name() == inst.op.name();
+    inst.decorations = if evex.needs_mask { Decorations::MASKED } else { Decorations::NONE };
+    if is_own {
+        inst.decorations = inst.decorations | Decorations::EVEX;
+    }
+    inst.mask = rng.u8(1..8);
+    let rounding = StaticRounding::ALL[rng.usize(..5)].into();
+    for more in [Decorations::MASKED, Decorations::ZEROING, Decorations::BROADCAST, rounding] {
+        if rng.bool() && evex.allows(inst.decorations | more, memory) {
+            inst.decorations = inst.decorations | more;
+        }
     }
 }
 
@@ -79,7 +102,7 @@ fn address(rng: &mut Rng, symbol: Symbol) -> Mem {
 #[test]
 fn every_form_agrees_with_gnu_as() {
     let ops: Vec<_> = Op::all()
-        .filter(|op| !op.feature().is_some_and(|feature| TOO_NEW.contains(&feature)))
+        .filter(|op| !op.feature().is_some_and(|feature| TOO_NEW.contains(&feature.name())))
         .collect();
     let write = |f: &mut faro_mc::Fragment, _| {
         let (mut rng, external) = (Rng::with_seed(1), f.named("external"));
@@ -89,7 +112,7 @@ fn every_form_agrees_with_gnu_as() {
                 for (index, accepts) in form.accepts[..form.operand_count.into()].iter().enumerate()
                 {
                     let classes: Vec<_> =
-                        (0..32).map(|bit| 1 << bit & accepts).filter(|&class| class != 0).collect();
+                        (0..64).map(|bit| 1 << bit & accepts).filter(|&class| class != 0).collect();
                     let class = classes[rng.usize(..classes.len())];
                     let symbol = if class == class::TARGET && op.forms().len() == 1 {
                         f.here().into()
@@ -98,6 +121,7 @@ fn every_form_agrees_with_gnu_as() {
                     };
                     inst.push(operand(&mut rng, form, index, class, symbol));
                 }
+                decorate(&mut rng, &mut inst, form);
                 if op != isa::LEA || inst.memory().is_some_and(|mem| mem.segment.is_none()) {
                     f.inst(&inst);
                 }
@@ -177,6 +201,13 @@ fn a_repeated_instruction_gets_its_own_numbers() {
             with_each_immediate(isa::VPALIGNR, &|displacement| {
                 vec![ymm(1), ymm(9), at(displacement)]
             });
+            // These would share keys with ymm1 and ymm9 if a key had four bits for a number.
+            for width in [Width::B128, Width::B512] {
+                let [to, from] = [17, 25].map(|number| Reg::vector(number, width).into());
+                with_each_immediate(isa::VPALIGNR, &|displacement| {
+                    vec![to, from, at(displacement)]
+                });
+            }
         }
         // The last register of a blend lies where an immediate would.
         for mem in addresses {

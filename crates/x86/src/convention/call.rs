@@ -11,7 +11,7 @@ use faro_dag::{
     Builder, Call, CallId, CallSite, Convention, FramePlace, Op, Overlap, Passed, Passing, Reg,
     RegSet, Signature, Tail, Type, Unwind, Value, Values, Volatility,
 };
-use faro_isa::RegClass;
+use faro_isa::{Feature, RegClass};
 
 /// A longer argument is copied by `memcpy`.
 const MAX_INLINE_COPY: u64 = 256;
@@ -101,7 +101,7 @@ pub fn call(subtarget: &Subtarget, b: &mut Builder, site: &CallSite) -> Option<V
 
 /// Only `preserve_all` with AVX keeps the upper halves of vector registers, so no other keeps any.
 fn clobbers(subtarget: &Subtarget, convention: Convention) -> RegSet {
-    let keeps_vectors = convention == Convention::PreserveAll && subtarget.has("avx");
+    let keeps_vectors = convention == Convention::PreserveAll && subtarget.has(Feature::AVX);
     let kept = if keeps_vectors { RegSet::ALL } else { RegSet::GPRS } & callee_saved(convention);
     RegSet::ALL - kept - Reg::RSP
 }

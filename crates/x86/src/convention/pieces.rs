@@ -2,6 +2,7 @@
 
 use crate::Subtarget;
 use faro_dag::{Builder, Expr, Flags, Op, Sign, Type, Value, Values};
+use faro_isa::Feature;
 
 /// The pieces of a value. All have one type.
 #[derive(Clone, Copy, Debug)]
@@ -108,7 +109,7 @@ impl Cut {
 
 /// The type and number of the vector registers that hold a vector, unless it goes as scalars.
 fn vector_registers(subtarget: &Subtarget, ty: Type) -> Option<(Type, usize)> {
-    let widest = if subtarget.has("avx") { 256 } else { 128 };
+    let widest = if subtarget.has(Feature::AVX) { 256 } else { 128 };
     let fills_register = |bits: u32| (128..=widest).contains(&bits);
     let is_half = ty.is_float() && ty.bits() == 16;
     let element = if is_half { Type::I16 } else { ty.element() };

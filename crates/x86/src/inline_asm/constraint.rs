@@ -219,6 +219,7 @@ fn place(dag: &Dag, operand: &Constrained, code: &str) -> Option<AsmLocation> {
                 _ if register_named(name)? == Reg::RSP => {
                     (ty == Type::I64).then_some(AsmLocation::StackPointer)
                 }
+                _ if !RegSet::ALL.contains(register_named(name)?) => None,
                 _ => register(register_named(name)?.into()),
             }
         }

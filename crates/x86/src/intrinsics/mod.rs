@@ -10,7 +10,7 @@ use crate::nodes::{MachineNodes, instruction};
 use crate::scalar::compare_by_mask;
 use crate::vector::native::CURRENT_ROUNDING;
 use faro_dag::{Builder, Flags, FloatCond, IntCond, Op, Sign, Spread, Type, Value, Values};
-use faro_isa::{self as isa, Cond, Intrinsic, Lowering, Passed};
+use faro_isa::{self as isa, Cond, Feature, Intrinsic, Lowering, Passed};
 
 pub fn lower(
     subtarget: &Subtarget,
@@ -23,10 +23,11 @@ pub fn lower(
         return Some(values);
     }
     let intrinsic = Intrinsic::named(name.strip_prefix("x86.")?)?;
-    let Intrinsic { feature, .. } = intrinsic;
-    let lowered = if feature.is_empty() || subtarget.has(feature) {
+    let Intrinsic { features, .. } = intrinsic;
+    let lowered = if features.is_empty() || features.intersects(subtarget.features()) {
         Call::new(b, intrinsic, arguments, results).map(|call| call.lower(b, results))
     } else {
+        let feature = features.iter().map(Feature::name).collect::<Vec<_>>().join(" or ");
         Err(format!("needs the feature {feature}, which the function's target-features lack"))
     };
     Some(lowered.unwrap_or_else(|reason| {
