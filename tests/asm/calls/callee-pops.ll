@@ -1,4 +1,4 @@
-; `tailcc` and `swifttailcc`. Ten million calls would overflow the stack if any were not a jump.
+; `tailcc` and `swifttailcc`. These chains would overflow the stack if any call were not a jump.
 
 define tailcc i64 @few(i64 %n, i64 %sum) {
   %done = icmp eq i64 %n, 0
@@ -62,3 +62,31 @@ define i64 @start(i64 %n) {
   ret i64 %r
 }
 ; RUN: 2000000 -> 4000000
+
+define tailcc i64 @one_copy(ptr byval([40 x i64]) %block, i64 %n) {
+  %last = getelementptr i64, ptr %block, i64 39
+  %old = load i64, ptr %last
+  %new = add i64 %old, %n
+  store i64 %new, ptr %last
+  %done = icmp eq i64 %n, 0
+  br i1 %done, label %out, label %on
+out:
+  ret i64 %new
+on:
+  %less = sub i64 %n, 1
+  %r = tail call tailcc i64 @two_copies(ptr byval([40 x i64]) %block, ptr byval([40 x i64]) %block, i64 %less)
+  ret i64 %r
+}
+
+define tailcc i64 @two_copies(ptr byval([40 x i64]) %first, ptr byval([40 x i64]) %second, i64 %n) {
+  %r = tail call tailcc i64 @one_copy(ptr byval([40 x i64]) %second, i64 %n)
+  ret i64 %r
+}
+
+@zeros = constant [40 x i64] zeroinitializer
+
+define i64 @by_value(i64 %n) {
+  %r = call tailcc i64 @one_copy(ptr byval([40 x i64]) @zeros, i64 %n)
+  ret i64 %r
+}
+; RUN: 100000 -> 5000050000

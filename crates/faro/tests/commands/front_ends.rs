@@ -87,3 +87,15 @@ fn a_trampoline_runs_and_only_its_object_gets_an_executable_stack() {
          faro b.ll; grep -q 'GNU-stack.*,\"\"' b.s",
     );
 }
+
+/// A copy of the attributes for each function would take over 100 MB.
+#[test]
+#[ignore = "needs llvm-as"]
+fn functions_that_share_a_long_list_of_parameters_take_little_memory() {
+    shell(
+        &[],
+        "set +x; parameters=$(printf 'i8 signext, %.0s' $(seq 3000))
+         for n in $(seq 1500); do echo \"declare void @f$n($parameters i8)\"; done | llvm-as-22 -o a.bc
+         ulimit -d 80000; faro -j1 a.bc",
+    );
+}
