@@ -70,8 +70,15 @@ impl Attr {
     /// Whether the attribute has a type as its argument.
     #[inline]
     pub fn takes_type(self) -> bool {
-        use Attr::*;
-        matches!(self, ByVal | ByRef | StructRet | InAlloca | Preallocated | ElementType)
+        matches!(
+            self,
+            Attr::ByVal
+                | Attr::ByRef
+                | Attr::StructRet
+                | Attr::InAlloca
+                | Attr::Preallocated
+                | Attr::ElementType
+        )
     }
 }
 
@@ -162,8 +169,12 @@ impl<'a> Scope<'a> {
     }
 
     /// The value of a string attribute such as `target-cpu`.
+    #[inline]
     pub fn string_attr(self, attrs: Attrs, key: &str) -> Option<&'a [u8]> {
-        self.string_attrs(attrs).find(|pair| pair.0 == key.as_bytes()).map(|pair| pair.1)
+        // Most keys are told apart by their length, without finding their bytes.
+        let is_it = |name: Bytes| name.len() == key.len() && self.bytes(name) == key.as_bytes();
+        let &(_, value) = self.string_pairs(attrs.strings).iter().find(|pair| is_it(pair.0))?;
+        Some(self.bytes(value))
     }
 }
 

@@ -389,7 +389,7 @@ impl<'a> Function<'a> {
             return None;
         };
         let callee = self.module.global(self.global(callee)?);
-        callee.header().filter(|_| callee.value_type == call.signature)
+        if callee.value_type == call.signature { callee.header() } else { None }
     }
 
     /// Whether the call or its callee has a function attribute.

@@ -2,10 +2,10 @@
 
 use crate::{BinaryOp, CastOp};
 
-/// What an intrinsic's result or argument must be. A number is a place in the signature, where the
+/// What an intrinsic's result or argument must be. A number is a position in the signature, where the
 /// result is 0 and the arguments count from 1.
 #[derive(Clone, Copy, Debug)]
-pub enum Slot {
+pub enum TypePattern {
     Void,
     Any,
     /// An integer of this width.
@@ -31,32 +31,35 @@ pub enum Slot {
     IntsOf(usize),
     PtrsOf(usize),
     /// A struct of two.
-    Pair(&'static Slot, &'static Slot),
+    Pair(&'static TypePattern, &'static TypePattern),
     /// Any further arguments.
     Rest,
 }
 
-use Slot::*;
+use TypePattern::{
+    Any, Bits, Float, FloatVector, Imm, Int, IntVector, IntsOf, Lane, MaskOf, Meta, Pair, Ptr,
+    PtrsOf, Rest, Same, Vector, Void, Word,
+};
 
-const INT_1: &[Slot] = &[Int, Same(0)];
-const INT_2: &[Slot] = &[Int, Same(0), Same(0)];
-const INT_3: &[Slot] = &[Int, Same(0), Same(0), Same(0)];
-const INT_FLAG: &[Slot] = &[Int, Same(0), Imm];
-const FIXED_POINT: &[Slot] = &[Int, Same(0), Same(0), Imm];
-const OVERFLOW: &[Slot] = &[Pair(&Same(1), &MaskOf(1)), Int, Same(1)];
-const FLOAT_1: &[Slot] = &[Float, Same(0)];
-const FLOAT_2: &[Slot] = &[Float, Same(0), Same(0)];
-const FLOAT_3: &[Slot] = &[Float, Same(0), Same(0), Same(0)];
-const FLOAT_PAIR: &[Slot] = &[Pair(&Same(1), &Same(1)), Float];
-const TO_INT: &[Slot] = &[IntsOf(1), Float];
-const REDUCE_INT: &[Slot] = &[Lane(1), IntVector];
-const REDUCE_FLOAT: &[Slot] = &[Lane(1), FloatVector];
-const REDUCE_FROM: &[Slot] = &[Lane(2), Same(0), FloatVector];
-const COPY: &[Slot] = &[Void, Ptr, Ptr, Word, Imm];
-const FILL: &[Slot] = &[Void, Ptr, Bits(8), Word, Imm];
-const IDENTITY: &[Slot] = &[Any, Same(0), Rest];
-const NO_CODE: &[Slot] = &[Void, Rest];
-const UNCHECKED: &[Slot] = &[Any, Rest];
+const INT_1: &[TypePattern] = &[Int, Same(0)];
+const INT_2: &[TypePattern] = &[Int, Same(0), Same(0)];
+const INT_3: &[TypePattern] = &[Int, Same(0), Same(0), Same(0)];
+const INT_FLAG: &[TypePattern] = &[Int, Same(0), Imm];
+const FIXED_POINT: &[TypePattern] = &[Int, Same(0), Same(0), Imm];
+const OVERFLOW: &[TypePattern] = &[Pair(&Same(1), &MaskOf(1)), Int, Same(1)];
+const FLOAT_1: &[TypePattern] = &[Float, Same(0)];
+const FLOAT_2: &[TypePattern] = &[Float, Same(0), Same(0)];
+const FLOAT_3: &[TypePattern] = &[Float, Same(0), Same(0), Same(0)];
+const FLOAT_PAIR: &[TypePattern] = &[Pair(&Same(1), &Same(1)), Float];
+const TO_INT: &[TypePattern] = &[IntsOf(1), Float];
+const REDUCE_INT: &[TypePattern] = &[Lane(1), IntVector];
+const REDUCE_FLOAT: &[TypePattern] = &[Lane(1), FloatVector];
+const REDUCE_FROM: &[TypePattern] = &[Lane(2), Same(0), FloatVector];
+const COPY: &[TypePattern] = &[Void, Ptr, Ptr, Word, Imm];
+const FILL: &[TypePattern] = &[Void, Ptr, Bits(8), Word, Imm];
+const IDENTITY: &[TypePattern] = &[Any, Same(0), Rest];
+const NO_CODE: &[TypePattern] = &[Void, Rest];
+const UNCHECKED: &[TypePattern] = &[Any, Rest];
 
 macro_rules! intrinsics {
     ($($(#[$about:meta])* $variant:ident $name:literal $signature:expr,)*) => {
@@ -87,7 +90,7 @@ macro_rules! intrinsics {
             }
 
             /// The result, then the arguments.
-            pub fn signature(self) -> &'static [Slot] {
+            pub fn signature(self) -> &'static [TypePattern] {
                 match self {
                     $(Intrinsic::$variant => $signature,)*
                     Intrinsic::Unknown => UNCHECKED,

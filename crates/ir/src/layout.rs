@@ -12,7 +12,7 @@ impl Align {
 
     /// The alignment of `bytes`, if that is one.
     pub fn new(bytes: u64) -> Option<Align> {
-        Align::from_log2(bytes.trailing_zeros().into()).filter(|_| bytes.is_power_of_two())
+        if bytes.is_power_of_two() { Align::from_log2(bytes.ilog2().into()) } else { None }
     }
 
     /// The alignment of `1 << log2` bytes, if that is one.

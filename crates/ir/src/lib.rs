@@ -41,7 +41,7 @@ pub use instructions::{
     Access, BinaryOp, Bundle, Call, CallId, Callee, CastOp, Flags, FloatPredicate, InlineAsm,
     IntPredicate, Op, Ordering, RmwOp, TailKind,
 };
-pub use intrinsics::{Constrained, Intrinsic, Slot};
+pub use intrinsics::{Constrained, Intrinsic, TypePattern};
 pub use layout::Align;
 pub use metadata::Md;
 pub use module::{

@@ -277,10 +277,12 @@ impl<'s> Module<'s> {
     /// passes halves, so only its own direct calls can reach such a function.
     pub fn check_address_of(&self, id: GlobalId) -> Result<()> {
         let (global, scope) = (self.global(id), self.scope());
-        let (Some(header), Some((result, params, _))) = (
-            global.header().filter(|_| global.linkage.is_local()),
-            scope.signature(global.value_type),
-        ) else {
+        if !global.linkage.is_local() {
+            return Ok(());
+        }
+        let (Some(header), Some((result, params, _))) =
+            (global.header(), scope.signature(global.value_type))
+        else {
             return Ok(());
         };
         let is_wide = |&ty: &Type| scope.bits(ty) > 256 && scope.lanes(ty).is_some();

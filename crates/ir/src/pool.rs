@@ -41,6 +41,13 @@ impl Span {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Bytes(Span);
 
+impl Bytes {
+    #[inline]
+    pub(crate) fn len(self) -> usize {
+        self.0.len as usize
+    }
+}
+
 /// Entries keep their slices in the flat tables of the pool, and an empty one in `kind`.
 #[derive(Debug)]
 struct TypeEntry {

@@ -44,21 +44,24 @@ impl Scope<'_> {
     }
 
     pub(crate) fn check_cast(self, op: CastOp, from: Type, to: Type) -> Result<()> {
-        use CastOp::*;
         use Class::{Float, Int, Pointer};
         let (a, b) = (self.layout(from), self.layout(to));
         let is_valid = match (op, a.class, b.class) {
-            (Bitcast, Int | Float, Int | Float) => a.bits == b.bits,
-            (Bitcast, Pointer, _) => self.scalar(from) == self.scalar(to) && a.bits == b.bits,
+            (CastOp::Bitcast, Int | Float, Int | Float) => a.bits == b.bits,
+            (CastOp::Bitcast, Pointer, _) => {
+                self.scalar(from) == self.scalar(to) && a.bits == b.bits
+            }
             _ if a.lanes != b.lanes => false,
-            (Trunc, Int, Int) | (FpTrunc, Float, Float) => a.bits > b.bits,
-            (ZExt | SExt, Int, Int) | (FpExt, Float, Float) => a.bits < b.bits,
-            (FpToUi | FpToSi, Float, Int)
-            | (UiToFp | SiToFp, Int, Float)
-            | (PtrToInt, Pointer, Int)
-            | (IntToPtr, Int, Pointer) => true,
-            (PtrToAddr, Pointer, Int) => a.bits == b.bits,
-            (AddrSpaceCast, Pointer, Pointer) => from != to,
+            (CastOp::Trunc, Int, Int) | (CastOp::FpTrunc, Float, Float) => a.bits > b.bits,
+            (CastOp::ZExt | CastOp::SExt, Int, Int) | (CastOp::FpExt, Float, Float) => {
+                a.bits < b.bits
+            }
+            (CastOp::FpToUi | CastOp::FpToSi, Float, Int)
+            | (CastOp::UiToFp | CastOp::SiToFp, Int, Float)
+            | (CastOp::PtrToInt, Pointer, Int)
+            | (CastOp::IntToPtr, Int, Pointer) => true,
+            (CastOp::PtrToAddr, Pointer, Int) => a.bits == b.bits,
+            (CastOp::AddrSpaceCast, Pointer, Pointer) => from != to,
             _ => false,
         };
         ensure!(
@@ -80,17 +83,17 @@ impl Scope<'_> {
         operands: impl Iterator<Item = (Type, Option<Const>)>,
     ) -> Result<()> {
         let mut indexed = source;
-        for (place, (ty, constant)) in operands.enumerate() {
+        for (position, (ty, constant)) in operands.enumerate() {
             ensure!(
                 self.lanes(ty).is_none_or(|lanes| self.lanes(result) == Some(lanes)),
                 "the vector operands of `getelementptr` differ in length"
             );
-            if place == 0 {
+            if position == 0 {
                 ensure!(self.is_pointer(ty), "the base of `getelementptr` must be a pointer");
                 continue;
             }
             ensure!(self.is_int(ty), "an index of `getelementptr` must be an integer");
-            if place == 1 {
+            if position == 1 {
                 ensure!(self.is_sized(source), "`{}` has no size", self.display(source));
                 continue;
             }
@@ -98,7 +101,7 @@ impl Scope<'_> {
                 TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => element,
                 TypeKind::Struct { fields, .. } => {
                     let index = constant.and_then(|index| self.signed_splat(index));
-                    let Some(index) = index.filter(|_| self.scalar(ty) == Type::I32) else {
+                    let (Some(index), Type::I32) = (index, self.scalar(ty)) else {
                         bail!("the index of a field must be an `i32` constant");
                     };
                     match fields.get(index as usize) {

@@ -4,7 +4,7 @@
 //! Each is the ordinary operation, which the DAG treats so throughout a strict function.
 
 use faro_dag::{Flags, Type, Value, libm};
-use faro_ir::{self as ir, Callee, Constrained, Intrinsic, Result, Slot};
+use faro_ir::{self as ir, Callee, Constrained, Intrinsic, Result, TypePattern};
 
 use crate::intrinsic::Use;
 use crate::{Lowering, unsupported};
@@ -65,17 +65,18 @@ fn takes(operation: Constrained, types: &[Type]) -> bool {
             x.is_float() && x == y && result == x.of(Type::I1)
         }
         (Constrained::Intrinsic(intrinsic), [_, _, ..]) => {
-            let fits = |(slot, &given): (&Slot, &Type)| match *slot {
-                Slot::Float => given.is_float(),
-                Slot::Word => given.is_word(),
-                Slot::Same(place) => types.get(place) == Some(&given),
-                Slot::IntsOf(place) => {
-                    given.is_int() && types.get(place).is_some_and(|like| like.of(given) == given)
+            let fits = |(pattern, &given): (&TypePattern, &Type)| match *pattern {
+                TypePattern::Float => given.is_float(),
+                TypePattern::Word => given.is_word(),
+                TypePattern::Same(position) => types.get(position) == Some(&given),
+                TypePattern::IntsOf(position) => {
+                    given.is_int()
+                        && types.get(position).is_some_and(|like| like.of(given) == given)
                 }
                 _ => false,
             };
-            let slots = intrinsic.signature();
-            slots.len() == types.len() && slots.iter().zip(types).all(fits)
+            let patterns = intrinsic.signature();
+            patterns.len() == types.len() && patterns.iter().zip(types).all(fits)
         }
         _ => false,
     }

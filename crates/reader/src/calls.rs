@@ -82,15 +82,18 @@ impl Arguments {
 
     /// Rewrites the arguments of an older form of `intrinsic`, and says whether it was one.
     fn upgrade(&mut self, intrinsic: Intrinsic, pool: &mut Interner) -> Result<bool> {
-        use Intrinsic::*;
         match (intrinsic, self.values.len()) {
-            (LifetimeStart | LifetimeEnd, 2) => drop(self.remove(0)),
-            (MaskedLoad | MaskedGather, 4) => self.move_alignment(1, &[0], pool)?,
-            (MaskedStore | MaskedScatter, 4) => self.move_alignment(2, &[1], pool)?,
-            (Memcpy | Memmove, 5) => self.move_alignment(3, &[0, 1], pool)?,
-            (Memset, 5) => self.move_alignment(3, &[0], pool)?,
-            (Ctlz | Cttz, 1) => self.push_int(Type::I1, 0, pool),
-            (Prefetch, 3) => self.push_int(Type::I32, 1, pool),
+            (Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, 2) => drop(self.remove(0)),
+            (Intrinsic::MaskedLoad | Intrinsic::MaskedGather, 4) => {
+                self.move_alignment(1, &[0], pool)?
+            }
+            (Intrinsic::MaskedStore | Intrinsic::MaskedScatter, 4) => {
+                self.move_alignment(2, &[1], pool)?
+            }
+            (Intrinsic::Memcpy | Intrinsic::Memmove, 5) => self.move_alignment(3, &[0, 1], pool)?,
+            (Intrinsic::Memset, 5) => self.move_alignment(3, &[0], pool)?,
+            (Intrinsic::Ctlz | Intrinsic::Cttz, 1) => self.push_int(Type::I1, 0, pool),
+            (Intrinsic::Prefetch, 3) => self.push_int(Type::I32, 1, pool),
             _ => return Ok(false),
         }
         Ok(true)

@@ -157,11 +157,13 @@ impl<'a> Speller<'a> {
     fn attrs(self, attrs: Attrs, is_function: bool) -> impl Display + 'a {
         fmt::from_fn(move |f| {
             for &attr in Attr::ALL.iter().filter(|&&attr| attrs.has(attr)) {
-                match (attr, attrs.ty.filter(|_| attr.takes_type())) {
+                match (attr, attrs.ty) {
                     (Attr::ReadNone, _) if is_function => f.write_str(" memory(none)")?,
                     (Attr::ReadOnly, _) if is_function => f.write_str(" memory(read)")?,
-                    (_, Some(ty)) => write!(f, " {}({})", attr.keyword(), self.ty(ty))?,
-                    (_, None) => write!(f, " {}", attr.keyword())?,
+                    (_, Some(ty)) if attr.takes_type() => {
+                        write!(f, " {}({})", attr.keyword(), self.ty(ty))?
+                    }
+                    _ => write!(f, " {}", attr.keyword())?,
                 }
             }
             if let Some(align) = attrs.align {

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::types::check_operand_type;
 use crate::{
-    Attr, Attrs, Call, Callee, Constant, Constrained, Function, Intrinsic, Op, Result, Scope, Slot,
-    Type, TypeKind, Value,
+    Attr, Attrs, Call, Callee, Constant, Constrained, Function, Intrinsic, Op, Result, Scope, Type,
+    TypeKind, TypePattern, Value,
 };
 
 #[inline(never)]
@@ -101,35 +101,40 @@ fn fits_intrinsic(
     let mut types = SmallVec::<[Type; 8]>::new();
     types.push(result);
     arguments.iter().for_each(|&argument| types.push(f.type_of(argument)));
-    let mut slots = intrinsic.signature();
+    let mut patterns = intrinsic.signature();
     if intrinsic == Intrinsic::Constrained
         && let Some(operation) = Constrained::from_name(name)
     {
         while types.last() == Some(&Type::METADATA) {
             types.pop();
         }
-        slots = match operation {
+        patterns = match operation {
             Constrained::Binary(op) if op.is_float() => Intrinsic::Pow.signature(),
             Constrained::Binary(_) => return false,
             Constrained::Cast(op) => {
                 return matches!(types[..], [to, from] if scope.check_cast(op, from, to).is_ok());
             }
             Constrained::Compare { .. } if arguments.len() < 3 => return false,
-            Constrained::Compare { .. } => &[Slot::MaskOf(1), Slot::Float, Slot::Same(1)],
+            Constrained::Compare { .. } => {
+                &[TypePattern::MaskOf(1), TypePattern::Float, TypePattern::Same(1)]
+            }
             Constrained::Intrinsic(intrinsic) => intrinsic.signature(),
         };
     }
-    let (slots, is_open) = match slots {
-        [fixed @ .., Slot::Rest] => (fixed, true),
+    let (patterns, is_open) = match patterns {
+        [fixed @ .., TypePattern::Rest] => (fixed, true),
         fixed => (fixed, false),
     };
     let site = Site { f, types: &types, arguments };
-    (types.len() == slots.len() || is_open && types.len() > slots.len())
-        && slots.iter().enumerate().all(|(place, &slot)| site.fits(slot, types[place], place))
+    (types.len() == patterns.len() || is_open && types.len() > patterns.len())
+        && patterns
+            .iter()
+            .enumerate()
+            .all(|(position, &pattern)| site.fits(pattern, types[position], position))
         && site.fits_further_rules(intrinsic)
 }
 
-/// A call of an intrinsic: the result's type and the arguments', as slots number them.
+/// A call of an intrinsic: the result's type and the arguments', as patterns number them.
 struct Site<'a> {
     f: &'a Function<'a>,
     types: &'a [Type],
@@ -137,65 +142,71 @@ struct Site<'a> {
 }
 
 impl Site<'_> {
-    fn fits(&self, slot: Slot, ty: Type, place: usize) -> bool {
+    fn fits(&self, pattern: TypePattern, ty: Type, position: usize) -> bool {
         let scope = self.f.scope;
         let is_vector = scope.lanes(ty).is_some();
         let shaped_like = |other: usize| scope.lanes(ty) == scope.lanes(self.types[other]);
-        match slot {
-            Slot::Void => ty == Type::VOID,
-            Slot::Any | Slot::Rest => true,
-            Slot::Bits(bits) => scope.kind(ty) == TypeKind::Int(bits),
-            Slot::Imm => self.f.unsigned(self.arguments[place - 1]).is_some(),
-            Slot::Ptr => scope.is_pointer(ty) && !is_vector,
-            Slot::Word => scope.is_int(ty) && !is_vector,
-            Slot::Int => scope.is_int(ty),
-            Slot::Float => scope.is_float(ty),
-            Slot::Vector => is_vector,
-            Slot::IntVector => scope.is_int(ty) && is_vector,
-            Slot::FloatVector => scope.is_float(ty) && is_vector,
-            Slot::Meta => {
-                matches!(self.f.constant(self.arguments[place - 1]), Some(Constant::Metadata(_)))
+        match pattern {
+            TypePattern::Void => ty == Type::VOID,
+            TypePattern::Any | TypePattern::Rest => true,
+            TypePattern::Bits(bits) => scope.kind(ty) == TypeKind::Int(bits),
+            TypePattern::Imm => self.f.unsigned(self.arguments[position - 1]).is_some(),
+            TypePattern::Ptr => scope.is_pointer(ty) && !is_vector,
+            TypePattern::Word => scope.is_int(ty) && !is_vector,
+            TypePattern::Int => scope.is_int(ty),
+            TypePattern::Float => scope.is_float(ty),
+            TypePattern::Vector => is_vector,
+            TypePattern::IntVector => scope.is_int(ty) && is_vector,
+            TypePattern::FloatVector => scope.is_float(ty) && is_vector,
+            TypePattern::Meta => {
+                matches!(self.f.constant(self.arguments[position - 1]), Some(Constant::Metadata(_)))
             }
-            Slot::Same(other) => ty == self.types[other],
-            Slot::Lane(other) => ty == scope.scalar(self.types[other]),
-            Slot::MaskOf(other) => scope.scalar(ty) == Type::I1 && shaped_like(other),
-            Slot::IntsOf(other) => scope.is_int(ty) && shaped_like(other),
-            Slot::PtrsOf(other) => scope.is_pointer(ty) && shaped_like(other),
-            Slot::Pair(&first, &second) => matches!(
+            TypePattern::Same(other) => ty == self.types[other],
+            TypePattern::Lane(other) => ty == scope.scalar(self.types[other]),
+            TypePattern::MaskOf(other) => scope.scalar(ty) == Type::I1 && shaped_like(other),
+            TypePattern::IntsOf(other) => scope.is_int(ty) && shaped_like(other),
+            TypePattern::PtrsOf(other) => scope.is_pointer(ty) && shaped_like(other),
+            TypePattern::Pair(&first, &second) => matches!(
                 scope.kind(ty),
                 TypeKind::Struct { fields: &[a, b], .. }
-                    if self.fits(first, a, place) && self.fits(second, b, place)
+                    if self.fits(first, a, position) && self.fits(second, b, position)
             ),
         }
     }
 
-    /// The rules on widths, lengths and immediates that slots do not express.
+    /// The rules on widths, lengths and immediates that patterns do not express.
     fn fits_further_rules(&self, intrinsic: Intrinsic) -> bool {
-        use Intrinsic::*;
         let scope = self.f.scope;
-        let ty = |place: usize| self.types[place];
-        let width = |place| u64::from(scope.bits(scope.scalar(ty(place))));
+        let ty = |position: usize| self.types[position];
+        let width = |position| u64::from(scope.bits(scope.scalar(ty(position))));
         let lanes = |ty| u64::from(scope.lanes(ty).unwrap_or(1));
-        let imm = |place: usize| self.f.unsigned(self.arguments[place - 1]).unwrap_or(u64::MAX);
+        let imm =
+            |position: usize| self.f.unsigned(self.arguments[position - 1]).unwrap_or(u64::MAX);
         let is_part = |part, whole, at: u64| {
             scope.scalar(part) == scope.scalar(whole)
                 && at.saturating_add(lanes(part)) <= lanes(whole)
         };
         let is_half = |half, whole| is_part(half, whole, 0) && 2 * lanes(half) == lanes(whole);
         match intrinsic {
-            Bswap => width(0) % 16 == 0,
-            SCmp | UCmp => width(0) >= 2,
-            Prefetch => imm(2) < 2 && imm(3) < 4 && imm(4) < 2,
-            IsFpClass => imm(2) < 1 << 10,
-            PtrMask => width(2) == 64,
-            SMulFix | SMulFixSat | SDivFix | SDivFixSat => imm(3) < width(0),
-            UMulFix | UMulFixSat | UDivFix | UDivFixSat => imm(3) <= width(0),
-            VectorExtract => is_part(ty(0), ty(1), imm(2)),
-            VectorInsert => is_part(ty(2), ty(0), imm(3)),
-            VectorSplice => u64::from((imm(3) as i32).unsigned_abs()) <= lanes(ty(0)),
-            VectorSpliceLeft | VectorSpliceRight => imm(3) <= lanes(ty(0)),
-            VectorInterleave2 => is_half(ty(1), ty(0)),
-            VectorDeinterleave2 => (0..2).all(|index| {
+            Intrinsic::Bswap => width(0) % 16 == 0,
+            Intrinsic::SCmp | Intrinsic::UCmp => width(0) >= 2,
+            Intrinsic::Prefetch => imm(2) < 2 && imm(3) < 4 && imm(4) < 2,
+            Intrinsic::IsFpClass => imm(2) < 1 << 10,
+            Intrinsic::PtrMask => width(2) == 64,
+            Intrinsic::SMulFix
+            | Intrinsic::SMulFixSat
+            | Intrinsic::SDivFix
+            | Intrinsic::SDivFixSat => imm(3) < width(0),
+            Intrinsic::UMulFix
+            | Intrinsic::UMulFixSat
+            | Intrinsic::UDivFix
+            | Intrinsic::UDivFixSat => imm(3) <= width(0),
+            Intrinsic::VectorExtract => is_part(ty(0), ty(1), imm(2)),
+            Intrinsic::VectorInsert => is_part(ty(2), ty(0), imm(3)),
+            Intrinsic::VectorSplice => u64::from((imm(3) as i32).unsigned_abs()) <= lanes(ty(0)),
+            Intrinsic::VectorSpliceLeft | Intrinsic::VectorSpliceRight => imm(3) <= lanes(ty(0)),
+            Intrinsic::VectorInterleave2 => is_half(ty(1), ty(0)),
+            Intrinsic::VectorDeinterleave2 => (0..2).all(|index| {
                 scope.member(ty(0), index).is_some_and(|(half, _)| is_half(half, ty(1)))
             }),
             _ => true,

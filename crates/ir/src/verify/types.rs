@@ -172,11 +172,15 @@ fn check_operands(f: &Function, inst: Instruction) -> Result<()> {
             check_atomic(scope, op, access, ty(1), &[Ordering::Unordered])
         }
         Op::AtomicRmw(rmw, access) => {
-            use RmwOp::*;
             address(ty(0))?;
             match rmw {
-                Xchg => need(scope.lanes(result).is_none(), result, "a scalar")?,
-                FAdd | FSub | FMax | FMin | FMaximum | FMinimum => floats(result)?,
+                RmwOp::Xchg => need(scope.lanes(result).is_none(), result, "a scalar")?,
+                RmwOp::FAdd
+                | RmwOp::FSub
+                | RmwOp::FMax
+                | RmwOp::FMin
+                | RmwOp::FMaximum
+                | RmwOp::FMinimum => floats(result)?,
                 _ => integer(result)?,
             }
             check_atomic(scope, op, access, result, &[Ordering::Unordered])

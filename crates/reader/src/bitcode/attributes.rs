@@ -16,16 +16,16 @@ pub struct List {
 pub struct Group {
     id: u64,
     /// 0 is the result, and all ones the function; parameters count from 1.
-    place: u32,
+    owner: u32,
     attrs: Attrs,
 }
 
-/// Returns the groups sorted by id. A record is `[id, place, (form, key, value...)...]`.
+/// Returns the groups sorted by id. A record is `[id, owner, (form, key, value...)...]`.
 pub fn read_groups(mut stream: Stream, pool: &mut Interner, types: &[Type]) -> Result<Vec<Group>> {
     let (mut groups, mut operands) = (Vec::new(), Vec::new());
     while stream.next_record(&mut operands)?.is_some() {
         let mut fields = Fields(&operands);
-        let (id, place) = (fields.next()?, fields.next()? as u32);
+        let (id, owner) = (fields.next()?, fields.next()? as u32);
         let (mut attrs, mut strings) = (Attrs::default(), Vec::new());
         while let Some(form) = fields.optional() {
             if let 3 | 4 = form {
@@ -39,7 +39,7 @@ pub fn read_groups(mut stream: Stream, pool: &mut Interner, types: &[Type]) -> R
             }
         }
         pool.add_string_attrs(&mut attrs, &strings);
-        groups.push(Group { id, place, attrs });
+        groups.push(Group { id, owner, attrs });
     }
     groups.sort_by_key(|group| group.id);
     Ok(groups)
@@ -98,10 +98,10 @@ pub fn read_lists(mut stream: Stream, groups: &[Group]) -> Result<Vec<List>> {
         for id in &operands {
             let found = groups.binary_search_by_key(id, |group| group.id);
             let group = &groups[found.map_err(|_| damaged("a group of attributes is missing"))?];
-            match group.place {
+            match group.owner {
                 0 => list.result = group.attrs,
                 u32::MAX => list.function = group.attrs,
-                place => params.push((place - 1, group.attrs)),
+                owner => params.push((owner - 1, group.attrs)),
             }
         }
         list.params = ParamAttrs::new(&mut params);

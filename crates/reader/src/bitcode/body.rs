@@ -5,15 +5,14 @@ use faro_ir::{
     Block, Body, Flags, GlobalId, Inst, Interner, Md, Op, Position, Result, Type, Value,
 };
 
-use super::constants::{Constants, Slot, Values};
+use super::codes::function as code;
+use super::constants::{Constants, ValueEntry, Values};
 use super::metadata::{ARGUMENT_LIST, File, Item, VALUE};
 use super::module::check_labels;
 use super::stream::{Entry, Extent, Fields, damaged, entry};
 use super::{Bitcode, Tables, block};
 use crate::calls::{Arguments, Declared};
 use crate::{Buffers, FORWARD, Reader};
-
-pub const DECLARE_BLOCKS: u64 = 1;
 
 /// The memory that reading a body from bitcode reuses.
 #[derive(Default)]
@@ -64,8 +63,8 @@ impl<'s> Bitcode<'s> {
         let params = (0..).zip(signature.map_or(&[][..], |signature| signature.1));
         state
             .values
-            .slots
-            .extend(params.map(|(index, &ty)| Slot::Value(Value::Argument(index), ty)));
+            .entries
+            .extend(params.map(|(index, &ty)| ValueEntry::Value(Value::Argument(index), ty)));
         let mut reading = BodyReader {
             id,
             file: &self.file,
@@ -96,7 +95,7 @@ impl BodyReader<'_, '_> {
         let mut stream = self.file.container.enter(extent);
         match extent.kind {
             block::CONSTANTS => {
-                let (types, outer) = (&self.tables.types, &self.tables.values.slots);
+                let (types, outer) = (&self.tables.types, &self.tables.values.entries);
                 Constants { pool: &mut self.pool, types, outer, values: &mut self.state.values }
                     .read(stream, operands)?;
             }
@@ -114,10 +113,10 @@ impl BodyReader<'_, '_> {
     #[inline]
     fn record(&mut self, code: u64, mut fields: Fields) -> Result<()> {
         match code {
-            DECLARE_BLOCKS => {}
-            33 => self.repeat_location(),
+            code::DECLARE_BLOCKS => {}
+            code::SAME_LOCATION => self.repeat_location(),
             // `[line, column, scope, inlined at]`, the nodes counting from 1.
-            35 => {
+            code::LOCATION => {
                 let (line, column) = (fields.next()? as u32, fields.next()? as u32);
                 let mut node = || fields.or_zero().checked_sub(1).map(|id| self.node(id));
                 let (scope, inlined_at) = (node(), node());
@@ -125,9 +124,11 @@ impl BodyReader<'_, '_> {
                     scope.map(|scope| Location { line, column, scope, inlined_at });
                 self.repeat_location();
             }
-            55 => self.bundle(fields)?,
-            60 => fields.0.iter().try_for_each(|&user| self.labels_used_by(user))?,
-            61..=66 => self.debug_record(code, fields)?,
+            code::OPERAND_BUNDLE => self.bundle(fields)?,
+            code::BLOCK_ADDRESS_USERS => {
+                fields.0.iter().try_for_each(|&user| self.labels_used_by(user))?
+            }
+            code::DEBUG_VALUE..=code::DEBUG_DECLARE_VALUE => self.debug_record(code, fields)?,
             _ => self.instruction(code, &mut fields)?,
         }
         Ok(())
@@ -139,7 +140,7 @@ impl BodyReader<'_, '_> {
         self.pending_record = None;
         let inst = self.body.push(op, ty, flags, Position::NONE);
         if ty != Type::VOID {
-            self.state.values.slots.push(Slot::Value(Value::Inst(inst), ty));
+            self.state.values.entries.push(ValueEntry::Value(Value::Inst(inst), ty));
         }
         self.state.numbered.push(Some(inst));
         Ok(())
@@ -167,25 +168,25 @@ impl BodyReader<'_, '_> {
     /// The number that a relative field stands for. It wraps round to reach a later value.
     #[inline]
     pub fn absolute(&self, relative: u64) -> usize {
-        let next = self.tables.values.slots.len() + self.state.values.slots.len();
+        let next = self.tables.values.entries.len() + self.state.values.entries.len();
         (next as u32).wrapping_sub(relative as u32) as usize
     }
 
     /// What number `id` stands for, with the table that holds it, unless it comes later.
     #[inline]
-    pub fn slot(&self, id: usize) -> Option<(Slot, &Values)> {
-        let (values, index) = match id.checked_sub(self.tables.values.slots.len()) {
+    pub fn value_entry(&self, id: usize) -> Option<(ValueEntry, &Values)> {
+        let (values, index) = match id.checked_sub(self.tables.values.entries.len()) {
             Some(index) => (&self.state.values, index),
             None => (&self.tables.values, id),
         };
-        values.slots.get(index).map(|&slot| (slot, values))
+        values.entries.get(index).map(|&found| (found, values))
     }
 
     /// Value number `id`, which should be a `ty`. The verifier checks one that is defined already.
     #[inline]
     pub fn value(&mut self, id: usize, ty: Type) -> Result<Value> {
-        match self.slot(id) {
-            Some((Slot::Value(value, _), _)) => Ok(value),
+        match self.value_entry(id) {
+            Some((ValueEntry::Value(value, _), _)) => Ok(value),
             Some(_) => Err(damaged("inline assembly is used as a value")),
             None => {
                 self.state.forward_uses.push((id, ty));
@@ -198,7 +199,7 @@ impl BodyReader<'_, '_> {
     #[inline(always)]
     pub fn typed_value(&mut self, fields: &mut Fields) -> Result<(Value, Type)> {
         let id = self.absolute(fields.next()?);
-        if let Some((Slot::Value(value, ty), _)) = self.slot(id) {
+        if let Some((ValueEntry::Value(value, ty), _)) = self.value_entry(id) {
             return Ok((value, ty));
         }
         self.later_value(id, fields)
@@ -214,13 +215,13 @@ impl BodyReader<'_, '_> {
         if self.state.forward_uses.is_empty() {
             return Ok(());
         }
-        let (slots, first) = (&self.state.values.slots, self.tables.values.slots.len());
+        let (entries, first) = (&self.state.values.entries, self.tables.values.entries.len());
         let mut is_whole = true;
         self.body.replace_values(|value| {
             let Value::Argument(index @ FORWARD..) = *value else { return };
             let (id, ty) = self.state.forward_uses[(index - FORWARD) as usize];
-            match slots.get(id - first) {
-                Some(&Slot::Value(defined, found)) if found == ty => *value = defined,
+            match entries.get(id - first) {
+                Some(&ValueEntry::Value(defined, found)) if found == ty => *value = defined,
                 _ => is_whole = false,
             }
         });
@@ -258,18 +259,17 @@ impl BodyReader<'_, '_> {
 
     /// `[location, variable, expression, values]`, after the instruction that it comes before.
     fn debug_record(&mut self, code: u64, mut fields: Fields) -> Result<()> {
-        const PLAIN_VALUE: u64 = 64;
         let kind = match code {
-            62 => RecordKind::Declare,
-            63 => RecordKind::Assign,
-            65 => RecordKind::Label,
+            code::DEBUG_DECLARE => RecordKind::Declare,
+            code::DEBUG_ASSIGN => RecordKind::Assign,
+            code::DEBUG_LABEL => RecordKind::Label,
             _ => RecordKind::Value,
         };
         let (location, variable) =
             (DebugLoc::Node(self.node(fields.next()?)), self.node(fields.next()?));
         let expression = fields.optional().map(|id| self.node(id));
         let first = self.body.debug_operands.len() as u32;
-        if code == PLAIN_VALUE {
+        if code == code::DEBUG_PLAIN_VALUE {
             let (value, _) = self.typed_value(&mut fields)?;
             self.body.debug_operands.push(value);
         } else if kind != RecordKind::Label {

@@ -8,7 +8,7 @@ use faro_ir::{
 
 use super::attributes::List;
 use super::body::BodyReader;
-use super::constants::Slot;
+use super::constants::ValueEntry;
 use super::instructions::fast_math_flags;
 use super::stream::{Fields, damaged, optional_entry};
 use crate::calls::debug_record_kind;
@@ -65,19 +65,20 @@ impl BodyReader<'_, '_> {
     /// `[signature, callee v]`.
     fn call_head(&mut self, fields: &mut Fields, convention: CallingConvention) -> Result<Call> {
         let signature = self.ty(fields)?;
-        let callee = match fields.0.first().and_then(|&field| self.slot(self.absolute(field))) {
-            Some((Slot::Asm(index), values)) => {
-                fields.next().map(|_| Callee::Asm(values.asms[index as usize]))?
-            }
-            _ => {
-                let (value, _) = self.typed_value(fields)?;
-                match value.as_const().map(|constant| self.pool.scope().constant(constant)) {
-                    Some(Constant::Global(global)) => self.intrinsics.get(global),
-                    _ => None,
+        let callee =
+            match fields.0.first().and_then(|&field| self.value_entry(self.absolute(field))) {
+                Some((ValueEntry::Asm(index), values)) => {
+                    fields.next().map(|_| Callee::Asm(values.asms[index as usize]))?
                 }
-                .unwrap_or(Callee::Value(value))
-            }
-        };
+                _ => {
+                    let (value, _) = self.typed_value(fields)?;
+                    match value.as_const().map(|constant| self.pool.scope().constant(constant)) {
+                        Some(Constant::Global(global)) => self.intrinsics.get(global),
+                        _ => None,
+                    }
+                    .unwrap_or(Callee::Value(value))
+                }
+            };
         let mut call = Call::new(callee, signature);
         call.convention = convention;
         Ok(call)

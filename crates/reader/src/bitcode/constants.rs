@@ -8,14 +8,13 @@ use faro_ir::{
 };
 use smallvec::SmallVec;
 
+use super::codes::constant as code;
 use super::instructions::FIRST_INT_PREDICATE;
 use super::stream::{Fields, Stream, bytes, damaged, entry, missing, signed};
 
-pub const BLOCK_ADDRESS: u64 = 21;
-
 /// What a value's number stands for.
 #[derive(Clone, Copy)]
-pub enum Slot {
+pub enum ValueEntry {
     Value(Value, Type),
     /// An index into [`Values::asms`].
     Asm(u32),
@@ -34,7 +33,7 @@ struct Deferred {
 /// The values of a module, or those that a body adds.
 #[derive(Default)]
 pub struct Values {
-    pub slots: Vec<Slot>,
+    pub entries: Vec<ValueEntry>,
     pub asms: Vec<InlineAsm>,
     /// The blocks whose address a constant takes.
     pub labels: Vec<(GlobalId, u32)>,
@@ -44,7 +43,7 @@ pub struct Values {
 
 impl Values {
     pub fn clear(&mut self) {
-        self.slots.clear();
+        self.entries.clear();
         self.asms.clear();
         self.labels.clear();
     }
@@ -54,28 +53,27 @@ impl Values {
 pub struct Constants<'a, 'p> {
     pub pool: &'a mut Interner<'p>,
     pub types: &'a [Type],
-    pub outer: &'a [Slot],
+    pub outer: &'a [ValueEntry],
     pub values: &'a mut Values,
 }
 
 impl Constants<'_, '_> {
     pub fn read(&mut self, mut stream: Stream, operands: &mut Vec<u64>) -> Result<()> {
-        const SET_TYPE: u64 = 1;
-        let (first, mut ty) = (self.values.slots.len(), Type::I32);
+        let (first, mut ty) = (self.values.entries.len(), Type::I32);
         self.values.deferred.clear();
         self.values.deferred_operands.clear();
         while let Some(code) = stream.next_record(operands)? {
-            if code == SET_TYPE {
+            if code == code::SET_TYPE {
                 ty = self.ty(Fields(operands).next()?)?;
             } else {
-                let slot = self.record(code, ty, operands)?;
-                self.values.slots.push(slot);
+                let found = self.record(code, ty, operands)?;
+                self.values.entries.push(found);
             }
         }
         if !self.values.deferred.is_empty() {
             let deferred_operands = std::mem::take(&mut self.values.deferred_operands);
-            for index in first..self.values.slots.len() {
-                if let Slot::Deferred(_) = self.values.slots[index] {
+            for index in first..self.values.entries.len() {
+                if let ValueEntry::Deferred(_) = self.values.entries[index] {
                     self.resolve((self.outer.len() + index) as u64, &deferred_operands, 0)?;
                 }
             }
@@ -88,39 +86,45 @@ impl Constants<'_, '_> {
         entry(self.types, index, "type").copied()
     }
 
-    fn record(&mut self, code: u64, ty: Type, operands: &[u64]) -> Result<Slot> {
+    fn record(&mut self, code: u64, ty: Type, operands: &[u64]) -> Result<ValueEntry> {
         let constant = match code {
-            2 => self.pool.zero(ty),
-            3 => self.pool.constant(ty, Constant::Undef),
-            26 => self.pool.constant(ty, Constant::Poison),
-            4..=6 => self.number(code, ty, Fields(operands))?,
-            8 | 22 => self.data(ty, operands, 0)?,
+            code::NULL => self.pool.zero(ty),
+            code::UNDEF => self.pool.constant(ty, Constant::Undef),
+            code::POISON => self.pool.constant(ty, Constant::Poison),
+            code::INTEGER | code::WIDE_INTEGER | code::FLOAT => {
+                self.number(code, ty, Fields(operands))?
+            }
+            code::STRING | code::DATA => self.data(ty, operands, 0)?,
             // A string whose last byte, a zero, is left out.
-            9 => self.data(ty, operands, 1)?,
-            28 => return self.inline_asm(Fields(operands)),
-            30 => return self.inline_asm(Fields(operands.get(1..).unwrap_or_default())),
+            code::C_STRING => self.data(ty, operands, 1)?,
+            code::UNTYPED_ASSEMBLY => return self.inline_asm(Fields(operands)),
+            code::ASSEMBLY => {
+                return self.inline_asm(Fields(operands.get(1..).unwrap_or_default()));
+            }
             _ => {
                 let Values { deferred, deferred_operands, .. } = self.values;
                 let start = deferred_operands.len();
                 deferred_operands.extend_from_slice(operands);
                 deferred.push(Deferred { code, ty, operands: start..deferred_operands.len() });
-                return Ok(Slot::Deferred(deferred.len() as u32 - 1));
+                return Ok(ValueEntry::Deferred(deferred.len() as u32 - 1));
             }
         };
-        Ok(Slot::Value(Value::Const(constant), ty))
+        Ok(ValueEntry::Value(Value::Const(constant), ty))
     }
 
     /// An integer, a wide integer or a float; of a vector type, it is a splat.
     fn number(&mut self, code: u64, ty: Type, mut fields: Fields) -> Result<Const> {
         let scalar = self.pool.scope().scalar(ty);
         let lane = match (code, self.pool.scope().kind(scalar)) {
-            (4, TypeKind::Int(_)) => self.pool.int(scalar, signed(fields.next()?).into()),
-            (5, TypeKind::Int(_)) => {
+            (code::INTEGER, TypeKind::Int(_)) => {
+                self.pool.int(scalar, signed(fields.next()?).into())
+            }
+            (code::WIDE_INTEGER, TypeKind::Int(_)) => {
                 let limbs: SmallVec<[u64; 4]> =
                     fields.0.iter().map(|&limb| signed(limb) as u64).collect();
                 self.pool.wide_int(scalar, &limbs, false)
             }
-            (6, TypeKind::Float(kind)) => {
+            (code::FLOAT, TypeKind::Float(kind)) => {
                 let (first, second) = (u128::from(fields.next()?), u128::from(fields.or_zero()));
                 let bits = if scalar == Type::X87 {
                     first << 16 | second & 0xffff
@@ -142,8 +146,10 @@ impl Constants<'_, '_> {
             TypeKind::Vector { element, lanes } => (element, lanes.into()),
             _ => (Type::VOID, 0),
         };
-        let size = scope.data_element_size(element).filter(|_| len == count as u64);
-        let size = size.ok_or_else(|| damaged("data does not match its type"))?;
+        let size = match scope.data_element_size(element) {
+            Some(size) if len == count as u64 => size,
+            _ => return Err(damaged("data does not match its type")),
+        };
         if scope.is_aggregate(ty) {
             let mut data = if size == 1 {
                 bytes(numbers)
@@ -165,7 +171,7 @@ impl Constants<'_, '_> {
     }
 
     /// `[flags, length, text..., length, constraints...]`.
-    fn inline_asm(&mut self, mut fields: Fields) -> Result<Slot> {
+    fn inline_asm(&mut self, mut fields: Fields) -> Result<ValueEntry> {
         let flags = fields.next()?;
         let mut string = || -> Result<_> {
             let len = fields.next()?;
@@ -182,19 +188,19 @@ impl Constants<'_, '_> {
             intel_dialect,
             can_unwind,
         });
-        Ok(Slot::Asm(self.values.asms.len() as u32 - 1))
+        Ok(ValueEntry::Asm(self.values.asms.len() as u32 - 1))
     }
 
     /// The constant with number `id`, built now if it was deferred.
     fn resolve(&mut self, id: u64, all_operands: &[u64], depth: u32) -> Result<Const> {
         let own = id.checked_sub(self.outer.len() as u64);
-        let slot = match own {
-            Some(index) => *entry(&self.values.slots, index, "constant")?,
+        let found = match own {
+            Some(index) => *entry(&self.values.entries, index, "constant")?,
             None => self.outer[id as usize],
         };
-        match (slot, own) {
-            (Slot::Value(Value::Const(constant), _), _) => Ok(constant),
-            (Slot::Deferred(deferred), Some(index)) => {
+        match (found, own) {
+            (ValueEntry::Value(Value::Const(constant), _), _) => Ok(constant),
+            (ValueEntry::Deferred(deferred), Some(index)) => {
                 let limit = limits::NESTING;
                 if depth >= limit {
                     refuse!("a constant contains itself, or nests deeper than {limit}");
@@ -206,7 +212,7 @@ impl Constants<'_, '_> {
                 if self.pool.scope().const_type(constant) != ty {
                     return Err(damaged("a constant has the wrong type"));
                 }
-                self.values.slots[index as usize] = Slot::Value(Value::Const(constant), ty);
+                self.values.entries[index as usize] = ValueEntry::Value(Value::Const(constant), ty);
                 Ok(constant)
             }
             _ => Err(damaged("a constant is made of something else")),
@@ -226,11 +232,11 @@ impl Builder<'_, '_, '_> {
         self.constants.resolve(id, self.all_operands, self.depth)
     }
 
-    /// The constants whose numbers are at `places` among the fields. The others are their types.
-    fn at<const N: usize>(&mut self, fields: &Fields, places: [u64; N]) -> Result<[Const; N]> {
+    /// The constants whose numbers are at `positions` among the fields. The others are their types.
+    fn at<const N: usize>(&mut self, fields: &Fields, positions: [u64; N]) -> Result<[Const; N]> {
         let mut constants = [Const(0); N];
-        for (constant, place) in constants.iter_mut().zip(places) {
-            *constant = self.constant(*entry(fields.0, place, "field")?)?;
+        for (constant, position) in constants.iter_mut().zip(positions) {
+            *constant = self.constant(*entry(fields.0, position, "field")?)?;
         }
         Ok(constants)
     }
@@ -246,31 +252,43 @@ impl Builder<'_, '_, '_> {
 
     fn build(&mut self, code: u64, ty: Type, mut fields: Fields) -> Result<Const> {
         match code {
-            7 => {
+            code::AGGREGATE => {
                 let members = fields.0.iter().map(|&id| self.constant(id));
                 let members = members.collect::<Result<SmallVec<[Const; 16]>>>()?;
                 self.constants.pool.aggregate(ty, &members)
             }
-            10 => {
+            code::BINARY => {
                 let op = *entry(BinaryOp::ALL, fields.next()?, "operator")?;
                 let [left, right] = self.at(&fields, [0, 1])?;
                 let is_float = self.constants.pool.scope().is_float(ty);
                 self.constants.pool.binary(if is_float { op.on_floats() } else { op }, left, right)
             }
-            11 => {
+            code::CAST => {
                 let op = *entry(CastOp::ALL, fields.next()?, "cast")?;
                 let [operand] = self.at(&fields, [1])?;
                 self.constants.pool.cast(op, operand, ty)
             }
-            12 | 20 | 24 | 31 | 32 => self.gep(code, fields),
-            13 => self.at(&fields, [0, 1, 2]).and_then(|x| self.constants.pool.select(x)),
-            14 => self.at(&fields, [1, 3]).and_then(|x| self.constants.pool.extract_lane(x)),
-            15 => self.at(&fields, [0, 1, 3]).and_then(|x| self.constants.pool.insert_lane(x)),
-            16 => self.at(&fields, [0, 1, 2]).and_then(|x| self.constants.pool.shuffle(x)),
-            17 => self.compare(fields),
-            19 => self.at(&fields, [1, 2, 3]).and_then(|x| self.constants.pool.shuffle(x)),
-            25 => self.at(&fields, [1]).and_then(|[x]| self.constants.pool.negate(x)),
-            BLOCK_ADDRESS => {
+            code::PLAIN_GEP
+            | code::INBOUNDS_GEP
+            | code::INRANGE_INDEX_GEP
+            | code::INRANGE_GEP
+            | code::GEP => self.gep(code, fields),
+            code::SELECT => self.at(&fields, [0, 1, 2]).and_then(|x| self.constants.pool.select(x)),
+            code::EXTRACT_ELEMENT => {
+                self.at(&fields, [1, 3]).and_then(|x| self.constants.pool.extract_lane(x))
+            }
+            code::INSERT_ELEMENT => {
+                self.at(&fields, [0, 1, 3]).and_then(|x| self.constants.pool.insert_lane(x))
+            }
+            code::SHUFFLE => {
+                self.at(&fields, [0, 1, 2]).and_then(|x| self.constants.pool.shuffle(x))
+            }
+            code::COMPARE => self.compare(fields),
+            code::RESIZING_SHUFFLE => {
+                self.at(&fields, [1, 2, 3]).and_then(|x| self.constants.pool.shuffle(x))
+            }
+            code::UNARY => self.at(&fields, [1]).and_then(|[x]| self.constants.pool.negate(x)),
+            code::BLOCK_ADDRESS => {
                 let (function, label) = (self.global(&fields)?, fields.take(3)?[2] as u32);
                 self.constants.values.labels.push((function, label));
                 Ok(self
@@ -278,12 +296,11 @@ impl Builder<'_, '_, '_> {
                     .pool
                     .constant(Type::PTR, Constant::BlockAddress { function, label }))
             }
-            27 => {
+            code::DSO_LOCAL_EQUIVALENT => {
                 let function = self.global(&fields)?;
                 Ok(self.constants.pool.constant(Type::PTR, Constant::DsoLocalEquivalent(function)))
             }
-            // `no_cfi`.
-            29 => self.at(&fields, [1]).map(|[address]| address),
+            code::NO_CFI => self.at(&fields, [1]).map(|[address]| address),
             _ => Err(missing("kind of constant", code)),
         }
     }
@@ -306,12 +323,12 @@ impl Builder<'_, '_, '_> {
     fn gep(&mut self, code: u64, mut fields: Fields) -> Result<Const> {
         let source = self.constants.ty(fields.next()?)?;
         let flags = gep_flags(match code {
-            12 => 0,
-            20 => 1,
-            24 => fields.next()? & 1,
+            code::PLAIN_GEP => 0,
+            code::INBOUNDS_GEP => 1,
+            code::INRANGE_INDEX_GEP => fields.next()? & 1,
             _ => fields.next()?,
         });
-        if code == 31 {
+        if code == code::INRANGE_GEP {
             let width = fields.next()?;
             fields.skip_range(width)?;
         }

@@ -6,6 +6,7 @@ use faro_ir::{
 };
 
 use super::body::BodyReader;
+use super::codes::function as code;
 use super::constants::{flags_of, gep_flags};
 use super::stream::{Fields, alignment, damaged, entry, missing, signed};
 
@@ -31,100 +32,110 @@ impl BodyReader<'_, '_> {
     #[inline]
     pub fn instruction(&mut self, code: u64, fields: &mut Fields) -> Result<()> {
         match code {
-            2 => self.binary(fields),
-            3 => self.cast(fields),
-            6 => {
+            code::BINARY => self.binary(fields),
+            code::CAST => self.cast(fields),
+            code::EXTRACT_ELEMENT => {
                 let vector = self.typed_operand(fields)?;
                 self.typed_operand(fields)?;
                 self.push(Op::ExtractElement, self.pool.scope().scalar(vector), Flags::NONE)
             }
-            7 => {
+            code::INSERT_ELEMENT => {
                 let vector = self.typed_operand(fields)?;
                 self.operand(fields, self.pool.scope().scalar(vector))?;
                 self.typed_operand(fields)?;
                 self.push(Op::InsertElement, vector, Flags::NONE)
             }
-            8 => {
+            code::SHUFFLE => {
                 let (vector, mask) = (self.operand_pair(fields)?, self.typed_operand(fields)?);
                 let element = self.pool.scope().scalar(vector);
                 let ty = self.pool.shaped_like(element, mask)?;
                 self.push(Op::ShuffleVector, ty, Flags::NONE)
             }
-            10 if fields.is_empty() => self.push(Op::Ret, Type::VOID, Flags::NONE),
-            10 => {
+            code::RETURN if fields.is_empty() => self.push(Op::Ret, Type::VOID, Flags::NONE),
+            code::RETURN => {
                 self.typed_operand(fields)?;
                 self.push(Op::Ret, Type::VOID, Flags::NONE)
             }
-            11 => self.branch(fields),
-            12 => self.switch(fields),
-            13 => self.invoke(fields),
-            15 => self.push(Op::Unreachable, Type::VOID, Flags::NONE),
-            16 => self.phi(fields),
-            19 => self.alloca(fields),
-            20 | 41 => {
+            code::BRANCH => self.branch(fields),
+            code::SWITCH => self.switch(fields),
+            code::INVOKE => self.invoke(fields),
+            code::UNREACHABLE => self.push(Op::Unreachable, Type::VOID, Flags::NONE),
+            code::PHI => self.phi(fields),
+            code::ALLOCA => self.alloca(fields),
+            code::LOAD | code::ATOMIC_LOAD => {
                 self.typed_operand(fields)?;
                 let ty = self.ty(fields)?;
-                self.push(Op::Load(self.access(fields, ty, code == 41)?), ty, Flags::NONE)
+                self.push(
+                    Op::Load(self.access(fields, ty, code == code::ATOMIC_LOAD)?),
+                    ty,
+                    Flags::NONE,
+                )
             }
-            23 => {
+            code::VA_ARG => {
                 let list = self.ty(fields)?;
                 self.operand(fields, list)?;
                 self.push(Op::VaArg, self.ty(fields)?, Flags::NONE)
             }
-            26 => {
+            code::EXTRACT_VALUE => {
                 let aggregate = self.typed_operand(fields)?;
                 let ty = self.member_indices(fields, aggregate)?;
                 self.push(Op::ExtractValue, ty, Flags::NONE)
             }
-            27 => {
+            code::INSERT_VALUE => {
                 let aggregate = self.typed_operand(fields)?;
                 self.typed_operand(fields)?;
                 self.member_indices(fields, aggregate)?;
                 self.push(Op::InsertValue, aggregate, Flags::NONE)
             }
-            28 => self.compare(fields),
-            29 => {
+            code::COMPARE => self.compare(fields),
+            code::SELECT => {
                 let ty = self.operand_pair(fields)?;
                 self.typed_operand(fields)?;
                 self.last_operands(3).rotate_right(1);
                 self.push(Op::Select, ty, fast_math_flags(fields.or_zero()))
             }
-            31 => {
+            code::INDIRECT_BRANCH => {
                 let address = self.ty(fields)?;
                 self.operand(fields, address)?;
                 self.body.targets.extend(fields.0.iter().map(|&block| Block(block as u32)));
                 self.push(Op::IndirectBr, Type::VOID, Flags::NONE)
             }
-            34 => self.call(fields),
-            36 => self.push(
+            code::CALL => self.call(fields),
+            code::FENCE => self.push(
                 Op::Fence { ordering: ordering(fields)?, single_thread: fields.next()? == 0 },
                 Type::VOID,
                 Flags::NONE,
             ),
-            39 => {
+            code::RESUME => {
                 self.typed_operand(fields)?;
                 self.push(Op::Resume, Type::VOID, Flags::NONE)
             }
-            43 => self.gep(fields),
-            44 | 45 => {
+            code::GEP => self.gep(fields),
+            code::STORE | code::ATOMIC_STORE => {
                 self.typed_operand(fields)?;
                 let ty = self.typed_operand(fields)?;
                 self.last_operands(2).reverse();
-                self.push(Op::Store(self.access(fields, ty, code == 45)?), Type::VOID, Flags::NONE)
+                self.push(
+                    Op::Store(self.access(fields, ty, code == code::ATOMIC_STORE)?),
+                    Type::VOID,
+                    Flags::NONE,
+                )
             }
-            46 => self.compare_exchange(fields),
-            47 => self.landing_pad(fields),
-            48..=52 => refuse!("Windows exception handling is not supported"),
-            56 => {
+            code::CMPXCHG => self.compare_exchange(fields),
+            code::LANDING_PAD => self.landing_pad(fields),
+            code::CLEANUP_RETURN..=code::CATCH_SWITCH => {
+                refuse!("Windows exception handling is not supported")
+            }
+            code::UNARY => {
                 let (ty, _operator) = (self.typed_operand(fields)?, fields.next()?);
                 self.push(Op::FNeg, ty, fast_math_flags(fields.or_zero()))
             }
-            57 => self.call_branch(fields),
-            58 => {
+            code::CALL_BRANCH => self.call_branch(fields),
+            code::FREEZE => {
                 let ty = self.typed_operand(fields)?;
                 self.push(Op::Freeze, ty, Flags::NONE)
             }
-            59 => self.read_modify_write(fields),
+            code::ATOMIC_RMW => self.read_modify_write(fields),
             _ => Err(missing("instruction", code)),
         }
     }
@@ -168,19 +179,22 @@ impl BodyReader<'_, '_> {
 
     /// `[v, V, operator, flags]`.
     fn binary(&mut self, fields: &mut Fields) -> Result<()> {
-        use BinaryOp::*;
         let ty = self.operand_pair(fields)?;
         let (op, field) = (
-            *entry(&BinaryOp::ALL[..FAdd as usize], fields.next()?, "operator")?,
+            *entry(&BinaryOp::ALL[..BinaryOp::FAdd as usize], fields.next()?, "operator")?,
             fields.or_zero(),
         );
         if self.pool.scope().is_float(ty) {
             return self.push(Op::Binary(op.on_floats()), ty, fast_math_flags(field));
         }
         let flags = match op {
-            Add | Sub | Mul | Shl => flags_of(field, &[Flags::NUW, Flags::NSW]),
-            UDiv | SDiv | LShr | AShr => flags_of(field, &[Flags::EXACT]),
-            Or => flags_of(field, &[Flags::DISJOINT]),
+            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl => {
+                flags_of(field, &[Flags::NUW, Flags::NSW])
+            }
+            BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::LShr | BinaryOp::AShr => {
+                flags_of(field, &[Flags::EXACT])
+            }
+            BinaryOp::Or => flags_of(field, &[Flags::DISJOINT]),
             _ => Flags::NONE,
         };
         self.push(Op::Binary(op), ty, flags)

@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use faro_ir::metadata::{FieldSet, Location, MdValue, MetadataSource, Node};
 use faro_ir::{Constant, GlobalId, Md, Name, Result, Scope, Value};
 
-use super::constants::Slot;
+use super::constants::ValueEntry;
 use super::stream::{Abbreviation, Extent, Fields, Stream, bytes, damaged, entry, string_lengths};
 use super::{Container, block, nodes};
 
@@ -99,18 +99,18 @@ impl<'s> Index<'s> {
     }
 
     #[inline]
-    fn string(&self, place: u64) -> Option<&'s [u8]> {
-        let end = *self.string_ends.get(place as usize)?;
-        let start = (place as usize).checked_sub(1).map_or(0, |before| self.string_ends[before]);
+    fn string(&self, number: u64) -> Option<&'s [u8]> {
+        let end = *self.string_ends.get(number as usize)?;
+        let start = (number as usize).checked_sub(1).map_or(0, |before| self.string_ends[before]);
         Some(&self.characters[start as usize..end as usize])
     }
 
-    /// A stream that rests before the record at `place`, which is past the strings.
+    /// A stream that rests before the record at `number`, which is past the strings.
     #[inline(always)]
-    fn record<'a>(&'a self, container: &'a Container<'s>, place: u64) -> Result<Stream<'a, 's>> {
+    fn record<'a>(&'a self, container: &'a Container<'s>, number: u64) -> Result<Stream<'a, 's>> {
         let mut stream = container.enter(self.extent);
         stream.own = Cow::Borrowed(&self.abbreviations);
-        stream.seek(*entry(&self.records, place - self.string_ends.len() as u64, "metadata")?)?;
+        stream.seek(*entry(&self.records, number - self.string_ends.len() as u64, "metadata")?)?;
         Ok(stream)
     }
 
@@ -141,10 +141,12 @@ impl<'s> File<'s> {
         container: Container<'s>,
         module: Index<'s>,
         scope: Scope,
-        slots: &[Slot],
+        entries: &[ValueEntry],
     ) -> File<'s> {
-        let operand = |slot: &Slot| {
-            let &Slot::Value(Value::Const(constant), ty) = slot else { return MdValue::Null };
+        let operand = |value: &ValueEntry| {
+            let &ValueEntry::Value(Value::Const(constant), ty) = value else {
+                return MdValue::Null;
+            };
             match (scope.constant(constant), scope.bits(ty)) {
                 (Constant::Int(value), bits) => MdValue::int_constant(bits, value as i128),
                 (Constant::Global(global), _) => MdValue::Global(global),
@@ -152,7 +154,7 @@ impl<'s> File<'s> {
             }
         };
         let functions = container.bodies.iter().map(|_| OnceLock::new()).collect();
-        File { container, module, functions, values: slots.iter().map(operand).collect() }
+        File { container, module, functions, values: entries.iter().map(operand).collect() }
     }
 
     /// The handle of number `id` as `function` uses it.
@@ -166,7 +168,7 @@ impl<'s> File<'s> {
         handle(if id < self.module.len() as u64 { 0 } else { owner }, id as u32)
     }
 
-    /// The block that holds `node`, and its place there.
+    /// The block that holds `node`, and its number there.
     #[inline(always)]
     fn locate(&self, node: Md) -> Result<(&Index<'s>, u64)> {
         let (owner, id) = split(node);
@@ -180,11 +182,11 @@ impl<'s> File<'s> {
     }
 
     pub fn item(&self, node: Md, operands: &mut Vec<u64>) -> Result<Item<'s>> {
-        let (index, place) = self.locate(node)?;
-        if let Some(text) = index.string(place) {
+        let (index, number) = self.locate(node)?;
+        if let Some(text) = index.string(number) {
             return Ok(Item::String(text));
         }
-        let code = index.record(&self.container, place)?.next_record(operands)?;
+        let code = index.record(&self.container, number)?.next_record(operands)?;
         code.map(Item::Record).ok_or_else(|| damaged("metadata is missing"))
     }
 
@@ -193,16 +195,16 @@ impl<'s> File<'s> {
     pub fn reference(&self, user: Md, field: u64) -> Result<MdValue<'s>> {
         let Some(id) = field.checked_sub(1) else { return Ok(MdValue::Null) };
         let node = self.owned_handle(split(user).0, id);
-        let (index, place) = self.locate(node)?;
-        Ok(index.string(place).map_or(MdValue::Node(node), |text| MdValue::String(text.into())))
+        let (index, number) = self.locate(node)?;
+        Ok(index.string(number).map_or(MdValue::Node(node), |text| MdValue::String(text.into())))
     }
 
     /// As [`File::reference`], for a field that may also refer to a constant.
     pub fn operand(&self, user: Md, field: u64, scratch: &mut Vec<u64>) -> Result<MdValue<'s>> {
         let reference = self.reference(user, field)?;
         let MdValue::Node(node) = reference else { return Ok(reference) };
-        let (index, place) = self.locate(node)?;
-        let mut stream = index.record(&self.container, place)?;
+        let (index, number) = self.locate(node)?;
+        let mut stream = index.record(&self.container, number)?;
         if stream.peek_code() != Some(VALUE) {
             return Ok(reference);
         }

@@ -7,6 +7,7 @@
 mod attributes;
 mod body;
 mod calls;
+mod codes;
 mod constants;
 mod instructions;
 mod metadata;
@@ -22,24 +23,8 @@ use std::sync::Arc;
 use faro_ir::{GlobalId, Result, Type};
 
 pub use body::Scratch;
+use codes::block;
 use stream::{BlockInfo, Extent};
-
-/// The kinds of block.
-mod block {
-    pub const INFO: u64 = 0;
-    pub const MODULE: u64 = 8;
-    pub const ATTRIBUTE_LISTS: u64 = 9;
-    pub const ATTRIBUTE_GROUPS: u64 = 10;
-    pub const CONSTANTS: u64 = 11;
-    pub const FUNCTION: u64 = 12;
-    pub const IDENTIFICATION: u64 = 13;
-    pub const METADATA: u64 = 15;
-    pub const ATTACHMENTS: u64 = 16;
-    pub const TYPES: u64 = 17;
-    pub const BUNDLE_TAGS: u64 = 21;
-    pub const ATTACHMENT_KINDS: u64 = 22;
-    pub const STRINGS: u64 = 23;
-}
 
 /// What the bodies of a module need from its top level.
 pub struct Bitcode<'s> {
@@ -83,7 +68,10 @@ impl<'s> Container<'s> {
                 Some(stream::Entry::Block(extent)) if extent.kind == kind => {
                     return Ok(Some(extent));
                 }
-                Some(stream::Entry::Block(_) | stream::Entry::Record(body::DECLARE_BLOCKS)) => {}
+                Some(
+                    stream::Entry::Block(_)
+                    | stream::Entry::Record(codes::function::DECLARE_BLOCKS),
+                ) => {}
                 _ => return Ok(None),
             }
         }
@@ -94,7 +82,7 @@ impl<'s> Container<'s> {
         let Some(extent) = self.prelude_block(user, block::CONSTANTS)? else { return Ok(()) };
         let (mut stream, mut operands) = (self.enter(extent), Vec::new());
         while let Some(code) = stream.next_record(&mut operands)? {
-            if let (constants::BLOCK_ADDRESS, &[_, function, label]) = (code, &operands[..]) {
+            if let (codes::constant::BLOCK_ADDRESS, &[_, function, label]) = (code, &operands[..]) {
                 found(function, label as u32);
             }
         }

@@ -10,7 +10,8 @@ use faro_ir::{
     Variable, Visibility, bail, ensure, refuse,
 };
 
-use super::constants::{Constants, Slot};
+use super::codes::module as code;
+use super::constants::{Constants, ValueEntry};
 use super::metadata::{File, Index, Nodes};
 use super::producer::Producer;
 use super::stream::{
@@ -18,8 +19,6 @@ use super::stream::{
 };
 use super::{Bitcode, Container, Tables, attributes, block, types};
 use crate::with_caveat;
-
-const DATA_LAYOUT: u64 = 3;
 
 impl<'s> Bitcode<'s> {
     /// Reads the top-level entities of `source` into `module`.
@@ -86,7 +85,7 @@ impl<'s> ModuleReader<'_, 's> {
 fn has_old_integer_layout(mut module: Stream) -> Result<bool> {
     let mut operands = Vec::new();
     while let Some(code) = module.next_record(&mut operands)? {
-        if code == DATA_LAYOUT {
+        if code == code::DATA_LAYOUT {
             let layout = bytes(&operands);
             return Ok(!layout.split(|&byte| byte == b'-').any(|part| part.starts_with(b"i128:")));
         }
@@ -146,22 +145,26 @@ impl<'s> ModuleReader<'_, 's> {
             || Some((String::from_utf8_lossy(&bytes(operands)).into_owned(), Position::NONE));
         let mut fields = Fields(operands);
         match code {
-            1 if fields.next()? != 2 => refuse!("this version of bitcode is not supported"),
-            2 => self.module.triple = text(),
-            DATA_LAYOUT => self.module.data_layout = text(),
-            4 => self.module.asm = bytes(operands),
-            5 => self.parts.sections.push(bytes(operands).into()),
-            7 => self.variable(fields)?,
-            8 => self.function(fields)?,
-            12 => {
+            code::VERSION if fields.next()? != 2 => {
+                refuse!("this version of bitcode is not supported")
+            }
+            code::TRIPLE => self.module.triple = text(),
+            code::DATA_LAYOUT => self.module.data_layout = text(),
+            code::ASSEMBLY => self.module.asm = bytes(operands),
+            code::SECTION_NAME => self.parts.sections.push(bytes(operands).into()),
+            code::VARIABLE => self.variable(fields)?,
+            code::FUNCTION => self.function(fields)?,
+            code::COMDAT => {
                 let name = self.name(&mut fields)?;
                 let kind =
                     *entry(ComdatKind::ALL, fields.next()?.wrapping_sub(1), "kind of comdat")?;
                 self.module.comdats.push(Comdat { name, kind });
             }
-            14 => self.alias(fields, false)?,
-            16 => self.module.source_filename = Some(Cow::Owned(bytes(operands))),
-            18 => self.alias(fields, true)?,
+            code::ALIAS => self.alias(fields)?,
+            code::SOURCE_FILENAME => {
+                self.module.source_filename = Some(Cow::Owned(bytes(operands)))
+            }
+            code::IFUNC => self.ifunc(fields)?,
             _ => {}
         }
         Ok(())
@@ -182,7 +185,13 @@ impl<'s> ModuleReader<'_, 's> {
         Ok((global, std::array::from_fn(|_| fields.or_zero())))
     }
 
-    fn place(&self, global: &mut Global<'s>, align: u64, section: u64, comdat: u64) -> Result<()> {
+    fn set_placement(
+        &self,
+        global: &mut Global<'s>,
+        align: u64,
+        section: u64,
+        comdat: u64,
+    ) -> Result<()> {
         global.align = alignment(align)?;
         global.section = optional_entry(&self.parts.sections, section, "section")?.cloned();
         global.comdat = optional_entry(&self.module.comdats, comdat, "comdat")?
@@ -191,14 +200,14 @@ impl<'s> ModuleReader<'_, 's> {
     }
 
     fn add(&mut self, mut global: Global<'s>, address_space: u64, links: [u64; 3]) -> Result<()> {
-        let slots = &mut self.tables.values.slots;
-        if slots.len() != self.module.globals.len() {
+        let entries = &mut self.tables.values.entries;
+        if entries.len() != self.module.globals.len() {
             return Err(damaged("a global comes after the constants"));
         }
         let mut pool = Interner::module(&mut self.module.pool);
         let ty = pool.pointer(address_space as u32)?;
-        global.address = pool.constant(ty, Constant::Global(GlobalId(slots.len() as u32)));
-        slots.push(Slot::Value(Value::Const(global.address), ty));
+        global.address = pool.constant(ty, Constant::Global(GlobalId(entries.len() as u32)));
+        entries.push(ValueEntry::Value(Value::Const(global.address), ty));
         self.module.globals.push(global);
         self.parts.links.push(links);
         Ok(())
@@ -215,7 +224,7 @@ impl<'s> ModuleReader<'_, 's> {
         ]) = self.global(fields)?;
         refuse_partition(partition)?;
         link(&mut global, [linkage, visibility, dso_local, unnamed_addr, tls])?;
-        self.place(&mut global, align, section, comdat)?;
+        self.set_placement(&mut global, align, section, comdat)?;
         let attrs = optional_entry(&self.tables.attribute_lists, attrs, "list of attributes")?;
         global.kind = GlobalKind::Variable(Variable {
             initializer: None,
@@ -241,7 +250,7 @@ impl<'s> ModuleReader<'_, 's> {
         refuse_partition(partition)?;
         ensure!(address_space == 0, "a function must be in address space 0");
         link(&mut global, [linkage, visibility, dso_local, unnamed_addr, 0])?;
-        self.place(&mut global, align, section, comdat)?;
+        self.set_placement(&mut global, align, section, comdat)?;
         let none = attributes::List::default();
         let attrs = optional_entry(&self.tables.attribute_lists, attrs, "list of attributes")?
             .unwrap_or(&none);
@@ -257,26 +266,29 @@ impl<'s> ModuleReader<'_, 's> {
         self.add(global, 0, [personality, prefix, prologue])
     }
 
-    fn alias(&mut self, fields: Fields, is_ifunc: bool) -> Result<()> {
+    fn alias(&mut self, fields: Fields) -> Result<()> {
         let (
             mut global,
-            [address_space, target, linkage, visibility, fifth, tls, unnamed_addr, dso_local],
+            [address_space, target, linkage, visibility, _dll, tls, unnamed_addr, dso_local],
         ) = self.global(fields)?;
-        if is_ifunc {
-            link(&mut global, [linkage, visibility, fifth, 0, 0])?;
-        } else {
-            link(&mut global, [linkage, visibility, dso_local, unnamed_addr, tls])?;
-        }
-        global.kind =
-            if is_ifunc { GlobalKind::IFunc(Const(0)) } else { GlobalKind::Alias(Const(0)) };
+        link(&mut global, [linkage, visibility, dso_local, unnamed_addr, tls])?;
+        global.kind = GlobalKind::Alias(Const(0));
         self.add(global, address_space, [target.saturating_add(1), 0, 0])
+    }
+
+    fn ifunc(&mut self, fields: Fields) -> Result<()> {
+        let (mut global, [address_space, resolver, linkage, visibility, dso_local]) =
+            self.global(fields)?;
+        link(&mut global, [linkage, visibility, dso_local, 0, 0])?;
+        global.kind = GlobalKind::IFunc(Const(0));
+        self.add(global, address_space, [resolver.saturating_add(1), 0, 0])
     }
 
     /// Gives each global its constants and body.
     fn link_globals(&mut self) -> Result<()> {
-        let constant = |link| match optional_entry(&self.tables.values.slots, link, "constant")? {
+        let constant = |link| match optional_entry(&self.tables.values.entries, link, "constant")? {
             None => Ok(None),
-            Some(&Slot::Value(Value::Const(constant), _)) => Ok(Some(constant)),
+            Some(&ValueEntry::Value(Value::Const(constant), _)) => Ok(Some(constant)),
             Some(_) => Err(damaged("a global needs a constant")),
         };
         let mut bodies = self.parts.bodies.iter();
@@ -342,7 +354,7 @@ impl<'s> ModuleReader<'_, 's> {
                 .ok_or_else(|| damaged("metadata is attached to nothing"))?;
             global.attachments.extend(kind.map(|kind| (kind, node)));
         }
-        let file = Arc::new(File::new(container, index, module.scope(), &tables.values.slots));
+        let file = Arc::new(File::new(container, index, module.scope(), &tables.values.entries));
         module.metadata = Box::new(Nodes(Arc::clone(&file)));
         Ok((file, tables))
     }

@@ -5,10 +5,8 @@ use std::ops::Range;
 use faro_ir::{Interner, Result, Type, TypeKind, limits, refuse};
 use smallvec::SmallVec;
 
+use super::codes::ty as code;
 use super::stream::{Fields, Stream, entry, missing};
-
-const ENTRY_COUNT: u64 = 1;
-const STRUCT_NAME: u64 = 19;
 
 /// With typed pointers, a struct may be used before its record: `%a = type { void (%a)* }` lists
 /// the function type first. So the records are collected, and each is built when it is first needed.
@@ -25,7 +23,7 @@ pub fn read(mut stream: Stream, pool: &mut Interner) -> Result<Vec<Type>> {
     let (mut records, mut fields) = (Vec::with_capacity(USUAL), Vec::with_capacity(USUAL));
     let mut operands = Vec::with_capacity(USUAL);
     while let Some(code) = stream.next_record(&mut operands)? {
-        if code != ENTRY_COUNT && code != STRUCT_NAME {
+        if code != code::ENTRY_COUNT && code != code::STRUCT_NAME {
             records.push((code, fields.len()..fields.len() + operands.len()));
             fields.extend_from_slice(&operands);
         }
@@ -60,46 +58,45 @@ impl Table<'_, '_> {
 
     fn build(&mut self, code: u64, mut fields: Fields, depth: u32) -> Result<Type> {
         match code {
-            2 => Ok(Type::VOID),
-            3 => Ok(Type::FLOAT),
-            4 => Ok(Type::DOUBLE),
-            5 => Ok(Type::LABEL),
-            6 => Ok(Type::OPAQUE),
-            7 => self.pool.ty(TypeKind::Int(narrow(fields.next()?))),
-            // A typed pointer: `[pointee, address space]`.
-            8 => self.pool.pointer(narrow(fields.take(2)?[1])),
-            10 => Ok(Type::HALF),
-            11 => {
+            code::VOID => Ok(Type::VOID),
+            code::FLOAT => Ok(Type::FLOAT),
+            code::DOUBLE => Ok(Type::DOUBLE),
+            code::LABEL => Ok(Type::LABEL),
+            code::OPAQUE => Ok(Type::OPAQUE),
+            code::INTEGER => self.pool.ty(TypeKind::Int(narrow(fields.next()?))),
+            // `[pointee, address space]`.
+            code::TYPED_POINTER => self.pool.pointer(narrow(fields.take(2)?[1])),
+            code::HALF => Ok(Type::HALF),
+            code::ARRAY => {
                 let (len, element) = (fields.next()?, self.get(fields.next()?, depth)?);
                 self.pool.ty(TypeKind::Array { len, element })
             }
-            12 => {
+            code::VECTOR => {
                 let (lanes, element) = (narrow(fields.next()?), self.get(fields.next()?, depth)?);
                 if fields.or_zero() != 0 {
                     refuse!("scalable vectors are not supported on x86-64");
                 }
                 self.pool.ty(TypeKind::Vector { element, lanes })
             }
-            13 => Ok(Type::X87),
-            14 => Ok(Type::QUAD),
-            15 => refuse!("`ppc_fp128` types are not supported"),
-            16 => Ok(Type::METADATA),
-            // `x86_mmx`.
-            17 => self.pool.ty(TypeKind::Vector { element: Type::I64, lanes: 1 }),
-            18 | 20 => {
+            code::X86_FP80 => Ok(Type::X87),
+            code::FP128 => Ok(Type::QUAD),
+            code::PPC_FP128 => refuse!("`ppc_fp128` types are not supported"),
+            code::METADATA => Ok(Type::METADATA),
+            code::X86_MMX => self.pool.ty(TypeKind::Vector { element: Type::I64, lanes: 1 }),
+            code::LITERAL_STRUCT | code::NAMED_STRUCT => {
                 let (packed, fields) = (fields.next()? != 0, self.list(fields, depth)?);
                 self.pool.ty(TypeKind::Struct { packed, fields: &fields })
             }
-            21 => {
+            code::FUNCTION => {
                 let (variadic, result) = (fields.next()? != 0, self.get(fields.next()?, depth)?);
                 let params = self.list(fields, depth)?;
                 self.pool.ty(TypeKind::Function { result, params: &params, variadic })
             }
-            22 => Ok(Type::TOKEN),
-            23 => Ok(Type::BFLOAT),
-            24 => refuse!("`x86_amx` types are not supported"),
-            25 => self.pool.pointer(narrow(fields.next()?)),
-            26 => refuse!("`target` types are not supported"),
+            code::TOKEN => Ok(Type::TOKEN),
+            code::BFLOAT => Ok(Type::BFLOAT),
+            code::X86_AMX => refuse!("`x86_amx` types are not supported"),
+            code::POINTER => self.pool.pointer(narrow(fields.next()?)),
+            code::TARGET => refuse!("`target` types are not supported"),
             _ => Err(missing("kind of type", code)),
         }
     }

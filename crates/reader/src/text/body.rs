@@ -9,7 +9,7 @@ use faro_ir::{
 };
 
 use super::cursor::{Cursor, Ident};
-use super::locals::{ForwardUse, Locals, Meaning, Slot};
+use super::locals::{ForwardUse, LocalId, Locals, Meaning};
 use super::{BodyExtent, Parser, Text};
 use crate::calls::{Arguments, Declared, record_kind};
 use crate::{Buffers, FORWARD, Reader};
@@ -47,7 +47,7 @@ impl<'s> Text<'s> {
     }
 }
 
-/// Until the body ends, its block lists hold the slots of the blocks' names.
+/// Until the body ends, its block lists hold the ids of the blocks' names.
 pub(super) struct BodyParser<'a, 's> {
     pub parser: Parser<'a, 's>,
     pub body: &'a mut Body,
@@ -78,9 +78,9 @@ impl<'s> BodyParser<'_, 's> {
     fn name_parameters(&mut self, extent: &BodyExtent, types: &[Type]) -> Result<()> {
         for ((index, &at), &ty) in (0..).zip(&extent.params).zip(types) {
             let name = at.map(|at| Cursor::new(self.source, at.0 as usize).ident()).transpose()?;
-            let slot = name.map(|name| self.locals.slot(&name));
+            let id = name.map(|name| self.locals.id(&name));
             let position = at.unwrap_or(self.position());
-            self.define(slot, Meaning::Value(Value::Argument(index), ty))
+            self.define(id, Meaning::Value(Value::Argument(index), ty))
                 .map_err(|error| error.or_at(position))?;
         }
         Ok(())
@@ -99,7 +99,7 @@ impl<'s> BodyParser<'_, 's> {
                 return Ok(());
             }
             let (position, block) = (self.position(), Block(self.body.block_count() as u32));
-            let label = self.label()?.map(|label| self.locals.slot(&label));
+            let label = self.label()?.map(|label| self.locals.id(&label));
             self.define(label, Meaning::Block(block)).map_err(|error| error.or_at(position))?;
             while self.body.block_count() == block.index() {
                 self.start = self.position();
@@ -160,14 +160,14 @@ impl<'s> BodyParser<'_, 's> {
     }
 
     #[inline(always)]
-    fn define(&mut self, name: Option<Slot>, meaning: Meaning) -> Result<()> {
-        let slot = name.unwrap_or_else(|| self.locals.next_slot());
-        self.locals.define(slot, meaning)
+    fn define(&mut self, name: Option<LocalId>, meaning: Meaning) -> Result<()> {
+        let id = name.unwrap_or_else(|| self.locals.next_id());
+        self.locals.define(id, meaning)
     }
 
     /// The name after the `%` that comes next.
     #[inline(always)]
-    fn local(&mut self) -> Result<Slot> {
+    fn local(&mut self) -> Result<LocalId> {
         if let Some((number, len)) = self.short_number(self.at + 1)
             && number < self.locals.small_limit
         {
@@ -178,8 +178,8 @@ impl<'s> BodyParser<'_, 's> {
     }
 
     #[inline(never)]
-    fn named_local(&mut self) -> Result<Slot> {
-        self.ident().map(|name| self.locals.slot(&name))
+    fn named_local(&mut self) -> Result<LocalId> {
+        self.ident().map(|name| self.locals.id(&name))
     }
 
     /// A value of type `ty`.
@@ -188,16 +188,16 @@ impl<'s> BodyParser<'_, 's> {
         if self.peek() != b'%' {
             return self.constant(ty).map(Value::Const);
         }
-        let (position, slot) = (self.position(), self.local()?);
-        match self.locals.meaning(slot) {
+        let (position, id) = (self.position(), self.local()?);
+        match self.locals.meaning(id) {
             Meaning::Value(value, found) if found == ty => Ok(value),
-            _ => self.forward_use(ForwardUse { slot, ty, position }),
+            _ => self.forward_use(ForwardUse { id, ty, position }),
         }
     }
 
     #[inline(never)]
     fn forward_use(&mut self, used: ForwardUse) -> Result<Value> {
-        if let Meaning::Value(_, found) = self.locals.meaning(used.slot) {
+        if let Meaning::Value(_, found) = self.locals.meaning(used.id) {
             return Err(self.mismatch(used.position, found, used.ty));
         }
         self.locals.forward_uses.push(used);
@@ -225,7 +225,7 @@ impl<'s> BodyParser<'_, 's> {
             return Err(self.expected("`%`"));
         }
         self.locals.block_uses.push(self.parser.position());
-        self.local().map(|slot| self.body.targets.push(Block(slot)))
+        self.local().map(|id| self.body.targets.push(Block(id)))
     }
 
     /// Reads `label %name` as the next of the instruction's blocks.
@@ -366,27 +366,27 @@ impl<'s> BodyParser<'_, 's> {
     }
 
     #[cold]
-    fn undefined(&self, slot: Slot, position: Position) -> Error {
-        Error::new(position, format!("`%{}` is not defined", self.locals.name(slot)))
+    fn undefined(&self, id: LocalId, position: Position) -> Error {
+        Error::new(position, format!("`%{}` is not defined", self.locals.name(id)))
     }
 
     fn resolve_forward_uses(&mut self) -> Result<()> {
         let locals = &*self.locals;
-        for &ForwardUse { slot, ty, position } in &locals.forward_uses {
-            match locals.meaning(slot) {
+        for &ForwardUse { id, ty, position } in &locals.forward_uses {
+            match locals.meaning(id) {
                 Meaning::Value(_, found) if found == ty => {}
                 Meaning::Value(_, found) => return Err(self.mismatch(position, found, ty)),
                 Meaning::Block(_) => {
                     return Err(Error::new(position, "a block is used as a value"));
                 }
-                Meaning::Pending => return Err(self.undefined(slot, position)),
+                Meaning::Pending => return Err(self.undefined(id, position)),
             }
         }
         if !locals.forward_uses.is_empty() {
             self.body.replace_values(|value| {
                 if let Value::Argument(index @ FORWARD..) = *value
                     && let Meaning::Value(defined, _) =
-                        locals.meaning(locals.forward_uses[(index - FORWARD) as usize].slot)
+                        locals.meaning(locals.forward_uses[(index - FORWARD) as usize].id)
                 {
                     *value = defined;
                 }
@@ -397,20 +397,20 @@ impl<'s> BodyParser<'_, 's> {
 
     fn resolve_blocks(&mut self, function: GlobalId) -> Result<()> {
         for (index, &position) in self.locals.block_uses.iter().enumerate() {
-            let Block(slot) = self.body.targets[index];
-            self.body.targets[index] = match self.locals.meaning(slot) {
+            let Block(id) = self.body.targets[index];
+            self.body.targets[index] = match self.locals.meaning(id) {
                 Meaning::Block(block) => block,
                 Meaning::Value(..) => {
                     return Err(Error::new(position, "a value is used as a block"));
                 }
-                Meaning::Pending => return Err(self.undefined(slot, position)),
+                Meaning::Pending => return Err(self.undefined(id, position)),
             };
         }
         for (name, &(label, position)) in
             self.parser.tables.labels.get(&function).into_iter().flatten()
         {
-            let slot = self.locals.slot(name);
-            let Meaning::Block(block) = self.locals.meaning(slot) else {
+            let id = self.locals.id(name);
+            let Meaning::Block(block) = self.locals.meaning(id) else {
                 return Err(Error::new(position, format!("the function has no block `%{name}`")));
             };
             self.body.labels.push((label, block));

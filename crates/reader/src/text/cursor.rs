@@ -254,7 +254,11 @@ impl<'s> Cursor<'s> {
     #[inline]
     pub fn keyword<T>(&mut self, decode: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
         let word = self.peek_word();
-        let decoded = decode(word).filter(|_| self.peek_at(word.len()) != b':')?;
+        let decoded = decode(word)?;
+        if self.peek_at(word.len()) == b':' {
+            // It is a label.
+            return None;
+        }
         self.advance(word.len());
         Some(decoded)
     }

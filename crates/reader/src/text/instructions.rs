@@ -12,7 +12,6 @@ impl BodyParser<'_, '_> {
     /// What follows any `%name =`. A call that is really a debug record gives no instruction.
     #[inline]
     pub fn instruction(&mut self) -> Result<()> {
-        use BinaryOp::*;
         let before = self.cursor;
         let word = self.word();
         match word {
@@ -24,15 +23,15 @@ impl BodyParser<'_, '_> {
             b"icmp" => self.int_compare(),
             b"phi" => self.phi(),
             b"alloca" => self.alloca(),
-            b"add" => self.binary(Add, WRAP_FLAGS),
-            b"sub" => self.binary(Sub, WRAP_FLAGS),
-            b"mul" => self.binary(Mul, WRAP_FLAGS),
-            b"shl" => self.binary(Shl, WRAP_FLAGS),
-            b"udiv" => self.binary(UDiv, Flags::EXACT),
-            b"sdiv" => self.binary(SDiv, Flags::EXACT),
-            b"lshr" => self.binary(LShr, Flags::EXACT),
-            b"ashr" => self.binary(AShr, Flags::EXACT),
-            b"or" => self.binary(Or, Flags::DISJOINT),
+            b"add" => self.binary(BinaryOp::Add, WRAP_FLAGS),
+            b"sub" => self.binary(BinaryOp::Sub, WRAP_FLAGS),
+            b"mul" => self.binary(BinaryOp::Mul, WRAP_FLAGS),
+            b"shl" => self.binary(BinaryOp::Shl, WRAP_FLAGS),
+            b"udiv" => self.binary(BinaryOp::UDiv, Flags::EXACT),
+            b"sdiv" => self.binary(BinaryOp::SDiv, Flags::EXACT),
+            b"lshr" => self.binary(BinaryOp::LShr, Flags::EXACT),
+            b"ashr" => self.binary(BinaryOp::AShr, Flags::EXACT),
+            b"or" => self.binary(BinaryOp::Or, Flags::DISJOINT),
             b"trunc" => self.cast(CastOp::Trunc, WRAP_FLAGS),
             b"zext" => self.cast(CastOp::ZExt, Flags::NNEG),
             b"uitofp" => self.cast(CastOp::UiToFp, Flags::NNEG),
@@ -309,7 +308,10 @@ impl BodyParser<'_, '_> {
             return self.alignment();
         }
         let scope = self.pool.scope();
-        Ok(Align::new(scope.store_size(ty)).filter(|_| is_atomic).unwrap_or(scope.align(ty)))
+        Ok(match Align::new(scope.store_size(ty)) {
+            Some(whole) if is_atomic => whole,
+            _ => scope.align(ty),
+        })
     }
 
     /// Whether the scope that is next, if any, is a single thread.

@@ -100,8 +100,11 @@ impl Parser<'_, '_> {
 
 fn float_bits(text: &str, kind: FloatKind) -> Option<u128> {
     let Some(digits) = text.strip_prefix("0x") else {
-        let is_number = text.contains('.');
-        return from_double(text.parse::<f64>().ok().filter(|_| is_number)?.to_bits(), kind);
+        // Rust would also take `inf`, `nan` and integers.
+        if !text.contains('.') {
+            return None;
+        }
+        return from_double(text.parse::<f64>().ok()?.to_bits(), kind);
     };
     let own_format = |letter, len| {
         let digits = digits.strip_prefix(letter).filter(|digits| digits.len() <= len)?;

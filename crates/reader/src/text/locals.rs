@@ -18,15 +18,15 @@ pub enum Meaning {
     Block(Block),
 }
 
-/// A small number is its own slot. Names, and the large numbers that only people write, are hashed,
+/// A small number is its own id. Names, and the large numbers that only people write, are hashed,
 /// and get theirs from [`HASHED`] on.
-pub type Slot = u32;
+pub type LocalId = u32;
 
-const HASHED: Slot = 1 << 31;
+const HASHED: LocalId = 1 << 31;
 
 /// A use of a value before its definition.
 pub struct ForwardUse {
-    pub slot: Slot,
+    pub id: LocalId,
     pub ty: Type,
     pub position: Position,
 }
@@ -69,20 +69,20 @@ impl Locals {
     }
 
     #[inline(always)]
-    pub(super) fn slot(&mut self, name: &Ident) -> Slot {
+    pub(super) fn id(&mut self, name: &Ident) -> LocalId {
         match *name {
             Ident::Number(number) if number < self.small_limit => number,
-            Ident::Number(number) => self.hashed_slot(b"", Some(number)),
-            Ident::Name(ref name) => self.hashed_slot(name, None),
+            Ident::Number(number) => self.hashed_id(b"", Some(number)),
+            Ident::Name(ref name) => self.hashed_id(name, None),
         }
     }
 
-    /// The slot of a value or block that is defined without a name.
-    pub(super) fn next_slot(&mut self) -> Slot {
-        self.slot(&Ident::Number(self.next_number))
+    /// The id of a value or block that is defined without a name.
+    pub(super) fn next_id(&mut self) -> LocalId {
+        self.id(&Ident::Number(self.next_number))
     }
 
-    fn hashed_slot(&mut self, spelling: &[u8], number: Option<u32>) -> Slot {
+    fn hashed_id(&mut self, spelling: &[u8], number: Option<u32>) -> LocalId {
         let hash = FxBuildHasher.hash_one((number.unwrap_or(0), spelling)) as u32;
         for &(other, index) in self.table.iter_hash(spread(hash)) {
             let known = &self.hashed[index as usize];
@@ -103,31 +103,31 @@ impl Locals {
     }
 
     #[inline(always)]
-    pub(super) fn meaning(&self, slot: Slot) -> Meaning {
-        match self.numbered.get(slot as usize) {
+    pub(super) fn meaning(&self, id: LocalId) -> Meaning {
+        match self.numbered.get(id as usize) {
             Some(&meaning) => meaning,
-            None if slot < HASHED => Meaning::Pending,
-            None => self.hashed[(slot - HASHED) as usize].meaning,
+            None if id < HASHED => Meaning::Pending,
+            None => self.hashed[(id - HASHED) as usize].meaning,
         }
     }
 
     #[inline(always)]
-    pub(super) fn define(&mut self, slot: Slot, meaning: Meaning) -> Result<()> {
-        if slot == self.next_number && slot as usize == self.numbered.len() {
+    pub(super) fn define(&mut self, id: LocalId, meaning: Meaning) -> Result<()> {
+        if id == self.next_number && id as usize == self.numbered.len() {
             self.numbered.push(meaning);
             self.next_number += 1;
             return Ok(());
         }
-        self.define_out_of_turn(slot, meaning)
+        self.define_out_of_turn(id, meaning)
     }
 
     #[inline(never)]
-    fn define_out_of_turn(&mut self, slot: Slot, meaning: Meaning) -> Result<()> {
-        if !matches!(self.meaning(slot), Meaning::Pending) {
-            bail!("`%{}` is defined twice", self.name(slot));
+    fn define_out_of_turn(&mut self, id: LocalId, meaning: Meaning) -> Result<()> {
+        if !matches!(self.meaning(id), Meaning::Pending) {
+            bail!("`%{}` is defined twice", self.name(id));
         }
-        let hashed = slot.checked_sub(HASHED).map(|index| &mut self.hashed[index as usize]);
-        if let Some(number) = hashed.as_ref().map_or(Some(slot), |hashed| hashed.number) {
+        let hashed = id.checked_sub(HASHED).map(|index| &mut self.hashed[index as usize]);
+        if let Some(number) = hashed.as_ref().map_or(Some(id), |hashed| hashed.number) {
             let next = self.next_number;
             ensure!(number >= next, "this must be numbered `%{next}` or higher");
             self.next_number = number.saturating_add(1);
@@ -135,7 +135,7 @@ impl Locals {
         match hashed {
             Some(hashed) => hashed.meaning = meaning,
             None => {
-                self.numbered.resize(slot as usize, Meaning::Pending);
+                self.numbered.resize(id as usize, Meaning::Pending);
                 self.numbered.push(meaning);
             }
         }
@@ -143,8 +143,8 @@ impl Locals {
     }
 
     #[cold]
-    pub(super) fn name(&self, slot: Slot) -> Ident<'_> {
-        let Some(index) = slot.checked_sub(HASHED) else { return Ident::Number(slot) };
+    pub(super) fn name(&self, id: LocalId) -> Ident<'_> {
+        let Some(index) = id.checked_sub(HASHED) else { return Ident::Number(id) };
         let hashed = &self.hashed[index as usize];
         hashed.number.map_or(Ident::Name(self.spelling(hashed).into()), Ident::Number)
     }
