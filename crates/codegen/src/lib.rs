@@ -3,6 +3,7 @@
 //! [`passes`] has a table for each of a function's three forms. [`Compiler`] runs them.
 
 mod passes;
+mod stack;
 
 use std::fmt::Display;
 
@@ -16,6 +17,7 @@ use faro_x86::Subtarget;
 pub use faro_machine::{FramePointer, Options, ZeroedRegisters};
 use passes::{ALLOCATE, DagStage, EMIT, Legality, Pass, SELECT};
 pub use passes::{PassSet, dag_pass_names, pass_names};
+pub use stack::StackUse;
 
 /// A function between two passes.
 pub enum State<'a> {

@@ -22,6 +22,8 @@ struct Finding {
 pub struct Findings {
     errors: Vec<Finding>,
     warnings: Vec<Finding>,
+    /// The lines of [`Output::stack_usage`](crate::Output::stack_usage).
+    pub stack_usage: String,
 }
 
 impl Findings {
@@ -59,6 +61,7 @@ impl Findings {
     pub fn append(&mut self, later: Findings) {
         self.errors.extend(later.errors);
         self.warnings.extend(later.warnings);
+        self.stack_usage += &later.stack_usage;
     }
 
     /// The errors if there are any, or else the warnings.

@@ -45,6 +45,7 @@ mod profile;
 mod refusals;
 mod schedule;
 mod session;
+mod stack;
 mod target;
 mod worker;
 mod workspace;
@@ -77,12 +78,18 @@ pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
 pub struct Output {
     image: faro_mc::Image,
     warnings: Vec<String>,
+    stack_usage: String,
     split_dwarf: Option<Box<Output>>,
 }
 
 impl Output {
     fn of_image(image: faro_mc::Image) -> Box<Output> {
-        Box::new(Output { image, warnings: Vec::new(), split_dwarf: None })
+        Box::new(Output {
+            image,
+            warnings: Vec::new(),
+            stack_usage: String::new(),
+            split_dwarf: None,
+        })
     }
 
     /// The `.dwo` file that [`Options::extract_split_dwarf`] asks for.
@@ -98,6 +105,12 @@ impl Output {
     /// The file's bytes.
     pub fn to_vec(&self) -> Vec<u8> {
         self.image.to_vec()
+    }
+
+    /// The `.su` file that [`Options::stack_usage`] asks for. Each function has a line such as
+    /// `a.c:3:main`, then the bytes of its frame and `static` or `dynamic`, parted by tabs.
+    pub fn stack_usage(&self) -> &str {
+        &self.stack_usage
     }
 
     /// What a user should be told, one sentence each.

@@ -43,6 +43,10 @@ pub struct Options {
     pub avoid_bss: bool,
     /// Lists in an object the symbols whose addresses matter, as a linker's `--icf=safe` needs.
     pub address_significance: bool,
+    /// Fills [`Output::stack_usage`](crate::Output::stack_usage).
+    pub stack_usage: bool,
+    /// Lists the size of each fixed frame in the section `.stack_sizes`.
+    pub stack_size_section: bool,
     /// Leaves faro's name out of `.comment`.
     pub omit_producer: bool,
     /// Where assembly's `.incbin` and `.include` look, after the current folder.

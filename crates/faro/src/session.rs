@@ -129,7 +129,8 @@ fn compile_module<'a>(
             results.append(worker.run(job, inspector)?);
         }
     }
-    let Results { mut output, findings } = results;
+    let Results { mut output, mut findings } = results;
+    let stack_usage = std::mem::take(&mut findings.stack_usage);
     warnings.extend(findings.conclude(options.input_name.as_deref(), source)?);
 
     inspector.start(inspect::DEBUG);
@@ -140,7 +141,7 @@ fn compile_module<'a>(
         output.finish().map_err(|error| locate(faro_ir::Error::unplaced(error.to_string())))?;
     inspector.report_times();
     let split_dwarf = split.map(Output::of_image);
-    Ok(Output { image, warnings, split_dwarf })
+    Ok(Output { image, warnings, stack_usage, split_dwarf })
 }
 
 fn check_target(

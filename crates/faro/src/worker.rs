@@ -16,7 +16,7 @@ use crate::inspect::{self, Inspector};
 use crate::session::{Job, Session};
 use crate::target::{self, Request};
 use crate::workspace::Workspace;
-use crate::{Contraction, Error, Severity, attributes, forbidden, refusals};
+use crate::{Contraction, Error, Severity, attributes, forbidden, refusals, stack};
 
 /// What one job gives.
 #[derive(Default)]
@@ -220,6 +220,8 @@ impl<'a> Backend<'a> {
         }
         recorder.map_or(Ok(()), |recorder| recorder.finish(&mut self.fragment))?;
         session.globals.end_function(&mut self.fragment, function, settings.entry);
+        let stack_use = self.workspace.compiler.stack_use();
+        stack::report(session, function, stack_use, &mut self.fragment, findings);
         Ok(())
     }
 }

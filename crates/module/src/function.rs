@@ -65,4 +65,13 @@ impl Globals<'_> {
             f.address(8, Reference::new(symbol, Reloc::None, offset));
         }
     }
+
+    /// Adds the function's address and the size of its frame to `.stack_sizes`.
+    pub fn write_stack_size(&self, f: &mut Fragment, function: &Function, bytes: u64) {
+        let mut sizes = Section::named(".stack_sizes");
+        sizes.linked_to = Some(self.symbols.name(function.id.0).to_vec());
+        f.section(&self.sections.grouped(sizes, function.symbol));
+        f.address(8, Symbol::Global(function.id.0));
+        f.uleb(bytes);
+    }
 }

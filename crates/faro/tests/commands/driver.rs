@@ -108,6 +108,51 @@ fn module_assembly_follows_the_flags() {
     );
 }
 
+/// The program measures how far each function lowers the stack, from four alignments.
+#[test]
+#[ignore = "needs clang"]
+fn frames_are_measured() {
+    let frames = "void probe(void *);
+                  void plain(void) { char bytes[3000]; probe(bytes); }
+                  void aligned(void) { _Alignas(64) char bytes[64]; probe(bytes); }
+                  void growing(int count) { char bytes[count]; probe(bytes); }
+                  int leaf(int x) { return x; }";
+    let main = r#"#include <stdio.h>
+                  void plain(void), aligned(void);
+                  static char *frame;
+                  void probe(void *unused) { frame = __builtin_frame_address(0); }
+                  static long depth(void (*function)(void)) {
+                      long most = 0;
+                      for (int i = 0; i < 4; i++) {
+                          *(volatile char *)__builtin_alloca(i + 1) = 0;
+                          probe(0);
+                          char *above = frame;
+                          function();
+                          if (above - frame - 8 > most) most = above - frame - 8;
+                      }
+                      return most;
+                  }
+                  int main(void) {
+                      printf("a.c:2:plain\t%ld\tstatic\n", depth(plain));
+                      printf("a.c:3:aligned\t%ld\tstatic\n", depth(aligned));
+                  }"#;
+    shell(
+        &[("a.c", frames), ("main.c", main)],
+        r#"faro-cc -O2 -fstack-usage -fstack-size-section -c a.c
+           clang-22 main.c a.o; ./a.out | diff - <(head -2 a.su)
+           grep -P '^a.c:4:growing\t\d+\tdynamic$' a.su; grep -P 'leaf\t0\t' a.su
+           llvm-readelf-22 --stack-sizes a.o >sizes; grep " $(head -1 a.su | cut -f2) *plain" sizes
+           test $(grep -c growing sizes) = 0
+
+           cc='faro-cc -O2 -c a.c -Wframe-larger-than=1000'
+           $cc 2>said; grep 'warning: .*@plain: stack frame size (3...) exceeds limit (1000)' said
+           test $(wc -l <said) = 1
+           $cc -Werror -w 2>said; test ! -s said
+           $cc -Werror -Wno-error=frame-larger-than 2>said; grep warning: said
+           rm a.o; refuses $cc -Werror -- 'stack frame size'; test ! -e a.o"#,
+    );
+}
+
 #[test]
 #[ignore = "needs clang"]
 fn goes_on_after_an_error() {

@@ -1,6 +1,7 @@
 //! Splits a step of clang's that generates code into clang's part and faro's.
 
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -22,6 +23,7 @@ pub struct Generation {
     options: Options,
     output: PathBuf,
     split_dwarf_output: PathBuf,
+    stack_usage_output: PathBuf,
     /// About the flags that faro goes without.
     pub warnings: Vec<String>,
     /// About those that it cannot go without.
@@ -88,6 +90,11 @@ impl Generation {
         if let Some(split) = compiled.split_dwarf() {
             common::write_output(&self.in_working_directory(&self.split_dwarf_output), split)?;
         }
+        if options.stack_usage {
+            let path = self.in_working_directory(&self.stack_usage_output);
+            fs::write(&path, compiled.stack_usage())
+                .map_err(|cause| format!("cannot write `{}`: {cause}", path.display()))?;
+        }
         common::write_output(&self.output, &compiled)?;
         Ok(0)
     }
@@ -107,6 +114,7 @@ impl Generation {
             options,
             output: "-".into(),
             split_dwarf_output: PathBuf::new(),
+            stack_usage_output: PathBuf::new(),
             warnings: Vec::new(),
             errors: Vec::new(),
             working_directory: PathBuf::new(),
@@ -175,6 +183,11 @@ impl Generation {
             ("-fdata-sections", _) => options.data_sections = true,
             ("-fno-zero-initialized-in-bss", _) => options.avoid_bss = true,
             ("-faddrsig", _) => options.address_significance = true,
+            ("-fstack-size-section", _) => options.stack_size_section = true,
+            ("-stack-usage-file", _) => {
+                options.stack_usage = true;
+                self.stack_usage_output = flag.value?.into();
+            }
             ("-Qn", _) => options.omit_producer = true,
             ("-fno-verbose-asm", _) => options.omit_comments = true,
             ("-mllvm", _) => match text.trim_start_matches('-') {

@@ -118,6 +118,8 @@ pub struct Arguments {
     large_data_threshold: Option<u64>,
     #[arg(long, hide = true)]
     nozero_initialized_in_bss: bool,
+    #[arg(long, hide = true)]
+    stack_size_section: bool,
 
     // Flags that have only one useful value, or that cannot change the code.
     #[arg(long, hide = true, value_parser = ["x86-64", "x86_64"])]
@@ -250,6 +252,7 @@ impl Arguments {
         options.include_folders = self.include_folders.clone();
         options.address_significance = self.addrsig;
         options.large_data_threshold = self.large_data_threshold;
+        options.stack_size_section = self.stack_size_section;
         options.avoid_bss = self.nozero_initialized_in_bss;
         options.split_dwarf_file = self.split_dwarf_file.clone();
         options.extract_split_dwarf = self.split_dwarf_output.is_some();
