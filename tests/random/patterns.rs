@@ -54,6 +54,8 @@ const INTEGERS: &[&str] = &[
     "mul sext x 7|-7|c",
     "mul ashr x half zext.8|sext y",
     "mul x bit|high|7|15|17|-3",
+    "lshr|ashr mul zext|sext x zext|sext y half|k",
+    "trunc mul x y|x|c",
     "trunc @abs sub zext|sext x zext|sext y",
     "trunc lshr|ashr add zext|sext x zext|sext y 1",
     "trunc lshr|ashr add add zext|sext x 1 zext|sext y 1",

@@ -169,7 +169,11 @@ impl Selector<'_> {
         if terms.is_access && self.is_in_segment(value) {
             return true;
         }
-        if !terms.is_access || (!dag.optimizes() && dag.node(value).block != self.block) {
+        // Every `lea` and access can scale for itself, so the shift may never be needed.
+        let is_scaling = dag.op(value) == Op::Shl && dag.node(value).block == self.block;
+        if !(terms.is_access || is_scaling)
+            || (!dag.optimizes() && dag.node(value).block != self.block)
+        {
             return false;
         }
         let is_near = dag.node(value).block == self.block || dag.bits_of(y).is_some();

@@ -1,6 +1,6 @@
 //! Instructions that are described by their mnemonic alone, and moves between register files.
 
-use faro_dag::{Machine, Type, Value};
+use faro_dag::{Machine, Op, Type, Value, low_bits};
 use faro_isa::{self as isa, RegClass, Shape, Width};
 use faro_machine::ssa::VReg;
 use faro_x86::op_of;
@@ -15,6 +15,17 @@ fn shape_of(ty: Type) -> Shape {
 
 pub(crate) fn lane_extraction(element: Type) -> isa::Op {
     [isa::VPEXTRB, isa::VPEXTRW, isa::VPEXTRD, isa::VPEXTRQ][element.bytes().ilog2() as usize]
+}
+
+/// How many bits of its immediate a blend reads. With those inverted, its sources commute.
+fn blended_lanes(op: isa::Op, ty: Type) -> Option<u32> {
+    let bytes = ty.bytes().max(16);
+    match op {
+        isa::VPBLENDW => Some(8),
+        isa::VPBLENDD | isa::VBLENDPS => Some(bytes / 4),
+        isa::VBLENDPD => Some(bytes / 8),
+        _ => None,
+    }
 }
 
 impl Selector<'_> {
@@ -71,7 +82,7 @@ impl Selector<'_> {
         op: isa::Op,
         ty: Type,
         sources: &[Value],
-        immediate: Option<u8>,
+        mut immediate: Option<u8>,
     ) -> Option<VReg> {
         let has_result = ty != Type::VOID;
         let mut sources = SmallVec::<[Value; 4]>::from_slice(sources);
@@ -101,13 +112,16 @@ impl Selector<'_> {
         };
         // A scalar operation on vectors takes its other lanes from the first source.
         if let ([x, y], Some(bytes)) = (&sources[..], bytes_at(1))
-            && op.commutes()
+            && (op.commutes() || blended_lanes(op, ty).is_some())
             && bytes >= self.dag.ty(*x).bytes()
             && self.foldable_load(*y, bytes).is_none()
             && (self.foldable_load(*x, bytes).is_some()
                 || (self.is_poolable(*x) && !self.is_poolable(*y)))
         {
             sources.swap(0, 1);
+            if let (Some(choice), Some(lanes)) = (&mut immediate, blended_lanes(op, ty)) {
+                *choice ^= low_bits(lanes) as u8;
+            }
         }
         let folded = (0..sources.len())
             .rev()
@@ -138,12 +152,25 @@ impl Selector<'_> {
     /// The low bytes of `x` in a register for `ty`.
     pub(crate) fn transfer(&mut self, ty: Type, x: Value) -> VReg {
         let source = self.dag.ty(x);
+        // A 16-bit float is held in integer lanes, and need not leave them to be a scalar.
+        if let (RegClass::Vector, (Op::Extract(0), &[vector])) = (class_of(ty), self.inner(x))
+            && !ty.is_vector()
+        {
+            return self.reg(vector);
+        }
         let (op, width) = if ty.bytes().min(source.bytes()) == 8 {
             (isa::VMOVQ, Width::B64)
         } else {
             (isa::VMOVD, Width::B32)
         };
         match (class_of(ty), class_of(source)) {
+            (RegClass::Vector, RegClass::Gpr)
+                if matches!(source, Type::I8 | Type::I16)
+                    && let Some(memory) = self.memory(x, source.bytes()) =>
+            {
+                let op = if source == Type::I8 { isa::VPBROADCASTB } else { isa::VPBROADCASTW };
+                self.define(op, RegClass::Vector, Width::B128, &[memory])
+            }
             (RegClass::Vector, RegClass::Gpr) => match self.foldable_load(x, width.bytes()) {
                 Some(address) => self.load_lane(source, ty, address),
                 None => {

@@ -47,8 +47,7 @@ define <4 x i32> @constant_lanes_are_put_in_place_beforehand(<4 x i32> %v) {
   ret <4 x i32> %r
 }
 ; RUN: <1, 2, 3, 4> -> <8, 2, 5, 4>
-; ASM: vmovdqa .LCPI_0(%rip), %xmm2
-; ASM: vpblendd $10, %xmm0, %xmm2, %xmm0
+; ASM: vpblendd $5, .LCPI_0(%rip), %xmm0, %xmm0
 ; ASM: retq
 
 define <8 x i32> @xmm_instruction_clears_the_upper_half(<8 x i32> %v) {

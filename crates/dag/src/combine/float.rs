@@ -1,15 +1,46 @@
 //! Float arithmetic: exact identities, and what the fast-math flags allow.
 
-use crate::{Builder, Expr, Flags, Op, Type, Value};
+use crate::legalize::expand::FloatFormat;
+use crate::{Builder, Expr, Flags, FloatCond, Op, Type, Value};
 
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
+    if let Some(simpler) = with_zero(b, e) {
+        return Some(simpler);
+    }
     if !matches!(e.ty.element(), Type::F32 | Type::F64) {
         return None;
     }
     match e.view() {
         (Op::FNeg, &[x]) => negation(b, e, x),
-        (Op::FAdd | Op::FSub, &[x, y]) => identity(b, e, x, y).or_else(|| contraction(b, e, x, y)),
+        (Op::FAdd | Op::FSub, &[x, y]) => {
+            with_negation(b, e, x, y).or_else(|| contraction(b, e, x, y))
+        }
         (Op::FMul | Op::FDiv, &[x, y]) => by_constant(b, e, x, y),
+        _ => None,
+    }
+}
+
+/// `x` is unordered with a number only if it is with itself, which needs no second register.
+pub fn compare(b: &mut Builder, e: Expr, cond: FloatCond) -> Option<Value> {
+    let &[x, y] = e.operands else { return None };
+    let tests_nan = cond == FloatCond::UNORDERED || cond == !FloatCond::UNORDERED;
+    (tests_nan && x != y && b.is_zero(y)).then(|| b.build(Expr { operands: &[x, x], ..e }))
+}
+
+/// `x + -0` and `x - 0` => `x`; `-0 - x` => `-x`. The other zero would change the sign of a zero.
+fn with_zero(b: &mut Builder, e: Expr) -> Option<Value> {
+    let &[x, y] = e.operands else { return None };
+    let ignores_sign = e.flags.contains(Flags::NO_SIGNED_ZERO);
+    let sign_bit = FloatFormat::of(e.ty).sign_bit();
+    let is_zero = |value, wanted: u128| {
+        let Some(limbs) = b.limbs_of(value) else { return false };
+        let bits = limbs.iter().rev().fold(0, |high, &limb| high << 64 | u128::from(limb));
+        bits == wanted || (ignores_sign && bits == wanted ^ sign_bit)
+    };
+    match e.op {
+        Op::FAdd if is_zero(y, sign_bit) => Some(x),
+        Op::FSub if is_zero(y, 0) => Some(x),
+        Op::FSub if is_zero(x, sign_bit) => Some(b.unary(Op::FNeg, y)),
         _ => None,
     }
 }
@@ -43,13 +74,9 @@ fn negation(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
     }
 }
 
-/// `x + -0` and `x - 0` => `x`; `x + -y` => `x - y`; `x - -y` => `x + y`
-fn identity(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Value> {
-    let (neutral, opposite) =
-        if e.op == Op::FAdd { (e.ty.sign_bit(), Op::FSub) } else { (0, Op::FAdd) };
-    if b.bits_of(y) == Some(neutral) {
-        return Some(x);
-    }
+/// `x + -y` => `x - y`; `x - -y` => `x + y`
+fn with_negation(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Value> {
+    let opposite = if e.op == Op::FAdd { Op::FSub } else { Op::FAdd };
     let operands = match (negated(b, x), negated(b, y)) {
         (_, Some(y)) => [x, y],
         (Some(x), None) if e.op == Op::FAdd => [y, x],

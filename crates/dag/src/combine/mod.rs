@@ -180,7 +180,10 @@ fn algebra(b: &mut Builder, e: Expr) -> Option<Value> {
         }
         Op::Trunc | Op::Extend(_) => cast::simplify(b, e),
         Op::Compare(_) => compare::simplify(b, e),
+        Op::FCompare(cond) => float::compare(b, e, cond),
         Op::Select => select::simplify(b, e),
+        // Whatever is there refines poison. Nothing uses a store, so any value stands in for it.
+        Op::Store => (b.op(e.operands[1]) == Op::Poison).then_some(e.operands[0]),
         Op::Branch => branch::simplify(b, e),
         Op::FNeg | Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => float::simplify(b, e),
         _ => None,

@@ -17,6 +17,7 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
             .or_else(|| past_mask(b, sources, id))
             .or_else(|| reinsertion(b, sources, id))
             .or_else(|| insertion_chain(b, sources, id)),
+        (Op::FromScalar, &[scalar]) if b.is_legal() => lane_to_front(b, e.ty, scalar),
         (Op::Trunc, &[x]) if e.ty.is_vector() => splat::trunc_of_splat(b, e.ty, x),
         (Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor, &[x, y]) if e.ty.is_vector() => {
             under_poison_lanes(b, e, x, y).or_else(|| complementary(b, e, x, y))
@@ -125,6 +126,13 @@ fn reinsertion(b: &mut Builder, sources: &[Value], id: MaskId) -> Option<Value> 
     let vectors: Values =
         sources.iter().map(|&x| extraction(x).map_or(x, |(vector, _)| vector)).collect();
     Some(b.shuffle(&vectors, &mask))
+}
+
+/// The same for an integer that is a vector's only lane, and would pass through a general register.
+fn lane_to_front(b: &mut Builder, ty: Type, scalar: Value) -> Option<Value> {
+    let (Op::Extract(lane), &[vector]) = b.view(scalar) else { return None };
+    let pick = |at| if at == 0 { Lane::of(0, lane as usize) } else { Lane::Undef };
+    (ty.is_int() && b.has_one_use(scalar)).then(|| b.shuffle_by(&[vector], ty.lanes(), pick))
 }
 
 /// Scalars inserted one after another are one shuffle of them all, which can be built in halves.

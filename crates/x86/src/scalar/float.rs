@@ -24,6 +24,7 @@ pub(super) fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
         // The quick unsigned conversions assume rounding to nearest, and raise stray exceptions.
         (Op::FloatToInt(_) | Op::IntToFloat(_), ..) if is_strict => return None,
         (Op::FloatExtend, Type::F16, Type::F32) => b.machine(isa::VCVTPH2PS, e.ty, &[x]),
+        (Op::FloatExtend, Type::BF16, Type::F32) => b.machine_with(isa::VPSLLD, e.ty, &[x], 16),
         (Op::FloatTrunc, Type::F32, Type::F16) => {
             b.machine_with(isa::VCVTPS2PH, e.ty, &[x], CURRENT_ROUNDING)
         }

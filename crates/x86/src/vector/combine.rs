@@ -19,6 +19,12 @@ fn of_any_length(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::Shl | Op::Shr(_), &[x, amount]) if e.ty.bits() <= 16 => {
             shift::by_zero_or_one(b, e.op, x, amount)
         }
+        (Op::Shr(sign), &[x, amount]) if e.ty.bits() == 32 && b.bits_of(amount) == Some(16) => {
+            truncation::extended_high_product(b, sign, x)
+        }
+        (Op::MaskedLoad(Spread::InPlace), &[address, mask, others]) => {
+            masked::between_ends(b, address, mask, others)
+        }
         (Op::Trunc, &[x]) if is_packed(b.ty(x)) => truncation::combine(b, e, x),
         (Op::Add, &[x, y]) if e.ty.bits() == 32 => products::pairs_of_words(b, x, y),
         (Op::Add | Op::AddSat(Sign::Signed), &[x, y]) if e.ty.bits() == 16 => {

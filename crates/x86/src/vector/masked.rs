@@ -44,6 +44,18 @@ pub fn access(b: &mut Builder, e: Expr, spread: Spread) -> Option<Value> {
     }
 }
 
+/// A load of the first and the last lane touches every page that those between lie in, so it may as
+/// well read them all.
+pub fn between_ends(b: &mut Builder, address: Value, mask: Value, others: Value) -> Option<Value> {
+    const PAGE_BYTES: u32 = 4096;
+    let (ty, lanes) = (b.ty(others), b.lanes_of(mask)?);
+    let has_ends = [lanes[0], lanes[lanes.len() - 1]] == [Scalar::Bits(1); 2];
+    (has_ends && ty.bytes() <= PAGE_BYTES).then(|| {
+        let whole = b.load(ty, address);
+        b.select(mask, whole, others)
+    })
+}
+
 /// The mask in a whole register, with its padding off, so that no padding lane touches memory.
 fn lanes_on(b: &mut Builder, mask: Value, ty: Type) -> Value {
     let wide = b.convert(Sign::Signed, mask, ty.as_int());

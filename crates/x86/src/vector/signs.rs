@@ -41,7 +41,7 @@ pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
             };
             let mask =
                 Some(uncast(b, sources[position])).filter(|&mask| b.ty(mask).bits() == bits)?;
-            let cheaper = signs_of(b, mask, 0)?;
+            let Some(cheaper) = signs_of(b, mask, 0) else { return inverted_bits(b, e, mask) };
             let mut operands = Values::from(sources);
             operands[position] = cheaper;
             if matches!(e.op, Op::MachineTest(..)) && sources[0] == sources[1] {
@@ -51,6 +51,20 @@ pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+/// The bits of a mask are inverted in the general register, which needs no vector of ones.
+fn inverted_bits(b: &mut Builder, e: Expr, mask: Value) -> Option<Value> {
+    if !matches!(e.view(), (Op::Machine(_), [_])) || !b.has_one_use(mask) {
+        return None;
+    }
+    let inverse = match (b.not_of(mask), b.view(mask)) {
+        (Some(inverse), _) => inverse,
+        (_, (Op::Compare(IntCond::Gt(Sign::Signed)), &[x, y])) if b.is_all_ones(y) => x,
+        _ => return None,
+    };
+    let bits = b.build(Expr { operands: &[inverse], ..e });
+    Some(b.binary_with(Op::Xor, bits, faro_dag::low_bits(b.ty(mask).lanes() as u32)))
 }
 
 fn is_mask(b: &Builder, x: Value) -> bool {

@@ -3,8 +3,8 @@
 use super::narrow::{can_narrow, common_sign, fits, is_narrow, narrowed, plus, shifted_right};
 use super::pack;
 use super::products::pairs_of_bytes;
-use super::registers::{ASHR, LSHR, operands_of, per_register};
-use faro_dag::{Builder, Expr, Flags, Lane, Op, Sign, Type, Value, sign_extend};
+use super::registers::{operands_of, per_register};
+use faro_dag::{Builder, Expr, Flags, Lane, Mask, Op, Scalar, Sign, Type, Value, sign_extend};
 use faro_isa as isa;
 
 pub fn combine(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
@@ -14,6 +14,7 @@ pub fn combine(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
         .or_else(|| narrow_distance(b, x, e.ty))
         .or_else(|| narrow_throughout(b, x, e.ty))
         .or_else(|| upper_part(b, x, e.ty))
+        .or_else(|| low_product(b, x, e.ty))
         .or_else(|| lossless_truncation(b, e, x))
 }
 
@@ -59,17 +60,47 @@ fn saturating_pack(b: &mut Builder, clamped: Value, ty: Type) -> Option<Value> {
 
 /// In one register, `trunc (x >> 8)` to bytes is a shuffle that needs no shift.
 fn upper_part(b: &mut Builder, shifted: Value, ty: Type) -> Option<Value> {
-    let (x, count) = b.with_constant(LSHR, shifted).or(b.with_constant(ASHR, shifted))?;
+    let (Op::Shr(_), &[x, counts]) = b.view(shifted) else { return None };
     let (wide, bits) = (b.ty(x), u64::from(ty.bits()));
-    if !count.is_multiple_of(bits)
-        || count >= wide.bits().into()
-        || wide.total_bits() > 256
-        || !b.has_one_use(shifted)
-    {
+    if wide.total_bits() > 256 || !b.has_one_use(shifted) {
         return None;
     }
-    let (parts, ratio) = (b.reinterpret(x, ty.element()), (wide.bits() / ty.bits()) as usize);
-    Some(b.shuffle_by(&[parts], ty.lanes(), |i| Lane::of(0, i * ratio + (count / bits) as usize)))
+    let ratio = (wide.bits() / ty.bits()) as usize;
+    let pick = |(i, count): (usize, &Scalar)| {
+        let count = count.bits()?;
+        (count.is_multiple_of(bits) && count < wide.bits().into())
+            .then(|| Lane::of(0, i * ratio + (count / bits) as usize))
+    };
+    let mask: Mask = b.lanes_of(counts)?.iter().enumerate().map(pick).collect::<Option<_>>()?;
+    let parts = b.reinterpret(x, ty.element());
+    Some(b.shuffle(&[parts], &mask))
+}
+
+/// The low half of a product of quadwords is that of their low halves, whatever the flags promise.
+fn low_product(b: &mut Builder, product: Value, ty: Type) -> Option<Value> {
+    let [x, y] = operands_of(b, Op::Mul, product)?;
+    if b.ty(product).bits() != 64 || !b.has_one_use(product) {
+        return None;
+    }
+    let product = per_register(b, isa::VPMULUDQ, Type::I64, x, y);
+    Some(b.convert(Sign::Unsigned, product, ty))
+}
+
+/// `(x * y) >> 16` of extended words is their high product, extended as the shift does it.
+pub fn extended_high_product(b: &mut Builder, sign: Sign, product: Value) -> Option<Value> {
+    let ty = b.ty(product);
+    let high = product_above(b, product, ty.of(Type::I16))?;
+    Some(b.convert(sign, high, ty))
+}
+
+/// The bits of a product of narrow values that lie just above the narrow width.
+fn product_above(b: &mut Builder, product: Value, narrow: Type) -> Option<Value> {
+    let factors = operands_of(b, Op::Mul, product)?;
+    let sign = common_sign(b, factors, narrow.bits())?;
+    b.has_one_use(product).then(|| {
+        let [x, y] = factors.map(|factor| narrowed(b, factor, narrow.element()));
+        b.binary(Op::MulHigh(sign), x, y)
+    })
 }
 
 /// Known bits are hard to see once a vector is split, so a truncation keeps what they say.
@@ -107,13 +138,10 @@ fn high_product(b: &mut Builder, shifted: Value, ty: Type) -> Option<Value> {
     let (op @ Op::Shr(_), &[product, count]) = b.view(shifted) else { return None };
     let further = b.bits_of(count)?.checked_sub(ty.bits().into())?;
     // In a product of more than twice the width, a further shift would bring in its extension.
-    if !b.has_one_use(product) || (further != 0 && b.ty(product).bits() != 2 * ty.bits()) {
+    if further != 0 && b.ty(product).bits() != 2 * ty.bits() {
         return None;
     }
-    let factors = operands_of(b, Op::Mul, product)?;
-    let sign = common_sign(b, factors, ty.bits())?;
-    let [x, y] = factors.map(|factor| narrowed(b, factor, ty.element()));
-    let high = b.binary(Op::MulHigh(sign), x, y);
+    let high = product_above(b, product, ty)?;
     Some(b.binary_with(op, high, further))
 }
 

@@ -1,7 +1,7 @@
 //! Rules that take a scalar from where its vector got it.
 
 use super::sole_load;
-use crate::{Builder, Expr, Lane, Op, Type, Value, Values};
+use crate::{Builder, Expr, Lane, Op, Sign, Type, Value, Values};
 
 pub fn lane(b: &mut Builder, x: Value, lane: usize) -> Option<Value> {
     let element = b.ty(x).element();
@@ -23,19 +23,33 @@ pub fn lane(b: &mut Builder, x: Value, lane: usize) -> Option<Value> {
             Lane::Poison => b.make(Op::Poison, element, &[]),
         }),
         (Op::Bitcast, &[inner]) => match b.view(inner) {
-            (Op::FromScalar, &[scalar]) => (lane == 0 && b.ty(scalar) == element).then_some(scalar),
+            (Op::FromScalar, &[scalar]) => part_of_scalar(b, scalar, element, lane),
             _ => run_of_lanes(b, inner, element, lane),
         },
         // Lane 0 of a float vector is a scalar already.
-        (Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::Sqrt | Op::Fma, operands)
-            if lane == 0 && b.has_one_use(x) && b.may_recompute(x) =>
-        {
+        (Op::FCompare(_), _) if element != Type::I1 => None,
+        (
+            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::Sqrt | Op::Fma | Op::FCompare(_),
+            operands,
+        ) if lane == 0 && b.has_one_use(x) && b.may_recompute(x) => {
             let (op, flags, operands) = (b.op(x), b.flags(x), Values::from(operands));
             let scalars: Values = operands.iter().map(|&operand| b.extract(operand, 0)).collect();
             Some(b.build(Expr::new(op, element, &scalars).with_flags(flags)))
         }
         _ => None,
     }
+}
+
+/// A lane of a vector that was made from one scalar.
+fn part_of_scalar(b: &mut Builder, scalar: Value, element: Type, lane: usize) -> Option<Value> {
+    let (whole, start) = (b.ty(scalar), lane as u32 * element.bits());
+    if lane == 0 && whole == element {
+        return Some(scalar);
+    }
+    (whole.is_word() && element.is_word() && start + element.bits() <= whole.bits()).then(|| {
+        let shifted = b.binary_with(Op::Shr(Sign::Unsigned), scalar, start.into());
+        b.convert(Sign::Unsigned, shifted, element)
+    })
 }
 
 /// Where a shuffle's lane comes from, if that is the low half of a register.

@@ -4,6 +4,7 @@ mod compare;
 mod extract;
 mod scatter;
 mod tested;
+mod wide;
 
 use crate::{
     Builder, Expr, Flags, Lane, Mask, Op, Reduction, Rounding, Scalar, Sign, Spread, Type, Value,
@@ -18,7 +19,9 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
         _ if b.is_legal() => None,
         (Op::ExtractAt, &[x, index]) => extract::from_memory(b, x, index),
         (Op::Bitcast, &[x]) => load_as(b, x, e.ty),
-        (Op::Store, &[address, x]) => store_uncast(b, e, address, x),
+        (Op::Store, &[address, x]) => {
+            store_uncast(b, e, address, x).or_else(|| wide::store(b, e, address, x))
+        }
         (Op::Compare(cond), &[x, y]) if e.ty.is_vector() => compare::simplify(b, cond, x, y),
         (Op::Compare(cond), &[x, y]) => tested::compare(b, cond, x, y),
         (Op::Reduce(kind), &[x]) => reduction(b, kind, x),

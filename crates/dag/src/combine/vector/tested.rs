@@ -1,11 +1,8 @@
 //! Vectors that are only tested: a scalar made from all the lanes, and then compared with a constant,
 //! is "any" or "all" of a compare of the lanes.
 
-use super::sole_load;
-use crate::{Builder, IntCond, Op, Reduction, Sign, Type, Value, Values};
-
-/// How deep a tree of logic on wide integers is followed.
-const MAX_DEPTH: u32 = 4;
+use super::wide::{as_vector, vector_gain};
+use crate::{Builder, IntCond, Op, Reduction, Sign, Type, Value};
 
 /// A compare of scalars.
 pub fn compare(b: &mut Builder, cond: IntCond, x: Value, y: Value) -> Option<Value> {
@@ -138,32 +135,4 @@ fn of_wide_integers(b: &mut Builder, x: Value, y: Value) -> Option<Equality> {
     let [x, y] = [x, y].map(|side| as_vector(b, side, ty));
     let mask = b.compare(IntCond::Eq, x, y);
     Some(Equality { kind: Reduction::And, mask, true_if: IntCond::Eq })
-}
-
-/// How much is saved by having the integer in vector registers; `None` if it is not at hand there.
-fn vector_gain(b: &Builder, x: Value, depth: u32) -> Option<u32> {
-    match b.view(x) {
-        (Op::WideConst(_), _) => Some(0),
-        (Op::Bitcast, &[inner]) if b.ty(inner).is_vector() && b.ty(inner).bits() >= 8 => Some(2),
-        (Op::Load, _) => sole_load(b, x).map(|_| 1),
-        (Op::And | Op::Or | Op::Xor, &[left, right]) if depth < MAX_DEPTH && b.has_one_use(x) => {
-            Some(vector_gain(b, left, depth + 1)? + vector_gain(b, right, depth + 1)?)
-        }
-        _ => None,
-    }
-}
-
-/// For a value that has a [`vector_gain`].
-fn as_vector(b: &mut Builder, x: Value, ty: Type) -> Value {
-    match b.view(x) {
-        (Op::WideConst(id), _) => {
-            let limbs = b.tables.limbs.get(id.0).to_vec();
-            b.constant_by(ty, |i| limbs[i])
-        }
-        (op @ (Op::And | Op::Or | Op::Xor), &[left, right]) => {
-            let sides: Values = [left, right].into_iter().map(|x| as_vector(b, x, ty)).collect();
-            b.make(op, ty, &sides)
-        }
-        _ => b.bitcast(x, ty),
-    }
 }

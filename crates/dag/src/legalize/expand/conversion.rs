@@ -1,5 +1,6 @@
 //! Conversions of floats, in terms of those between `f32` or `f64` and signed words.
 
+use super::bfloat::{self, LowHalf};
 use super::format::{FloatFormat, constant, power_of_two};
 use super::{bounds, negate_where, sign_mask};
 use crate::Sign::{Signed, Unsigned};
@@ -14,45 +15,35 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
     let (source, single) = (b.ty(x), e.ty.of(Type::F32));
     Some(match e.op {
         Op::IntToFloat(sign) => from_integer(b, e, sign)?,
-        Op::FloatExtend if source.element() == Type::BF16 && e.ty == single => {
-            let bits = b.bitcast(x, source.as_int());
-            let bits = b.convert(Unsigned, bits, single.as_int());
-            let bits = b.binary_with(Op::Shl, bits, 16);
-            b.bitcast(bits, single)
+        Op::FloatExtend if source.element() == Type::BF16 && e.ty == single => bfloat::extend(b, x),
+        // The greatest `half` fits, and infinity is out of range either way.
+        Op::FloatToInt(sign) if source.element() == Type::F16 && e.ty.bits() > 64 => {
+            let word = b.make(Op::FloatToInt(sign), e.ty.of(Type::I32), &[x]);
+            b.convert(sign, word, e.ty)
         }
         _ if source.bits() == 16 && e.ty != single => {
             let wider = b.make(Op::FloatExtend, single, &[x]);
             b.build(Expr { operands: &[wider], ..e })
         }
-        // Only the library's conversion obeys the rounding mode.
+
         Op::FloatTrunc
             if source == single && e.ty.element() == Type::BF16 && !b.function.is_strict =>
         {
-            to_bfloat(b, x, e.ty)
+            bfloat::from_single(b, x, LowHalf::Unknown)
         }
         Op::FloatToInt(sign) => to_integer(b, sign, x, e.ty)?,
         Op::FloatToIntSat(sign) => to_clamped_integer(b, sign, x, e.ty),
+        // One call in place of two.
+        Op::RoundToInt if source == Type::F128 && e.ty.bits() <= 64 && !b.function.is_strict => {
+            let word = b.call_runtime("lrintf128", Type::I64, &[x]);
+            b.convert(Signed, word, e.ty)
+        }
         Op::RoundToInt => {
             let whole = b.unary(Op::Round(Rounding::Current), x);
             b.make(Op::FloatToInt(Signed), e.ty, &[whole])
         }
         _ => return None,
     })
-}
-
-/// The top half of an `f32`, rounded to nearest even. A NaN is made quiet, so that it stays one.
-fn to_bfloat(b: &mut Builder, x: Value, ty: Type) -> Value {
-    let bits = b.bitcast(x, b.ty(x).as_int());
-    let top = b.binary_with(SHR, bits, 16);
-    let is_odd = b.binary_with(Op::And, top, 1);
-    let raised = b.binary(Op::Add, bits, is_odd);
-    let raised = b.binary_with(Op::Add, raised, 0x7fff);
-    let rounded = b.binary_with(SHR, raised, 16);
-    let quiet = b.binary_with(Op::Or, top, 0x40);
-    let is_nan = b.compare_floats(FloatCond::UNORDERED, x, x);
-    let result = b.select(is_nan, quiet, rounded);
-    let result = b.convert(Unsigned, result, ty.as_int());
-    b.bitcast(result, ty)
 }
 
 /// The narrowest type that has conversions of its own and holds every `bits`-bit integer.
@@ -70,12 +61,18 @@ fn carrier(bits: u32, sign: Sign) -> Option<(u32, Sign)> {
 fn from_integer(b: &mut Builder, e: Expr, sign: Sign) -> Option<Value> {
     let x = e.operands[0];
     let (source, single) = (b.ty(x), e.ty.of(Type::F32));
+    if e.ty.element() == Type::BF16
+        && !b.function.is_strict
+        && let Some(rounded) = bfloat::from_integer(b, sign, x)
+    {
+        return Some(rounded);
+    }
     if e.ty.bits() == 16 {
         // `half` overflows before `f32` rounds. `bfloat` does not, and must not round twice.
         let wider = if e.ty.element() == Type::BF16 && source.bits() > 24 {
             from_leading_bits(b, sign, x, single, 24)
         } else {
-            b.make(e.op, single, &[x])
+            b.build(Expr { ty: single, ..e })
         };
         return Some(b.make(Op::FloatTrunc, e.ty, &[wider]));
     }

@@ -1,9 +1,10 @@
 //! Float operations: signs, extremes, classes, and 16-bit arithmetic by way of `f32`.
 
+use super::bfloat::{self, LowHalf};
 use super::format::{FloatFormat, constant, power_of_two};
 use crate::{
     Builder, Expr, Extremum, Flags, FloatCond, IntCond, Op, Rounding, Scalar, Sign, Type, Value,
-    Values, low_bits,
+    Values,
 };
 use smallvec::SmallVec;
 
@@ -31,7 +32,7 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
             let is_first = b.compare_floats(cond, x, y);
             b.select(is_first, x, y)
         }
-        (Op::Fma, &[x, y, z]) if ty.element() == Type::BF16 => bfloat_fma(b, x, y, z),
+        (Op::Fma, &[x, y, z]) if ty.element() == Type::BF16 => bfloat::fma(b, x, y, z),
         _ if ty.bits() == 16 => in_single_precision(b, e)?,
         (Op::FCompare(cond), &[x, y]) if e.flags.contains(Flags::SIGNALING) => {
             signal_nans(b, x, y);
@@ -69,8 +70,7 @@ fn in_single_precision(b: &mut Builder, e: Expr) -> Option<Value> {
         _ => return None,
     };
     let wide = e.ty.of(element);
-    let operands: Values =
-        e.operands.iter().map(|&x| b.make(Op::FloatExtend, wide, &[x])).collect();
+    let operands: Values = e.operands.iter().map(|&x| extended(b, x, wide)).collect();
     if let Op::FCompare(_) = e.op {
         let truth = b.build(Expr { ty: e.ty.of(Type::I1), operands: &operands, ..e });
         return Some(b.convert(Sign::Signed, truth, e.ty));
@@ -78,43 +78,19 @@ fn in_single_precision(b: &mut Builder, e: Expr) -> Option<Value> {
     // Contraction would skip the rounding to 16 bits.
     let flags = e.flags - Flags::CONTRACT;
     let result = b.build(Expr { op: e.op, ty: wide, flags, operands: &operands });
-    Some(b.make(Op::FloatTrunc, e.ty, &[result]))
+    if e.ty.element() != Type::BF16 || b.function.is_strict {
+        return Some(b.make(Op::FloatTrunc, e.ty, &[result]));
+    }
+    let is_exact = matches!(e.op, Op::Round(_) | Op::FMin(_) | Op::FMax(_) | Op::Canonicalize);
+    Some(bfloat::from_single(b, result, if is_exact { LowHalf::Zero } else { LowHalf::ZeroInNans }))
 }
 
-/// `x * y + z` of `bfloat`s, rounded once.
-///
-/// The product is exact in `f64`, but the exponents range too widely for the sum to be. So a term
-/// that is below 2^-30 times the other is raised to that. The larger term has at most 16 digits and
-/// the result 8, so the smaller one decides the rounding by its sign alone, before and after. The
-/// sum then spans under 53 bits, and is exact.
-fn bfloat_fma(b: &mut Builder, x: Value, y: Value, z: Value) -> Value {
-    const SIGN: u64 = 1 << 63;
-    let (ty, wide) = (b.ty(x), b.ty(x).of(Type::F64));
-    let [x, y, z] = [x, y, z].map(|factor| b.make(Op::FloatExtend, wide, &[factor]));
-    let terms = [b.binary(Op::FMul, x, y), z].map(|term| b.bitcast(term, wide.as_int()));
-    let sizes = terms.map(|term| b.binary_with(Op::And, term, !SIGN));
-    let [product, addend] = [0, 1].map(|own| {
-        let floor = b.binary_with(Op::SubSat(Sign::Unsigned), sizes[1 - own], 30 << 52);
-        let size = b.binary(Op::Max(Sign::Unsigned), sizes[own], floor);
-        let sign = b.binary_with(Op::And, terms[own], SIGN);
-        let raised = b.binary(Op::Or, size, sign);
-        let is_zero = b.compare_with(IntCond::Eq, sizes[own], 0);
-        let term = b.select(is_zero, terms[own], raised);
-        b.bitcast(term, wide)
-    });
-    let sum = b.binary(Op::FAdd, product, addend);
-
-    // Twelve digits, of which the last says whether any lower one is set, round to 8 as the whole
-    // does. `f32` holds them wherever the result is not zero or infinite anyway.
-    const DROPPED: u64 = low_bits(52 - 11);
-    let bits = b.bitcast(sum, wide.as_int());
-    let dropped = b.binary_with(Op::And, bits, DROPPED);
-    let sticky = b.binary_with(Op::Add, dropped, DROPPED);
-    let marked = b.binary(Op::Or, bits, sticky);
-    let kept = b.binary_with(Op::And, marked, !DROPPED);
-    let kept = b.bitcast(kept, wide);
-    let single = b.make(Op::FloatTrunc, ty.of(Type::F32), &[kept]);
-    b.make(Op::FloatTrunc, ty, &[single])
+/// A finite constant stays a constant, so that rules see what it is.
+fn extended(b: &mut Builder, x: Value, wide: Type) -> Value {
+    match b.bits_of(x).and_then(|bits| FloatFormat::of(b.ty(x)).finite_value(bits)) {
+        Some(number) => b.float_constant(wide, number),
+        None => b.make(Op::FloatExtend, wide, &[x]),
+    }
 }
 
 /// Raises "invalid" if either scalar is a NaN, and otherwise nothing: it subtracts infinity from

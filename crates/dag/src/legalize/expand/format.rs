@@ -44,6 +44,18 @@ impl FloatFormat {
             | (u128::from(self.stores_leading_one) << self.fraction_bits)
     }
 
+    /// The number that the bits of a 16-bit float stand for, unless it is infinite or a NaN.
+    pub(super) fn finite_value(self, bits: u64) -> Option<f64> {
+        let magnitude = bits & (self.sign_bit() as u64 - 1);
+        // A subnormal number has the scale of exponent 1, and no leading one.
+        let exponent = (magnitude >> self.fraction_bits).max(1);
+        let significand = magnitude - ((exponent - 1) << self.fraction_bits);
+        let scale = exponent as i32 - (self.bias() + self.fraction_bits) as i32;
+        let size = significand as f64 * f64::from_bits(((1023 + scale) as u64) << 52);
+        let number = if magnitude == bits { size } else { -size };
+        (u128::from(magnitude) < self.infinity()).then_some(number)
+    }
+
     pub fn infinity(self) -> u128 {
         self.power_of_two(u32::MAX)
     }

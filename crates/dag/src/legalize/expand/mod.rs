@@ -1,5 +1,6 @@
 //! Operations in terms of simpler ones, lane by lane, on any type.
 
+mod bfloat;
 mod bits;
 mod conversion;
 mod division;
