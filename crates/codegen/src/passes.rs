@@ -30,7 +30,7 @@ pub(crate) const ON_SSA: &[Pass<ssa::Function>] = &[
     checked("reserve-registers", machine::reserve_registers::run),
     required("record-values", machine::record_values::run),
     required("spill", machine::spill::run),
-    optional("coalesce-fixed", machine::coalesce_fixed::run),
+    optional("coalesce", machine::coalesce::run),
 ];
 
 pub(crate) const ON_ALLOCATED: &[Pass<allocated::Function>] = &[
@@ -59,11 +59,7 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("drop-extensions", "record-values", "the record names values that are not renamed again"),
     ("reserve-registers", "spill", "the spiller must know how many registers there are"),
     ("record-values", "spill", "the record names the values, and not their reloads"),
-    (
-        "spill",
-        "coalesce-fixed",
-        "a value that is spilled around a call may take an argument's register",
-    ),
+    ("spill", "coalesce", "a value that is spilled around a call may take an argument's register"),
     (
         "share-slots",
         "trim-copies",

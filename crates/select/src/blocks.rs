@@ -3,7 +3,7 @@
 //! The allocator puts an edge's moves in a block of the edge's own, unless the edge is the only way
 //! out of its source or into its target. `thread-jumps` drops the edge blocks that stay empty.
 
-use faro_dag::{Block, Edge, JumpTableId, Location, Op, Value};
+use faro_dag::{Block, Edge, IntCond, JumpTableId, Location, Op, Value};
 use faro_isa::{self as isa, Width};
 use faro_machine::ssa::{BlockLinks, Constrained, Draft, Function, VReg};
 use faro_machine::{self as machine, Anchor, BlockId, InstId, Opcode, Span};
@@ -135,7 +135,7 @@ impl Selector<'_> {
         for index in split {
             let (start, block) = (self.sequence, self.edge_block(number, index));
             if !self.prepares_before_branch(index) {
-                self.set_arguments(block, &edges[index]);
+                self.set_arguments(block, index);
             }
             self.push(Draft::new(Opcode::Jump, &[]));
             self.end_sequence();
@@ -156,19 +156,33 @@ impl Selector<'_> {
                     }
                 }
             } else if !self.is_split(self.block, edge) {
-                self.set_arguments(number, edge);
+                self.set_arguments(number, index);
             } else if self.prepares_before_branch(index) {
-                self.set_arguments(self.edge_block(number, index), edge);
+                self.set_arguments(self.edge_block(number, index), index);
             }
         }
     }
 
-    /// Gives the arguments of `edge` to the only edge of the block `number`.
-    fn set_arguments(&mut self, number: BlockId, edge: &Edge) {
-        let dag = self.dag;
+    /// The value that the branch has found equal to a constant, if it takes this edge.
+    fn known_equal(&self, edge: usize, constant: Value) -> Option<Value> {
+        let (Op::Branch, &[condition]) = self.dag.view(self.dag.terminator(self.block)) else {
+            return None;
+        };
+        let (Op::Compare(cond), &[x, y]) = self.dag.view(condition) else { return None };
+        let is_equal = matches!((cond, edge), (IntCond::Eq, 0) | (IntCond::Ne, 1));
+        (is_equal && y == constant && self.dag.is_constant(y) && self.dag.optimizes()).then_some(x)
+    }
+
+    /// Gives the arguments of one of the DAG's edges to the jump that ends the block `number`.
+    fn set_arguments(&mut self, number: BlockId, index: usize) {
+        let (dag, edge) = (self.dag, &self.dag.edges(self.block)[index]);
         let mut regs = SmallVec::<[VReg; 8]>::new();
         for (&parameter, &argument) in dag.parameters(edge.target).iter().zip(dag.arguments(edge)) {
             if let Some(reg) = self.parameters[parameter.index()] {
+                // A parameter that was tested can go round its loop in the register that it is in.
+                let tested =
+                    self.known_equal(index, argument).filter(|&x| dag.op(x) == Op::Parameter);
+                let argument = tested.unwrap_or(argument);
                 regs.push(self.own_reg(argument));
                 let destination = match self.destinations[parameter.index()] {
                     Some(onward @ Destination::Fixed(_)) => onward,

@@ -65,6 +65,23 @@ impl From<ConstantKey> for Recipe {
 }
 
 impl Selector<'_> {
+    /// Whether the value needs no register to be made. So it is with an offset into the frame too.
+    #[inline]
+    pub(crate) fn is_constant(&self, value: Value) -> bool {
+        self.dag.is_constant(value) || self.frame_address(value).is_some()
+    }
+
+    #[inline]
+    fn frame_address(&self, value: Value) -> Option<Address> {
+        /// Leaves room for the slot's own offset.
+        const MAX_OFFSET: i64 = 1 << 24;
+        let (Op::Add, &[base, offset]) = self.dag.view(value) else { return None };
+        let Op::Frame(place) = self.dag.op(base) else { return None };
+        let offset =
+            self.dag.signed_of(offset).filter(|offset| (0..MAX_OFFSET).contains(offset))?;
+        Some(Address { displacement: offset as i32, ..Address::anchored(Anchor::Frame(place)) })
+    }
+
     /// `None` for a constant that is not worth sharing, or is not the same everywhere.
     fn recipe(&self, value: Value) -> Option<Recipe> {
         let ty = self.dag.ty(value);
@@ -73,6 +90,7 @@ impl Selector<'_> {
             Op::Undef | Op::Poison | Op::SegmentBase(_) => return None,
             Op::Const(bits) if ty.is_word() => ConstantKey::Number(bits),
             Op::Frame(place) => ConstantKey::Address(Address::anchored(Anchor::Frame(place))),
+            Op::Add => ConstantKey::Address(self.frame_address(value)?),
             Op::Symbol(id, displacement) => {
                 let at = |reloc| Address {
                     displacement,

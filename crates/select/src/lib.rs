@@ -142,7 +142,7 @@ impl<'a> Selector<'a> {
             let requested = self.regs[value.index()];
             let makes_code = match dag.op(value) {
                 Op::Parameter | Op::Argument(_) => false,
-                _ if dag.is_constant(value) => false,
+                _ if self.is_constant(value) => false,
                 op @ (Op::LifetimeStart(slot) | Op::LifetimeEnd(slot)) => {
                     let starts = matches!(op, Op::LifetimeStart(_));
                     let lifetime = if starts { Lifetime::Starts } else { Lifetime::Ends };
@@ -273,7 +273,7 @@ impl<'a> Selector<'a> {
             Op::Bitcast | Op::FromScalar | Op::Extract(0) => class_of(ty) == class_of(source),
             _ => false,
         };
-        (is_view && !self.dag.is_constant(x)).then_some(x)
+        (is_view && !self.is_constant(x)).then_some(x)
     }
 
     /// The node whose register holds the value. A longer chain of views is selected piecewise.
@@ -290,7 +290,7 @@ impl<'a> Selector<'a> {
     /// Requests the value in a register.
     #[inline]
     fn reg(&mut self, value: Value) -> VReg {
-        if self.dag.is_constant(value) {
+        if self.is_constant(value) {
             return self.shared_constant(value);
         }
         let holder = self.holder(value);
@@ -302,7 +302,7 @@ impl<'a> Selector<'a> {
 
     /// [`Selector::reg`] for a value that is to be overwritten or passed on. A constant is made here.
     fn own_reg(&mut self, value: Value) -> VReg {
-        if self.dag.is_constant(value) { self.fresh_constant(value) } else { self.reg(value) }
+        if self.is_constant(value) { self.fresh_constant(value) } else { self.reg(value) }
     }
 
     /// Whether a later instruction has requested the value in a register.
@@ -320,7 +320,7 @@ impl<'a> Selector<'a> {
     /// Whether the value's register is free after this use, so that a tied operand needs no copy.
     /// Ask before asking for the register.
     fn dies(&self, value: Value) -> bool {
-        self.dag.is_constant(value)
+        self.is_constant(value)
             || (!self.is_wanted(value) && !self.is_outside_loop(self.holder(value)))
     }
 

@@ -207,9 +207,9 @@ impl Selector<'_> {
         result
     }
 
-    /// The value, in a register that is to be fixed. `coalesce-fixed` decides whether the copy stays.
+    /// The value, in a register that is to be fixed. `coalesce` decides whether the copy stays.
     pub(crate) fn copied_to_fixed(&mut self, value: Value) -> VReg {
-        if self.dag.is_constant(value) {
+        if self.is_constant(value) {
             return self.fresh_constant(value);
         }
         let reg = self.reg(value);
@@ -238,8 +238,7 @@ impl Selector<'_> {
 
     /// Requires the last instruction's last explicit register to be this one.
     pub(crate) fn fix_last_operand(&mut self, reg: Reg) {
-        let inst = *self.last();
-        self.function.fix(inst.operand_range().start + inst.explicit_count() - 1, reg);
+        self.function.fix_last_explicit(InstId::from(self.function.code.insts.len() - 1), reg);
     }
 
     /// The two operands of a commutative instruction: first the one to overwrite, then the one that
@@ -262,7 +261,7 @@ impl Selector<'_> {
     /// How good the value is as the operand that the current node overwrites.
     pub(crate) fn tie_merit(&self, value: Value) -> u8 {
         const MAX_DEPTH: u32 = 3;
-        if self.dag.is_constant(value) {
+        if self.is_constant(value) {
             1
         } else if self.dies(value) {
             2 + u8::from(self.comes_from_destination(value, MAX_DEPTH))

@@ -15,6 +15,8 @@ const MAX_CLIMB: usize = 32;
 const MAX_HOISTED_LEVELS: usize = 8;
 /// A move must make the node at least this much rarer.
 const GAIN: f32 = 0.9;
+/// A hoisted value takes a register or a slot for the whole loop, so it must serve this share of the trips.
+const MIN_TRIP_SHARE: f32 = 1.0 / 8.0;
 const UNUSED: Block = Block(u32::MAX);
 
 /// For each live node, its block.
@@ -64,7 +66,9 @@ fn hoist(dag: &Dag, sweep: &Sweep, barriers: &FloatBarriers, homes: &mut [Block]
                 let varies = |&operand: &Value| {
                     !dag.is_constant(operand) && cfg.is_in_loop(homes[operand.index()], l)
                 };
-                if dag.operands(value).iter().any(varies) {
+                let is_rare =
+                    cfg.frequency(homes[value.index()]) < MIN_TRIP_SHARE * cfg.frequency(l.header);
+                if is_rare || dag.operands(value).iter().any(varies) {
                     break;
                 }
                 let before = cfg.dominator(l.header);

@@ -177,6 +177,8 @@ pub struct ValueRanges {
     definitions: IdVec<VReg, Definition>,
     /// A use outside the defining block, and the entry before it for the same value.
     far_uses: Vec<(Event, u32)>,
+    /// The values that have any.
+    far_values: Vec<VReg>,
     tracer: Tracer,
 }
 
@@ -186,6 +188,7 @@ impl ValueRanges {
         let mut ranges = ValueRanges {
             definitions: function.per_vreg(Definition::default()),
             far_uses: Vec::new(),
+            far_values: Vec::new(),
             tracer: Tracer::new(cfg),
         };
         for block in cfg.blocks.ids() {
@@ -194,8 +197,16 @@ impl ValueRanges {
                 ranges.define(parameter, block, whole.start);
             }
             for id in cfg.blocks[block].insts.iter() {
-                for operand in function.operands(&function.code.insts[id]) {
+                let operands = function.operands(&function.code.insts[id]);
+                // A tied result may have to be copied into place first, over no other operand.
+                let tie = operands.array_windows().find(|[_, result]| result.role() == Role::Tied);
+                for operand in operands {
                     match operand.role() {
+                        Role::Use
+                            if tie.is_some_and(|[source, _]| source.reg() != operand.reg()) =>
+                        {
+                            ranges.read(operand.reg(), block, late(id))
+                        }
                         Role::Use => ranges.read(operand.reg(), block, early(id)),
                         Role::LateUse => ranges.read(operand.reg(), block, late(id)),
                         Role::EarlyDef => ranges.define(operand.reg(), block, early(id)),
@@ -226,6 +237,9 @@ impl ValueRanges {
             Some(last) if last.block == block => last.point = last.point.max(point),
             _ => {
                 let event = Event { point, access: Access::Read, block };
+                if definition.far_use == 0 {
+                    self.far_values.push(reg);
+                }
                 self.far_uses.push((event, definition.far_use));
                 definition.far_use = self.far_uses.len() as u32;
             }
@@ -235,6 +249,21 @@ impl ValueRanges {
     #[inline]
     pub fn definition(&self, reg: VReg) -> Definition {
         self.definitions[reg]
+    }
+
+    /// The values that are used outside the block that defines them.
+    pub fn far_values(&self) -> &[VReg] {
+        &self.far_values
+    }
+
+    /// The instruction that defines the value, or for a parameter the first of its block.
+    pub fn first_inst(&self, reg: VReg) -> InstId {
+        InstId(self.definitions[reg].point / 2)
+    }
+
+    pub fn is_live_at(&mut self, cfg: &Cfg, reg: VReg, point: u32) -> bool {
+        self.segments(cfg, reg)
+            .is_none_or(|segments| segments.iter().any(|each| each.contains(&point)))
     }
 
     /// `None` if the function is too tangled to tell.

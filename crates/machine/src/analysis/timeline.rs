@@ -37,13 +37,15 @@ impl Timelines {
         segments.iter().flat_map(words).for_each(|(word, mask)| row[word] &= !mask);
     }
 
-    /// Occupies the segments if they are all free.
-    pub fn claim(&mut self, reg: Reg, segments: &[Segment]) -> bool {
-        let is_free = self.is_free(reg, segments);
-        if is_free {
-            self.occupy(reg, segments);
-        }
-        is_free
+    /// For how many points from `start` on the register is free, up to a few hundred.
+    pub fn gap(&self, reg: Reg, start: u32) -> u32 {
+        const MAX_GAP: u32 = 512;
+        let Some(row) = self.rows[reg.index()] else { return MAX_GAP };
+        let row = &self.bits[row as usize..][..self.row_words];
+        let mut ahead = words(&(start..start + MAX_GAP))
+            .map_while(|(word, mask)| Some((word, row.get(word)? & mask)));
+        let taken = ahead.find(|&(_, bits)| bits != 0);
+        taken.map_or(MAX_GAP, |(word, bits)| 64 * word as u32 + bits.trailing_zeros() - start)
     }
 
     fn row(&mut self, reg: Reg) -> &mut [u64] {

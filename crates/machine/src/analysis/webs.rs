@@ -14,8 +14,13 @@ pub struct Webs {
 }
 
 impl Webs {
+    /// Each value in a web of its own.
+    pub fn apart(function: &Function) -> Webs {
+        Webs { parents: function.per_vreg(None), next: function.per_vreg(None) }
+    }
+
     pub fn new(function: &Function) -> Webs {
-        let mut webs = Webs { parents: function.per_vreg(None), next: function.per_vreg(None) };
+        let mut webs = Webs::apart(function);
         for inst in function.code.insts.iter() {
             for pair in function.operands(inst).windows(2) {
                 if pair[1].role() == Role::Tied {
@@ -41,7 +46,7 @@ impl Webs {
         reg
     }
 
-    fn join(&mut self, a: VReg, b: VReg) {
+    pub fn join(&mut self, a: VReg, b: VReg) {
         let (a, b) = (self.find(a), self.find(b));
         if a != b {
             let (root, child) = if a.index() < b.index() { (a, b) } else { (b, a) };

@@ -178,6 +178,8 @@ pub enum Opcode {
     Divide(Sign),
     /// Defines or uses its operands, and makes no code.
     Nothing,
+    /// `(values..)`: only has regalloc2 put them in certain registers, and is gone afterwards.
+    Constrain,
     /// Left by a pass until it sweeps.
     Deleted,
     /// `(to, from)`: a move, a spill or a reload.

@@ -18,6 +18,11 @@ use super::info::{AsmArgument, Info, PoolEntry};
 use super::inst::{self, Opcode, Role};
 use crate::ids::{BlockId, Id, IdVec, InstId, indices};
 
+/// Those that every convention but `preserve_none` keeps, best first: rbp and r13 need a displacement
+/// to be a base, and r12 an index byte.
+pub(crate) const CALLEE_SAVED: [Reg; 6] =
+    [Reg::RBX, Reg::R14, Reg::R15, Reg::RBP, Reg::R12, Reg::R13];
+
 /// A virtual register.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VReg(NonZeroU32);
@@ -156,6 +161,8 @@ pub struct Extra {
     operand_count: u16,
     /// How many of the operands, which come first, are explicit.
     explicit_count: u8,
+    /// Whether the instruction itself needs an explicit operand in a certain register.
+    pub(crate) has_fixed_explicit: bool,
     /// For each class, whether `spill` has found that no value of it lives across the instruction.
     pub(crate) is_uncrossed: [bool; 3],
     /// The physical registers that it changes, beside its results.
@@ -207,6 +214,10 @@ pub struct Function {
     pub widths: Vec<Width>,
     pub constants: Vec<Constant>,
     pub asm_arguments: Vec<AsmArgument<Position>>,
+    /// From `spill`: the callee-saved register of each value that lives across a call.
+    pub(crate) preserved: Vec<(VReg, Reg)>,
+    /// From `spill`: the blocks in which nearly all registers of a class are in use.
+    pub(crate) crowded: Vec<BlockId>,
     pub links: IdVec<BlockId, BlockLinks>,
     /// Block parameters, and the arguments of jumps.
     lists: Vec<VReg>,
@@ -238,6 +249,8 @@ impl Function {
         self.widths.clear();
         self.constants.clear();
         self.asm_arguments.clear();
+        self.preserved.clear();
+        self.crowded.clear();
         self.links.clear();
         self.lists.clear();
         self.vreg_count = 0;
@@ -322,20 +335,34 @@ impl Function {
 
     /// Gives an instruction more implicit operands.
     pub fn add_implicit(&mut self, id: InstId, more: &[Constrained]) {
-        let mut run = self.code.insts[id].operand_range();
+        let mut inst = self.code.insts[id];
+        more.iter().for_each(|&operand| self.extend(&mut inst, operand));
+        self.code.insts[id].extra = inst.extra;
+    }
+
+    /// [`Function::add_implicit`] for an instruction that need not be in the code.
+    #[inline]
+    pub(crate) fn extend(&mut self, inst: &mut Inst, operand: Constrained) {
+        let run = inst.operand_range();
         if run.end != self.operands.len() {
+            inst.extra.first_operand = self.operands.len() as u32;
             self.operands.extend_from_within(run.clone());
-            self.widths.extend_from_within(run.clone());
-            run = self.operands.len() - run.len()..self.operands.len();
+            self.widths.extend_from_within(run);
         }
-        more.iter().for_each(|&operand| _ = self.append(run.start, operand));
-        let extra = &mut self.code.insts[id].extra;
-        extra.first_operand = run.start as u32;
-        extra.operand_count += more.len() as u16;
+        self.append(inst.extra.first_operand as usize, operand);
+        inst.extra.operand_count += 1;
+    }
+
+    /// Requires the instruction's last explicit operand to be in a physical register.
+    pub fn fix_last_explicit(&mut self, id: InstId, reg: Reg) {
+        let inst = &mut self.code.insts[id];
+        inst.extra.has_fixed_explicit = true;
+        let index = inst.operand_range().start + inst.explicit_count() - 1;
+        self.constrain(index, reg);
     }
 
     /// Requires the operand at `index` of the flat array to be in a physical register.
-    pub fn fix(&mut self, index: usize, reg: Reg) {
+    pub(crate) fn constrain(&mut self, index: usize, reg: Reg) {
         let (old, fixed) = (self.operands[index], OperandConstraint::FixedReg(allocator_reg(reg)));
         self.operands[index] = ra::Operand::new(old.vreg(), fixed, old.kind(), old.pos());
     }
@@ -344,7 +371,7 @@ impl Function {
     /// ones and its clobbers stay.
     pub fn replace(&mut self, id: InstId, draft: &Draft) {
         let old = self.code.insts[id];
-        debug_assert!(!self.has_fixed_explicit(&old));
+        debug_assert!(!old.extra.has_fixed_explicit);
         let mut new = self.encode(draft);
         let Extra { first_operand, operand_count, explicit_count, .. } = new.extra;
         new.extra = Extra { first_operand, operand_count, explicit_count, ..old.extra };
@@ -353,10 +380,6 @@ impl Function {
             let implicit: smallvec::SmallVec<[Constrained; 8]> = self.implicit(&old).collect();
             self.add_implicit(id, &implicit);
         }
-    }
-
-    pub fn has_fixed_explicit(&self, inst: &Inst) -> bool {
-        self.operands(inst)[..inst.explicit_count()].iter().any(|each| each.fixed().is_some())
     }
 
     /// Marks an instruction for [`Code::sweep`].
@@ -376,6 +399,17 @@ impl Function {
             return inst.extra.clobbers | (RegSet::VECTORS - results);
         }
         inst.extra.clobbers
+    }
+
+    /// Whether a general register keeps its value across the instruction only if it is one of
+    /// [`CALLEE_SAVED`].
+    pub(crate) fn is_ordinary_call(&self, inst: &Inst) -> bool {
+        if !inst.opcode.is_call() {
+            return false;
+        }
+        let results = self.operands(inst).iter().filter(|operand| operand.is_def());
+        let results: RegSet = results.filter_map(|result| result.fixed()).collect();
+        (RegSet::GPRS.without(&CALLEE_SAVED) - Reg::RSP - results - inst.extra.clobbers).is_empty()
     }
 
     /// Those of [`Function::clobbers`] that some value has to stay out of. Each costs regalloc2 time.

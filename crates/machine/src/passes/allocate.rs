@@ -13,12 +13,11 @@ use regalloc2::{self as ra, Allocation, PRegSet};
 use crate::ids::{BlockId, InstId, Span, SpillSlot, indices};
 use crate::ir::allocated::{self, Implicit, Move, Storage};
 use crate::ir::info::Info;
-use crate::ir::inst::{Opcode, Role};
+use crate::ir::inst::Opcode;
 use crate::ir::ssa::{self, RegOperandExt, allocator_reg, own_class, own_reg};
 
 /// Using one of these costs a push and a pop, unless the function's convention says otherwise.
-const USUALLY_SAVED: RegSet =
-    RegSet::of(&[Reg::RBX, Reg::RBP, Reg::R12, Reg::R13, Reg::R14, Reg::R15]);
+const USUALLY_SAVED: RegSet = RegSet::of(&ssa::CALLEE_SAVED);
 /// These often need a longer prefix.
 const HIGH_VECTORS: RegSet = RegSet::xmm(8..=15);
 
@@ -241,6 +240,9 @@ fn write(function: &mut ssa::Function, output: &ra::Output, allocated: &mut allo
             }
             let (inst, allocations) =
                 (&function.code.insts[id], output.inst_allocs(ra::Inst(id.0)));
+            if inst.opcode == Opcode::Constrain {
+                continue;
+            }
             if matches!(inst.opcode, Opcode::CopyToFixed | Opcode::CopyFromFixed) {
                 code.insts.push(moves.between(allocations[0], allocations[1]));
                 continue;
@@ -272,10 +274,8 @@ fn implicit(
     let mut implicit = Implicit { writes: inst.extra.clobbers, ..Implicit::default() };
     for (position, index) in inst.operand_range().enumerate() {
         let operand = function.operands[index];
-        // A late use by a call only asks that the value be in a callee-saved register.
-        if (position < inst.explicit_count() && operand.fixed().is_none())
-            || (inst.opcode.is_call() && operand.role() == Role::LateUse)
-        {
+        let is_fixed = inst.extra.has_fixed_explicit && position + 1 == inst.explicit_count();
+        if position < inst.explicit_count() && !is_fixed {
             continue;
         }
         let (reg, width) = (assigned(ssa::Position(position as u16)), function.widths[index]);

@@ -1,7 +1,7 @@
 //! The passes, one to a file. Each has a `run`.
 
 // On SSA form.
-pub mod coalesce_fixed;
+pub mod coalesce;
 pub mod drop_extensions;
 pub mod fold_updates;
 pub mod forward_flags;

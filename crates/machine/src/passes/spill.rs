@@ -58,7 +58,10 @@ pub fn run(function: &mut Function) {
         if rounds_left == 0 {
             break plan;
         }
-        let is_realigned = plan.wide_accesses >= ALIGNED_ACCESSES && realign(function);
+        let hottest =
+            function.code.cfg.blocks.iter().map(|block| block.frequency).fold(0.0, f32::max);
+        let is_hot = plan.wide_accesses >= ALIGNED_ACCESSES.max(hottest / 4.0);
+        let is_realigned = is_hot && realign(function);
         if is_realigned {
             across_calls::choose(function, &mut values);
         } else if plan.regrets.is_empty() {

@@ -15,6 +15,8 @@ use crate::ir::inst::Opcode;
 
 /// A jump that runs less often than this for each call is left alone.
 const WARM: f32 = 1.0 / 16.0;
+/// A jump to a dispatch must run at least this share of what an average handler does.
+const MIN_HANDLER_SHARE: f32 = 0.2;
 const MAX_BLOCKS: usize = 4;
 /// In instructions, on the way to a computed goto, and to a jump through a table.
 const MAX_TO_GOTO: usize = 24;
@@ -22,6 +24,9 @@ const MAX_TO_TABLE: usize = 12;
 /// A `switch` is an interpreter's if it has this many targets, and runs this often for each call.
 const MIN_TABLE_TARGETS: usize = 8;
 const MIN_TABLE_FREQUENCY: f32 = 8.0;
+/// The copies of a `switch` may add this share to the function, or this many instructions.
+const MAX_GROWTH: f32 = 1.0 / 16.0;
+const MIN_ALLOWANCE: usize = 256;
 /// In instructions, for a block that only branches or returns.
 const MAX_SHORT_BLOCK: usize = 3;
 
@@ -51,9 +56,33 @@ pub fn run(function: &mut Function) {
             traces.push((block, trace));
         }
     }
+    if has_dispatch {
+        limit_growth(function, &mut traces);
+    }
     if !traces.is_empty() {
         apply(function, &traces);
     }
+}
+
+/// Keeps the hottest copies of a `switch`. A computed goto asks for all of its copies.
+fn limit_growth(function: &Function, traces: &mut Vec<(BlockId, Trace)>) {
+    let code = &function.code;
+    let is_switch = |trace: &Trace| {
+        trace.last().is_some_and(|&last| {
+            matches!(code.terminator(last).opcode, Opcode::IndirectJump(Some(_)))
+        })
+    };
+    let mut copies: Vec<_> = traces.iter_mut().filter(|(_, trace)| is_switch(trace)).collect();
+    copies.sort_by(|a, b| code.cfg.frequency(b.0).total_cmp(&code.cfg.frequency(a.0)));
+    let (allowance, mut growth) =
+        (MIN_ALLOWANCE.max((code.insts.len() as f32 * MAX_GROWTH) as usize), 0);
+    for (_, trace) in copies {
+        growth += trace.iter().filter_map(|&block| length(function, block)).sum::<usize>();
+        if growth > allowance {
+            trace.clear();
+        }
+    }
+    traces.retain(|(_, trace)| !trace.is_empty());
 }
 
 /// How many instructions a copy of the block has. `None` if it must not be copied.
@@ -97,11 +126,13 @@ fn find_dispatch(
         return false;
     }
     trace.push(block);
+    let is_main_exit = cfg.frequency(source) * cfg.edges(block).len() as f32
+        >= MIN_HANDLER_SHARE * cfg.frequency(block);
     let is_found = match function.code.terminator(block).opcode {
-        Opcode::IndirectJump(None) => !cfg.blocks[source].is_cold(),
+        Opcode::IndirectJump(None) => is_main_exit,
         Opcode::IndirectJump(Some(_)) => {
             length <= MAX_TO_TABLE
-                && cfg.frequency(source) >= WARM
+                && is_main_exit
                 && cfg.edges(block).len() >= MIN_TABLE_TARGETS
                 && cfg.frequency(block) >= MIN_TABLE_FREQUENCY
         }

@@ -39,7 +39,8 @@ fn check_assignment(inst: &allocated::Inst, reserved: RegSet) -> Result<(), &'st
         Err("a tied operand has two registers")
     } else if (inst.writes() - inst.extra.writes).intersects(reserved) {
         Err("it writes a register that the frame has reserved")
-    } else if matches!(inst.opcode, Opcode::CopyToFixed | Opcode::CopyFromFixed) {
+    } else if matches!(inst.opcode, Opcode::CopyToFixed | Opcode::CopyFromFixed | Opcode::Constrain)
+    {
         Err("it belongs to SSA form")
     } else {
         Ok(())

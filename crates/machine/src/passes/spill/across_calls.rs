@@ -5,7 +5,7 @@
 //! may be alive together in between, and then need different registers all the same. So each web is
 //! given one register for its whole range, best first, for as long as one is free.
 
-use faro_isa::{Reg, RegClass, RegSet};
+use faro_isa::{Reg, RegClass};
 use smallvec::SmallVec;
 
 use super::values::Values;
@@ -13,25 +13,12 @@ use crate::analysis::live_ranges::{Segments, ValueRanges, early, late};
 use crate::analysis::timeline::Timelines;
 use crate::ids::InstId;
 use crate::ir::inst::Opcode;
-use crate::ir::ssa::{Function, Inst, RegOperandExt, VReg};
+use crate::ir::ssa::{CALLEE_SAVED, Function, Inst, VReg};
 
-/// Those that every convention but `preserve_none` keeps. rbp and r13 need a displacement to be a
-/// base, and r12 an index byte.
-const CALLEE_SAVED: [Reg; 6] = [Reg::RBX, Reg::R14, Reg::R15, Reg::RBP, Reg::R12, Reg::R13];
 /// The size of a spill or a reload, as a frequency.
 const SIZE_COST: f32 = 1.0 / 64.0;
 /// A value must gain this much to be the first in a register, which is then pushed and popped.
 const FIRST_USE_COST: f32 = 1.0 / 32.0;
-
-/// Whether a value can survive the instruction only in one of [`CALLEE_SAVED`].
-pub fn is_ordinary_call(function: &Function, inst: &Inst) -> bool {
-    if !inst.opcode.is_call() {
-        return false;
-    }
-    let results = function.operands(inst).iter().filter(|operand| operand.is_def());
-    let results: RegSet = results.filter_map(|result| result.fixed()).collect();
-    (RegSet::GPRS.without(&CALLEE_SAVED) - Reg::RSP - results - inst.extra.clobbers).is_empty()
-}
 
 pub fn returns_twice(function: &Function, inst: &Inst) -> bool {
     matches!(inst.opcode, Opcode::Call(id) if function.info.call(id).returns_twice)
@@ -49,7 +36,7 @@ impl Calls {
         let (mut calls, mut sum) = (Calls { points: Vec::new(), frequencies: vec![0.0] }, 0.0);
         for block in function.code.cfg.blocks.iter() {
             for id in block.insts.iter() {
-                if is_ordinary_call(function, &function.code.insts[id]) {
+                if function.is_ordinary_call(&function.code.insts[id]) {
                     sum += f64::from(block.frequency);
                     calls.points.push(late(id));
                     calls.frequencies.push(sum);

@@ -21,7 +21,7 @@ impl Fold {
     /// since the bytes beyond may be another slot's, or past the frame.
     pub fn find(function: &Function, values: &Values, inst: &Inst, value: VReg) -> Option<Fold> {
         let reads = function.operands(inst).iter().filter(|operand| operand.reg() == value);
-        if inst.has_memory() || reads.count() != 1 || function.has_fixed_explicit(inst) {
+        if inst.has_memory() || reads.count() != 1 || inst.extra.has_fixed_explicit {
             return None;
         }
         let is_constant = match values[value].source {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use faro_isa::RegClass;
 use rustc_hash::FxBuildHasher;
 
 use super::values::{Source, Value, Values};
@@ -17,6 +18,9 @@ const MAX_ROUNDS: usize = 10;
 const PAST_EVICTION: f32 = 1.0 / 64.0;
 /// A constant that is less likely to be needed is forgotten. It can be made again.
 const MIN_CONSTANT_PROBABILITY: f32 = 1.0 / 32.0;
+/// So is one that is further away than this. Making it again is a small part of what runs between.
+const MAX_SCALAR_DISTANCE: f32 = 96.0;
+const MAX_VECTOR_DISTANCE: f32 = 1024.0;
 /// Keeps a value that is alive from looking dead.
 const MIN_PROBABILITY: f32 = 1e-12;
 
@@ -252,7 +256,12 @@ impl Analysis<'_> {
         let mut kept = start as usize;
         for index in start as usize..entries.len() {
             let (value, next) = entries[index];
-            if next.probability >= MIN_CONSTANT_PROBABILITY || !values[value].is_constant() {
+            let horizon = match value.class() {
+                RegClass::Gpr => MAX_SCALAR_DISTANCE,
+                _ => MAX_VECTOR_DISTANCE,
+            };
+            let is_near = next.probability >= MIN_CONSTANT_PROBABILITY && next.distance <= horizon;
+            if is_near || !values[value].is_constant() {
                 entries[kept] = entries[index];
                 kept += 1;
             }

@@ -72,8 +72,9 @@ pub struct Plan {
     pub folds: Vec<(BlockId, InstId, Fold)>,
     /// Those before one instruction are in order.
     pub insertions: Vec<Insertion>,
-    /// A call, and a name that lives across it in a callee-saved register.
-    pub preserved: Vec<(InstId, VReg, Reg)>,
+    /// The names that live across calls, each with its callee-saved register.
+    pub preserved: Vec<(VReg, Reg)>,
+    pub crowded: Vec<BlockId>,
     /// For an instruction with clobbers, the classes of which no value lives across it.
     pub uncrossed: Vec<(InstId, [bool; 3])>,
     pub slots: IdVec<SpillSlot, Width>,

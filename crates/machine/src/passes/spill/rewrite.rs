@@ -10,7 +10,7 @@ use super::values::{Source, Values};
 use crate::analysis::dataflow;
 use crate::ids::{BlockId, Id, IdVec, InstId, SpillSlot};
 use crate::ir::inst::{Address, Anchor, Opcode, Operand, Role};
-use crate::ir::ssa::{Aliases, Constrained, Draft, Function, Inst, RegOperandExt, VReg};
+use crate::ir::ssa::{Aliases, Draft, Function, Inst, RegOperandExt, VReg};
 
 struct Rewriter<'a> {
     function: &'a mut Function,
@@ -316,19 +316,10 @@ impl Rewriter<'_> {
         for &(id, is_uncrossed) in &self.plan.uncrossed {
             self.function.code.insts[id].extra.is_uncrossed = is_uncrossed;
         }
-        let mut is_fixed = self.function.per_vreg(false);
-        for (id, name, reg) in std::mem::take(&mut self.plan.preserved) {
-            if let Some(name) = self.existing(name)
-                && !std::mem::replace(&mut is_fixed[name], true)
-            {
-                let kept = Constrained {
-                    reg: name,
-                    width: Width::B32,
-                    role: Role::LateUse,
-                    fixed: Some(reg),
-                };
-                self.function.add_implicit(id, &[kept]);
-            }
+        for (name, reg) in std::mem::take(&mut self.plan.preserved) {
+            let name = self.existing(name);
+            self.function.preserved.extend(name.map(|name| (name, reg)));
         }
+        std::mem::swap(&mut self.function.crowded, &mut self.plan.crowded);
     }
 }

@@ -2,7 +2,7 @@
 
 use faro_isa::{RegClass, RegSet, Width};
 
-use super::across_calls::{is_ordinary_call, returns_twice};
+use super::across_calls::returns_twice;
 use super::fold::Fold;
 use super::joins::Joins;
 use super::next_use::{NextUse, NextUses, Released};
@@ -216,7 +216,7 @@ impl Walker<'_> {
         }
 
         if inst.opcode.is_call() {
-            self.cross_call(id, &inst);
+            self.cross_call(&inst);
         }
         let clobbers = self.function.clobbers(&inst) & self.allocatable;
         for class in RegClass::ALL {
@@ -243,6 +243,10 @@ impl Walker<'_> {
     }
 
     fn hold(&mut self, value: VReg, name: VReg, next: NextUse) {
+        let is_crowded = self.held[value.class() as usize].len() + 2 >= self.limit(value.class());
+        if is_crowded && self.plan.crowded.last() != Some(&self.block) {
+            self.plan.crowded.push(self.block);
+        }
         self.names[value] = Some(name);
         self.held[value.class() as usize].push(Held { value, next, is_fixed: false });
     }
@@ -345,13 +349,13 @@ impl Walker<'_> {
     ///
     /// A second return from `setjmp` finds those registers as they were, but regalloc2 may have
     /// given any slot of its own to another value by then. So there, it gets no value at all.
-    fn cross_call(&mut self, id: InstId, inst: &Inst) {
+    fn cross_call(&mut self, inst: &Inst) {
         self.calls.pop();
         if returns_twice(self.function, inst) {
             for held in self.held.iter_mut().flat_map(|held| held.drain(..)) {
                 self.names[held.value] = None;
             }
-        } else if is_ordinary_call(self.function, inst) {
+        } else if self.function.is_ordinary_call(inst) {
             for at in (0..self.held[RegClass::Gpr as usize].len()).rev() {
                 let held = &mut self.held[RegClass::Gpr as usize][at];
                 let kept = self.values[held.value].preserved_in;
@@ -360,7 +364,7 @@ impl Walker<'_> {
                     Some(reg) => {
                         held.is_fixed = true;
                         let name = self.names[held.value].expect("it is held");
-                        self.plan.preserved.push((id, name, reg));
+                        self.plan.preserved.push((name, reg));
                     }
                     None => self.evict(RegClass::Gpr, at),
                 }
