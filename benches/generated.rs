@@ -11,7 +11,16 @@ use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use libloading::Library;
 
 const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/kernels.ll");
-const KERNELS: [&str; 5] = ["to_grey", "contrast", "darkest", "hash", "interpret"];
+const KERNELS: [&str; 8] = [
+    "to_grey",
+    "contrast",
+    "darkest",
+    "hash",
+    "interpret",
+    "sum_then_call",
+    "crowded_rounds",
+    "threaded",
+];
 /// Both buffers fit the first-level cache.
 const BYTES: usize = 12 << 10;
 

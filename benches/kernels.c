@@ -2,6 +2,9 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
+
+typedef uint32_t Words __attribute__((vector_size(32), aligned(1)));
 
 #define KERNEL(name) uint64_t name(uint8_t *restrict out, const uint8_t *restrict in, size_t n)
 
@@ -55,4 +58,55 @@ KERNEL(interpret) {
         default: b = ~b;
         }
     return a ^ b;
+}
+
+// Eight sums stay in registers round the loop, although they are needed after a call.
+__attribute__((noinline)) void note(uint8_t *out, size_t n) { out[0] = n; }
+
+KERNEL(sum_then_call) {
+    Words sums[8] = {0};
+    for (size_t i = 0; i + sizeof sums <= n; i += sizeof sums)
+#pragma clang loop unroll(full)
+        for (int k = 0; k < 8; k++) sums[k] += ((const Words *)(in + i))[k];
+    note(out, n);
+    memcpy(out + 1, sums, sizeof sums);
+    return out[9];
+}
+
+// Rounds of adding, rotating and exclusive-or on sixteen vectors: no register is left for a temporary.
+static void mix(Words *a, Words *b, Words *c, Words *d, Words message) {
+    *a += *b + message, *d ^= *a, *d = *d << 11 | *d >> 21;
+    *c += *d, *b ^= *c, *b = *b << 5 | *b >> 27;
+}
+
+KERNEL(crowded_rounds) {
+    Words s[16];
+    memcpy(s, in, sizeof s);
+    for (size_t i = 0; i + 8 * sizeof *s <= n; i += 8 * sizeof *s) {
+        const Words *message = (const Words *)(in + i);
+#pragma clang loop unroll(full)
+        for (int k = 0; k < 8; k++) {
+            int skew = k / 4;
+            mix(&s[k % 4], &s[4 + (k + skew) % 4], &s[8 + (k + 2 * skew) % 4], &s[12 + (k + 3 * skew) % 4], message[k]);
+        }
+    }
+    memcpy(out, s, sizeof s);
+    return out[0];
+}
+
+// Computed goto, with a call in one handler.
+KERNEL(threaded) {
+    static const void *const handlers[] = {&&add, &&flip, &&scale, &&put, &&swap, &&rotate, &&call, &&get};
+    const uint8_t *end = in + n;
+    uint64_t a = 1, b = 2;
+#define NEXT if (in == end) return a ^ b; goto *handlers[*in++ % 8]
+    NEXT;
+add: a += b; NEXT;
+flip: b ^= a >> 3; NEXT;
+scale: a = a * 5 + 1; NEXT;
+put: out[b & 255] = a; NEXT;
+swap: a ^= b, b ^= a; NEXT;
+rotate: b = b << 9 | b >> 55; NEXT;
+call: if (a % 1024 == 0) note(out, b); NEXT;
+get: a -= in[-1]; NEXT;
 }

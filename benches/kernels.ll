@@ -4,6 +4,8 @@ source_filename = "benches/kernels.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-pc-linux-gnu"
 
+@threaded.handlers = internal unnamed_addr constant [8 x ptr] [ptr blockaddress(@threaded, %6), ptr blockaddress(@threaded, %14), ptr blockaddress(@threaded, %20), ptr blockaddress(@threaded, %26), ptr blockaddress(@threaded, %33), ptr blockaddress(@threaded, %37), ptr blockaddress(@threaded, %42), ptr blockaddress(@threaded, %50)], align 16
+
 ; Function Attrs: nofree norecurse nosync nounwind memory(argmem: readwrite) uwtable
 define range(i64 0, 256) i64 @to_grey(ptr noalias noundef captures(none) %0, ptr noalias noundef readonly captures(none) %1, i64 noundef %2) local_unnamed_addr #0 {
   %4 = udiv i64 %2, 3
@@ -497,23 +499,412 @@ define i64 @interpret(ptr noalias noundef writeonly captures(none) %0, ptr noali
   br i1 %42, label %5, label %9, !llvm.loop !24
 }
 
-; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
-declare i8 @llvm.umin.i8(i8, i8) #3
+; Function Attrs: mustprogress nofree noinline norecurse nosync nounwind willreturn memory(argmem: write) uwtable
+define void @note(ptr noundef writeonly captures(none) initializes((0, 1)) %0, i64 noundef %1) local_unnamed_addr #3 {
+  %3 = trunc i64 %1 to i8
+  store i8 %3, ptr %0, align 1, !tbaa !7
+  ret void
+}
+
+; Function Attrs: nofree norecurse nosync nounwind memory(argmem: readwrite) uwtable
+define range(i64 0, 256) i64 @sum_then_call(ptr noalias noundef writeonly captures(none) %0, ptr noalias noundef readonly captures(none) %1, i64 noundef %2) local_unnamed_addr #0 {
+  %4 = icmp ult i64 %2, 256
+  br i1 %4, label %42, label %5
+
+5:                                                ; preds = %3, %5
+  %6 = phi <8 x i32> [ %39, %5 ], [ zeroinitializer, %3 ]
+  %7 = phi <8 x i32> [ %36, %5 ], [ zeroinitializer, %3 ]
+  %8 = phi <8 x i32> [ %33, %5 ], [ zeroinitializer, %3 ]
+  %9 = phi <8 x i32> [ %30, %5 ], [ zeroinitializer, %3 ]
+  %10 = phi <8 x i32> [ %27, %5 ], [ zeroinitializer, %3 ]
+  %11 = phi <8 x i32> [ %24, %5 ], [ zeroinitializer, %3 ]
+  %12 = phi <8 x i32> [ %21, %5 ], [ zeroinitializer, %3 ]
+  %13 = phi <8 x i32> [ %18, %5 ], [ zeroinitializer, %3 ]
+  %14 = phi i64 [ %40, %5 ], [ 256, %3 ]
+  %15 = phi i64 [ %14, %5 ], [ 0, %3 ]
+  %16 = getelementptr inbounds nuw i8, ptr %1, i64 %15
+  %17 = load <8 x i32>, ptr %16, align 1, !tbaa !7
+  %18 = add <8 x i32> %13, %17
+  %19 = getelementptr inbounds nuw i8, ptr %16, i64 32
+  %20 = load <8 x i32>, ptr %19, align 1, !tbaa !7
+  %21 = add <8 x i32> %12, %20
+  %22 = getelementptr inbounds nuw i8, ptr %16, i64 64
+  %23 = load <8 x i32>, ptr %22, align 1, !tbaa !7
+  %24 = add <8 x i32> %11, %23
+  %25 = getelementptr inbounds nuw i8, ptr %16, i64 96
+  %26 = load <8 x i32>, ptr %25, align 1, !tbaa !7
+  %27 = add <8 x i32> %10, %26
+  %28 = getelementptr inbounds nuw i8, ptr %16, i64 128
+  %29 = load <8 x i32>, ptr %28, align 1, !tbaa !7
+  %30 = add <8 x i32> %9, %29
+  %31 = getelementptr inbounds nuw i8, ptr %16, i64 160
+  %32 = load <8 x i32>, ptr %31, align 1, !tbaa !7
+  %33 = add <8 x i32> %8, %32
+  %34 = getelementptr inbounds nuw i8, ptr %16, i64 192
+  %35 = load <8 x i32>, ptr %34, align 1, !tbaa !7
+  %36 = add <8 x i32> %7, %35
+  %37 = getelementptr inbounds nuw i8, ptr %16, i64 224
+  %38 = load <8 x i32>, ptr %37, align 1, !tbaa !7
+  %39 = add <8 x i32> %6, %38
+  %40 = add i64 %14, 256
+  %41 = icmp ugt i64 %40, %2
+  br i1 %41, label %42, label %5, !llvm.loop !25
+
+42:                                               ; preds = %5, %3
+  %43 = phi <8 x i32> [ zeroinitializer, %3 ], [ %39, %5 ]
+  %44 = phi <8 x i32> [ zeroinitializer, %3 ], [ %36, %5 ]
+  %45 = phi <8 x i32> [ zeroinitializer, %3 ], [ %33, %5 ]
+  %46 = phi <8 x i32> [ zeroinitializer, %3 ], [ %30, %5 ]
+  %47 = phi <8 x i32> [ zeroinitializer, %3 ], [ %27, %5 ]
+  %48 = phi <8 x i32> [ zeroinitializer, %3 ], [ %24, %5 ]
+  %49 = phi <8 x i32> [ zeroinitializer, %3 ], [ %21, %5 ]
+  %50 = phi <8 x i32> [ zeroinitializer, %3 ], [ %18, %5 ]
+  tail call void @note(ptr noundef %0, i64 noundef %2)
+  %51 = getelementptr inbounds nuw i8, ptr %0, i64 1
+  store <8 x i32> %50, ptr %51, align 1
+  %52 = getelementptr inbounds nuw i8, ptr %0, i64 33
+  store <8 x i32> %49, ptr %52, align 1
+  %53 = getelementptr inbounds nuw i8, ptr %0, i64 65
+  store <8 x i32> %48, ptr %53, align 1
+  %54 = getelementptr inbounds nuw i8, ptr %0, i64 97
+  store <8 x i32> %47, ptr %54, align 1
+  %55 = getelementptr inbounds nuw i8, ptr %0, i64 129
+  store <8 x i32> %46, ptr %55, align 1
+  %56 = getelementptr inbounds nuw i8, ptr %0, i64 161
+  store <8 x i32> %45, ptr %56, align 1
+  %57 = getelementptr inbounds nuw i8, ptr %0, i64 193
+  store <8 x i32> %44, ptr %57, align 1
+  %58 = getelementptr inbounds nuw i8, ptr %0, i64 225
+  store <8 x i32> %43, ptr %58, align 1
+  %59 = bitcast <8 x i32> %50 to <32 x i8>
+  %60 = extractelement <32 x i8> %59, i64 8
+  %61 = zext i8 %60 to i64
+  ret i64 %61
+}
+
+; Function Attrs: nofree norecurse nosync nounwind memory(argmem: readwrite) uwtable
+define range(i64 0, 256) i64 @crowded_rounds(ptr noalias noundef writeonly captures(none) %0, ptr noalias noundef readonly captures(none) %1, i64 noundef %2) local_unnamed_addr #4 {
+  %4 = load <8 x i32>, ptr %1, align 1
+  %5 = getelementptr inbounds nuw i8, ptr %1, i64 32
+  %6 = load <8 x i32>, ptr %5, align 1
+  %7 = getelementptr inbounds nuw i8, ptr %1, i64 64
+  %8 = load <8 x i32>, ptr %7, align 1
+  %9 = getelementptr inbounds nuw i8, ptr %1, i64 96
+  %10 = load <8 x i32>, ptr %9, align 1
+  %11 = getelementptr inbounds nuw i8, ptr %1, i64 128
+  %12 = load <8 x i32>, ptr %11, align 1
+  %13 = getelementptr inbounds nuw i8, ptr %1, i64 160
+  %14 = load <8 x i32>, ptr %13, align 1
+  %15 = getelementptr inbounds nuw i8, ptr %1, i64 192
+  %16 = load <8 x i32>, ptr %15, align 1
+  %17 = getelementptr inbounds nuw i8, ptr %1, i64 224
+  %18 = load <8 x i32>, ptr %17, align 1
+  %19 = getelementptr inbounds nuw i8, ptr %1, i64 256
+  %20 = load <8 x i32>, ptr %19, align 1
+  %21 = getelementptr inbounds nuw i8, ptr %1, i64 288
+  %22 = load <8 x i32>, ptr %21, align 1
+  %23 = getelementptr inbounds nuw i8, ptr %1, i64 320
+  %24 = load <8 x i32>, ptr %23, align 1
+  %25 = getelementptr inbounds nuw i8, ptr %1, i64 352
+  %26 = load <8 x i32>, ptr %25, align 1
+  %27 = getelementptr inbounds nuw i8, ptr %1, i64 384
+  %28 = load <8 x i32>, ptr %27, align 1
+  %29 = getelementptr inbounds nuw i8, ptr %1, i64 416
+  %30 = load <8 x i32>, ptr %29, align 1
+  %31 = getelementptr inbounds nuw i8, ptr %1, i64 448
+  %32 = load <8 x i32>, ptr %31, align 1
+  %33 = getelementptr inbounds nuw i8, ptr %1, i64 480
+  %34 = load <8 x i32>, ptr %33, align 1
+  %35 = icmp ult i64 %2, 256
+  br i1 %35, label %36, label %71
+
+36:                                               ; preds = %71, %3
+  %37 = phi <8 x i32> [ %34, %3 ], [ %131, %71 ]
+  %38 = phi <8 x i32> [ %32, %3 ], [ %158, %71 ]
+  %39 = phi <8 x i32> [ %30, %3 ], [ %149, %71 ]
+  %40 = phi <8 x i32> [ %28, %3 ], [ %140, %71 ]
+  %41 = phi <8 x i32> [ %26, %3 ], [ %141, %71 ]
+  %42 = phi <8 x i32> [ %24, %3 ], [ %132, %71 ]
+  %43 = phi <8 x i32> [ %22, %3 ], [ %159, %71 ]
+  %44 = phi <8 x i32> [ %20, %3 ], [ %150, %71 ]
+  %45 = phi <8 x i32> [ %18, %3 ], [ %152, %71 ]
+  %46 = phi <8 x i32> [ %16, %3 ], [ %143, %71 ]
+  %47 = phi <8 x i32> [ %14, %3 ], [ %134, %71 ]
+  %48 = phi <8 x i32> [ %12, %3 ], [ %161, %71 ]
+  %49 = phi <8 x i32> [ %10, %3 ], [ %156, %71 ]
+  %50 = phi <8 x i32> [ %8, %3 ], [ %147, %71 ]
+  %51 = phi <8 x i32> [ %6, %3 ], [ %138, %71 ]
+  %52 = phi <8 x i32> [ %4, %3 ], [ %129, %71 ]
+  store <8 x i32> %52, ptr %0, align 1
+  %53 = getelementptr inbounds nuw i8, ptr %0, i64 32
+  store <8 x i32> %51, ptr %53, align 1
+  %54 = getelementptr inbounds nuw i8, ptr %0, i64 64
+  store <8 x i32> %50, ptr %54, align 1
+  %55 = getelementptr inbounds nuw i8, ptr %0, i64 96
+  store <8 x i32> %49, ptr %55, align 1
+  %56 = getelementptr inbounds nuw i8, ptr %0, i64 128
+  store <8 x i32> %48, ptr %56, align 1
+  %57 = getelementptr inbounds nuw i8, ptr %0, i64 160
+  store <8 x i32> %47, ptr %57, align 1
+  %58 = getelementptr inbounds nuw i8, ptr %0, i64 192
+  store <8 x i32> %46, ptr %58, align 1
+  %59 = getelementptr inbounds nuw i8, ptr %0, i64 224
+  store <8 x i32> %45, ptr %59, align 1
+  %60 = getelementptr inbounds nuw i8, ptr %0, i64 256
+  store <8 x i32> %44, ptr %60, align 1
+  %61 = getelementptr inbounds nuw i8, ptr %0, i64 288
+  store <8 x i32> %43, ptr %61, align 1
+  %62 = getelementptr inbounds nuw i8, ptr %0, i64 320
+  store <8 x i32> %42, ptr %62, align 1
+  %63 = getelementptr inbounds nuw i8, ptr %0, i64 352
+  store <8 x i32> %41, ptr %63, align 1
+  %64 = getelementptr inbounds nuw i8, ptr %0, i64 384
+  store <8 x i32> %40, ptr %64, align 1
+  %65 = getelementptr inbounds nuw i8, ptr %0, i64 416
+  store <8 x i32> %39, ptr %65, align 1
+  %66 = getelementptr inbounds nuw i8, ptr %0, i64 448
+  store <8 x i32> %38, ptr %66, align 1
+  %67 = getelementptr inbounds nuw i8, ptr %0, i64 480
+  store <8 x i32> %37, ptr %67, align 1
+  %68 = bitcast <8 x i32> %52 to <32 x i8>
+  %69 = extractelement <32 x i8> %68, i64 0
+  %70 = zext i8 %69 to i64
+  ret i64 %70
+
+71:                                               ; preds = %3, %71
+  %72 = phi <8 x i32> [ %131, %71 ], [ %34, %3 ]
+  %73 = phi <8 x i32> [ %158, %71 ], [ %32, %3 ]
+  %74 = phi <8 x i32> [ %149, %71 ], [ %30, %3 ]
+  %75 = phi <8 x i32> [ %140, %71 ], [ %28, %3 ]
+  %76 = phi <8 x i32> [ %141, %71 ], [ %26, %3 ]
+  %77 = phi <8 x i32> [ %132, %71 ], [ %24, %3 ]
+  %78 = phi <8 x i32> [ %159, %71 ], [ %22, %3 ]
+  %79 = phi <8 x i32> [ %150, %71 ], [ %20, %3 ]
+  %80 = phi <8 x i32> [ %152, %71 ], [ %18, %3 ]
+  %81 = phi <8 x i32> [ %143, %71 ], [ %16, %3 ]
+  %82 = phi <8 x i32> [ %134, %71 ], [ %14, %3 ]
+  %83 = phi <8 x i32> [ %161, %71 ], [ %12, %3 ]
+  %84 = phi <8 x i32> [ %156, %71 ], [ %10, %3 ]
+  %85 = phi <8 x i32> [ %147, %71 ], [ %8, %3 ]
+  %86 = phi <8 x i32> [ %138, %71 ], [ %6, %3 ]
+  %87 = phi <8 x i32> [ %129, %71 ], [ %4, %3 ]
+  %88 = phi i64 [ %162, %71 ], [ 256, %3 ]
+  %89 = phi i64 [ %88, %71 ], [ 0, %3 ]
+  %90 = getelementptr inbounds nuw i8, ptr %1, i64 %89
+  %91 = load <8 x i32>, ptr %90, align 1, !tbaa !7
+  %92 = add <8 x i32> %83, %91
+  %93 = add <8 x i32> %92, %87
+  %94 = xor <8 x i32> %75, %93
+  %95 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %94, <8 x i32> %94, <8 x i32> splat (i32 11))
+  %96 = add <8 x i32> %79, %95
+  %97 = xor <8 x i32> %96, %83
+  %98 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %97, <8 x i32> %97, <8 x i32> splat (i32 5))
+  %99 = getelementptr inbounds nuw i8, ptr %90, i64 32
+  %100 = load <8 x i32>, ptr %99, align 1, !tbaa !7
+  %101 = add <8 x i32> %82, %100
+  %102 = add <8 x i32> %101, %86
+  %103 = xor <8 x i32> %74, %102
+  %104 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %103, <8 x i32> %103, <8 x i32> splat (i32 11))
+  %105 = add <8 x i32> %78, %104
+  %106 = xor <8 x i32> %105, %82
+  %107 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %106, <8 x i32> %106, <8 x i32> splat (i32 5))
+  %108 = getelementptr inbounds nuw i8, ptr %90, i64 64
+  %109 = load <8 x i32>, ptr %108, align 1, !tbaa !7
+  %110 = add <8 x i32> %81, %109
+  %111 = add <8 x i32> %110, %85
+  %112 = xor <8 x i32> %73, %111
+  %113 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %112, <8 x i32> %112, <8 x i32> splat (i32 11))
+  %114 = add <8 x i32> %77, %113
+  %115 = xor <8 x i32> %114, %81
+  %116 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %115, <8 x i32> %115, <8 x i32> splat (i32 5))
+  %117 = getelementptr inbounds nuw i8, ptr %90, i64 96
+  %118 = load <8 x i32>, ptr %117, align 1, !tbaa !7
+  %119 = add <8 x i32> %80, %118
+  %120 = add <8 x i32> %119, %84
+  %121 = xor <8 x i32> %72, %120
+  %122 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %121, <8 x i32> %121, <8 x i32> splat (i32 11))
+  %123 = add <8 x i32> %76, %122
+  %124 = xor <8 x i32> %123, %80
+  %125 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %124, <8 x i32> %124, <8 x i32> splat (i32 5))
+  %126 = getelementptr inbounds nuw i8, ptr %90, i64 128
+  %127 = load <8 x i32>, ptr %126, align 1, !tbaa !7
+  %128 = add <8 x i32> %107, %127
+  %129 = add <8 x i32> %128, %93
+  %130 = xor <8 x i32> %122, %129
+  %131 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %130, <8 x i32> %130, <8 x i32> splat (i32 11))
+  %132 = add <8 x i32> %114, %131
+  %133 = xor <8 x i32> %132, %107
+  %134 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %133, <8 x i32> %133, <8 x i32> splat (i32 5))
+  %135 = getelementptr inbounds nuw i8, ptr %90, i64 160
+  %136 = load <8 x i32>, ptr %135, align 1, !tbaa !7
+  %137 = add <8 x i32> %116, %136
+  %138 = add <8 x i32> %137, %102
+  %139 = xor <8 x i32> %95, %138
+  %140 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %139, <8 x i32> %139, <8 x i32> splat (i32 11))
+  %141 = add <8 x i32> %123, %140
+  %142 = xor <8 x i32> %141, %116
+  %143 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %142, <8 x i32> %142, <8 x i32> splat (i32 5))
+  %144 = getelementptr inbounds nuw i8, ptr %90, i64 192
+  %145 = load <8 x i32>, ptr %144, align 1, !tbaa !7
+  %146 = add <8 x i32> %125, %145
+  %147 = add <8 x i32> %146, %111
+  %148 = xor <8 x i32> %104, %147
+  %149 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %148, <8 x i32> %148, <8 x i32> splat (i32 11))
+  %150 = add <8 x i32> %96, %149
+  %151 = xor <8 x i32> %150, %125
+  %152 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %151, <8 x i32> %151, <8 x i32> splat (i32 5))
+  %153 = getelementptr inbounds nuw i8, ptr %90, i64 224
+  %154 = load <8 x i32>, ptr %153, align 1, !tbaa !7
+  %155 = add <8 x i32> %98, %154
+  %156 = add <8 x i32> %155, %120
+  %157 = xor <8 x i32> %113, %156
+  %158 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %157, <8 x i32> %157, <8 x i32> splat (i32 11))
+  %159 = add <8 x i32> %105, %158
+  %160 = xor <8 x i32> %159, %98
+  %161 = tail call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %160, <8 x i32> %160, <8 x i32> splat (i32 5))
+  %162 = add i64 %88, 256
+  %163 = icmp ugt i64 %162, %2
+  br i1 %163, label %36, label %71, !llvm.loop !26
+}
+
+; Function Attrs: nofree norecurse nosync nounwind memory(argmem: readwrite) uwtable
+define i64 @threaded(ptr noalias noundef writeonly captures(none) %0, ptr noalias noundef readonly captures(address) %1, i64 noundef %2) local_unnamed_addr #0 {
+  %4 = getelementptr inbounds nuw i8, ptr %1, i64 %2
+  %5 = icmp samesign eq i64 %2, 0
+  br i1 %5, label %56, label %58
+
+6:                                                ; preds = %58
+  %7 = add i64 %61, %60
+  %8 = icmp eq ptr %66, %4
+  br i1 %8, label %12, label %9
+
+9:                                                ; preds = %6, %50, %46, %37, %26, %20, %14, %35
+  %10 = phi i64 [ %36, %35 ], [ %7, %6 ], [ %52, %50 ], [ %60, %46 ], [ %60, %37 ], [ %60, %26 ], [ %22, %20 ], [ %60, %14 ]
+  %11 = phi i64 [ %60, %35 ], [ %61, %6 ], [ %61, %50 ], [ %61, %46 ], [ %38, %37 ], [ %61, %26 ], [ %61, %20 ], [ %16, %14 ]
+  br label %58
+
+12:                                               ; preds = %6
+  %13 = xor i64 %7, %61
+  br label %56
+
+14:                                               ; preds = %58
+  %15 = lshr i64 %60, 3
+  %16 = xor i64 %61, %15
+  %17 = icmp eq ptr %66, %4
+  br i1 %17, label %18, label %9
+
+18:                                               ; preds = %14
+  %19 = xor i64 %16, %60
+  br label %56
+
+20:                                               ; preds = %58
+  %21 = mul i64 %60, 5
+  %22 = add i64 %21, 1
+  %23 = icmp eq ptr %66, %4
+  br i1 %23, label %24, label %9
+
+24:                                               ; preds = %20
+  %25 = xor i64 %22, %61
+  br label %56
+
+26:                                               ; preds = %58
+  %27 = trunc i64 %60 to i8
+  %28 = and i64 %61, 255
+  %29 = getelementptr inbounds nuw i8, ptr %0, i64 %28
+  store i8 %27, ptr %29, align 1, !tbaa !7
+  %30 = icmp eq ptr %66, %4
+  br i1 %30, label %31, label %9
+
+31:                                               ; preds = %26
+  %32 = xor i64 %61, %60
+  br label %56
+
+33:                                               ; preds = %58
+  %34 = icmp eq ptr %66, %4
+  br i1 %34, label %56, label %35
+
+35:                                               ; preds = %33
+  %36 = xor i64 %61, %60
+  br label %9
+
+37:                                               ; preds = %58
+  %38 = tail call i64 @llvm.fshl.i64(i64 %61, i64 %61, i64 9)
+  %39 = icmp eq ptr %66, %4
+  br i1 %39, label %40, label %9
+
+40:                                               ; preds = %37
+  %41 = xor i64 %38, %60
+  br label %56
+
+42:                                               ; preds = %58
+  %43 = and i64 %60, 1023
+  %44 = icmp eq i64 %43, 0
+  br i1 %44, label %45, label %46
+
+45:                                               ; preds = %42
+  tail call void @note(ptr noundef %0, i64 noundef %61)
+  br label %46
+
+46:                                               ; preds = %45, %42
+  %47 = icmp eq ptr %66, %4
+  br i1 %47, label %48, label %9
+
+48:                                               ; preds = %46
+  %49 = xor i64 %61, %60
+  br label %56
+
+50:                                               ; preds = %58
+  %51 = zext i8 %62 to i64
+  %52 = sub i64 %60, %51
+  %53 = icmp eq ptr %66, %4
+  br i1 %53, label %54, label %9
+
+54:                                               ; preds = %50
+  %55 = xor i64 %52, %61
+  br label %56
+
+56:                                               ; preds = %33, %3, %54, %48, %40, %31, %24, %18, %12
+  %57 = phi i64 [ %55, %54 ], [ %13, %12 ], [ %19, %18 ], [ %25, %24 ], [ %32, %31 ], [ 3, %3 ], [ %41, %40 ], [ %49, %48 ], [ %61, %33 ]
+  ret i64 %57
+
+58:                                               ; preds = %3, %9
+  %59 = phi ptr [ %66, %9 ], [ %1, %3 ]
+  %60 = phi i64 [ %10, %9 ], [ 1, %3 ]
+  %61 = phi i64 [ %11, %9 ], [ 2, %3 ]
+  %62 = load i8, ptr %59, align 1, !tbaa !7
+  %63 = and i8 %62, 7
+  %64 = zext nneg i8 %63 to i64
+  %65 = getelementptr inbounds nuw ptr, ptr @threaded.handlers, i64 %64
+  %66 = getelementptr inbounds nuw i8, ptr %59, i64 1
+  %67 = load ptr, ptr %65, align 8, !tbaa !27
+  indirectbr ptr %67, [label %6, label %14, label %20, label %26, label %33, label %37, label %42, label %50]
+}
 
 ; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
-declare <16 x float> @llvm.fmuladd.v16f32(<16 x float>, <16 x float>, <16 x float>) #3
+declare <8 x i32> @llvm.fshl.v8i32(<8 x i32>, <8 x i32>, <8 x i32>) #5
 
 ; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
-declare <4 x float> @llvm.fmuladd.v4f32(<4 x float>, <4 x float>, <4 x float>) #3
+declare i64 @llvm.fshl.i64(i64, i64, i64) #5
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare i8 @llvm.umin.i8(i8, i8) #5
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare <16 x float> @llvm.fmuladd.v16f32(<16 x float>, <16 x float>, <16 x float>) #5
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare <4 x float> @llvm.fmuladd.v4f32(<4 x float>, <4 x float>, <4 x float>) #5
 
 ; Function Attrs: nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: write)
-declare void @llvm.assume(i1 noundef) #4
+declare void @llvm.assume(i1 noundef) #6
 
 attributes #0 = { nofree norecurse nosync nounwind memory(argmem: readwrite) uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64-v3" "target-features"="+avx,+avx2,+bmi,+bmi2,+cmov,+crc32,+cx16,+cx8,+f16c,+fma,+fxsr,+lzcnt,+mmx,+movbe,+popcnt,+sahf,+sse,+sse2,+sse3,+sse4.1,+sse4.2,+ssse3,+x87,+xsave" }
 attributes #1 = { mustprogress nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
 attributes #2 = { nofree norecurse nosync nounwind memory(argmem: read) uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64-v3" "target-features"="+avx,+avx2,+bmi,+bmi2,+cmov,+crc32,+cx16,+cx8,+f16c,+fma,+fxsr,+lzcnt,+mmx,+movbe,+popcnt,+sahf,+sse,+sse2,+sse3,+sse4.1,+sse4.2,+ssse3,+x87,+xsave" }
-attributes #3 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
-attributes #4 = { nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: write) }
+attributes #3 = { mustprogress nofree noinline norecurse nosync nounwind willreturn memory(argmem: write) uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64-v3" "target-features"="+avx,+avx2,+bmi,+bmi2,+cmov,+crc32,+cx16,+cx8,+f16c,+fma,+fxsr,+lzcnt,+mmx,+movbe,+popcnt,+sahf,+sse,+sse2,+sse3,+sse4.1,+sse4.2,+ssse3,+x87,+xsave" }
+attributes #4 = { nofree norecurse nosync nounwind memory(argmem: readwrite) uwtable "min-legal-vector-width"="256" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64-v3" "target-features"="+avx,+avx2,+bmi,+bmi2,+cmov,+crc32,+cx16,+cx8,+f16c,+fma,+fxsr,+lzcnt,+mmx,+movbe,+popcnt,+sahf,+sse,+sse2,+sse3,+sse4.1,+sse4.2,+ssse3,+x87,+xsave" }
+attributes #5 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #6 = { nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: write) }
 
 !llvm.module.flags = !{!0, !1, !2}
 !llvm.errno.tbaa = !{!3}
@@ -543,3 +934,7 @@ attributes #4 = { nocallback nofree nosync nounwind willreturn memory(inaccessib
 !22 = distinct !{!22, !20}
 !23 = distinct !{!23, !9}
 !24 = distinct !{!24, !9}
+!25 = distinct !{!25, !9}
+!26 = distinct !{!26, !9}
+!27 = !{!28, !28, i64 0}
+!28 = !{!"any pointer", !5, i64 0}
