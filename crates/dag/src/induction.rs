@@ -2,6 +2,7 @@
 //!
 //! - A product `i * k` that no address mode can do becomes a variable of its own, stepped by addition.
 //! - A variable that only counts the iterations goes, if another steps at the same pace.
+//! - A latch that tests a variable before its step tests it afterwards, so that it needs no copy.
 
 use crate::{
     Builder, Context, Dag, Expr, Flags, Goal, Graph, HashMap, IntCond, Kind, Loop, Op, Rewrite,
@@ -47,6 +48,8 @@ enum Change {
     Same(Value),
     /// The node compares its operand `position`, a value of `counter`, with a bound.
     Test { counter: Variable, position: usize, by: Variable },
+    /// The same, where the operand is the counter before its step.
+    TestAfterStep { counter: Variable, position: usize },
 }
 
 #[derive(Default)]
@@ -83,6 +86,7 @@ pub fn run(dag: &mut Dag, target: Context) {
         if variables.len() > 1 {
             plan.drop_counter(dag, sweep.get_or_insert_with(|| Sweep::new(dag)), l, &variables);
         }
+        plan.test_after_step(dag, l, &variables);
     }
     if !plan.changes.is_empty() {
         plan.new.resize(dag.node_count(), UNMADE);
@@ -218,6 +222,28 @@ impl Plan {
         }
     }
 
+    fn test_after_step(&mut self, dag: &Dag, l: &Loop, variables: &[Variable]) {
+        let mut latches =
+            dag.cfg.predecessors(l.header).iter().filter(|edge| dag.cfg.is_in_loop(edge.0, l));
+        let Some((Op::Branch, &[test])) =
+            latches.next().map(|&(latch, _)| dag.view(dag.terminator(latch)))
+        else {
+            return;
+        };
+        let (Op::Compare(IntCond::Eq | IntCond::Ne), operands) = dag.view(test) else { return };
+        for &counter in variables {
+            if let Some(position) =
+                operands.iter().position(|&operand| operand == counter.parameter)
+                && is_invariant(dag, l, operands[1 - position])
+                && !self.changes.contains_key(&test)
+            {
+                self.changes.insert(test, Change::TestAfterStep { counter, position });
+                // The last step may overflow, and must not make the test poison.
+                self.starts.insert(counter.parameter, counter.start);
+            }
+        }
+    }
+
     fn factor(&self, b: &mut Builder, ty: Type, factor: Factor) -> Value {
         match factor {
             Factor::Constant(bits) => b.constant(ty, bits),
@@ -266,6 +292,11 @@ impl Rewrite for Plan {
                 old.operands(value)[position],
                 e.operands[1 - position],
             ),
+            Some(Change::TestAfterStep { counter, position }) => {
+                let stepped = [position, 1 - position]
+                    .map(|at| b.binary_with(Op::Add, e.operands[at], counter.step as u64));
+                b.build(Expr { operands: &stepped, ..e })
+            }
             None if e.op == Op::Add && self.starts.contains_key(&old.operands(value)[0]) => {
                 b.build(e.with_flags(Flags::empty()))
             }

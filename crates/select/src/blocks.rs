@@ -176,14 +176,20 @@ impl Selector<'_> {
     /// Gives the arguments of one of the DAG's edges to the jump that ends the block `number`.
     fn set_arguments(&mut self, number: BlockId, index: usize) {
         let (dag, edge) = (self.dag, &self.dag.edges(self.block)[index]);
-        let mut regs = SmallVec::<[VReg; 8]>::new();
+        let (mut regs, mut previous) = (SmallVec::<[VReg; 8]>::new(), None);
         for (&parameter, &argument) in dag.parameters(edge.target).iter().zip(dag.arguments(edge)) {
             if let Some(reg) = self.parameters[parameter.index()] {
                 // A parameter that was tested can go round its loop in the register that it is in.
                 let tested =
                     self.known_equal(index, argument).filter(|&x| dag.op(x) == Op::Parameter);
                 let argument = tested.unwrap_or(argument);
-                regs.push(self.own_reg(argument));
+                // Accumulators often start alike, and a copy is shorter than a load.
+                let repeated = previous.filter(|&(value, _)| {
+                    value == argument && dag.ty(value).is_vector() && !dag.is_zero(value)
+                });
+                let made = repeated.map_or_else(|| self.own_reg(argument), |(_, made)| made);
+                previous = Some((argument, made));
+                regs.push(made);
                 let destination = match self.destinations[parameter.index()] {
                     Some(onward @ Destination::Fixed(_)) => onward,
                     _ => Destination::Parameter(reg),

@@ -87,7 +87,7 @@ impl Selector<'_> {
         let ty = self.dag.ty(value);
         let key = match self.dag.op(value) {
             Op::Undef | Op::Poison if ty == Type::I1 => ConstantKey::Number(0),
-            Op::Undef | Op::Poison | Op::SegmentBase(_) => return None,
+            Op::Undef | Op::Poison => return None,
             Op::Const(bits) if ty.is_word() => ConstantKey::Number(bits),
             Op::Frame(place) => ConstantKey::Address(Address::anchored(Anchor::Frame(place))),
             Op::Add => ConstantKey::Address(self.frame_address(value)?),
@@ -122,11 +122,9 @@ impl Selector<'_> {
     }
 
     pub(crate) fn fresh_constant(&mut self, value: Value) -> VReg {
-        match (self.recipe(value), self.dag.op(value)) {
-            (Some(recipe), _) => self.make(&recipe),
-            (None, Op::SegmentBase(Segment::Fs)) => self.thread_pointer(),
-            (None, Op::SegmentBase(Segment::Gs)) => self.define_gpr(isa::RDGSBASE, Width::B64, &[]),
-            (None, _) => self.undefined(self.dag.ty(value)),
+        match self.recipe(value) {
+            Some(recipe) => self.make(&recipe),
+            None => self.undefined(self.dag.ty(value)),
         }
     }
 

@@ -101,6 +101,11 @@ pub fn is_lone_load(dag: &Dag, sweep: &Sweep, value: Value) -> bool {
     views.any(|view| matches!(dag.op(view), Op::Load))
 }
 
+/// Whether the node adds a constant to a parameter. Done last, that can be done in place.
+fn is_step(dag: &Dag, value: Value) -> bool {
+    dag.with_constant(Op::Add, value).is_some() && dag.op(dag.operands(value)[0]) == Op::Parameter
+}
+
 fn sink(dag: &Dag, sweep: &Sweep, barriers: &FloatBarriers, homes: &mut [Block]) {
     let cfg = &dag.cfg;
     let memory = Epochs::of_memory(dag);
@@ -143,7 +148,7 @@ fn sink(dag: &Dag, sweep: &Sweep, barriers: &FloatBarriers, homes: &mut [Block])
                 let is_rarer = cfg.frequency(to) < GAIN * cfg.frequency(home);
                 if keeps_epoch
                     && cfg.loop_of(to) == cfg.loop_of(home)
-                    && (is_rarer || dag.ty(value) == Type::I1)
+                    && (is_rarer || dag.ty(value) == Type::I1 || is_step(dag, value))
                 {
                     homes[value.index()] = to;
                 }

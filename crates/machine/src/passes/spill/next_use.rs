@@ -21,6 +21,10 @@ const MIN_CONSTANT_PROBABILITY: f32 = 1.0 / 32.0;
 /// So is one that is further away than this. Making it again is a small part of what runs between.
 const MAX_SCALAR_DISTANCE: f32 = 96.0;
 const MAX_VECTOR_DISTANCE: f32 = 1024.0;
+/// Nobody vectorises a path that never runs, whatever its hint says. One that reads this many vectors
+/// is taken to be this likely at least.
+const MIN_BUSY_VECTORS: usize = 4;
+const MIN_BUSY_PROBABILITY: f32 = 1.0 / 8.0;
 /// Keeps a value that is alive from looking dead.
 const MIN_PROBABILITY: f32 = 1e-12;
 
@@ -66,6 +70,8 @@ struct Lists {
     live_in: Range<u32>,
     live_out: Range<u32>,
     has_call: bool,
+    /// Whether it calls nothing, and reads many vectors from outside.
+    is_busy: bool,
 }
 
 pub struct NextUses {
@@ -167,7 +173,12 @@ impl Analysis<'_> {
             }
             has_call |= inst.opcode.is_call();
         }
-        self.found.lists[block] = Lists { read: start..self.end(), has_call, ..Lists::default() };
+        let vectors = self.found.entries[start as usize..]
+            .iter()
+            .filter(|entry| entry.0.class() == RegClass::Vector);
+        let is_busy = !has_call && vectors.count() >= MIN_BUSY_VECTORS;
+        self.found.lists[block] =
+            Lists { read: start..self.end(), has_call, is_busy, ..Lists::default() };
     }
 
     fn update(&mut self, block: BlockId) -> bool {
@@ -227,6 +238,9 @@ impl Analysis<'_> {
         }
         let start = self.end();
         for edge in edges {
+            let is_busy = self.found.lists[edge.target].is_busy;
+            let odds =
+                if is_busy { edge.probability.max(MIN_BUSY_PROBABILITY) } else { edge.probability };
             for index in indices(&self.found.lists[edge.target].live_in) {
                 let (mut value, mut next) = self.found.entries[index];
                 if may_be_released && self.released.contains(&(edge.target, value)) {
@@ -236,7 +250,7 @@ impl Analysis<'_> {
                 if facts.source == Source::Parameter && facts.block == edge.target {
                     value = function.arguments(block)[facts.position as usize];
                 }
-                let probability = (next.probability * edge.probability).max(MIN_PROBABILITY);
+                let probability = (next.probability * odds).max(MIN_PROBABILITY);
                 match self.entry(start, value) {
                     Some(known) => {
                         let sum = known.probability + probability;

@@ -1,0 +1,118 @@
+; Where values leave their registers, and where they come back.
+
+@calls = internal global i32 0
+
+define internal void @clobber() noinline {
+  %n = load volatile i32, ptr @calls
+  %m = add i32 %n, 1
+  store volatile i32 %m, ptr @calls
+  call void asm sideeffect "vzeroall", "~{xmm0},~{xmm1},~{xmm2},~{xmm3},~{xmm4},~{xmm5},~{xmm6},~{xmm7},~{xmm8},~{xmm9},~{xmm10},~{xmm11},~{xmm12},~{xmm13},~{xmm14},~{xmm15}"()
+  ret void
+}
+
+; The sums are stored once, after the loop.
+define double @loop_before_a_call(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi double [ 0.0, %entry ], [ %sum.1, %loop ]
+  %product = phi double [ 1.0, %entry ], [ %product.1, %loop ]
+  %at = getelementptr double, ptr %p, i64 %i
+  %x = load double, ptr %at
+  %sum.1 = fadd double %sum, %x
+  %product.1 = fmul double %product, %x
+  %next = add i64 %i, 1
+  %done = icmp eq i64 %next, %n
+  br i1 %done, label %exit, label %loop
+exit:
+  call void @clobber()
+  %r = fsub double %product.1, %sum.1
+  ret double %r
+}
+; RUN: &double[2.0, 3.0, 4.0], 3 -> 15.0
+; ASM:
+
+; Only the cold path stores the sum and makes the constant again.
+define <4 x i32> @call_on_a_cold_path(<4 x i32> %v, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ %n, %entry ], [ %next, %latch ]
+  %sum = phi <4 x i32> [ %v, %entry ], [ %sum.1, %latch ]
+  %rare = icmp eq i32 %i, 2
+  br i1 %rare, label %cold, label %latch, !prof !0
+cold:
+  call void @clobber()
+  br label %latch
+latch:
+  %sum.1 = add <4 x i32> %sum, <i32 1, i32 2, i32 3, i32 4>
+  %next = add i32 %i, -1
+  %done = icmp eq i32 %next, 0
+  br i1 %done, label %exit, label %loop
+exit:
+  ret <4 x i32> %sum.1
+}
+; RUN: <10, 20, 30, 40>, 3 -> <13, 26, 39, 52>
+; ASM:
+
+; The two values change places on each trip, and both cross the call.
+define i64 @swapped_across_calls(i64 %x, i64 %y, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ %n, %entry ], [ %next, %loop ]
+  %a = phi i64 [ %x, %entry ], [ %b, %loop ]
+  %b = phi i64 [ %y, %entry ], [ %a, %loop ]
+  %f = phi double [ 1.0, %entry ], [ %g, %loop ]
+  %g = phi double [ 100.0, %entry ], [ %f, %loop ]
+  call void @clobber()
+  %next = add i32 %i, -1
+  %done = icmp eq i32 %next, 0
+  br i1 %done, label %exit, label %loop
+exit:
+  %whole = fptosi double %f to i64
+  %difference = sub i64 %a, %b
+  %r = mul i64 %difference, %whole
+  ret i64 %r
+}
+; RUN: 7, 4, 1 -> 3
+; RUN: 7, 4, 2 -> -300
+; RUN: 7, 4, 3 -> 3
+
+; The first value's slot is free again when the second is stored.
+define double @one_slot_twice(double %x) {
+  call void @clobber()
+  %y = fmul double %x, %x
+  call void @clobber()
+  %z = fadd double %y, %y
+  ret double %z
+}
+; RUN: 3.0 -> 18.0
+; ASM:
+
+declare i32 @_setjmp(ptr) returns_twice
+declare void @longjmp(ptr, i32) noreturn
+
+; %before is dead by the time that %after is stored, but is read again on the second return.
+define double @slot_across_setjmp(double %x) {
+entry:
+  %buffer = alloca [32 x i64], align 16
+  %before = fadd double %x, 1.0
+  %again = call i32 @_setjmp(ptr %buffer) returns_twice
+  %first = icmp eq i32 %again, 0
+  br i1 %first, label %jump, label %exit
+jump:
+  %after = fmul double %before, 50.0
+  call void @clobber()
+  %code = fptosi double %after to i32
+  call void @longjmp(ptr %buffer, i32 %code)
+  unreachable
+exit:
+  %returned = sitofp i32 %again to double
+  %r = fadd double %before, %returned
+  ret double %r
+}
+; RUN: 1.0 -> 102.0
+
+!0 = !{!"branch_weights", i32 1, i32 2000}

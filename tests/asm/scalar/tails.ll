@@ -1,0 +1,84 @@
+; Code that is copied to save a jump, and code that is shared to save room.
+
+@handlers = internal constant [3 x ptr] [ptr blockaddress(@threaded, %add), ptr blockaddress(@threaded, %double), ptr blockaddress(@threaded, %stop)]
+
+; Each handler ends in its own dispatch.
+define i64 @threaded(ptr %code, i64 %start) {
+entry:
+  br label %dispatch
+dispatch:
+  %pc = phi ptr [ %code, %entry ], [ %next, %add ], [ %next, %double ]
+  %a = phi i64 [ %start, %entry ], [ %sum, %add ], [ %twice, %double ]
+  %opcode = load i8, ptr %pc
+  %next = getelementptr i8, ptr %pc, i64 1
+  %index = zext i8 %opcode to i64
+  %entry.at = getelementptr ptr, ptr @handlers, i64 %index
+  %handler = load ptr, ptr %entry.at
+  indirectbr ptr %handler, [label %add, label %double, label %stop]
+add:
+  %sum = add i64 %a, 3
+  br label %dispatch
+double:
+  %twice = shl i64 %a, 1
+  br label %dispatch
+stop:
+  ret i64 %a
+}
+; RUN: &i8[0, 1, 1, 0, 2], 1 -> 19
+; ASM:
+
+define internal void @report(ptr %log, i32 %code, i32 %line) noinline cold {
+  %sum = add i32 %code, %line
+  store i32 %sum, ptr %log
+  ret void
+}
+
+; The failures differ in their first instruction only.
+define i32 @failures(ptr %log, i32 %x, i32 %y) {
+entry:
+  %x.bad = icmp slt i32 %x, 0
+  br i1 %x.bad, label %first, label %check, !prof !0
+check:
+  %y.bad = icmp slt i32 %y, 0
+  br i1 %y.bad, label %second, label %good, !prof !0
+first:
+  store volatile i32 1, ptr %log
+  call void @report(ptr %log, i32 10, i32 200)
+  ret i32 -1
+second:
+  store volatile i32 2, ptr %log
+  call void @report(ptr %log, i32 10, i32 200)
+  ret i32 -1
+good:
+  %r = add i32 %x, %y
+  ret i32 %r
+}
+; RUN: &i32[0], 1, 2 -> 3
+; RUN: &i32[0 => 210], -1, 2 -> -1
+; RUN: &i32[0 => 210], 1, -2 -> -1
+; ASM:
+
+; The tails differ only in an immediate, a width or a displacement, so none is shared.
+define void @nearly_equal(ptr %p, i32 %which) optsize {
+entry:
+  %q = getelementptr i32, ptr %p, i64 1
+  switch i32 %which, label %plain [ i32 1, label %immediate i32 2, label %width i32 3, label %displacement ]
+plain:
+  store volatile i32 5, ptr %p
+  ret void
+immediate:
+  store volatile i32 6, ptr %p
+  ret void
+width:
+  store volatile i8 5, ptr %p
+  ret void
+displacement:
+  store volatile i32 5, ptr %q
+  ret void
+}
+; RUN: &i32[256, 0 => 5, 0], 0
+; RUN: &i32[256, 0 => 6, 0], 1
+; RUN: &i32[256, 0 => 261, 0], 2
+; RUN: &i32[256, 0 => 256, 5], 3
+
+!0 = !{!"branch_weights", i32 1, i32 2000}
