@@ -31,7 +31,24 @@ exit:
   ret double %r
 }
 ; RUN: &double[2.0, 3.0, 4.0], 3 -> 15.0
-; ASM:
+; ASM: subq $24, %rsp
+; ASM: xorl %edx, %edx
+; ASM: vxorps %xmm0, %xmm0, %xmm0
+; ASM: vmovsd .LCPI_0(%rip), %xmm1
+; ASM: .LBB_1:
+; ASM: vmovsd (%rdi,%rdx,8), %xmm2
+; ASM: vaddsd %xmm2, %xmm0, %xmm0
+; ASM: vmulsd %xmm2, %xmm1, %xmm1
+; ASM: incq %rdx
+; ASM: cmpq %rdx, %rsi
+; ASM: jne .LBB_1
+; ASM: vmovsd %xmm1, 8(%rsp)
+; ASM: vmovsd %xmm0, (%rsp)
+; ASM: callq clobber
+; ASM: vmovsd 8(%rsp), %xmm0
+; ASM: vsubsd (%rsp), %xmm0, %xmm0
+; ASM: addq $24, %rsp
+; ASM: retq
 
 ; Only the cold path stores the sum and makes the constant again.
 define <4 x i32> @call_on_a_cold_path(<4 x i32> %v, i32 %n) {
@@ -54,7 +71,26 @@ exit:
   ret <4 x i32> %sum.1
 }
 ; RUN: <10, 20, 30, 40>, 3 -> <13, 26, 39, 52>
-; ASM:
+; ASM: pushq %rbx
+; ASM: subq $16, %rsp
+; ASM: movl %edi, %ebx
+; ASM: vmovdqa .LCPI_0(%rip), %xmm1
+; ASM: .LBB_1:
+; ASM: cmpl $2, %ebx
+; ASM: je .LBB_3
+; ASM: .LBB_4:
+; ASM: vpaddd %xmm1, %xmm0, %xmm0
+; ASM: decl %ebx
+; ASM: jne .LBB_1
+; ASM: addq $16, %rsp
+; ASM: popq %rbx
+; ASM: retq
+; ASM: .LBB_3:
+; ASM: vmovups %xmm0, (%rsp)
+; ASM: callq clobber
+; ASM: vmovups (%rsp), %xmm0
+; ASM: vmovdqa .LCPI_0(%rip), %xmm1
+; ASM: jmp .LBB_4
 
 ; The two values change places on each trip, and both cross the call.
 define i64 @swapped_across_calls(i64 %x, i64 %y, i32 %n) {
@@ -89,7 +125,17 @@ define double @one_slot_twice(double %x) {
   ret double %z
 }
 ; RUN: 3.0 -> 18.0
-; ASM:
+; ASM: pushq %rax
+; ASM: vmovsd %xmm0, (%rsp)
+; ASM: callq clobber
+; ASM: vmovsd (%rsp), %xmm6
+; ASM: vmulsd %xmm6, %xmm6, %xmm6
+; ASM: vmovsd %xmm6, (%rsp)
+; ASM: callq clobber
+; ASM: vmovsd (%rsp), %xmm0
+; ASM: vaddsd %xmm0, %xmm0, %xmm0
+; ASM: addq $8, %rsp
+; ASM: retq
 
 declare i32 @_setjmp(ptr) returns_twice
 declare void @longjmp(ptr, i32) noreturn

@@ -25,7 +25,22 @@ stop:
   ret i64 %a
 }
 ; RUN: &i8[0, 1, 1, 0, 2], 1 -> 19
-; ASM:
+; ASM: movq %rsi, %rax
+; ASM: leaq handlers(%rip), %rsi
+; ASM: jmp .LBB_1
+; ASM: .LBB_3:
+; ASM: addq $3, %rax
+; ASM: .LBB_1:
+; ASM: movzbl (%rdi), %r10d
+; ASM: incq %rdi
+; ASM: jmpq *(%rsi,%r10,8)
+; ASM: .LBB_5:
+; ASM: addq %rax, %rax
+; ASM: movzbl (%rdi), %r10d
+; ASM: incq %rdi
+; ASM: jmpq *(%rsi,%r10,8)
+; ASM: .LBB_7:
+; ASM: retq
 
 define internal void @report(ptr %log, i32 %code, i32 %line) noinline cold {
   %sum = add i32 %code, %line
@@ -56,7 +71,31 @@ good:
 ; RUN: &i32[0], 1, 2 -> 3
 ; RUN: &i32[0 => 210], -1, 2 -> -1
 ; RUN: &i32[0 => 210], 1, -2 -> -1
-; ASM:
+; ASM: testl %esi, %esi
+; ASM: js .LBB_1
+; ASM: testl %edx, %edx
+; ASM: js .LBB_3
+; ASM: addl %edx, %esi
+; ASM: movl %esi, %eax
+; ASM: retq
+; ASM: .LBB_1:
+; ASM: pushq %rax
+; ASM: movl $1, (%rdi)
+; ASM: movl $10, %esi
+; ASM: movl $200, %edx
+; ASM: callq report
+; ASM: movl $-1, %eax
+; ASM: addq $8, %rsp
+; ASM: retq
+; ASM: .LBB_3:
+; ASM: pushq %rax
+; ASM: movl $2, (%rdi)
+; ASM: movl $10, %esi
+; ASM: movl $200, %edx
+; ASM: callq report
+; ASM: movl $-1, %eax
+; ASM: addq $8, %rsp
+; ASM: retq
 
 ; The tails differ only in an immediate, a width or a displacement, so none is shared.
 define void @nearly_equal(ptr %p, i32 %which) optsize {
