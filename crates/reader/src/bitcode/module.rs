@@ -146,7 +146,7 @@ impl<'s> ModuleReader<'_, 's> {
         let mut fields = Fields(operands);
         match code {
             code::VERSION if fields.next()? != 2 => {
-                refuse!("this version of bitcode is not supported")
+                refuse!("this bitcode is from before LLVM 5; `opt in.bc -o new.bc` will upgrade it")
             }
             code::TRIPLE => self.module.triple = text(),
             code::DATA_LAYOUT => self.module.data_layout = text(),

@@ -10,7 +10,8 @@ use super::{Container, block};
 /// The releases whose bitcode the reader follows.
 const SUPPORTED: RangeInclusive<u32> = 14..=22;
 
-/// What the identification block says. Other writers than LLVM, such as Zig's, name no release.
+/// What the identification block says. Other writers than LLVM name no release, and ThinLTO's
+/// summaries have no such block.
 #[derive(Default)]
 pub struct Producer {
     /// Such as `14.0.6`.
@@ -21,8 +22,7 @@ pub struct Producer {
 impl Producer {
     pub(super) fn read(container: &Container, blocks: &[Extent]) -> Result<Producer> {
         let Some(&extent) = blocks.iter().find(|block| block.kind == block::IDENTIFICATION) else {
-            // The block came with LLVM 3.8.
-            return Ok(Producer { version: "3.7 or earlier".to_owned(), major: Some(3) });
+            return Ok(Producer::default());
         };
         let mut operands = Vec::new();
         container.enter(extent).next_record(&mut operands)?;
