@@ -9,22 +9,28 @@ fn spell(passed: Passed) -> String {
         Passed::Integers { bits, lanes } => format!("<{lanes} x i{bits}>"),
         Passed::Floats { bits: 32, lanes } => format!("<{lanes} x float>"),
         Passed::Floats { lanes, .. } => format!("<{lanes} x double>"),
-        Passed::Immediate => "i32".into(),
+        Passed::Float(32) => "float".into(),
+        Passed::Float(_) => "double".into(),
+        Passed::Mask(lanes) | Passed::WriteMask(lanes) => format!("i{}", lanes.max(8)),
+        Passed::Immediate | Passed::Rounding => "i32".into(),
+        Passed::Kept => unreachable!("it is spelt as the result"),
     }
 }
 
 /// A function that loads the operands and stores the result, so that any width will do.
 fn caller(name: &str, intrinsic: Intrinsic) -> String {
     let results: Vec<_> = intrinsic.results.iter().copied().map(spell).collect();
-    let mut text = format!(
-        "define void @f(ptr %p) \"target-features\"=\"+{}\" {{\n",
-        intrinsic.features.iter().next().map_or("avx2", |feature| feature.name())
-    );
+    let mut features =
+        intrinsic.features.iter().next().map_or("avx2", |feature| feature.name()).to_owned();
+    if name.ends_with(".512") {
+        features += ",+avx512f";
+    }
+    let mut text = format!("define void @f(ptr %p) \"target-features\"=\"+{}\" {{\n", features);
     let mut arguments = Vec::new();
     for (index, &passed) in intrinsic.operands.iter().enumerate() {
-        let ty = spell(passed);
+        let ty = if passed == Passed::Kept { results[0].clone() } else { spell(passed) };
         writeln!(text, "%a{index} = load volatile {ty}, ptr %p").unwrap();
-        arguments.push(if passed == Passed::Immediate {
+        arguments.push(if matches!(passed, Passed::Immediate | Passed::Rounding) {
             "i32 4".into()
         } else {
             format!("{ty} %a{index}")
@@ -59,10 +65,8 @@ fn each_intrinsic_gives_its_instruction() {
             name if name.starts_with("vcmp") || name.starts_with("vfma") => &name[..4],
             name => name,
         };
-        let is_generic = matches!(
-            intrinsic.lowering,
-            Lowering::Insert | Lowering::Ternary | Lowering::Load | Lowering::Store
-        );
+        let is_generic =
+            matches!(intrinsic.lowering, Lowering::Insert | Lowering::Load | Lowering::Store);
         assert!(is_generic || listing.contains(&format!("\t{stem}")), "{module}{listing}");
     }
 }

@@ -15,7 +15,8 @@ pub fn generate() -> String {
             row.fail("a signature is `results=operands`")
         };
         for (name, bits) in names.iter().zip([128, 256, 512]).filter(|(name, _)| *name != "-") {
-            let (name, needed) = name.split_once('+').unwrap_or((name, ""));
+            let default = if name.starts_with("avx512.") { "avx512f" } else { "" };
+            let (name, needed) = name.split_once('+').unwrap_or((name, default));
             let with = |name| format!(".with({})", features::constant(name));
             let features: String = needed.split_terminator('/').map(with).collect();
             let entry = format!(
@@ -57,10 +58,18 @@ fn types(row: &Row, list: &str, vector_bits: u32) -> String {
         let (element, total) = match word.split_at(1) {
             ("x", element) => (element, 128),
             ("m", element) => (element, 64),
+            ("h", element) => (element, (vector_bits / 2).max(128)),
             _ => (word, vector_bits),
         };
         let vector =
             |kind, bits| format!("Passed::{kind} {{ bits: {bits}, lanes: {} }}", total / bits);
+        let mask_bits = |lanes: &str| match lanes {
+            "b" => vector_bits / 8,
+            "w" => vector_bits / 16,
+            "d" => vector_bits / 32,
+            "q" => vector_bits / 64,
+            _ => lanes.parse().unwrap_or_else(|_| row.fail(format_args!("`{word}` is no mask"))),
+        };
         match element {
             "b" => vector("Integers", 8),
             "w" => vector("Integers", 16),
@@ -69,10 +78,18 @@ fn types(row: &Row, list: &str, vector_bits: u32) -> String {
             "ps" => vector("Floats", 32),
             "pd" => vector("Floats", 64),
             "i8" | "i16" | "i32" | "i64" => format!("Passed::Integer({})", &element[1..]),
+            "f32" | "f64" => format!("Passed::Float({})", &element[1..]),
+            "round" | "zround" => "Passed::Rounding".to_owned(),
+            "kept" => "Passed::Kept".to_owned(),
+            _ if word.starts_with('k') => format!("Passed::Mask({})", mask_bits(&word[1..])),
+            _ if word.starts_with('{') => {
+                format!("Passed::WriteMask({})", mask_bits(word.trim_matches(['{', '}'])))
+            }
             "ptr" => "Passed::Integer(64)".to_owned(),
             "imm" => "Passed::Immediate".to_owned(),
             _ => row.fail(format_args!("`{word}` is no type")),
         }
     };
-    format!("&[{}]", list.split_terminator(',').map(one).collect::<Vec<_>>().join(", "))
+    let words = list.split_terminator(',').filter(|&word| word != "zround" || vector_bits == 512);
+    format!("&[{}]", words.map(one).collect::<Vec<_>>().join(", "))
 }

@@ -26,8 +26,17 @@ pub enum Passed {
         bits: u8,
         lanes: u8,
     },
-    /// A constant integer of any width, which comes last.
+    Float(u8),
+    /// A constant integer of any width.
     Immediate,
+    /// A constant that may name a [`crate::StaticRounding`].
+    Rounding,
+    /// An integer or a vector of `i1`, of which so many bits are in a mask register.
+    Mask(u8),
+    /// Such a mask, that says which lanes are written.
+    WriteMask(u8),
+    /// What the lanes that are not written get.
+    Kept,
 }
 
 /// How an intrinsic becomes its instruction.
@@ -39,22 +48,19 @@ pub enum Lowering {
     LowLane,
     /// A generic operation may mean the same.
     Generic,
-    /// As `Generic`, if its immediate asks for the current rounding mode.
-    Rounded,
-    /// As `Rounded`, with lanes for where a mask is off, and then that mask.
-    Masked,
+    /// As `Plain`, and the lanes that are not written are cleared.
+    Zeroing,
     /// 1 if the condition holds afterwards.
     Test(Cond),
     /// 1 if two floats are so ordered; `Ne` also holds for a NaN.
     Order(Cond),
     /// By a scalar, or by the low 64 bits of a vector.
     Shift,
-    /// Lanes of the first operand, chosen by those of the second.
+    /// Lanes of the first operand, and of the third if it has one, chosen by those of the second.
     Permute,
     Insert,
     Blend,
-    /// Any function of three bits, by its truth table. The instruction is not used.
-    Ternary,
+
     /// A plain load. The instruction is not used.
     Load,
     /// A store to its address, of the bytes whose mask is negative if it has one. The instruction is
@@ -63,6 +69,7 @@ pub enum Lowering {
     /// Its two MMX operands, side by side, are both sources.
     Joined,
     Gather,
+    Scatter,
     /// Stays in order with other effects.
     Effect,
     /// An effect that leaves 64 bits in `edx:eax`, and perhaps more in `ecx`.

@@ -3,6 +3,8 @@
 //! `FARO_SEEDS=FIRST..END` chooses the programs, and `FARO_OTHER=llc` runs them through another
 //! compiler instead. A failing program is shrunk, and left under `target/tmp`.
 
+#[path = "../src/avx512.rs"]
+mod avx512;
 mod environment;
 mod expressions;
 mod generate;
@@ -21,12 +23,14 @@ use generate::Dialect;
 use native::{Compiler, Fault, Workshop};
 use oracle::Expectation;
 use program::{PRELUDE, Program};
+use std::io::{self, Write};
 use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::{env, fs, thread};
 
 const USUAL_SEEDS: Range<u64> = 0..300;
+const AVX512_SEEDS: Range<u64> = 0..100;
 const MAX_PROGRAMS_PER_LINK: usize = 250;
 /// The hunt stops after so many.
 const MAX_FAILURES: usize = 8;
@@ -43,7 +47,11 @@ fn report(workshop: &Workshop, compiler: &Compiler, program: &Program) -> Option
     let same_fault = |program: &Program| {
         fault_of(workshop, compiler, program).filter(|f| discriminant(f) == kind)
     };
-    let small = shrink::shrink(program.clone(), |smaller| same_fault(smaller).is_some());
+    // An emulator takes too long to start for hundreds of trials.
+    let is_emulated =
+        matches!(compiler, Compiler::Avx512(..)) && env::var_os("FARO_EMULATOR").is_some();
+    let small =
+        shrink::shrink(program.clone(), |smaller| !is_emulated && same_fault(smaller).is_some());
     let (Fault::Refused(fault) | Fault::Crashed(fault) | Fault::Wrong(fault)) = same_fault(&small)?;
     let path = format!("{}/random-{}.ll", env!("CARGO_TARGET_TMPDIR"), program.seed);
     let summary = format!("{compiler}: {}", fault.lines().next().unwrap_or_default());
@@ -145,16 +153,40 @@ fn hunt(workshop: &Workshop, compilers: &[Compiler], seeds: &[u64], tally: &Mute
 
 #[test]
 fn random_programs_do_what_the_interpreter_allows() {
-    let seeds: Vec<u64> = env::var("FARO_SEEDS")
-        .map_or(USUAL_SEEDS, |text| {
-            let (first, end) = text.split_once("..").expect("FARO_SEEDS is FIRST..END");
-            first.parse().unwrap()..end.parse().unwrap()
-        })
-        .collect();
     let compilers = match env::var("FARO_OTHER") {
         Ok(name) => vec![Compiler::Other(name)],
         Err(_) => vec![Compiler::Faro(OptLevel::None), Compiler::Faro(OptLevel::Speed)],
     };
+    println!("{}", hunt_all(USUAL_SEEDS, &compilers));
+}
+
+#[test]
+fn random_programs_do_the_same_with_avx512() {
+    let compilers = [
+        Compiler::Avx512(OptLevel::None, "icelake-client"),
+        Compiler::Avx512(OptLevel::Speed, "icelake-client"),
+        Compiler::Avx512(OptLevel::Speed, "x86-64-v4"),
+    ];
+    let tally = hunt_all(AVX512_SEEDS, &compilers);
+    if avx512::launcher().is_some() {
+        println!("with AVX-512, {tally}");
+    } else {
+        // The harness would hide what `eprintln!` writes.
+        let note = format!(
+            "skipped running {} programs: this processor lacks AVX-512. They were only compiled.\n",
+            tally.generated
+        );
+        io::stderr().write_all(note.as_bytes()).unwrap();
+    }
+}
+
+fn hunt_all(usual_seeds: Range<u64>, compilers: &[Compiler]) -> Tally {
+    let seeds: Vec<u64> = env::var("FARO_SEEDS")
+        .map_or(usual_seeds, |text| {
+            let (first, end) = text.split_once("..").expect("FARO_SEEDS is FIRST..END");
+            first.parse().unwrap()..end.parse().unwrap()
+        })
+        .collect();
     let threads = thread::available_parallelism().map_or(1, usize::from);
     let batch_size = seeds.len().div_ceil(threads).clamp(1, MAX_PROGRAMS_PER_LINK);
     let (batches, tally) = (Mutex::new(seeds.chunks(batch_size)), Mutex::new(Tally::default()));
@@ -167,13 +199,13 @@ fn random_programs_do_what_the_interpreter_allows() {
             scope.spawn(|| {
                 let workshop = Workshop::new();
                 while let Some(seeds) = next_batch() {
-                    hunt(&workshop, &compilers, seeds, &tally);
+                    hunt(&workshop, compilers, seeds, &tally);
                 }
             });
         }
     });
     let tally = tally.into_inner().unwrap();
-    println!("{tally}");
     assert!(tally.failures.is_empty(), "{:#?}", tally.failures);
     assert!(4 * tally.agreed + 4 > 3 * seeds.len(), "too few programs had a defined run");
+    tally
 }

@@ -8,15 +8,20 @@ use tempfile::TempDir;
 
 pub enum Compiler {
     Faro(faro::OptLevel),
+    /// The same, for a processor with AVX-512.
+    Avx512(faro::OptLevel, &'static str),
     /// A program with llc's command line.
     Other(String),
 }
 
 impl std::fmt::Display for Compiler {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if let &Compiler::Avx512(level, cpu) = self {
+            return write!(f, "{} -mcpu={cpu}", Compiler::Faro(level));
+        }
         f.write_str(match self {
             Compiler::Faro(faro::OptLevel::None) => "-O0",
-            Compiler::Faro(_) => "-O2",
+            Compiler::Faro(_) | Compiler::Avx512(..) => "-O2",
             Compiler::Other(name) => name,
         })
     }
@@ -48,11 +53,12 @@ impl Workshop {
 
     fn compile(&self, compiler: &Compiler, module: &str) -> Result<(), Fault> {
         match compiler {
-            &Compiler::Faro(level) => {
+            &Compiler::Faro(level) | &Compiler::Avx512(level, _) => {
+                let cpu = if let Compiler::Avx512(_, cpu) = compiler { cpu } else { "x86-64-v3" };
                 let mut options = faro::Options::default();
                 options.file_type = faro::FileType::Object;
                 options.relocation_model = faro::RelocationModel::Pic;
-                options.cpu = Some("x86-64-v3".into());
+                options.cpu = Some(cpu.into());
                 options.opt_level = level;
                 options.threads = Some(std::num::NonZeroUsize::MIN);
                 let output = faro::compile(module.as_bytes(), &options);
@@ -87,6 +93,13 @@ impl Workshop {
         );
         let functions: String = programs.iter().map(|(program, _)| program.to_string()).collect();
         self.compile(compiler, &format!("{PRELUDE}{functions}{table}"))?;
+        let launcher = if let Compiler::Avx512(..) = compiler {
+            crate::avx512::launcher()
+        } else {
+            Some(Vec::new())
+        };
+        let Some(mut command) = launcher else { return Ok(()) };
+        command.push(self.0.path().join("runner").into());
         self.tool("cc", "runner.o module.o -lm -o runner")?;
 
         let inputs = self.0.path().join("inputs");
@@ -95,7 +108,8 @@ impl Workshop {
             runs.iter().flat_map(|(_, run)| &run.input).copied().collect::<Vec<u8>>(),
         )
         .unwrap();
-        let output = Command::new(self.0.path().join("runner"))
+        let output = Command::new(&command[0])
+            .args(&command[1..])
             .stdin(File::open(inputs).unwrap())
             .output()
             .unwrap();

@@ -29,7 +29,6 @@ fn lower(text: &str) -> faro_ir::Result<Vec<Dag>> {
         goal: Goal::QuickCompile,
         fuses_multiply_add: true,
         contracts_everywhere: false,
-        has_avx512: false,
         debug_uses: &[],
     };
     let (mut buffers, mut scratch) = (Buffers::default(), faro_lower::Scratch::default());

@@ -5,7 +5,7 @@ use libtest_mimic::Failed;
 use crate::compiler::{self, Answer, Refusal};
 
 const DEFAULT_FLAGS: [&str; 2] = ["-mcpu=x86-64-v3", "-relocation-model=pic"];
-const KEYWORDS: [&str; 7] = ["FLAGS", "RUN", "ASM", "SAME", "HAS", "LACKS", "ERROR"];
+const KEYWORDS: [&str; 8] = ["FLAGS", "NEEDS", "RUN", "ASM", "SAME", "HAS", "LACKS", "ERROR"];
 
 pub struct Case<'a> {
     pub text: &'a str,

@@ -3,6 +3,7 @@
 #[allow(dead_code, reason = "the tests use the flags, and not the files that they name")]
 #[path = "../../crates/faro/src/bin/faro/arguments.rs"]
 mod arguments;
+mod avx512;
 mod case;
 mod compiler;
 mod listing;
@@ -11,6 +12,7 @@ mod run;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::atomic::Ordering;
 use std::{env, fs};
 
 use case::Case;
@@ -26,7 +28,13 @@ fn main() -> ExitCode {
         Trial::test(name.to_string_lossy(), move || check_file(&path))
     };
     let trials = find_files(&root).into_iter().map(trial).collect();
-    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
+    let conclusion = libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials);
+    if let skipped @ 1.. = run::SKIPPED.load(Ordering::Relaxed) {
+        eprintln!(
+            "skipped {skipped} RUN lines: this processor lacks AVX-512. Their code was only assembled."
+        );
+    }
+    conclusion.exit_code()
 }
 
 fn find_files(folder: &Path) -> Vec<PathBuf> {

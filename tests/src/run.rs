@@ -4,13 +4,15 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use faro_ir::{Module, Type};
 use libtest_mimic::Failed;
 
 use crate::case::{Case, Directive};
-use crate::compiler;
+
 use crate::literal::{self, Scalar};
+use crate::{avx512, compiler};
 
 /// The flags of each build, and the file that it writes.
 const BUILDS: [(&[&str], &str); 3] = [
@@ -34,6 +36,9 @@ const ELEMENT_TYPES: [(&str, Type); 11] = [
     ("x86_fp80", Type::X87),
     ("fp128", Type::QUAD),
 ];
+
+/// How many `RUN` lines this processor could not run.
+pub static SKIPPED: AtomicUsize = AtomicUsize::new(0);
 
 /// One `RUN` line.
 struct Run<'a> {
@@ -60,7 +65,15 @@ pub fn check(case: &Case, path: &Path) -> Result<(), Failed> {
         let output = case.compile(&callers, flags)?.map_err(|e| format!("{flags:?}: {e}"))?;
         fs::write(folder.join(file), output)?;
     }
-    if runs.is_empty() && driver.is_none() && !has_main {
+    let launcher = match case.all("NEEDS").next() {
+        Some(needs) if needs.text == "avx512" => avx512::launcher(),
+        Some(needs) => return Err(needs.fail("only `avx512` can be needed")),
+        None => Some(Vec::new()),
+    };
+    if launcher.is_none() {
+        SKIPPED.fetch_add(runs.len(), Ordering::Relaxed);
+    }
+    if launcher.is_none() || (runs.is_empty() && driver.is_none() && !has_main) {
         return execute(folder, "cc", ["-c", "o2.s", "-o", "assembled.o"]);
     }
 
@@ -88,7 +101,8 @@ pub fn check(case: &Case, path: &Path) -> Result<(), Failed> {
             "test",
         ];
         execute(folder, "cc", objects.iter().chain(&link))?;
-        let outcome = execute(folder, "timeout", [TIME_LIMIT, "./test"]);
+        let program = launcher.iter().flatten().cloned().chain(["./test".into()]);
+        let outcome = execute(folder, "timeout", [TIME_LIMIT.into()].into_iter().chain(program));
         let after = fs::read(folder.join("after")).unwrap_or_default();
         let mut rest = &after[..];
         for run in &runs {

@@ -11,13 +11,14 @@ pub(crate) const SELECT: &str = "select";
 pub(crate) const ALLOCATE: &str = "allocate";
 pub(crate) const EMIT: &str = "emit";
 
-pub(crate) const fn on_dag<'a>() -> [Pass<DagStage<'a>>; 6] {
+pub(crate) const fn on_dag<'a>() -> [Pass<DagStage<'a>>; 7] {
     [
         optional("induction", |s| induction::run(s.dag, s.subtarget)),
         optional("combine", DagStage::combine),
         checked("legalize", DagStage::legalize),
         optional("recombine", DagStage::recombine),
         checked("shuffles", DagStage::plan_shuffles),
+        optional("fold-masks", |s| faro_x86::fold_masks(s.dag, s.subtarget)),
         optional("place", |s| place::run(s.dag, s.subtarget)),
     ]
 }
@@ -54,6 +55,7 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("induction", "combine", "combining splits products into steps, and tidies up afterwards"),
     ("combine", "legalize", "wide vector idioms are seen before they are split"),
     ("recombine", "shuffles", "no rule may run on a plan, which relies on cleared upper halves"),
+    ("shuffles", "fold-masks", "the instructions of a plan take masks too"),
     ("shuffles", "place", "plans make nodes that need a place"),
     ("machine-cse", "fold-updates", "the compare that also read the sum must be gone"),
     ("drop-extensions", "record-values", "the record names values that are not renamed again"),

@@ -63,7 +63,7 @@ pub fn covering_moves(size: u64, widest: u64, narrowest: u64) -> Moves {
 impl Builder<'_> {
     /// The most bytes that one load or store may move, where the source has no vector.
     pub fn widest_move(&self) -> u64 {
-        if self.function.avoids_vectors { 8 } else { u64::from(self.vectors.widest / 8) }
+        if self.function.avoids_vectors { 8 } else { u64::from(self.vectors.preferred / 8) }
     }
 
     fn moves(&self, size: u64, narrowest: u64, volatility: Volatility) -> Moves {

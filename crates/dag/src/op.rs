@@ -1,6 +1,6 @@
 //! What a node does. Operands are listed as `(a, b)`, and have the node's type unless said.
 
-use faro_isa::Reg;
+use faro_isa::{Decorations, Reg};
 
 use crate::{AsmId, CallId, JumpTableId, LanesId, LimbsId, MaskId, Segment, SlotId, SymbolId};
 
@@ -535,6 +535,7 @@ pub struct Machine {
     pub code: u16,
     pub immediate: Option<u8>,
     pub environment: EnvironmentUse,
+    pub decorations: Decorations,
 }
 
 /// What an instruction has to do with the floating-point environment.

@@ -9,6 +9,8 @@ pub struct VectorRegisters {
     /// low lane of the narrowest, and only its lanes can be extracted directly.
     pub narrowest: u32,
     pub widest: u32,
+    /// The widest to use where the program names no vector, as for a block copy.
+    pub preferred: u32,
     pub masks: MaskForm,
 }
 

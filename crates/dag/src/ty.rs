@@ -30,6 +30,9 @@ impl Type {
     pub const F80: Type = Type::float(80);
     pub const F128: Type = Type::float(128);
 
+    /// One of the target's mask registers. Only its own instructions make or read one.
+    pub const PREDICATE: Type = Type { element: FLOAT | BRAIN | 64, lanes: 0 };
+
     pub const MAX_INT_BITS: u32 = FLOAT as u32 - 1;
     pub const MAX_LANES: usize = u16::MAX as usize;
 
@@ -128,6 +131,7 @@ impl fmt::Display for Type {
         match self.element() {
             Type::VOID => f.write_str("void"),
             Type::BF16 => f.write_str("bf16"),
+            Type::PREDICATE => f.write_str("predicate"),
             _ => write!(f, "{}{}", if self.is_float() { 'f' } else { 'i' }, self.bits()),
         }
     }

@@ -33,7 +33,27 @@ const IMPLIES: &[(&str, &[&str])] = &[
     ("sm3", &["avx"]),
     ("sm4", &["avx2"]),
     ("avx512f", &["avx2", "f16c", "fma"]),
-    ("avx10.1", &["avx512f"]),
+    ("avx512vbmi", &["avx512bw"]),
+    ("avx512vbmi2", &["avx512bw"]),
+    ("avx512bitalg", &["avx512bw"]),
+    ("avx512bf16", &["avx512bw"]),
+    ("avx512fp16", &["avx512bw"]),
+    (
+        "avx10.1",
+        &[
+            "avx512bf16",
+            "avx512bitalg",
+            "avx512cd",
+            "avx512dq",
+            "avx512fp16",
+            "avx512ifma",
+            "avx512vbmi",
+            "avx512vbmi2",
+            "avx512vl",
+            "avx512vnni",
+            "avx512vpopcntdq",
+        ],
+    ),
     ("avx10.2", &["avx10.1"]),
     ("xsavec", &["xsave"]),
     ("xsaveopt", &["xsave"]),
@@ -102,6 +122,12 @@ impl<'a> Features<'a> {
     }
 }
 
+/// Intel's processors with AVX-512 slow down for zmm registers, so llc tunes them to prefer ymm.
+pub fn preferred_vector_bits(tuning: &str) -> u32 {
+    let has_avx512 = Features::of(tuning).is_some_and(|features| features.has("avx512vl"));
+    if has_avx512 && !tuning.starts_with("znver") { 256 } else { 512 }
+}
+
 /// The processor that this one is most like, and the changes that give its real features.
 #[cfg(target_arch = "x86_64")]
 pub fn host() -> (&'static str, Vec<&'static str>) {
@@ -127,7 +153,7 @@ pub fn host() -> (&'static str, Vec<&'static str>) {
     };
     let changes = changes!(
         "adx" "adx", "aes" "aes", "gfni" "gfni", "pclmulqdq" "pclmul", "rdrand" "rdrnd",
-        "rdseed" "rdseed", "sha" "sha", "vaes" "vaes", "vpclmulqdq" "vpclmulqdq", "avxvnni" "avxvnni"
+        "rdseed" "rdseed", "sha" "sha", "vaes" "vaes", "vpclmulqdq" "vpclmulqdq", "avxvnni" "avxvnni", "avx512f" "avx512f"
     );
     (name, changes)
 }

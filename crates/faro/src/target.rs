@@ -80,11 +80,12 @@ pub struct Machine<'a> {
     has_warned: bool,
 }
 
-/// A function's `target-cpu`, `tune-cpu` and `target-features`.
-pub type Request<'a> = [Option<&'a [u8]>; 3];
+/// A function's `target-cpu`, `tune-cpu`, `target-features`, and its preferred and least vector widths.
+pub type Request<'a> = [Option<&'a [u8]>; 5];
 
 pub fn request(scope: Scope<'_>, attrs: Attrs) -> Request<'_> {
-    ["target-cpu", "tune-cpu", "target-features"].map(|key| scope.string_attr(attrs, key))
+    ["target-cpu", "tune-cpu", "target-features", "prefer-vector-width", "min-legal-vector-width"]
+        .map(|key| scope.string_attr(attrs, key))
 }
 
 fn changes_in(lists: &[String]) -> Vec<&str> {
@@ -170,7 +171,7 @@ impl<'a> Machine<'a> {
             if !seen.insert(request) {
                 continue;
             }
-            let [cpu, _, changes] = texts(request);
+            let [cpu, _, changes, ..] = texts(request);
             let changes =
                 changes.unwrap_or_default().split(',').chain(self.changes.iter().copied());
             let (severity, message) = match (taken_away(changes), cpu) {
@@ -194,7 +195,7 @@ impl<'a> Machine<'a> {
 
     /// As in llc, a function's own processor wins, and the command line's features do.
     fn features<'r>(&'r self, request: Request<'r>) -> Features<'r> {
-        let [cpu, _, own_changes] = texts(request);
+        let [cpu, _, own_changes, ..] = texts(request);
         let mut features = Features::of(cpu.unwrap_or(self.cpu)).unwrap_or_else(Features::baseline);
         if cpu.is_none() {
             self.host_changes.iter().for_each(|change| features.change(change));
@@ -208,22 +209,34 @@ impl<'a> Machine<'a> {
     }
 
     pub fn subtarget(&self, request: Request) -> faro_ir::Result<Subtarget> {
-        let ([cpu, tuning, _], features) = (texts(request), self.features(request));
+        let ([cpu, tuning, _, preferred, required], features) =
+            (texts(request), self.features(request));
         refuse_features(&features)?;
         ensure!(
             features.has("sse2"),
             "code without SSE2, such as `-mgeneral-regs-only` asks for, is not supported"
         );
         let tuning = tuning.or(cpu).unwrap_or(self.cpu);
-        Ok(Subtarget::new(
+        let subtarget = Subtarget::new(
             features.names().filter_map(Feature::from_name).collect(),
             tuning.to_owned(),
-        ))
+        );
+        if !subtarget.has(Feature::AVX512F) {
+            return Ok(subtarget);
+        }
+        let cpu = cpu.unwrap_or(self.cpu);
+        ensure!(
+            !matches!(cpu, "knl" | "knm"),
+            "`{cpu}` is not supported: AVX-512 code needs all of x86-64-v4"
+        );
+        let bits = |text: Option<&str>| text?.parse().ok();
+        let preferred = bits(preferred).unwrap_or_else(|| processor::preferred_vector_bits(tuning));
+        Ok(subtarget.with_vector_widths(preferred, bits(required).unwrap_or(u32::MAX)))
     }
 }
 
 /// What is empty, or is not text, counts as absent.
-fn texts(request: Request<'_>) -> [Option<&str>; 3] {
+fn texts(request: Request<'_>) -> [Option<&str>; 5] {
     request.map(|text| str::from_utf8(text?).ok().filter(|text| !text.is_empty()))
 }
 

@@ -176,7 +176,6 @@ impl<'a> Backend<'a> {
             goal: settings.goal,
             fuses_multiply_add: contraction != Contraction::Off,
             contracts_everywhere: contraction == Contraction::Fast,
-            has_avx512: subtarget.has(Feature::AVX512F),
             debug_uses: recorder.as_ref().map_or(&[], Recorder::uses),
         };
         let lowered = faro_lower::lower(

@@ -273,31 +273,6 @@ impl<'s> Module<'s> {
         self.iter().filter(move |(_, global)| is_defined(global)).map(|(id, _)| id)
     }
 
-    /// Refuses the address of a function that other compilers would pass a `zmm` register. faro
-    /// passes halves, so only its own direct calls can reach such a function.
-    pub fn check_address_of(&self, id: GlobalId) -> Result<()> {
-        let (global, scope) = (self.global(id), self.scope());
-        if !global.linkage.is_local() {
-            return Ok(());
-        }
-        let (Some(header), Some((result, params, _))) =
-            (global.header(), scope.signature(global.value_type))
-        else {
-            return Ok(());
-        };
-        let is_wide = |&ty: &Type| scope.bits(ty) > 256 && scope.lanes(ty).is_some();
-        let has_avx512 =
-            |list: &[u8]| list.split(|&b| b == b',').any(|f| f.starts_with(b"+avx512"));
-        ensure!(
-            !(params.iter().chain([&result]).any(is_wide)
-                && scope.string_attr(header.attrs, "target-features").is_some_and(has_avx512)),
-            "the address of @{} lets outside code pass it AVX-512's zmm registers; \
-             the target is x86-64-v3",
-            global.name.escape_ascii()
-        );
-        Ok(())
-    }
-
     /// The number that a global's address is, if it is an alias of one that nothing can override.
     pub fn numeric_alias(&self, id: GlobalId) -> Option<u64> {
         let global = self.global(id);

@@ -81,20 +81,6 @@ fn push_passed<const N: usize>(
     });
 }
 
-/// With AVX-512, other compilers pass a 512-bit vector in one register. faro passes halves, which
-/// only serves where it compiles both sides.
-pub fn refuse_wide_vectors(signature: &Signature) -> Result<()> {
-    let mut types = signature.parameters.iter().chain(&signature.results).map(|passed| passed.ty);
-    match types.find(|ty| ty.is_vector() && ty.total_bits() > 256) {
-        Some(ty) => bail!(
-            "passing a {}-bit vector to or from outside code needs AVX-512's zmm registers; \
-             the target is x86-64-v3",
-            ty.total_bits()
-        ),
-        None => Ok(()),
-    }
-}
-
 pub fn own_signature(f: &ir::Function) -> Result<Signature> {
     let mut signature = Signature {
         convention: convention(f.header.convention, f.variadic)?,
@@ -162,12 +148,7 @@ impl Lowering<'_> {
             |attr| call.attrs.has(attr) || header.is_some_and(|header| header.attrs.has(attr));
         self.check_call(call, header, callee)?;
         let signature = self.call_signature(i, call, header)?;
-        if self.options.has_avx512 {
-            let global = self.f.global(callee).map(|id| self.f.module.global(id));
-            if !global.is_some_and(|global| global.linkage.is_local()) {
-                refuse_wide_vectors(&signature)?;
-            }
-        }
+
         let callee = match self.f.global(callee) {
             Some(global) => self.global_address(global),
             None => self.value(callee),

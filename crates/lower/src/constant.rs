@@ -28,10 +28,7 @@ impl Lowering<'_> {
             Constant::Undef => self.b.make(Op::Undef, ty, &[]),
             Constant::Poison => self.b.make(Op::Poison, ty, &[]),
             Constant::Global(global) | Constant::DsoLocalEquivalent(global) => {
-                match self.f.module.check_address_of(global) {
-                    Ok(()) => self.global_address(global),
-                    Err(error) => self.b.refuse(ty, error.message().to_owned()),
-                }
+                self.global_address(global)
             }
             Constant::BlockAddress { function, label } => self.block_address(function, label),
             Constant::Aggregate(lanes) => self.constant_vector(ty, lanes),

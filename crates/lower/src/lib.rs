@@ -42,8 +42,6 @@ pub struct Options<'a> {
     pub fuses_multiply_add: bool,
     /// Whether all arithmetic on floats is taken to have the `contract` flag.
     pub contracts_everywhere: bool,
-    /// Whether the function's own features include AVX-512, which changes how wide vectors are passed.
-    pub has_avx512: bool,
     /// In order. Each becomes a note with its index here.
     pub debug_uses: &'a [DebugUse],
 }
@@ -76,9 +74,7 @@ pub fn lower(
         runtime_skips_plt: linking.runtime_skips_plt,
         ..Default::default()
     };
-    if options.has_avx512 && !function.symbol.linkage.is_local() {
-        call::refuse_wide_vectors(&header.signature).map_err(of_function)?;
-    }
+
     scratch.flow.analyse(function);
     scratch.definitions.reset(function);
     let mut lowering = Lowering {

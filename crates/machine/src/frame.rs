@@ -38,6 +38,8 @@ pub struct FrameKind {
     /// Points at the bottom of a frame that is both realigned and dynamic.
     pub base_pointer: Option<Reg>,
     pub has_calls: bool,
+    /// Those of AVX-512's registers that every instruction of the function can name.
+    pub avx512_registers: RegSet,
 }
 
 impl FrameKind {
@@ -46,7 +48,7 @@ impl FrameKind {
     }
 
     pub fn allocatable(&self) -> RegSet {
-        RegSet::ALL - self.reserved()
+        (RegSet::ALL | self.avx512_registers) - self.reserved()
     }
 }
 

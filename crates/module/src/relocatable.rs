@@ -86,13 +86,10 @@ impl Globals<'_> {
             Constant::Int(_) => scope.signed(value).map(Relocatable::from),
             Constant::Float(bits) => Some((bits as i64).into()),
             Constant::Zero | Constant::Undef | Constant::Poison => Some(0.into()),
-            Constant::Global(global) => {
-                self.module.check_address_of(global)?;
-                Some(match self.module.numeric_alias(global) {
-                    Some(address) => (address as i64).into(),
-                    None => Relocatable::at(Symbol::Global(global.0), Reloc::None),
-                })
-            }
+            Constant::Global(global) => Some(match self.module.numeric_alias(global) {
+                Some(address) => (address as i64).into(),
+                None => Relocatable::at(Symbol::Global(global.0), Reloc::None),
+            }),
             Constant::DsoLocalEquivalent(global) => {
                 let reloc =
                     if self.module.global(global).dso_local { Reloc::None } else { Reloc::Plt };

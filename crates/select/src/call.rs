@@ -136,7 +136,7 @@ impl Selector<'_> {
                 callee_saved(Convention::C)
             };
             self.emit_pseudo(Opcode::TlsCall(id), &[]).extra.clobbers =
-                RegSet::ALL - kept - Reg::RAX - Reg::RSP;
+                (RegSet::ALL - kept - Reg::RAX - Reg::RSP) | self.subtarget.avx512_registers();
             self.with_implicit(&[Constrained::def_in(result, Width::B64, Reg::RAX)]);
             self.copied_from_fixed(result, Type::I64)
         } else {

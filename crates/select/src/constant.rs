@@ -230,6 +230,11 @@ impl Selector<'_> {
         let repeats = |period: usize| bytes.iter().skip(period).zip(bytes).all(|(a, b)| a == b);
         match bytes[0] {
             0 if repeats(1) => return idiom(pick(isa::VXORPS, isa::VPXOR)),
+            // The compare has no EVEX form that writes a vector.
+            0xff if repeats(1) && self.subtarget.has(isa::Feature::AVX512F) => {
+                let (reg, maker) = idiom(isa::VPTERNLOGD);
+                return (reg, maker.with_immediate(0xff));
+            }
             0xff if repeats(1) => return idiom(isa::VPCMPEQD),
             _ => {}
         }
@@ -241,7 +246,7 @@ impl Selector<'_> {
             (4, _) => pick(isa::VBROADCASTSS, isa::VPBROADCASTD),
             (8, Width::B128) => pick(isa::VMOVDDUP, isa::VPBROADCASTQ),
             (8, _) => pick(isa::VBROADCASTSD, isa::VPBROADCASTQ),
-            (16, Width::B256) => pick(isa::VBROADCASTF128, isa::VBROADCASTI128),
+            (16, Width::B256 | Width::B512) => pick(isa::VBROADCASTF128, isa::VBROADCASTI128),
             _ => pick(isa::VMOVAPS, isa::VMOVDQA),
         };
         let source = Arg::Mem(self.pool(bytes[..period].into()), period as u8);

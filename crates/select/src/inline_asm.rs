@@ -14,6 +14,7 @@ use crate::operand::Arg;
 use crate::{Selector, class_of, width_of};
 
 const ANY_GPR: RegSet = RegSet::GPRS.without(&[Reg::RSP]);
+const CLASSES: [RegSet; 3] = [ANY_GPR, RegSet::VECTORS, RegSet::MASKS];
 /// The frame may keep these two for itself.
 const LAST_RESORT: RegSet = RegSet::of(&[Reg::RBX, Reg::RBP]);
 const OTHER_CALLEE_SAVED: RegSet = RegSet::of(&[Reg::R12, Reg::R13, Reg::R14, Reg::R15]);
@@ -33,7 +34,7 @@ impl AsmRegister {
     }
 
     fn class(&self) -> RegSet {
-        if self.allowed.intersects(RegSet::GPRS) { ANY_GPR } else { RegSet::VECTORS }
+        CLASSES.into_iter().find(|&class| self.allowed.intersects(class)).unwrap_or(ANY_GPR)
     }
 
     fn is_tied(&self) -> bool {
@@ -152,7 +153,8 @@ impl Selector<'_> {
             {
                 let (op, whole) = match reg.class() {
                     RegClass::Gpr => (isa::MOV, Width::B64),
-                    _ => (isa::VMOVAPS, width),
+                    RegClass::Vector => (isa::VMOVAPS, width),
+                    RegClass::Mask => (isa::KMOVQ, Width::B64),
                 };
                 let copy = self.define(op, reg.class(), whole, &[Arg::reg(reg, whole)]);
                 registers[index].input = Some((copy, width));
@@ -165,7 +167,7 @@ impl Selector<'_> {
 fn is_crowded(registers: &[AsmRegister], clobbers: RegSet) -> bool {
     // With several ties, the allocator keeps their inputs alive beside their outputs.
     let room = |register: &AsmRegister| 1 + usize::from(register.is_tied());
-    [ANY_GPR, RegSet::VECTORS].into_iter().any(|class| {
+    CLASSES.into_iter().any(|class| {
         let wanted: usize = registers.iter().filter(|each| each.class() == class).map(room).sum();
         wanted + (clobbers & class).len() >= (class - LAST_RESORT).len()
     })

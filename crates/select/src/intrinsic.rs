@@ -14,7 +14,7 @@ use faro_x86::op_of;
 use smallvec::SmallVec;
 
 use crate::operand::Arg;
-use crate::{Address, Operand, Selector, width_of};
+use crate::{Operand, Selector, width_of};
 
 /// Where each source goes, unless it is an explicit operand, and where each result is left.
 fn fixed_registers(op: isa::Op) -> Option<(&'static [Option<Reg>], &'static [Reg])> {
@@ -63,18 +63,7 @@ impl Selector<'_> {
                 | VGATHERQPS | VGATHERQPD,
                 &[base, indices, mask, others],
             ) => {
-                let (base, displacement) = match self.dag.base_and_offset(base) {
-                    (inner, offset) if i32::try_from(offset).is_ok() => (inner, offset as i32),
-                    _ => (base, 0),
-                };
-                let address = Address {
-                    displacement,
-                    base: if self.dag.is_zero(base) { None } else { Some(self.reg(base)) },
-                    index: Some(self.reg(indices)),
-                    index_width: width_of(self.dag.ty(indices)),
-                    scale: machine.immediate?,
-                    ..Address::NONE
-                };
+                let address = self.indexed_by_vector(base, indices, machine);
                 let (width, cleared) = (width_of(ty), self.function.new_reg(RegClass::Vector));
                 let mask =
                     Arg::Operand(Operand::Tied { result: cleared, source: self.reg(mask), width });
@@ -111,8 +100,11 @@ impl Selector<'_> {
                     })
                     .collect();
                 let place = Arg::Mem(self.address(address), 0);
-                self.emit(op, &[place]).extra.clobbers =
-                    if op.name().contains("rstor") { RegSet::VECTORS } else { RegSet::EMPTY };
+                self.emit(op, &[place]).extra.clobbers = if op.name().contains("rstor") {
+                    RegSet::VECTORS | self.subtarget.avx512_registers()
+                } else {
+                    RegSet::EMPTY
+                };
                 self.with_implicit(&implicit);
                 None
             }

@@ -16,6 +16,7 @@ mod inline_asm;
 mod integer;
 mod intrinsic;
 mod machine;
+mod mask;
 mod memory;
 mod multiply;
 mod notes;
@@ -24,10 +25,10 @@ mod vector;
 mod x87;
 
 use faro_dag::{Block, Dag, Location, Op, Refusal, Sweep, Type, Value};
-use faro_isa::{Reg, RegClass, Width};
+use faro_isa::{Reg, Width};
 use faro_machine::ssa::{Aliases, Draft, Function, VReg};
 use faro_machine::{BlockId, Lifetime, LifetimeMarker, Opcode};
-use faro_x86::{Subtarget, callee_saved};
+use faro_x86::{Subtarget, callee_saved, class_of};
 
 use crate::constant::ConstantKey;
 
@@ -110,6 +111,7 @@ pub fn run(dag: &mut Dag, subtarget: &Subtarget, function: &mut Function) -> Res
 
     let (info, tables) = (&mut function.info, &mut dag.tables);
     info.header = std::mem::take(&mut dag.function);
+    info.features = subtarget.features();
     info.callee_saved = callee_saved(info.header.signature.convention);
     tables.symbols.items().clone_into(&mut info.symbols);
     std::mem::swap(&mut info.slots, &mut tables.slots);
@@ -117,10 +119,6 @@ pub fn run(dag: &mut Dag, subtarget: &Subtarget, function: &mut Function) -> Res
     std::mem::swap(&mut info.asms, &mut tables.asms);
     std::mem::swap(&mut info.jump_tables, &mut tables.jump_tables);
     refusal.map_or(Ok(()), Err)
-}
-
-fn class_of(ty: Type) -> RegClass {
-    if ty.is_word() { RegClass::Gpr } else { RegClass::Vector }
 }
 
 /// The part of a register that holds the type.

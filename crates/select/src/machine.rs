@@ -1,11 +1,12 @@
 //! Instructions that are described by their mnemonic alone, and moves between register files.
 
 use faro_dag::{Machine, Op, Type, Value, low_bits};
-use faro_isa::{self as isa, RegClass, Shape, Width};
+use faro_isa::{self as isa, Decorations, Feature, RegClass, Shape, Width};
 use faro_machine::ssa::VReg;
 use faro_x86::op_of;
 use smallvec::SmallVec;
 
+use crate::mask::moved_bytes;
 use crate::operand::Arg;
 use crate::{Selector, class_of, full_width, width_of};
 
@@ -30,6 +31,9 @@ fn blended_lanes(op: isa::Op, ty: Type) -> Option<u32> {
 
 impl Selector<'_> {
     pub(crate) fn machine(&mut self, value: Value, machine: Machine) -> Option<VReg> {
+        if machine.decorations.is_masked() && matches!(self.dag.op(value), Op::MachineEffect(_)) {
+            return self.masked_access(value, machine);
+        }
         if let Some(result) = self.irregular(value, machine) {
             return result;
         }
@@ -40,10 +44,25 @@ impl Selector<'_> {
                 self.emit(op, &[place]);
                 None
             }
+            (_, _, &[x]) if let Some(bytes) = moved_bytes(op) => {
+                Some(self.move_mask(op, bytes, e.ty, x))
+            }
+            (isa::VBROADCASTI32X4, _, &[block]) => Some(match self.memory(block, 16) {
+                Some(memory) => self.define(op, RegClass::Vector, Width::B512, &[memory]),
+                None => {
+                    let whole = self.arg(block, Width::B512);
+                    self.define(
+                        isa::VSHUFI32X4,
+                        RegClass::Vector,
+                        Width::B512,
+                        &[whole, whole, Arg::Imm(0)],
+                    )
+                }
+            }),
             (isa::VBROADCASTI128 | isa::VBROADCASTF128, ..) => {
                 Some(self.broadcast_half(op, e.operands[0]))
             }
-            _ => self.any_instruction(op, e.ty, e.operands, machine.immediate),
+            _ => self.any_instruction(op, e.ty, e.operands, machine.immediate, machine.decorations),
         }
     }
 
@@ -63,7 +82,8 @@ impl Selector<'_> {
         sources: &[Value],
         immediate: Option<u8>,
     ) -> VReg {
-        self.any_instruction(op, ty, sources, immediate).expect("its type is not void")
+        self.any_instruction(op, ty, sources, immediate, Decorations::NONE)
+            .expect("its type is not void")
     }
 
     pub(crate) fn instruction_for_flags(
@@ -72,7 +92,7 @@ impl Selector<'_> {
         sources: &[Value],
         immediate: Option<u8>,
     ) {
-        self.any_instruction(op, Type::VOID, sources, immediate);
+        self.any_instruction(op, Type::VOID, sources, immediate, Decorations::NONE);
     }
 
     /// One instruction with a result of type `ty`, which may be `VOID`. `isa/` says whether it
@@ -83,9 +103,11 @@ impl Selector<'_> {
         ty: Type,
         sources: &[Value],
         mut immediate: Option<u8>,
+        mut decorations: Decorations,
     ) -> Option<VReg> {
         let has_result = ty != Type::VOID;
         let mut sources = SmallVec::<[Value; 4]>::from_slice(sources);
+        let mask = if decorations.is_masked() { sources.pop() } else { None };
         let mut shapes: SmallVec<[Shape; 5]> =
             has_result.then(|| shape_of(ty)).into_iter().collect();
         // A byte or a word enters a vector from a 32-bit register.
@@ -102,7 +124,12 @@ impl Selector<'_> {
         let shapes = &shapes[usize::from(is_tied)..];
         let first_source = usize::from(has_result && !is_tied);
 
-        let memory = op.memory_operands(shapes);
+        // A rounding mode takes the bit of the encoding that memory would need.
+        let memory = if decorations.rounding().is_some() {
+            Default::default()
+        } else {
+            op.memory_operands(shapes)
+        };
         let bytes_at = |index: usize| {
             if is_tied && index == 0 {
                 None
@@ -111,21 +138,39 @@ impl Selector<'_> {
             }
         };
         // A scalar operation on vectors takes its other lanes from the first source.
-        if let ([x, y], Some(bytes)) = (&sources[..], bytes_at(1))
+        let first = usize::from(is_tied && mask.is_some());
+        if let ([x, y], Some(bytes)) = (&sources[first..], bytes_at(first + 1))
             && (op.commutes() || blended_lanes(op, ty).is_some())
             && bytes >= self.dag.ty(*x).bytes()
             && self.foldable_load(*y, bytes).is_none()
             && (self.foldable_load(*x, bytes).is_some()
                 || (self.is_poolable(*x) && !self.is_poolable(*y)))
         {
-            sources.swap(0, 1);
+            sources.swap(first, first + 1);
             if let (Some(choice), Some(lanes)) = (&mut immediate, blended_lanes(op, ty)) {
                 *choice ^= low_bits(lanes) as u8;
             }
         }
-        let folded = (0..sources.len())
+        let mut folded = (0..sources.len())
             .rev()
             .find_map(|index| Some((index, self.memory(sources[index], bytes_at(index)?)?)));
+        if self.subtarget.has(Feature::AVX512F)
+            && let Some(form) = op.evex_form_of(shapes)
+        {
+            let last = sources.len().saturating_sub(1);
+            if folded.is_none()
+                && bytes_at(last).is_some()
+                && let Some((memory, broadcast)) = self.broadcast_operand(sources[last], form)
+            {
+                (folded, decorations) = (Some((last, memory)), decorations | broadcast);
+            }
+            // Some VEX forms are newer than their EVEX ones.
+            let older = &op.forms()[0];
+            if older.marks_vex && !older.feature.is_some_and(|feature| self.subtarget.has(feature))
+            {
+                decorations = decorations | Decorations::EVEX;
+            }
+        }
         let mut args = SmallVec::<[Arg; 4]>::new();
         for (index, &source) in sources.iter().enumerate().skip(usize::from(is_tied)) {
             args.push(match folded {
@@ -134,7 +179,8 @@ impl Selector<'_> {
             });
         }
         args.extend(immediate.map(|byte| Arg::Imm(byte.into())));
-        if is_tied {
+        args.extend(mask.map(|mask| self.arg(mask, Width::B64)));
+        let result = if is_tied {
             let source = self.reg(sources[0]);
             Some(self.tied(op, width_of(self.dag.ty(sources[0])), source, &args))
         } else if has_result {
@@ -142,7 +188,9 @@ impl Selector<'_> {
         } else {
             self.emit(op, &args);
             None
-        }
+        };
+        self.last().decorations = decorations;
+        result
     }
 
     pub(crate) fn fits_memory(&self, value: Value, bytes: u32) -> bool {

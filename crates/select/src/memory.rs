@@ -6,6 +6,7 @@ use faro_machine::Condition;
 use faro_machine::ssa::{Inst, VReg};
 use faro_x86::op_of;
 
+use crate::mask::moved_bytes;
 use crate::operand::Arg;
 use crate::{Address, Selector, class_of, integer, machine, width_of};
 
@@ -93,6 +94,12 @@ impl Selector<'_> {
                 };
                 self.emit(cond.set(), &[to])
             }
+            (_, (Op::Machine(machine), &[x]))
+                if ty.is_word() && moved_bytes(op_of(machine)) == Some(ty.bytes()) =>
+            {
+                let from = self.arg(x, Width::B64);
+                self.emit(op_of(machine), &[to, from])
+            }
             (_, (Op::Extract(lane), &[x])) => self.store_lane(address, x, lane),
             (_, (Op::Machine(machine), &[x])) if self.can_store_itself(stored, machine, x) => {
                 let from = self.arg(x, Width::B256);
@@ -125,7 +132,7 @@ impl Selector<'_> {
             }
             _ => false,
         };
-        is_movable && self.dag.ty(x).bytes() == 32
+        is_movable && machine.decorations.is_empty() && self.dag.ty(x).bytes() == 32
     }
 
     fn store_lane(&mut self, address: Address, vector: Value, lane: u32) -> &mut Inst {

@@ -4,6 +4,7 @@
 //! [`Subtarget`] answers the DAG's questions while a function is lowered, combined and legalised.
 //! Everything here builds DAG nodes. Machine instructions begin in `faro-select`.
 
+mod avx512;
 mod convention;
 mod hints;
 mod inline_asm;
@@ -15,7 +16,8 @@ mod subtarget;
 mod target;
 mod vector;
 
+pub use avx512::fold::run as fold_masks;
 pub use convention::callee_saved;
-pub use nodes::op_of;
+pub use nodes::{class_of, op_of};
 pub use subtarget::Subtarget;
 pub use vector::{native, uncast};

@@ -1,6 +1,6 @@
 //! Answers the DAG's questions about x86, by handing each to the module that knows.
 
-use crate::{Subtarget, convention, hints, inline_asm, intrinsics, scalar, vector};
+use crate::{Subtarget, avx512, convention, hints, inline_asm, intrinsics, scalar, vector};
 use faro_dag::{
     AsmSite, Builder, CallSite, Convention, Dag, Expr, Function, KnownBits, Segment, Target, Type,
     Value, Values, VectorRegisters,
@@ -8,7 +8,7 @@ use faro_dag::{
 
 impl Target for Subtarget {
     fn vector_registers(&self) -> VectorRegisters {
-        vector::REGISTERS
+        self.vectors
     }
 
     /// What `lea` can do: an index scaled by 1, 2, 4 or 8, with or without itself as the base.
@@ -37,7 +37,11 @@ impl Target for Subtarget {
     }
 
     fn expand(&self, b: &mut Builder, e: Expr) -> Option<Value> {
-        if b.involves_vectors(e) { vector::expand(b, e) } else { scalar::expand(self, b, e) }
+        if !b.involves_vectors(e) {
+            return scalar::expand(self, b, e);
+        }
+        let with_avx512 = if avx512::is_enabled(b) { avx512::expand(self, b, e) } else { None };
+        with_avx512.or_else(|| vector::expand(b, e))
     }
 
     fn combine(&self, b: &mut Builder, e: Expr) -> Option<Value> {

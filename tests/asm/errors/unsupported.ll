@@ -39,7 +39,7 @@ define void @kernel() "target-features"="-mmx,-sse,-x87" { ; ERROR: general-regs
   ret void
 }
 ; ---
-define void @visible(<16 x float> %v) "target-features"="+avx512f" { ; ERROR: zmm
+define void @phi() "target-cpu"="knl" { ; ERROR: x86-64-v4
   ret void
 }
 ; ---
@@ -52,12 +52,16 @@ define void @visible(<16 x float> %v) "target-features"="+avx512f" { ; ERROR: zm
 !llvm.module.flags = !{!0}
 !0 = !{i32 1, !"Code Model", i32 4}
 ; ---
-define internal void @local(<16 x float> %v) "target-features"="+avx512f" {
-  ret void
+define <4 x i32> @needs_its_feature(<4 x i32> %x) {
+  %r = call <4 x i32> @llvm.x86.avx512.pternlog.d.128(<4 x i32> %x, <4 x i32> %x, <4 x i32> %x, i32 1) ; ERROR: avx512f
+  ret <4 x i32> %r
 }
-
-define ptr @hands_it_out() {
-  ret ptr @local ; ERROR: zmm
+; ---
+define void @too_narrow(ptr %p) "target-cpu"="x86-64-v4" "min-legal-vector-width"="256" {
+  %x = load <16 x i32>, ptr %p
+  %r = call <16 x i32> @llvm.x86.avx512.conflict.d.512(<16 x i32> %x) ; ERROR: min-legal-vector-width
+  store <16 x i32> %r, ptr %p
+  ret void
 }
 ; ---
 define void @trap_by_name() {

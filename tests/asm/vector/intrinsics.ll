@@ -49,35 +49,6 @@ define i64 @enabled_state() {
 }
 ; RUN: -> 7
 
-define void @in_halves(ptr %p) "target-features"="+avx512f,+avx512bw,+evex512" {
-  %x = load <32 x i16>, ptr %p, align 2
-  %r = call <32 x i16> @llvm.x86.avx512.pslli.w.512(<32 x i16> %x, i32 2)
-  store <32 x i16> %r, ptr %p, align 2
-  ret void
-}
-; RUN: &i16[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31 => 0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124]
-; LACKS: zmm
-
-define void @masked_conversion(ptr %p, ptr %q, i16 %on) "target-features"="+avx512f" {
-  %x = load <16 x float>, ptr %p, align 4
-  %r = call <16 x i32> @llvm.x86.avx512.mask.cvtps2dq.512(<16 x float> %x, <16 x i32> splat (i32 9), i16 %on, i32 4)
-  store <16 x i32> %r, ptr %q, align 4
-  ret void
-}
-; RUN: &float[0.75, 1.75, 2.75, 3.75, 4.75, 5.75, 6.75, 7.75, 8.75, 9.75, 10.75, 11.75, 12.75, 13.75, 14.75, 15.75], &i32[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 => 1, 2, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 16], 0x8103
-
-define <4 x i32> @majority(<4 x i32> %a, <4 x i32> %b, <4 x i32> %c) "target-features"="+avx512f,+avx512bw,+evex512" {
-  %r = call <4 x i32> @llvm.x86.avx512.pternlog.d.128(<4 x i32> %a, <4 x i32> %b, <4 x i32> %c, i32 232)
-  ret <4 x i32> %r
-}
-; RUN: 0xf0, 0xcc, 0xaa -> 232
-
-define <4 x i32> @truth_table(<4 x i32> %a, <4 x i32> %b, <4 x i32> %c) "target-features"="+avx512f,+avx512bw,+evex512" {
-  %r = call <4 x i32> @llvm.x86.avx512.pternlog.d.128(<4 x i32> %a, <4 x i32> %b, <4 x i32> %c, i32 86)
-  ret <4 x i32> %r
-}
-; RUN: 0xf0, 0xcc, 0xaa -> 86
-
 define <4 x i32> @every_lane_shifted_out(<4 x i32> %x) {
   %r = call <4 x i32> @llvm.x86.avx2.psrlv.d(<4 x i32> %x, <4 x i32> splat (i32 32))
   ret <4 x i32> %r
@@ -131,7 +102,7 @@ define void @without_feature(<2 x i64> %a) {
 
 ; ---
 
-define void @only_avx512(<4 x i32> %a) "target-features"="+avx512f,+avx512bw,+evex512" {
+define void @only_avx512(<4 x i32> %a) {
   %r = call <4 x i32> @llvm.x86.avx512.conflict.d.128(<4 x i32> %a) ; ERROR: llvm.x86.avx512.conflict.d.128
   ret void
 }
@@ -139,7 +110,7 @@ define void @only_avx512(<4 x i32> %a) "target-features"="+avx512f,+avx512bw,+ev
 ; ---
 
 define void @own_rounding() "target-features"="+avx512f,+avx512bw,+evex512" {
-  %r = call <16 x float> @llvm.x86.avx512.add.ps.512(<16 x float> zeroinitializer, <16 x float> zeroinitializer, i32 9) ; ERROR: rounding mode
+  %r = call <16 x float> @llvm.x86.avx512.add.ps.512(<16 x float> zeroinitializer, <16 x float> zeroinitializer, i32 5) ; ERROR: cannot have the rounding mode 5
   ret void
 }
 

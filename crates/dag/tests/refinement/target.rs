@@ -21,7 +21,7 @@ impl Plain {
         };
         Plain {
             is_rich: seed.is_multiple_of(2),
-            vectors: VectorRegisters { narrowest: 128, widest, masks },
+            vectors: VectorRegisters { narrowest: 128, widest, preferred: widest, masks },
         }
     }
 }

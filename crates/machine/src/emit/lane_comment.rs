@@ -12,6 +12,9 @@ pub fn comment(inst: &Inst) -> Option<impl Display> {
         RegKind::Ymm => Width::B256,
         _ => return None,
     };
+    if !inst.decorations.is_empty() {
+        return None;
+    }
     let form = LaneForm::of(inst.op, width)?;
     let size = element_size(form.lanes)?;
     let immediate = match sources.last()? {

@@ -141,8 +141,12 @@ impl Emitter<'_, '_> {
 
     fn native(&mut self, op: isa::Op, inst: &Inst) {
         let mut native = mc::Inst::new(op, &[]).prefixed(inst.prefixes);
-        for &operand in inst.operands() {
+        for &operand in inst.listed_operands() {
             native.push(self.operand(inst, operand));
+        }
+        native.decorations = inst.decorations;
+        if let Some(mask) = inst.operands().get(inst.listed_operands().len()) {
+            native.mask = mask.reg().expect("a mask is a register").number();
         }
         native.commute_for_short_vex();
         self.out.inst(&native);
@@ -163,7 +167,12 @@ impl Emitter<'_, '_> {
             Opcode::Idiom(op) => {
                 let result = inst.operands()[0];
                 let count = if result.reg().map(Reg::class) == Some(RegClass::Gpr) { 2 } else { 3 };
-                self.native(op, &Inst::native(op, &[result; 3][..count]));
+                let mut whole =
+                    Inst::native(op, &[result; 3][..count]).with_immediate(inst.immediate);
+                if op == isa::VPTERNLOGD {
+                    whole.push(Operand::Imm);
+                }
+                self.native(op, &whole);
             }
             Opcode::Divide(sign) => {
                 match (sign, inst.operands()[0]) {

@@ -1,6 +1,6 @@
 //! `zero-call-used-regs`: a function leaves no secrets, and no useful gadgets, in scratch registers.
 
-use faro_isa::{self as isa, Reg, RegSet, Width};
+use faro_isa::{self as isa, Feature, Reg, RegClass, RegSet, Width};
 use faro_mc as mc;
 
 use super::Emitter;
@@ -20,7 +20,13 @@ pub(super) fn chosen(function: &Function) -> RegSet {
     let (Some(wanted), false) = (options.zeroed_registers, options.is_naked) else {
         return RegSet::EMPTY;
     };
-    let mut set = RegSet::ALL - function.info.callee_saved - Reg::RSP;
+    let has_avx512 = function.info.features.contains(Feature::AVX512F);
+    let all = if has_avx512 {
+        RegSet::ALL | RegSet::AVX512 | RegSet::of_class(RegClass::Mask)
+    } else {
+        RegSet::ALL
+    };
+    let mut set = all - function.info.callee_saved - Reg::RSP;
     if wanted.only_general {
         set &= RegSet::GPRS;
     }
@@ -52,7 +58,8 @@ impl Emitter<'_, '_> {
             if RegSet::GPRS.contains(reg) {
                 self.out.op(isa::XOR, &[mc::Reg::of(reg, Width::B32).into(); 2]);
             } else {
-                self.out.op(isa::VXORPS, &[mc::Reg::of(reg, Width::B128).into(); 3]);
+                let op = if reg.class() == RegClass::Mask { isa::KXORQ } else { isa::VXORPS };
+                self.out.op(op, &[mc::Reg::of(reg, Width::B128).into(); 3]);
             }
         }
     }

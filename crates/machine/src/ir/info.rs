@@ -1,7 +1,7 @@
 //! What a function keeps beside its code, from selection to emission.
 
 use faro_dag::{AsmOperand, Call, CallId, Goal, InlineAsm, Slot, SlotId, Symbol, SymbolId};
-use faro_isa::{RegSet, Width};
+use faro_isa::{FeatureSet, RegSet, Width};
 use smallvec::SmallVec;
 
 use super::debug::DebugInfo;
@@ -15,6 +15,7 @@ pub struct Info {
     /// The signature, goal, labels and landing pads.
     pub header: faro_dag::Function,
     pub options: Options,
+    pub features: FeatureSet,
     /// The registers that the function must leave as it found them, unless they hold its results.
     pub callee_saved: RegSet,
     pub symbols: Vec<Symbol>,

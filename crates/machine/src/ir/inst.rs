@@ -2,10 +2,15 @@
 //! `X` is what else it keeps for each instruction.
 
 use faro_dag::{AsmId, CallId, FramePlace, JumpTableId, Location, Segment, Sign, SymbolId};
-use faro_isa::{self as isa, Cond, Flags, Width};
+use faro_isa::{self as isa, Cond, Decorations, Flags, RegClass, Shape, Width};
 use faro_mc::{Prefixes, Reloc};
 
+use smallvec::SmallVec;
+
 use crate::ids::{PoolId, SpillSlot};
+
+/// Four, and a mask.
+pub(crate) const MAX_OPERANDS: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Role {
@@ -173,6 +178,7 @@ pub enum Opcode {
     /// One real instruction.
     Native(isa::Op),
     /// `(result)`: an instruction whose every operand is its result, which it does not depend on.
+    /// `vpternlogd` has an immediate as well.
     Idiom(isa::Op),
     /// `(divisor)`: extends rax into rdx, and divides.
     Divide(Sign),
@@ -238,10 +244,12 @@ impl Opcode {
 pub struct Inst<R, X = ()> {
     pub opcode: Opcode,
     pub prefixes: Prefixes,
+    /// If they say that it is masked, its last operand is the mask.
+    pub decorations: Decorations,
     /// A later instruction reads the flags that this one writes.
     pub sets_live_flags: bool,
     pub(crate) count: u8,
-    pub(crate) operands: [Operand<R>; 4],
+    pub(crate) operands: [Operand<R>; MAX_OPERANDS],
     pub address: Address<R>,
     pub immediate: i64,
     pub location: Location,
@@ -256,9 +264,10 @@ impl<R: Copy, X: Copy + Default> Inst<R, X> {
         let mut inst = Inst {
             opcode,
             prefixes: Prefixes::NONE,
+            decorations: Decorations::NONE,
             sets_live_flags: false,
             count: 0,
-            operands: [Operand::Imm; 4],
+            operands: [Operand::Imm; MAX_OPERANDS],
             address: Address::NONE,
             immediate: 0,
             location: Location::NONE,
@@ -322,6 +331,25 @@ impl<R: Copy, X: Copy> Inst<R, X> {
         self.immediate as u32
     }
 
+    /// The operands that its form lists: all but the mask.
+    #[inline]
+    pub fn listed_operands(&self) -> &[Operand<R>] {
+        &self.operands[..usize::from(self.count) - usize::from(self.decorations.is_masked())]
+    }
+
+    /// The kinds of those operands. `None` if one is on the x87's stack.
+    pub fn shapes(&self, class: impl Fn(R) -> RegClass) -> Option<SmallVec<[Shape; 4]>> {
+        let shape = |operand: &Operand<R>| match *operand {
+            Operand::Reg(reg, width, _) | Operand::Tied { result: reg, width, .. } => {
+                Some(Shape::register(class(reg), width))
+            }
+            Operand::Mem(_) => Some(Shape::Memory),
+            Operand::Imm | Operand::Symbol => Some(Shape::Imm),
+            Operand::X87(_) => None,
+        };
+        self.listed_operands().iter().map(shape).collect()
+    }
+
     /// Whether an operand is in memory.
     #[inline]
     pub fn has_memory(&self) -> bool {
@@ -341,13 +369,14 @@ impl<R: Copy, X: Copy> Inst<R, X> {
     /// the operands, then the address.
     #[inline(always)]
     pub fn map<S: Copy, Y>(&self, extra: Y, mut f: impl FnMut(R, Width, Role) -> S) -> Inst<S, Y> {
-        let mut operands = [Operand::Imm; 4];
+        let mut operands = [Operand::Imm; MAX_OPERANDS];
         for (new, old) in operands.iter_mut().zip(self.operands()) {
             *new = old.map(&mut f);
         }
         Inst {
             opcode: self.opcode,
             prefixes: self.prefixes,
+            decorations: self.decorations,
             sets_live_flags: self.sets_live_flags,
             count: self.count,
             operands,

@@ -19,7 +19,7 @@ use crate::ir::ssa::{self, RegOperandExt, allocator_reg, own_class, own_reg};
 /// Using one of these costs a push and a pop, unless the function's convention says otherwise.
 const USUALLY_SAVED: RegSet = RegSet::of(&ssa::CALLEE_SAVED);
 /// These often need a longer prefix.
-const HIGH_VECTORS: RegSet = RegSet::xmm(8..=15);
+const HIGH_VECTORS: RegSet = RegSet::xmm(8..=31);
 
 /// Memory that is reused from one function to the next.
 #[derive(Default)]
@@ -39,7 +39,7 @@ pub fn run(
     lists.fill(function);
     let mut allocatable = function.info.frame_kind.allocatable();
     if function.info.vector_width.is_none() {
-        allocatable &= RegSet::GPRS;
+        allocatable -= RegSet::of_class(RegClass::Vector);
     }
     let view = View { function, lists, allocatable, clobbers: ssa::Function::crossed_clobbers };
     let environment = environment(function, allocatable);

@@ -1,13 +1,14 @@
-//! Decides whether the frame needs a frame pointer or a base pointer, which no value may then have.
+//! Decides whether the frame needs a frame pointer or a base pointer, which no value may then have,
+//! and which of AVX-512's registers the function has.
 
 use faro_dag::{FramePlace, Refusal};
-use faro_isa::{Reg, RegSet};
+use faro_isa::{Feature, Reg, RegClass, RegSet, Shape};
 
 use crate::FramePointer;
 use crate::frame::{FrameKind, STACK_ALIGN};
 use crate::ir::info::AsmArgument;
 use crate::ir::inst::{Anchor, Opcode};
-use crate::ir::ssa::Function;
+use crate::ir::ssa::{Draft, Function, RegOperandExt, VReg};
 
 const BASE_POINTERS: RegSet = RegSet::of(&[Reg::RBX, Reg::R12, Reg::R13, Reg::R14, Reg::R15]);
 
@@ -51,8 +52,40 @@ pub fn run(function: &mut Function) -> Result<(), Refusal> {
         is_dynamic,
         base_pointer: (is_dynamic && realignment.is_some()).then(|| base_pointer(function)),
         has_calls,
+        avx512_registers: avx512_registers(function),
     };
     check_assembly(function)
+}
+
+/// Only EVEX reaches vector registers 16 to 31. The allocator and the passes after it take the
+/// registers of a class to be alike, so one instruction without an EVEX form rules those out.
+fn avx512_registers(function: &Function) -> RegSet {
+    let features = function.info.features;
+    if !features.contains(Feature::AVX512F) {
+        return RegSet::EMPTY;
+    }
+    let reaches_all = |draft: &Draft| match (draft.opcode, draft.shapes(VReg::class)) {
+        (Opcode::Native(op), Some(shapes))
+            if shapes.iter().any(|shape| matches!(shape, Shape::Vector(_))) =>
+        {
+            let needed = op.evex_form_of(&shapes).and_then(|form| form.feature);
+            needed.is_some_and(|feature| features.contains(feature))
+        }
+        _ => true,
+    };
+    let is_vector_asm = |inst: &crate::ssa::Inst| {
+        matches!(inst.opcode, Opcode::Asm(_))
+            && function
+                .operands(inst)
+                .iter()
+                .any(|operand| operand.reg().class() == RegClass::Vector)
+    };
+    let insts = &function.code.insts;
+    if insts.iter().all(|inst| !is_vector_asm(inst) && reaches_all(&function.decode(inst))) {
+        RegSet::AVX512
+    } else {
+        RegSet::MASKS
+    }
 }
 
 /// A callee-saved register that no instruction asks for by name, or else rbx.

@@ -80,7 +80,8 @@ fn is_needed_unoptimised(function: &Function) -> bool {
 
 /// Aligns the frame for ymm slots, unless it is aligned already or cannot spare the registers.
 fn realign(function: &mut Function) -> bool {
-    let (kind, alignment) = (function.info.frame_kind, u64::from(Width::B256.bytes()));
+    let widest = function.info.vector_width.map_or(Width::B256, |width| width.max(Width::B256));
+    let (kind, alignment) = (function.info.frame_kind, u64::from(widest.bytes()));
     let needs_rbp = |inst| function.named_registers(inst).contains(Reg::RBP);
     let insts = function.code.insts.iter();
     let is_possible = kind.realignment < Some(alignment)

@@ -72,8 +72,9 @@ fn essence(info: &Info, inst: &Inst) -> Option<impl Hash + Eq + use<>> {
         Opcode::Call(_) | Opcode::Asm(_) | Opcode::IndirectJump(_) => return None,
         opcode => (Some(opcode), None),
     };
-    let operands: [_; 4] = std::array::from_fn(|index| inst.operands().get(index).copied());
-    let flags = (inst.prefixes, inst.sets_live_flags);
+    let operands: [_; crate::ir::inst::MAX_OPERANDS] =
+        std::array::from_fn(|index| inst.operands().get(index).copied());
+    let flags = (inst.prefixes, inst.decorations, inst.sets_live_flags);
     Some((opcode, clauses, flags, operands, inst.address, inst.immediate, inst.extra.reads))
 }
 

@@ -1,7 +1,6 @@
 //! Blocks end as their edges say, and operands are of kinds and classes that their instructions take.
 
-use faro_isa::{RegClass, Shape};
-use smallvec::SmallVec;
+use faro_isa::RegClass;
 
 use crate::ids::Id;
 use crate::ir::Code;
@@ -70,21 +69,16 @@ pub fn check_operands<R: Copy, X: Copy>(
     if address.base.is_some() && matches!(address.anchor, Anchor::Frame(_) | Anchor::Spill(_)) {
         return Err("an address in the frame has a base of its own");
     }
-    let mut shapes = SmallVec::<[Shape; 4]>::new();
-    for operand in inst.operands() {
-        shapes.push(match *operand {
-            Operand::Tied { result, source, .. } if class(result) != class(source) => {
-                return Err("a tied operand has two classes");
-            }
-            Operand::Reg(reg, width, _) | Operand::Tied { result: reg, width, .. } => {
-                Shape::register(class(reg), width)
-            }
-            Operand::Mem(_) => Shape::Memory,
-            Operand::Imm | Operand::Symbol => Shape::Imm,
-            // The encoder checks these.
-            Operand::X87(_) => return Ok(()),
-        });
+    let has_two_classes = |operand: &Operand<R>| matches!(*operand, Operand::Tied { result, source, .. } if class(result) != class(source));
+    if inst.operands().iter().any(has_two_classes) {
+        return Err("a tied operand has two classes");
     }
+    let mask = inst.operands().get(inst.listed_operands().len());
+    if mask.is_some_and(|mask| mask.reg().map(&class) != Some(RegClass::Mask)) {
+        return Err("the mask is not a mask register");
+    }
+    // The encoder checks the x87's operands.
+    let Some(shapes) = inst.shapes(&class) else { return Ok(()) };
     match (inst.opcode, inst.operands()) {
         (Opcode::Native(op), _) if !op.has_form(&shapes) => Err("the instruction has no such form"),
         (opcode, &[Operand::Reg(to, ..), Operand::Reg(from, ..)])

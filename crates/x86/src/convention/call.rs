@@ -103,7 +103,7 @@ pub fn call(subtarget: &Subtarget, b: &mut Builder, site: &CallSite) -> Option<V
 fn clobbers(subtarget: &Subtarget, convention: Convention) -> RegSet {
     let keeps_vectors = convention == Convention::PreserveAll && subtarget.has(Feature::AVX);
     let kept = if keeps_vectors { RegSet::ALL } else { RegSet::GPRS } & callee_saved(convention);
-    RegSet::ALL - kept - Reg::RSP
+    (RegSet::ALL - kept - Reg::RSP) | subtarget.avx512_registers()
 }
 
 fn result_slot(b: &mut Builder, signature: &Signature) -> Value {

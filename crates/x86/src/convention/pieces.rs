@@ -109,7 +109,11 @@ impl Cut {
 
 /// The type and number of the vector registers that hold a vector, unless it goes as scalars.
 fn vector_registers(subtarget: &Subtarget, ty: Type) -> Option<(Type, usize)> {
-    let widest = if subtarget.has(Feature::AVX) { 256 } else { 128 };
+    let widest = if subtarget.has(Feature::AVX) { subtarget.vectors.widest } else { 128 };
+    if ty == Type::I1.by(64) {
+        let bytes = widest as usize / 8;
+        return subtarget.has(Feature::AVX512BW).then(|| (Type::I8.by(bytes), 64 / bytes));
+    }
     let fills_register = |bits: u32| (128..=widest).contains(&bits);
     let is_half = ty.is_float() && ty.bits() == 16;
     let element = if is_half { Type::I16 } else { ty.element() };

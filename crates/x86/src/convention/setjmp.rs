@@ -14,7 +14,7 @@ pub(crate) fn builtin_setjmp(b: &mut Builder, buffer: Value) -> Value {
     let id = b.new_call(Call {
         arguments: [Reg::RDI, Reg::RSI][..].into(),
         results: [(Reg::RAX, Type::I32)][..].into(),
-        clobbers: RegSet::ALL - Reg::RSP - Reg::RBP,
+        clobbers: (RegSet::ALL | RegSet::AVX512) - Reg::RSP - Reg::RBP,
         returns_twice: true,
         is_builtin_setjmp: true,
         ..Call::default()

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use std::cmp::Reverse;
 
 use super::pressure;
+use crate::avx512;
 
 const WITH_HIGH_BYTES: RegSet = RegSet::of(&[Reg::RAX, Reg::RCX, Reg::RDX, Reg::RBX]);
 
@@ -34,7 +35,7 @@ pub(super) enum AsmLocation {
 
 /// A register that the allocator knows, by LLVM's name for any part of it.
 pub(super) fn register_named(name: &str) -> Option<Reg> {
-    faro_mc::Reg::from_name(name.replace("zmm", "ymm").as_bytes())?.whole()
+    faro_mc::Reg::from_name(name.as_bytes())?.whole()
 }
 
 /// The codes of one alternative: letters, `^` and two letters, numbers, and names in braces.
@@ -123,11 +124,14 @@ fn choose_in<'a>(
     Ok(((fits, total), places))
 }
 
-pub(super) fn fits(ty: Type, set: RegSet) -> bool {
+pub(super) fn fits(dag: &Dag, ty: Type, set: RegSet) -> bool {
     match ty.total_bits() {
         0 => false,
         _ if ty == Type::F80 => false,
-        bits if set.intersects(RegSet::VECTORS) => bits <= 64 || bits == 128 || bits == 256,
+        bits if set.intersects(RegSet::VECTORS) => {
+            bits <= 64 || bits == 128 || bits == 256 || bits == dag.vectors.widest
+        }
+        bits if set.intersects(RegSet::MASKS) => bits <= 64 && avx512::is_enabled(dag),
         bits => bits <= 64 || (bits <= 256 && set.len() > 4),
     }
 }
@@ -135,7 +139,7 @@ pub(super) fn fits(ty: Type, set: RegSet) -> bool {
 /// The place that `code` gives `operand`, if it suits it.
 fn place(dag: &Dag, operand: &Constrained, code: &str) -> Option<AsmLocation> {
     let (ty, is_input) = (operand.ty, operand.direction == Direction::In);
-    let register = |set: RegSet| fits(ty, set).then_some(AsmLocation::Register(set));
+    let register = |set: RegSet| fits(dag, ty, set).then_some(AsmLocation::Register(set));
     let float_stack = |position| {
         [Type::F32, Type::F64, Type::F80].contains(&ty).then_some(AsmLocation::FloatStack(position))
     };
@@ -181,6 +185,7 @@ fn place(dag: &Dag, operand: &Constrained, code: &str) -> Option<AsmLocation> {
         "A" if ty == Type::I128 => Some(AsmLocation::Pair),
         "A" => register(Reg::RAX.into()),
         "x" | "v" | "^Yi" | "^Yt" | "^Y2" => register(RegSet::VECTORS),
+        "k" | "^Yk" => register(RegSet::MASKS),
         "^Yz" => register(Reg::XMM0.into()),
         "y" | "^Ym" => mmx(None),
         "f" => float_stack(None),
@@ -219,7 +224,7 @@ fn place(dag: &Dag, operand: &Constrained, code: &str) -> Option<AsmLocation> {
                 _ if register_named(name)? == Reg::RSP => {
                     (ty == Type::I64).then_some(AsmLocation::StackPointer)
                 }
-                _ if !RegSet::ALL.contains(register_named(name)?) => None,
+                _ if !(RegSet::ALL | RegSet::MASKS).contains(register_named(name)?) => None,
                 _ => register(register_named(name)?.into()),
             }
         }

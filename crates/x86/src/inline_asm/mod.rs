@@ -6,6 +6,7 @@ mod constraint;
 mod mmx;
 mod pressure;
 
+use crate::avx512::masks;
 use crate::scalar::{temporary, x87};
 use constraint::AsmLocation;
 use faro_dag::{
@@ -109,6 +110,7 @@ pub(crate) fn lower(
 fn held_as(ty: Type, set: RegSet) -> Type {
     match ty.total_bits() {
         bits if set.intersects(RegSet::GPRS) => Type::int(bits.next_power_of_two().clamp(8, 64)),
+        _ if set.intersects(RegSet::MASKS) => Type::PREDICATE,
         ..=32 => Type::F32,
         33..=64 => Type::F64,
         _ if ty.is_vector() && crate::vector::REGISTERS.is_legal_type(ty) => ty,
@@ -118,6 +120,15 @@ fn held_as(ty: Type, set: RegSet) -> Type {
 
 /// The low bits of `value`, with zeros above them, as `ty`.
 fn reinterpret(b: &mut Builder, value: Value, ty: Type) -> Value {
+    if ty == Type::PREDICATE {
+        let lanes = b.ty(value).total_bits() as usize;
+        let word = reinterpret(b, value, masks::word_for(lanes));
+        return masks::to_register(b, word, lanes);
+    }
+    if b.ty(value) == Type::PREDICATE {
+        let word = masks::from_register(b, value, ty.total_bits() as usize);
+        return reinterpret(b, word, ty);
+    }
     let (from, to) = (b.ty(value).total_bits(), ty.total_bits());
     if from == to {
         return b.bitcast(value, ty);
@@ -268,7 +279,7 @@ impl Draft {
                 let ties: SmallVec<[_; 4]> =
                     results.map(tie).collect::<Option<_>>().ok_or_else(unfit)?;
                 let set = if ties[0].0.intersects(RegSet::GPRS) { RegSet::GPRS } else { ties[0].0 };
-                if !constraint::fits(b.ty(value), set) {
+                if !constraint::fits(b, b.ty(value), set) {
                     return Err(unfit());
                 }
                 return Ok(self.in_registers(b, value, ties.into_iter()));

@@ -32,7 +32,7 @@ pub(super) fn relieve(
     }
     // Any two sets are nested or disjoint, so serving the smallest first finds a way if there is one.
     required.sort_by_key(|set| set.len());
-    let mut free = RegSet::ALL - clobbers - KEPT_FOR_FRAME;
+    let mut free = (RegSet::ALL | RegSet::MASKS) - clobbers - KEPT_FOR_FRAME;
     let mut fits = true;
     for set in required {
         fits &= take(&mut free, set) || set.only().is_some();

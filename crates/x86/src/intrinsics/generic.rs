@@ -7,11 +7,15 @@ use faro_isa as isa;
 
 fn shift_of(op: isa::Op) -> Option<Op> {
     Some(match op {
-        isa::VPSLLW | isa::VPSLLD | isa::VPSLLQ | isa::VPSLLVD | isa::VPSLLVQ => Op::Shl,
-        isa::VPSRLW | isa::VPSRLD | isa::VPSRLQ | isa::VPSRLVD | isa::VPSRLVQ => {
+        isa::VPSLLW | isa::VPSLLD | isa::VPSLLQ | isa::VPSLLVW | isa::VPSLLVD | isa::VPSLLVQ => {
+            Op::Shl
+        }
+        isa::VPSRLW | isa::VPSRLD | isa::VPSRLQ | isa::VPSRLVW | isa::VPSRLVD | isa::VPSRLVQ => {
             Op::Shr(Sign::Unsigned)
         }
-        isa::VPSRAW | isa::VPSRAD | isa::VPSRAVD => Op::Shr(Sign::Signed),
+        isa::VPSRAW | isa::VPSRAD | isa::VPSRAQ | isa::VPSRAVW | isa::VPSRAVD | isa::VPSRAVQ => {
+            Op::Shr(Sign::Signed)
+        }
         _ => return None,
     })
 }
@@ -61,21 +65,26 @@ pub fn shift(b: &mut Builder, op: isa::Op, x: Value, count: Value) -> Value {
     b.machine(op, b.ty(x), &[x, count])
 }
 
-/// A shuffle, if the control is a constant.
-pub fn permute(b: &mut Builder, op: isa::Op, x: Value, control: Value) -> Option<Value> {
-    let (ty, control) = (b.ty(x), b.lanes_of(control)?);
-    let reach = if matches!(op, isa::VPERMD | isa::VPERMPS) {
-        ty.lanes()
-    } else {
-        (128 / ty.bits()) as usize
+/// A permutation of one or two tables, which is a shuffle if the control is a constant.
+pub fn permute(b: &mut Builder, op: isa::Op, tables: &[Value], control: Value) -> Value {
+    let ty = b.ty(tables[0]);
+    let is_within_blocks = matches!(op, isa::VPSHUFB | isa::VPERMILPS | isa::VPERMILPD);
+    let Some(control) = b.lanes_of(control) else {
+        return match *tables {
+            [table] if !is_within_blocks => b.machine(op, ty, &[control, table]),
+            [first, second] => b.machine(op, ty, &[first, control, second]),
+            _ => b.machine(op, ty, &[tables[0], control]),
+        };
     };
-    Some(b.shuffle_by(&[x], ty.lanes(), |i| match control[i].bits() {
+    let reach = if is_within_blocks { (128 / ty.bits()) as usize } else { ty.lanes() };
+    b.shuffle_by(tables, ty.lanes(), |i| match control[i].bits() {
         None => Lane::Undef,
         Some(0x80..) if op == isa::VPSHUFB => Lane::Zero,
         Some(bits) => {
-            Lane::of(0, i - i % reach + (bits >> u32::from(op == isa::VPERMILPD)) as usize % reach)
+            let index = (bits >> u32::from(op == isa::VPERMILPD)) as usize;
+            Lane::of(index / reach % tables.len(), i - i % reach + index % reach)
         }
-    }))
+    })
 }
 
 /// `vinsertps`, whose immediate names a lane of `y`, its place, and the lanes to clear.
@@ -86,17 +95,4 @@ pub fn insert(b: &mut Builder, x: Value, y: Value, control: u8) -> Value {
         _ if control >> 4 & 3 == i => Lane::of(1, control >> 6),
         _ => Lane::of(0, i),
     })
-}
-
-/// The function of the inputs' bits that has this truth table, the first input most significant.
-///
-/// `f(x, ..)` is `f(0, ..) ^ (x & (f(0, ..) ^ f(1, ..)))`, and the builder folds the constant terms.
-pub fn by_truth_table(b: &mut Builder, ty: Type, inputs: &[Value], table: u8) -> Value {
-    let Some((&first, rest)) = inputs.split_first() else {
-        return b.signed_constant(ty, -i64::from(table & 1));
-    };
-    let without = by_truth_table(b, ty, rest, table);
-    let change = by_truth_table(b, ty, rest, table ^ (table >> (1 << rest.len())));
-    let changed = b.binary(Op::And, first, change);
-    b.binary(Op::Xor, without, changed)
 }

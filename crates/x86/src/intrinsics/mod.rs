@@ -3,14 +3,18 @@
 
 mod carry;
 mod generic;
+mod masked;
 mod mmx;
 
 use crate::Subtarget;
+use crate::avx512::{self, is_zmm};
 use crate::nodes::{MachineNodes, instruction};
 use crate::scalar::compare_by_mask;
-use crate::vector::native::CURRENT_ROUNDING;
-use faro_dag::{Builder, Flags, FloatCond, IntCond, Op, Sign, Spread, Type, Value, Values};
-use faro_isa::{self as isa, Cond, Feature, Intrinsic, Lowering, Passed};
+use faro_dag::{
+    Builder, Flags, FloatCond, IntCond, Machine, Op, Sign, Spread, Type, Value, Values,
+};
+use faro_isa::{self as isa, Cond, Decorations, Feature, Intrinsic, Lowering, Passed};
+use masked::WriteMask;
 
 pub fn lower(
     subtarget: &Subtarget,
@@ -41,8 +45,10 @@ fn type_of(passed: Passed) -> Type {
         Passed::Integer(bits) => Type::int(bits.into()),
         Passed::Integers { bits, lanes } => Type::int(bits.into()).by(lanes.into()),
         Passed::Floats { bits, lanes } => Type::float(bits.into()).by(lanes.into()),
-        Passed::Immediate => {
-            unreachable!("an immediate is no result, and is passed in no register")
+        Passed::Float(bits) => Type::float(bits.into()),
+        Passed::Mask(_) | Passed::WriteMask(_) => Type::PREDICATE,
+        Passed::Immediate | Passed::Rounding | Passed::Kept => {
+            unreachable!("it has no type of its own")
         }
     }
 }
@@ -56,6 +62,12 @@ struct Call {
     ty: Type,
     sources: Values,
     immediate: Option<u8>,
+    rounding: Decorations,
+    mask: Option<WriteMask>,
+    /// What the lanes get that the mask leaves out.
+    kept: Option<Value>,
+    /// The lanes of the result, if that is a mask.
+    result_lanes: Option<u8>,
 }
 
 impl Call {
@@ -67,8 +79,10 @@ impl Call {
     ) -> Result<Call, String> {
         // Versions of LLVM differ in the lanes that they give some vectors.
         let agrees = |ty: Type, &passed: &Passed| match passed {
-            Passed::Immediate => ty.is_word(),
-            Passed::Integer(_) => ty == type_of(passed),
+            Passed::Immediate | Passed::Rounding => ty.is_word(),
+            Passed::Mask(lanes) | Passed::WriteMask(lanes) => masked::holds_mask(ty, lanes),
+            Passed::Kept => results.first() == Some(&ty),
+            Passed::Integer(_) | Passed::Float(_) => ty == type_of(passed),
             _ => ty.is_vector() && ty.total_bits() == type_of(passed).total_bits(),
         };
         let is_declared_right = arguments.len() == intrinsic.operands.len()
@@ -78,24 +92,62 @@ impl Call {
         if !is_declared_right {
             return Err("is declared with the wrong types".into());
         }
+        let mut types =
+            arguments.iter().map(|&argument| b.ty(argument)).chain(results.iter().copied());
+        if b.vectors.widest < 512 && types.any(is_zmm) {
+            return Err(if avx512::is_enabled(b) {
+                "needs zmm registers, which the function's min-legal-vector-width rules out"
+            } else {
+                "needs the feature avx512f, which the function's target-features lack"
+            }
+            .into());
+        }
         let Intrinsic { op, lowering, .. } = intrinsic;
         let ty = intrinsic.results.first().map_or(Type::VOID, |&passed| type_of(passed));
-        let mut call = Call { op, lowering, ty, sources: Values::new(), immediate: None };
+        let result_lanes =
+            if let [Passed::Mask(lanes)] = intrinsic.results { Some(*lanes) } else { None };
+        let mut call = Call {
+            op,
+            lowering,
+            ty,
+            sources: Values::new(),
+            immediate: None,
+            rounding: Decorations::NONE,
+            mask: None,
+            kept: None,
+            result_lanes,
+        };
         for (&argument, &passed) in arguments.iter().zip(intrinsic.operands) {
-            if passed == Passed::Immediate {
-                call.immediate =
-                    Some(b.bits_of(argument).ok_or("needs a constant last operand")? as u8);
-            } else {
-                call.sources.push(b.bitcast(argument, type_of(passed)));
+            let constant =
+                b.bits_of(argument).map(|bits| bits as u8).ok_or("needs a constant operand");
+            match passed {
+                Passed::Immediate => call.immediate = Some(constant?),
+                Passed::Rounding => call.rounding = masked::rounding(op, constant?)?,
+                Passed::WriteMask(lanes) => call.mask = Some(WriteMask::new(b, argument, lanes)),
+                Passed::Mask(lanes) => {
+                    call.sources.push(WriteMask::new(b, argument, lanes).register)
+                }
+                Passed::Kept => call.kept = Some(b.bitcast(argument, ty)),
+                _ => call.sources.push(b.bitcast(argument, type_of(passed))),
             }
         }
-        match (lowering, call.immediate) {
-            (Lowering::Rounded | Lowering::Masked, Some(CURRENT_ROUNDING)) => call.immediate = None,
-            (Lowering::Rounded | Lowering::Masked, _) => {
-                return Err("with a rounding mode of its own needs AVX-512".into());
-            }
-            (Lowering::Gather, Some(scale)) if !matches!(scale, 1 | 2 | 4 | 8) => {
+        match (op, call.immediate) {
+            (_, Some(scale))
+                if matches!(lowering, Lowering::Gather | Lowering::Scatter)
+                    && !matches!(scale, 1 | 2 | 4 | 8) =>
+            {
                 return Err("needs a scale of 1, 2, 4 or 8".into());
+            }
+            // Their EVEX forms give a meaning to the bits that these ignore.
+            (isa::VROUNDPS | isa::VROUNDPD | isa::VROUNDSS | isa::VROUNDSD, Some(control))
+                if avx512::is_enabled(b) =>
+            {
+                call.immediate = Some(control & 15);
+            }
+            (isa::VCVTPS2PH, Some(control))
+                if control & 8 != 0 && is_zmm(b.ty(call.sources[0])) =>
+            {
+                call.rounding = isa::StaticRounding::Unchanged.into();
             }
             _ => {}
         }
@@ -110,21 +162,18 @@ impl Call {
                 let carry = b.make(Op::Result(1), Type::I1, &[value]);
                 [value, b.convert(Sign::Unsigned, carry, Type::I32)][..].into()
             }
-            Lowering::Masked => {
-                let [x, others, bits] = [0, 1, 2].map(|i| self.sources[i]);
-                let whole = Call { lowering: Lowering::Plain, sources: [x][..].into(), ..self }
-                    .in_halves(b);
-                let mask = b.reinterpret(bits, Type::I1);
-                [b.select(mask, whole, others)][..].into()
-            }
+            _ if let Some(mask) = self.mask => [self.masked(b, mask)][..].into(),
             Lowering::Store => {
                 self.store(b);
                 Values::new()
             }
             _ if self.uses_mmx(b) => [self.in_low_half(b)][..].into(),
-            _ if self.ty.total_bits() == 512 => [self.in_halves(b)][..].into(),
+
             _ => [self.value(b)][..].into(),
         };
+        if let Some(lanes) = self.result_lanes {
+            values[0] = masked::result(b, values[0], lanes, results[0]);
+        }
         values.truncate(results.len());
         values.iter().zip(results).map(|(&value, &ty)| b.bitcast(value, ty)).collect()
     }
@@ -140,27 +189,14 @@ impl Call {
         };
     }
 
-    fn in_halves(&self, b: &mut Builder) -> Value {
-        let halves = [0, 1].map(|which| {
-            let half = |&x: &Value| match b.ty(x) {
-                ty if ty.total_bits() == 512 => {
-                    b.subvector(x, which * ty.lanes() / 2, ty.lanes() / 2)
-                }
-                _ => x,
-            };
-            let sources = self.sources.iter().map(half).collect();
-            Call { ty: self.ty.by(self.ty.lanes() / 2), sources, ..*self }.value(b)
-        });
-        b.concatenate(&halves)
-    }
-
     fn value(&self, b: &mut Builder) -> Value {
-        let machine = instruction(self.op, self.immediate);
+        let machine =
+            Machine { decorations: self.rounding, ..instruction(self.op, self.immediate) };
         let pure =
             |b: &mut Builder, sources: &[Value]| b.make(Op::Machine(machine), self.ty, sources);
         match (self.lowering, &self.sources[..]) {
             (Lowering::LowLane, &[x]) => pure(b, &[x, x]),
-            (Lowering::Generic | Lowering::Rounded, sources) => {
+            (Lowering::Generic, sources) if self.rounding.is_empty() => {
                 generic::same_as(b, self.op, sources).unwrap_or_else(|| pure(b, sources))
             }
             (Lowering::Test(cond), sources) => {
@@ -172,20 +208,15 @@ impl Call {
                 b.convert(Sign::Unsigned, holds, self.ty)
             }
             (Lowering::Shift, &[x, count]) => generic::shift(b, self.op, x, count),
-            (Lowering::Permute, &[x, control]) => {
-                let takes_control_first = matches!(self.op, isa::VPERMD | isa::VPERMPS);
-                let sources = if takes_control_first { [control, x] } else { [x, control] };
-                generic::permute(b, self.op, x, control).unwrap_or_else(|| pure(b, &sources))
-            }
+            (Lowering::Permute, &[x, control]) => generic::permute(b, self.op, &[x], control),
+            (Lowering::Permute, &[x, control, y]) => generic::permute(b, self.op, &[x, y], control),
             (Lowering::Insert, &[x, y]) => generic::insert(b, x, y, self.immediate.unwrap_or(0)),
             (Lowering::Blend, &[no, yes, signs]) => {
                 let signs = b.bitcast(signs, self.ty.as_int());
                 let is_set = b.compare_with(IntCond::Lt(Sign::Signed), signs, 0);
                 b.select(is_set, yes, no)
             }
-            (Lowering::Ternary, sources) => {
-                generic::by_truth_table(b, self.ty, sources, self.immediate.unwrap_or(0))
-            }
+
             (Lowering::Load, &[address]) => b.load(self.ty, address),
             (Lowering::Gather, &[others, base, indices, mask]) => {
                 let others = if b.is_unspecified(others) || b.is_all_ones(mask) {

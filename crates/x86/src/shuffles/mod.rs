@@ -7,6 +7,7 @@
 mod build;
 mod gather;
 mod movement;
+mod wide;
 
 use crate::Subtarget;
 use build::Planned;
@@ -25,6 +26,9 @@ pub fn run(
 ) {
     if !dag.values().any(|value| matches!(dag.op(value), Op::Shuffle(_))) {
         return;
+    }
+    if dag.vectors.widest > 256 {
+        wide::run(dag, subtarget);
     }
     let sweep = Sweep::new(dag);
     let (groups, roles, factors) = gather::gather(dag, &sweep);

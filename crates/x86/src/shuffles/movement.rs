@@ -1,5 +1,6 @@
 //! Reads single nodes as movements of bytes.
 
+use crate::avx512::is_zmm;
 use crate::nodes::op_of;
 use faro_dag::{Dag, Kind, Lane, Op, Scalar, Sign, Value};
 use faro_isa::{VPMULDQ, VPMULUDQ};
@@ -11,7 +12,7 @@ pub fn moved_operands(dag: &Dag, value: Value) -> Option<&[Value]> {
     let ty = dag.ty(value);
     let moves_bytes = match dag.view(value) {
         (Op::Shuffle(_), sources) => return Some(sources),
-        _ if !ty.is_vector() => false,
+        _ if !ty.is_vector() || is_zmm(ty) => false,
         (Op::Freeze, &[frozen]) => matches!(dag.op(frozen), Op::Shuffle(_)),
         (Op::Shl | Op::Shr(Sign::Unsigned), &[_, count]) => dag
             .bits_of(count)
@@ -58,7 +59,8 @@ pub fn viewed(dag: &Dag, value: Value) -> Option<Value> {
         Op::Trunc => from.is_word(),
         _ => false,
     };
-    (is_view && from.bits() >= 8 && dag.op(operand).kind() != Kind::Constant).then_some(operand)
+    (is_view && from.bits() >= 8 && !is_zmm(from) && dag.op(operand).kind() != Kind::Constant)
+        .then_some(operand)
 }
 
 /// The operands of a multiplication that reads only the low dword of each quadword.

@@ -2,6 +2,7 @@
 
 use super::registers::is_packed;
 use super::{estimate, look_up, low_lane, masked, neighbours, products, shift, signs, truncation};
+use crate::avx512::{self, is_zmm};
 use crate::nodes::op_of;
 
 use faro_dag::{Builder, Expr, Mask, Op, Sign, Spread, Value};
@@ -15,6 +16,11 @@ pub fn combine(b: &mut Builder, e: Expr) -> Option<Value> {
 fn of_any_length(b: &mut Builder, e: Expr) -> Option<Value> {
     match e.view() {
         (Op::ExtractAt, &[table, index]) => look_up::by_lane_of_indices(b, table, index),
+        (Op::MaskedStore(Spread::Scattered), &[addresses, mask, data])
+            if avx512::is_enabled(b) && is_packed(b.ty(data)) =>
+        {
+            masked::indexed(b, e.op, addresses, mask, data)
+        }
         _ if !is_packed(e.ty) => None,
         (Op::Shl | Op::Shr(_), &[x, amount]) if e.ty.bits() <= 16 => {
             shift::by_zero_or_one(b, e.op, x, amount)
@@ -32,7 +38,7 @@ fn of_any_length(b: &mut Builder, e: Expr) -> Option<Value> {
         }
         (Op::Mul, &[x, y]) if e.ty.bits() == 64 => products::product_of_low_halves(b, x, y),
         (Op::MaskedLoad(Spread::Scattered), &[addresses, mask, others]) => {
-            masked::indexed_gather(b, addresses, mask, others)
+            masked::indexed(b, e.op, addresses, mask, others)
         }
         _ => None,
     }
@@ -44,7 +50,12 @@ fn in_registers(b: &mut Builder, e: Expr) -> Option<Value> {
         _ if !b.is_legal_type(e.ty) || !e.operands.iter().all(|&x| b.is_legal_type(b.ty(x))) => {
             None
         }
-        (Op::FDiv, &[x, y]) => estimate::over_root(b, e, x, y),
+        (Op::Machine(machine) | Op::MachineEffect(machine), _)
+            if !machine.decorations.is_empty() =>
+        {
+            None
+        }
+        (Op::FDiv, &[x, y]) if !is_zmm(e.ty) => estimate::over_root(b, e, x, y),
         (Op::Shl | Op::Shr(_), &[x, amount]) if b.splat_of(amount).is_none() => {
             shift::without_broadcast(b, e.op, x, amount)
         }
@@ -53,7 +64,9 @@ fn in_registers(b: &mut Builder, e: Expr) -> Option<Value> {
             neighbours::alternating(b, e.ty, &mask, [first, second])
                 .or_else(|| low_lane::merged(b, e, &mask))
         }
-        (Op::Add | Op::Sub | Op::FAdd | Op::FSub, &[x, y]) => neighbours::horizontal(b, e, x, y),
+        (Op::Add | Op::Sub | Op::FAdd | Op::FSub, &[x, y]) if !is_zmm(e.ty) => {
+            neighbours::horizontal(b, e, x, y)
+        }
         (Op::Extend(Sign::Signed), &[x]) => neighbours::extension_in_place(b, e.ty, x),
         (Op::Mul, &[x, y]) if e.ty.bits() == 32 => products::product_of_words(b, x, y),
         (Op::Machine(machine), &[x, y]) if matches!(op_of(machine), VPMULUDQ | VPMULDQ) => {
@@ -63,6 +76,7 @@ fn in_registers(b: &mut Builder, e: Expr) -> Option<Value> {
             neighbours::with_negated_addend(b, op_of(machine), [x, y, z])
                 .or_else(|| signs::combine(b, e))
         }
+        _ if is_zmm(e.ty) => None,
         _ => signs::combine(b, e),
     }
 }

@@ -2,6 +2,7 @@
 
 use super::native::{self, CURRENT_ROUNDING};
 use super::registers::{ASHR, LSHR, alternate, padded, register_for};
+use crate::avx512;
 use crate::nodes::MachineNodes;
 use faro_dag::{
     Builder, Expr, Extremum, Flags, FloatCond, IntCond, Op, Rounding, Sign, Type, Value,
@@ -19,8 +20,10 @@ fn with_float(b: &mut Builder, op: Op, x: Value, number: f64) -> Value {
 
 pub fn convert(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
     let (from, to) = (b.ty(x), e.ty);
-    if let Some(op) = native::conversion(e.op, from, to) {
-        return (from.total_bits().max(to.total_bits()) <= 256).then(|| in_register(b, op, x, to));
+    let newer = if avx512::is_enabled(b) { avx512::conversion(e.op, from, to) } else { None };
+    if let Some(op) = native::conversion(e.op, from, to).or(newer) {
+        return (from.total_bits().max(to.total_bits()) <= b.vectors.widest)
+            .then(|| in_register(b, op, x, to));
     }
     match (e.op, from.element(), to.element()) {
         (_, Type::BF16, Type::F32) | (_, _, Type::F16 | Type::BF16) => None,

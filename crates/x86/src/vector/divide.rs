@@ -15,6 +15,8 @@ pub fn divide(b: &mut Builder, e: Expr, sign: Sign) -> Option<Value> {
     let quotient = match b.lane_of(y, 0) {
         // A float divide is inexact, which a strict function could see.
         None if e.ty.bits() <= 32 && !b.function.is_strict => in_floats(b, sign, x, y),
+        // `vpsignb` has no zmm form.
+        Some(_) if sign == Sign::Signed && crate::avx512::is_zmm(e.ty) => return None,
         Some(_) if e.ty.bits() == 8 && b.is_legal_type(e.ty) => bytes_by_constant(b, sign, x, y)?,
         _ => return None,
     };

@@ -14,6 +14,13 @@ pub fn known_bits(subtarget: &Subtarget, dag: &Dag, value: Value, depth: u32) ->
         (isa::VPMOVMSKB, &[x]) => low_bits(dag.ty(x).bytes()),
         (isa::VMOVMSKPS, &[x]) => low_bits(dag.ty(x).bytes() / 4),
         (isa::VMOVMSKPD, &[x]) => low_bits(dag.ty(x).bytes() / 8),
+        (isa::KMOVB, &[mask]) if ty.is_word() => match dag.view(mask) {
+            // What makes a mask from a vector clears the bits above its lanes.
+            (Op::Machine(_), &[x, ..]) if dag.ty(x).is_vector() => {
+                low_bits(dag.ty(x).lanes() as u32)
+            }
+            _ => u64::MAX,
+        },
         (isa::VPSADBW, _) if ty.bits() >= 16 => 8 * 255,
         (isa::VPMULUDQ, &[x, y]) if dag.ty(x) == ty && dag.ty(y) == ty => {
             u64::from(most(x) as u32) * u64::from(most(y) as u32)

@@ -6,6 +6,7 @@
 
 use super::mask::move_mask;
 use super::registers::{is_packed, padded, register_for};
+use crate::avx512::{self, memory::Indexed};
 use crate::nodes::{MachineNodes, instruction};
 use faro_dag::combine::Addresses;
 use faro_dag::{Builder, Expr, IntCond, Lane, Op, Scalar, Sign, Spread, Type, Value, Values};
@@ -135,16 +136,19 @@ fn packed(b: &mut Builder, op: Op, address: Value, mask: Value, data: Value) -> 
     b.select(mask, spread, data)
 }
 
-/// A gather takes a base, a scale and 32-bit indices, which the legaliser could no longer see.
-pub fn indexed_gather(
+/// A gather or a scatter takes a base, a scale and 32-bit indices, which the legaliser could no longer see.
+pub fn indexed(
     b: &mut Builder,
+    op: Op,
     addresses: Value,
     mask: Value,
     others: Value,
 ) -> Option<Value> {
     let Addresses { base, indices, sign, scale } = Addresses::of(b, addresses)?;
     let ty = b.ty(indices);
-    if b.ty(others).bits() < 32 || b.lane_of(mask, 0).is_some() {
+    let is_avx512 = avx512::is_enabled(b);
+    let is_quicker_by_lanes = b.lane_of(mask, 0).is_some() && !(is_avx512 && ty.lanes() > 4);
+    if b.ty(others).bits() < 32 || is_quicker_by_lanes {
         return None;
     }
     let fits =
@@ -153,7 +157,12 @@ pub fn indexed_gather(
     let indices =
         b.convert(sign, indices, ty.of(if fits && is_scalable { Type::I32 } else { Type::I64 }));
     let indices = b.binary_with(Op::Mul, indices, if is_scalable { 1 } else { scale });
-    Some(gather(b, base, indices, if is_scalable { scale as u8 } else { 1 }, mask, others))
+    let scale = if is_scalable { scale as u8 } else { 1 };
+    Some(if is_avx512 {
+        Indexed { base, indices, scale }.access(b, op, mask, others)
+    } else {
+        gather(b, base, indices, scale, mask, others)
+    })
 }
 
 /// Loads from `base + scale * index` for the lanes that are on. Indices are signed, of 32 or 64 bits.

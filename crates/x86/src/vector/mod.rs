@@ -26,10 +26,12 @@ mod truncation;
 
 pub use combine::combine;
 
+use crate::avx512::is_zmm;
 use faro_dag::{Builder, Dag, Expr, Kind, Op, Sign, Type, Value};
 pub use known::{known_bits, sign_bits};
-use registers::is_packed;
-pub use registers::{REGISTERS, shift_count, uncast};
+pub use products::product_of_halves;
+pub use registers::{REGISTERS, is_packed, padded, register_for, shift_count, uncast};
+pub use shift::is_uniform;
 pub use sums::same_sum;
 
 pub fn selects(dag: &Dag, e: Expr) -> bool {
@@ -37,6 +39,7 @@ pub fn selects(dag: &Dag, e: Expr) -> bool {
         (Op::Extract(lane), &[x]) => lane == 0 || dag.ty(x).total_bits() == 128,
         (Op::Select, &[condition, ..]) if !dag.ty(condition).is_vector() => true,
         (Op::MaskedLoad(_) | Op::MaskedStore(_), _) => false,
+        (Op::Compare(_) | Op::FCompare(_) | Op::Select, _) if is_zmm(e.ty) => false,
         (
             Op::Shuffle(_)
             | Op::FromScalar

@@ -36,6 +36,7 @@ pub fn alternating(b: &mut Builder, ty: Type, mask: &[Lane], sources: [Value; 2]
                 Some([p, q]) if (b.flags(even) & b.flags(odd)).contains(Flags::CONTRACT) => {
                     (pick(VFMADDSUB213PS, VFMADDSUB213PD), [p, q, y].into())
                 }
+                _ if crate::avx512::is_zmm(ty) => return None,
                 _ => (pick(VADDSUBPS, VADDSUBPD), [x, y][..].into()),
             }
         }

@@ -6,7 +6,7 @@ use faro_isa as isa;
 
 /// AVX2's.
 pub const REGISTERS: VectorRegisters =
-    VectorRegisters { narrowest: 128, widest: 256, masks: MaskForm::Lanes };
+    VectorRegisters { narrowest: 128, widest: 256, preferred: 256, masks: MaskForm::Lanes };
 
 pub const LSHR: Op = Op::Shr(Sign::Unsigned);
 pub const ASHR: Op = Op::Shr(Sign::Signed);
@@ -16,12 +16,12 @@ pub fn is_packed(ty: Type) -> bool {
     ty.lanes() > 1 && matches!(ty.bits(), 8 | 16 | 32 | 64)
 }
 
-/// The narrowest register that holds a vector of at most 256 bits.
+/// The narrowest register that holds a vector, which must fit one.
 pub fn register_for(ty: Type) -> Type {
     REGISTERS.holding(ty)
 }
 
-/// A vector of at most 256 bits, with undef lanes added to fill a register.
+/// A vector that fits a register, with undef lanes added to fill it.
 pub fn padded(b: &mut Builder, x: Value) -> Value {
     b.subvector(x, 0, register_for(b.ty(x)).lanes())
 }
@@ -34,7 +34,7 @@ pub fn split(b: &mut Builder, x: Value, bits: u32) -> Values {
 
 /// Applies an instruction whose result is as long as each of its two sources, register by register.
 pub fn per_register(b: &mut Builder, op: isa::Op, element: Type, x: Value, y: Value) -> Value {
-    let (xs, ys) = (split(b, x, 256), split(b, y, 256));
+    let (xs, ys) = (split(b, x, b.vectors.widest), split(b, y, b.vectors.widest));
     let apply = |(&x, &y): (&Value, &Value)| {
         let ty = element.by((b.ty(x).total_bits() / element.bits()) as usize);
         let sources = [padded(b, x), padded(b, y)];

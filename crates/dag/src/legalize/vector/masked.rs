@@ -97,7 +97,7 @@ impl Access {
         let (mut address, mut bits, mut dummy) = (self.address, self.mask, self.address);
         if constant.is_none() {
             dummy = b.temporary(ty.lanes() as u64 * lane_bytes as u64, 16);
-            bits = mask_bits(b, self.mask, Type::I32);
+            bits = mask_bits(b, self.mask, if ty.lanes() > 32 { Type::I64 } else { Type::I32 });
             if self.spread == Spread::Scattered {
                 let dummies = b.splat(dummy, ty.lanes());
                 address = b.select(self.mask, address, dummies);

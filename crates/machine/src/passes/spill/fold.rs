@@ -46,8 +46,11 @@ impl Fold {
             Opcode::Call(_) | Opcode::IndirectJump(_) if !is_constant => return Some(whole),
             _ => return None,
         };
+        if draft.decorations.rounding().is_some() {
+            return None;
+        }
         let mut shapes = [Shape::Imm; 4];
-        for (shape, operand) in shapes.iter_mut().zip(draft.operands()) {
+        for (shape, operand) in shapes.iter_mut().zip(draft.listed_operands()) {
             match *operand {
                 Operand::Reg(reg, width, _) | Operand::Tied { result: reg, width, .. } => {
                     *shape = Shape::register(reg.class(), width);
@@ -56,7 +59,7 @@ impl Fold {
                 _ => return None,
             }
         }
-        let memory = op.memory_operands(&shapes[..draft.operands().len()]);
+        let memory = op.memory_operands(&shapes[..draft.listed_operands().len()]);
         let bytes_at = |position: u8| {
             memory.bytes(position.into()).filter(|&bytes| is_constant || bytes <= whole.bytes)
         };

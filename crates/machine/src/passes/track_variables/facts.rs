@@ -168,7 +168,7 @@ impl Facts {
     /// Replaces all facts.
     pub fn restart(&mut self, facts: &[Fact]) {
         facts.clone_into(&mut self.list);
-        (self.occupied, self.may_await) = (RegSet::ALL, true);
+        (self.occupied, self.may_await) = (RegSet::ALL | RegSet::AVX512, true);
         self.restart_log();
     }
 
