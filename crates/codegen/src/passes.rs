@@ -24,6 +24,7 @@ pub(crate) const fn on_dag<'a>() -> [Pass<DagStage<'a>>; 7] {
 }
 
 pub(crate) const ON_SSA: &[Pass<ssa::Function>] = &[
+    required("x87-stack", machine::x87_stack::run),
     optional("forward-flags", machine::forward_flags::run),
     optional("machine-cse", machine::machine_cse::run),
     optional("drop-extensions", machine::drop_extensions::run),

@@ -5,7 +5,7 @@ use crate::Expr;
 use crate::graph::{BlockData, INLINE};
 use crate::ids::append;
 use crate::{
-    Block, Context, Dag, Edge, FramePlace, Function, Graph, Kind, Location, Node, Note, Op,
+    Block, Context, Dag, Edge, Flags, FramePlace, Function, Graph, Kind, Location, Node, Note, Op,
     Refusal, Type, Value, fold,
 };
 use rustc_hash::FxBuildHasher;
@@ -18,6 +18,13 @@ pub type Values = SmallVec<[Value; 8]>;
 /// Gives a value to stand in for a node, or `None` to let it be. What a rule builds goes through
 /// the rules again. A rule that replaces an effect returns any value.
 pub type Rules = fn(&mut Builder, Expr) -> Option<Value>;
+
+const NO_WRAP: Flags = Flags::NUW.union(Flags::NSW);
+
+#[inline]
+fn may_wrap(e: Expr) -> Expr {
+    e.with_flags(e.flags - NO_WRAP)
+}
 
 pub struct Builder<'a> {
     pub dag: &'a mut Dag,
@@ -236,12 +243,13 @@ impl<'a> Builder<'a> {
     ///
     /// An equal node may stand in only if it dominates this place and would still give the same
     /// value here. So a load must be in this epoch, and a float operation after the last barrier.
+    /// It keeps only the no-wrap flags that both have, which refines it for its earlier users.
     pub fn insert(&mut self, e: Expr) -> Value {
         let kind = self.kind_of(e.op);
         if kind != Kind::Constant && !(self.shares && matches!(kind, Kind::Pure | Kind::Guarded)) {
             return self.push(e, kind);
         }
-        let next = Value(self.node_count() as u32);
+        let (next, key) = (Value(self.node_count() as u32), may_wrap(e));
         let Dag { graph, shared, cfg, function, .. } = &mut *self.dag;
         let is_available = |graph: &Graph, earlier: Value| {
             let home = graph.node(earlier).block;
@@ -260,20 +268,22 @@ impl<'a> Builder<'a> {
         };
         if let Some(&newest) = e.operands.iter().max()
             && let earlier = graph.node(newest).first_user
-            && (earlier == Value::NONE || graph.expr(earlier) == e)
+            && (earlier == Value::NONE || may_wrap(graph.expr(earlier)) == key)
         {
             if earlier != Value::NONE && is_available(graph, earlier) {
+                graph.nodes[earlier.index()].flags -= NO_WRAP - e.flags;
                 return earlier;
             }
             graph.nodes[newest.index()].first_user = next;
         } else {
             let entry = shared.entry(
-                FxBuildHasher.hash_one(e),
-                |&earlier| graph.expr(earlier) == e,
-                |&earlier| FxBuildHasher.hash_one(graph.expr(earlier)),
+                FxBuildHasher.hash_one(key),
+                |&earlier| may_wrap(graph.expr(earlier)) == key,
+                |&earlier| FxBuildHasher.hash_one(may_wrap(graph.expr(earlier))),
             );
             let earlier = entry.or_insert(next).into_mut();
             if *earlier != next && is_available(graph, *earlier) {
+                graph.nodes[earlier.index()].flags -= NO_WRAP - e.flags;
                 return *earlier;
             }
             *earlier = next;

@@ -75,9 +75,9 @@ pub enum Op {
     ThreeWay(Sign),
     /// `(condition, if true, if false)`. One `i1` may choose between whole vectors.
     Select,
-    /// `(a0, b0, a1, b1, ..)`: adds or subtracts two integers given as `i64` limbs, least significant
+    /// `(a0, b0, a1, b1, ..)`: adds or subtracts two integers given as limbs, least significant
     /// first; an `i1` to carry in may come before them. A `Result` for each limb comes after it,
-    /// then one each for the `i1`s of unsigned and signed overflow. A single limb may be an `i32`.
+    /// then one each for the `i1`s of unsigned and signed overflow. The limbs are `i64`s or `i32`s.
     CarryChain(Checked),
     /// `(a0, b0, a1, b1, ..)`: an `i1` from comparing two such integers, by `Lt` or `Ge`.
     CompareLimbs(IntCond),
@@ -495,10 +495,15 @@ pub enum Atomic {
     /// `(address, word)`: gives the old word.
     Exchange,
     Add,
-    /// `(address, word)`: gives nothing.
+    /// `(address, word)`: gives only whether the new word is not zero, as `Result(0)`.
     And,
     Or,
     Xor,
+    /// `(address, position)`: changes one bit of a word of the position's type, of 16 bits or more,
+    /// and gives the old bit as `Result(0)`. The position is within the word.
+    SetBit,
+    ClearBit,
+    FlipBit,
     /// `(address, expected, new)`: gives the old integer, and whether it was replaced as `Result(0)`.
     /// A legalised `i128` is two limbs in each place, and comes as `Result`s 1 and 2.
     CompareExchange,

@@ -58,6 +58,26 @@ impl Builder<'_> {
         self.make(Op::Select, self.ty(yes), &[condition, yes, no])
     }
 
+    /// A select as a branch with these weights, and the join at which building goes on.
+    pub fn select_by_branch(
+        &mut self,
+        condition: Value,
+        sides: [Value; 2],
+        weights: [u32; 2],
+    ) -> Value {
+        // Unlike a select, a branch on poison is undefined.
+        let condition = self.unary(Op::Freeze, condition);
+        let [yes, no] = weights.map(|weight| Exit { weight, ..self.new_block().into() });
+        let join = self.new_block();
+        self.branch(condition, yes, no);
+        for (exit, side) in [yes, no].into_iter().zip(sides) {
+            self.begin(exit.target);
+            self.jump(join, &[side]);
+        }
+        self.begin(join);
+        self.parameter(self.ty(sides[0]))
+    }
+
     pub fn bitcast(&mut self, x: Value, ty: Type) -> Value {
         self.make(Op::Bitcast, ty, &[x])
     }

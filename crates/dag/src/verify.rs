@@ -175,9 +175,8 @@ impl Dag {
             }
             (Op::CarryChain(_), [Type::I1, limbs @ ..])
             | (Op::CarryChain(_) | Op::CompareLimbs(_), limbs) => {
-                limbs == [Type::I32; 2]
-                    || (limbs.len().is_multiple_of(2)
-                        && limbs.iter().all(|&limb| limb == Type::I64))
+                let are_all = |ty| limbs.iter().all(|&limb| limb == ty);
+                limbs.len().is_multiple_of(2) && (are_all(Type::I32) || are_all(Type::I64))
             }
             (Op::FNeg | Op::FAbs | Op::Sqrt | Op::Round(_) | Op::Canonicalize, _) => {
                 ty.is_float() && are_own(1)

@@ -3,8 +3,8 @@
 //! All are done on integers. What x86 has no instruction for is a loop round a compare-and-exchange,
 //! and what is misaligned or over 16 bytes goes to libatomic.
 
-use faro_dag::{Atomic, Builder, Exit, Extremum, IntCond, Op, Sign, Type, Value};
-use faro_ir::{self as ir, Access, Ordering, Result, RmwOp, ensure};
+use faro_dag::{Atomic, Builder, Exit, Expr, Extremum, Flags, IntCond, Op, Sign, Type, Value};
+use faro_ir::{self as ir, Access, BinaryOp, IntPredicate, Ordering, Result, RmwOp, ensure};
 
 use crate::Lowering;
 
@@ -20,10 +20,17 @@ struct AtomicAccess {
     is_lock_free: bool,
 }
 
-/// Whether anything reads what an `atomicrmw` replaced.
+/// How far after an `atomicrmw` its only user is sought.
+const MAX_USER_DISTANCE: usize = 4;
+
+/// How much is seen of what an `atomicrmw` replaced.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum OldValue {
     Used,
+    /// Only the bits of this mask.
+    Masked(Value),
+    /// Only whether it equals the operand.
+    ComparedWithOperand,
     Unused,
 }
 
@@ -51,8 +58,7 @@ impl Lowering<'_> {
             }
             (ir::Op::AtomicRmw(op, access), &[pointer, operand]) => {
                 let place = self.place(pointer, i.ty, access)?;
-                let uses = self.definitions.use_count(self.f.body, inst);
-                let wanted = if uses == 0 { OldValue::Unused } else { OldValue::Used };
+                let wanted = self.use_of_old_value(inst, operand);
                 let operand = self.value(operand);
                 let old = place.update(&mut self.b, op, operand, wanted);
                 self.define(inst, &[old]);
@@ -64,6 +70,37 @@ impl Lowering<'_> {
             _ => _ = self.b.effect(Op::Atomic(Atomic::CompilerFence), &[]),
         }
         Ok(())
+    }
+
+    fn use_of_old_value(&mut self, update: ir::Inst, operand: ir::Value) -> OldValue {
+        let (body, old) = (self.f.body, ir::Value::Inst(update));
+        match self.definitions.use_count(body, update) {
+            0 => return OldValue::Unused,
+            1 if self.b.optimizes() => {}
+            _ => return OldValue::Used,
+        }
+        let end = body.terminator(body.block_of(update)).0;
+        let following = (update.0..end).skip(1).take(MAX_USER_DISTANCE).map(ir::Inst);
+        for user in following.map(|inst| body.inst(inst)) {
+            let other = match *user.operands {
+                [own, other] | [other, own] if own == old => other,
+                _ => continue,
+            };
+            match user.op {
+                ir::Op::ICmp(IntPredicate::Eq | IntPredicate::Ne) if other == operand => {
+                    return OldValue::ComparedWithOperand;
+                }
+                ir::Op::Binary(BinaryOp::And) => {
+                    let mask = match other {
+                        ir::Value::Const(_) => Some(self.value(other)),
+                        _ => self.definitions.lone_part(other),
+                    };
+                    return mask.map_or(OldValue::Used, OldValue::Masked);
+                }
+                _ => break,
+            }
+        }
+        OldValue::Used
     }
 
     fn place(&mut self, pointer: ir::Value, ty: ir::Type, access: Access) -> Result<AtomicAccess> {
@@ -153,9 +190,22 @@ impl AtomicAccess {
         [old, b.compare(IntCond::Eq, old, expected)]
     }
 
-    /// Gives the old value, which is poison if it is not used.
+    /// Gives a value that is like the old one in what is seen of it.
     fn update(self, b: &mut Builder, op: RmwOp, operand: Value, old: OldValue) -> Value {
         let ty = b.ty(operand);
+        match old {
+            _ if !self.is_word() || ty != self.ty => {}
+            OldValue::Masked(mask) if let Some(bit) = self.update_bit(b, op, operand, mask) => {
+                return bit;
+            }
+            OldValue::ComparedWithOperand if op == RmwOp::Xor => {
+                let update = b.effect(Op::Atomic(Atomic::Xor), &[self.address, operand]);
+                let differs = b.make(Op::Result(0), Type::I1, &[update]);
+                let difference = b.convert(Sign::Unsigned, differs, ty);
+                return b.binary(Op::Xor, operand, difference);
+            }
+            _ => {}
+        }
         let kind = match op {
             _ if !self.is_word() => None,
             RmwOp::Xchg => Some(Atomic::Exchange),
@@ -173,6 +223,35 @@ impl AtomicAccess {
         }
         let old = b.make(Op::Atomic(kind), self.ty, &[self.address, bits]);
         b.bitcast(old, ty)
+    }
+
+    /// Gives the old value under `mask`, if that is the one bit that the update may change.
+    fn update_bit(self, b: &mut Builder, op: RmwOp, operand: Value, mask: Value) -> Option<Value> {
+        let is_inverse = match (b.bits_of(operand), b.bits_of(mask)) {
+            (Some(kept), Some(bit)) => kept ^ bit == self.ty.ones(),
+            _ => b.not_of(operand) == Some(mask),
+        };
+        let kind = match op {
+            _ if self.ty == Type::I8 => return None,
+            RmwOp::Or if operand == mask => Atomic::SetBit,
+            RmwOp::Xor if operand == mask => Atomic::FlipBit,
+            RmwOp::And if is_inverse => Atomic::ClearBit,
+            _ => return None,
+        };
+        let count = match b.view(mask) {
+            (Op::Const(bit), _) if bit.is_power_of_two() => b.constant(self.ty, bit.ilog2().into()),
+            (Op::Shl, &[one, count]) if b.bits_of(one) == Some(1) => count,
+            _ => return None,
+        };
+        // A count that is poison or too large must still leave the neighbouring words alone.
+        let last = u64::from(self.ty.bits() - 1);
+        let unmasked = b.with_constant(Op::And, count).filter(|&(_, kept)| kept == last);
+        let frozen = b.unary(Op::Freeze, unmasked.map_or(count, |(whole, _)| whole));
+        let position = b.binary_with(Op::And, frozen, last);
+        let update = b.effect(Op::Atomic(kind), &[self.address, position]);
+        let was_set = b.make(Op::Result(0), Type::I1, &[update]);
+        let bit = b.convert(Sign::Unsigned, was_set, self.ty);
+        Some(b.build(Expr::new(Op::Shl, self.ty, &[bit, count]).with_flags(Flags::NUW)))
     }
 
     fn update_in_loop(self, b: &mut Builder, op: RmwOp, operand: Value) -> Value {

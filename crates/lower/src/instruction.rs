@@ -1,7 +1,7 @@
 //! Sends each instruction to its lowering, and lowers arithmetic, casts and compares.
 
 use faro_dag::Sign::{Signed, Unsigned};
-use faro_dag::{Expr, Flags, FloatCond, IntCond, Op, Type, Value, Values, libm};
+use faro_dag::{Expr, Flags, FloatCond, Goal, IntCond, Op, Type, Value, Values, libm};
 use faro_ir::{self as ir, BinaryOp, CastOp, FloatPredicate, IntPredicate, Result};
 
 use crate::Lowering;
@@ -104,12 +104,30 @@ impl Lowering<'_> {
         self.define(inst, &parts);
     }
 
+    /// The weights of a select that nearly always goes one way. As a branch, it makes nothing wait
+    /// for its condition or for its rare side.
+    fn lopsided_weights(&self, select: ir::Inst) -> Option<[u32; 2]> {
+        const ODDS: u32 = 100;
+        let &[yes, no] = &self.f.branch_weights(select)?[..] else { return None };
+        (self.b.function.goal == Goal::Speed && yes.max(no) / ODDS > yes.min(no))
+            .then_some([yes, no])
+    }
+
     /// **Fast-math flags on aggregates.** A `select` of an array or struct is one select for each
     /// part, and each carries the flags: `select nnan %c, [2 x [3 x float]] %a, %b` is six
     /// `nnan` selects. They say nothing of the instructions that use the result.
     fn select(&mut self, inst: ir::Inst, i: &ir::Instruction) {
         let (condition, flags) = (self.value(i.operands[0]), dag_flags(i.flags));
         let (mut parts, others) = (self.parts(&i.operands[1..2]), self.parts(&i.operands[2..]));
+        if let (&[yes], &[no]) = (&parts[..], &others[..])
+            && self.b.ty(yes).is_word()
+            && !(self.b.is_constant(yes) && self.b.is_constant(no))
+            && !flags.contains(Flags::UNPREDICTABLE)
+            && let Some(weights) = self.lopsided_weights(inst)
+        {
+            let chosen = self.b.select_by_branch(condition, [yes, no], weights);
+            return self.define(inst, &[chosen]);
+        }
         for (part, &other) in parts.iter_mut().zip(&others) {
             *part = self.flagged(Op::Select, self.b.ty(other), &[condition, *part, other], flags);
         }
@@ -186,8 +204,13 @@ impl Lowering<'_> {
 
     pub(crate) fn cast(&mut self, op: CastOp, x: Value, ty: Type, flags: Flags) -> Value {
         let op = match op {
-            // On a boolean, `NUW` tells the selector that the register is 0 or 1 even for poison.
-            CastOp::Trunc if ty == Type::I1 => return self.b.make(Op::Trunc, ty, &[x]),
+            // On a boolean from an argument or a result, `NUW` tells the selector that the register is
+            // 0 or 1 even for poison. These two kinds of node never simplify to one of those.
+            CastOp::Trunc
+                if ty == Type::I1 && !matches!(self.b.op(x), Op::Load | Op::Parameter) =>
+            {
+                return self.b.make(Op::Trunc, ty, &[x]);
+            }
             CastOp::Trunc => Op::Trunc,
             CastOp::ZExt => Op::Extend(Unsigned),
             CastOp::SExt => Op::Extend(Signed),

@@ -1,10 +1,11 @@
 //! Conditions. A boolean's producer is emitted again beside each reader of the flags.
 
-use faro_dag::{Checked, Flags, FloatCond, IntCond, Op, Sign, Type, Value};
-use faro_isa::{self as isa, Cond, RegClass, Width};
-use faro_machine::ssa::VReg;
-use faro_machine::{Condition, Opcode};
-use faro_x86::native::float_predicate;
+mod boolean;
+mod choose;
+
+use faro_dag::{Flags, FloatCond, IntCond, Op, Sign, Type, Value};
+use faro_isa::{self as isa, Cond, Width};
+use faro_machine::Condition;
 use faro_x86::op_of;
 
 use crate::operand::Arg;
@@ -57,7 +58,13 @@ impl Selector<'_> {
         let is_near = self.dag.optimizes() || self.dag.node(value).block == self.block;
         Condition::Simple(
             match if is_near { self.dag.view(value) } else { (Op::Opaque, &[][..]) } {
-                (Op::Compare(cond), &[x, y]) => self.compare(cond, x, y),
+                (Op::Compare(cond), &[x, y]) => match self.flags_of_locked_sum(cond, x, y) {
+                    Some(holds) => holds,
+                    None => {
+                        self.read_once(value);
+                        self.compare(cond, x, y)
+                    }
+                },
                 (Op::FCompare(cond), &[x, y]) => {
                     return self.compare_floats(cond, self.dag.flags(value), x, y);
                 }
@@ -76,12 +83,22 @@ impl Selector<'_> {
                 (Op::Freeze, &[x]) if self.is_repeatable(x) && self.is_absorbable(value) => {
                     return self.flags_of_test(x);
                 }
-                (Op::And, &[x, y]) if self.is_absorbable(value) => {
-                    self.test(x, y, Width::B8, Cond::Ne)
-                }
+                _ if let Some(holds) = self.flags_of_logic(value) => holds,
                 _ => self.test(value, value, Width::B8, Cond::Ne),
             },
         )
+    }
+
+    /// A test with several readers is repeated, so it must not fold a load. `machine-cse` may then drop
+    /// the repeats, and `fold-updates` fold the load after all.
+    pub(crate) fn read_once(&mut self, test: Value) {
+        if self.sweep.uses(test) > 1 {
+            for &operand in self.dag.operands(test) {
+                if self.is_foldable(operand) {
+                    self.reg(operand);
+                }
+            }
+        }
     }
 
     /// Whether the `i1` is a test of registers and defined constants.
@@ -98,8 +115,15 @@ impl Selector<'_> {
         )
     }
 
+    /// [`Selector::is_simple_test`], or a compare of floats that is as simple.
+    pub(crate) fn is_one_condition(&self, value: Value) -> bool {
+        match self.dag.op(value) {
+            Op::FCompare(cond) => cond != FloatCond::EQUAL && cond != !FloatCond::EQUAL,
+            _ => self.is_simple_test(value),
+        }
+    }
+
     pub(crate) fn compare(&mut self, cond: IntCond, x: Value, y: Value) -> Cond {
-        let width = width_of(self.dag.ty(x));
         // `S` and `Ns` need only the sign flag, which arithmetic leaves too.
         let against_zero = match (cond, self.dag.signed_of(y)) {
             (IntCond::Lt(Sign::Signed), Some(0)) => Some(Cond::S),
@@ -113,19 +137,48 @@ impl Selector<'_> {
             ) => Some(code(cond)),
             _ => None,
         };
-        match against_zero {
-            Some(cond) => self.compare_with_zero(x, cond),
-            None if self.is_foldable(x) && !self.is_foldable(y) => {
-                let args = [self.arg_or_load(x, width), self.arg_or_immediate(y, width)];
-                self.emit(isa::CMP, &args);
-                code(cond)
-            }
-            None => {
-                let args = [self.arg(x, width), self.any_arg(y, width)];
-                self.emit(isa::CMP, &args);
-                code(cond)
-            }
+        if let Some(cond) = against_zero {
+            return self.compare_with_zero(x, cond);
         }
+        self.compare_without_long_constant(cond, x, y).unwrap_or_else(|| {
+            self.subtract_for_flags(x, y);
+            code(cond)
+        })
+    }
+
+    /// `cmp x, y`
+    pub(crate) fn subtract_for_flags(&mut self, x: Value, y: Value) {
+        let width = width_of(self.dag.ty(x));
+        let args = if self.is_foldable(x) && !self.is_foldable(y) {
+            [self.arg_or_load(x, width), self.arg_or_immediate(y, width)]
+        } else {
+            [self.arg(x, width), self.any_arg(y, width)]
+        };
+        self.emit(isa::CMP, &args);
+    }
+
+    /// Some constants that fit no immediate need no register either.
+    fn compare_without_long_constant(&mut self, cond: IntCond, x: Value, y: Value) -> Option<Cond> {
+        let number = self.dag.bits_of(y)?;
+        let (bound, holds) = match cond {
+            _ if self.immediate(y).is_some() => return None,
+            // Only the least number overflows when it loses one.
+            IntCond::Eq | IntCond::Ne if number == 1 << 63 => {
+                let x = self.arg_or_load(x, Width::B64);
+                self.emit(isa::CMP, &[x, Arg::Imm(1)]);
+                return Some(if cond == IntCond::Eq { Cond::O } else { Cond::No });
+            }
+            IntCond::Lt(Sign::Unsigned) => (number, Cond::E),
+            IntCond::Gt(Sign::Unsigned) => (number + 1, Cond::Ne),
+            _ => return None,
+        };
+        // In a loop the constant is made only once.
+        if !bound.is_power_of_two() || self.dag.cfg.loop_of(self.block).is_some() {
+            return None;
+        }
+        let source = self.reg(x);
+        self.tied(isa::SHR, Width::B64, source, &[Arg::Imm(bound.ilog2().into())]);
+        Some(holds)
     }
 
     fn compare_with_zero(&mut self, x: Value, cond: Cond) -> Cond {
@@ -214,6 +267,14 @@ impl Selector<'_> {
 
     /// `vucomis*` gives ZF, PF and CF all set for a NaN, CF for less and ZF for equal.
     fn compare_floats(&mut self, cond: FloatCond, flags: Flags, x: Value, y: Value) -> Condition {
+        // Any number is as good as another to find out whether `x` is a NaN.
+        let asks_for_nan = cond == FloatCond::UNORDERED || cond == !FloatCond::UNORDERED;
+        let y = if asks_for_nan && self.dag.is_zero(y) && !self.dag.is_constant(x) {
+            self.reg(x);
+            x
+        } else {
+            y
+        };
         let without_nans = || match flags.contains(Flags::NO_NAN) {
             true => float_condition(cond ^ FloatCond::UNORDERED),
             false => None,
@@ -228,114 +289,5 @@ impl Selector<'_> {
         let op = if self.dag.ty(x) == Type::F32 { isa::VUCOMISS } else { isa::VUCOMISD };
         self.instruction_for_flags(op, &sources, None);
         condition
-    }
-
-    /// The `i1` in a register: in the low byte of `cleared` if that is given.
-    pub(crate) fn boolean(&mut self, value: Value, cleared: Option<VReg>) -> VReg {
-        let condition = self.flags(value);
-        self.materialize(condition, cleared)
-    }
-
-    pub(crate) fn materialize(&mut self, condition: Condition, cleared: Option<VReg>) -> VReg {
-        let (first, parity) = match condition {
-            Condition::Simple(cond) => (cond, None),
-            Condition::EqualAndOrdered => (Cond::E, Some((Cond::Np, isa::AND))),
-            Condition::UnequalOrUnordered => (Cond::Ne, Some((Cond::P, isa::OR))),
-        };
-        let first = match cleared {
-            Some(cleared) => self.tied(first.set(), Width::B8, cleared, &[]),
-            None => self.define_gpr(first.set(), Width::B8, &[]),
-        };
-        let Some((second, combine)) = parity else { return first };
-        let second = self.define_gpr(second.set(), Width::B8, &[]);
-        self.tied(combine, Width::B8, first, &[Arg::reg(second, Width::B8)])
-    }
-
-    /// Whether [`Selector::set_carry`] can put the `i1` in the carry flag.
-    pub(crate) fn is_carry(&self, value: Value) -> bool {
-        match self.dag.view(value) {
-            (
-                Op::Compare(IntCond::Lt(Sign::Unsigned))
-                | Op::Overflows(Checked::Add | Checked::Sub, Sign::Unsigned),
-                _,
-            ) => true,
-            (Op::Compare(IntCond::Gt(Sign::Unsigned)), &[_, y]) => self.dag.bits_of(y).is_none(),
-            _ => false,
-        }
-    }
-
-    pub(crate) fn set_carry(&mut self, value: Value) {
-        let below = IntCond::Lt(Sign::Unsigned);
-        match self.dag.view(value) {
-            (Op::Overflows(checked, sign), &[x, y]) => self.checked(value, checked, sign, x, y).1,
-            (Op::Compare(cond), &[x, y]) if cond == below => self.compare(below, x, y),
-            (_, operands) => self.compare(below, operands[1], operands[0]),
-        };
-        self.keep_flags();
-    }
-
-    pub(crate) fn choose(&mut self, ty: Type, condition: Value, yes: Value, no: Value) -> VReg {
-        if ty == Type::I1
-            && let Some(op) = [(no, 0, isa::AND), (yes, 1, isa::OR)]
-                .iter()
-                .find(|row| self.dag.bits_of(row.0) == Some(row.1))
-        {
-            return self.binary(op.2, ty, condition, if op.2 == isa::AND { yes } else { no });
-        }
-        if let (Type::F32 | Type::F64, (Op::FCompare(cond), &[x, y])) = (ty, self.inner(condition))
-            && self.dag.ty(x) == ty
-        {
-            let (compare, blend) = if ty == Type::F32 {
-                (isa::VCMPSS, isa::VBLENDVPS)
-            } else {
-                (isa::VCMPSD, isa::VBLENDVPD)
-            };
-            let mask = Arg::reg(
-                self.instruction(compare, ty, &[x, y], Some(float_predicate(cond))),
-                Width::B64,
-            );
-            let (op, args) = match (self.dag.is_zero(yes), self.dag.is_zero(no)) {
-                (_, true) => (isa::VANDPS, &[mask, self.arg(yes, Width::B64)][..]),
-                (true, _) => (isa::VANDNPS, &[mask, self.arg(no, Width::B64)][..]),
-                _ => (blend, &[self.arg(no, Width::B64), self.arg(yes, Width::B64), mask][..]),
-            };
-            return self.define(op, RegClass::Vector, Width::B64, args);
-        }
-        self.move_if(ty, yes, no, |s| s.flags(condition))
-    }
-
-    /// `yes` if the condition that `test` emits holds, else `no`.
-    pub(crate) fn move_if(
-        &mut self,
-        ty: Type,
-        yes: Value,
-        no: Value,
-        test: impl FnOnce(&mut Self) -> Condition,
-    ) -> VReg {
-        let width = full_width(ty);
-        let keeps_yes = !self.is_foldable(yes)
-            && (self.is_foldable(no) || self.tie_merit(yes) > self.tie_merit(no));
-        let (kept, moved) = if keeps_yes { (yes, no) } else { (no, yes) };
-        self.bind(kept, self.destination);
-        let source = self.own_reg(kept);
-        let from =
-            if ty.is_word() { self.arg_or_load(moved, width) } else { self.arg(moved, width) };
-        let condition = test(self);
-        self.keep_flags();
-        let condition = if moved == yes { condition } else { condition.invert() };
-        match condition {
-            _ if !ty.is_word() => {
-                self.tied_pseudo(Opcode::CopyIf(condition), width, source, &[from])
-            }
-            Condition::Simple(cond) => self.tied(cond.cmov(), width, source, &[from]),
-            Condition::UnequalOrUnordered => {
-                let partly = self.tied(isa::CMOVNE, width, source, &[from]);
-                self.tied(isa::CMOVP, width, partly, &[from])
-            }
-            Condition::EqualAndOrdered => {
-                let partly = self.tied(isa::CMOVE, width, source, &[from]);
-                self.tied(isa::CMOVP, width, partly, &[Arg::reg(source, width)])
-            }
-        }
     }
 }

@@ -1,8 +1,9 @@
 //! Scalar floats, and fused multiply-adds at every width.
 
 use faro_dag::{Expr, Extremum, Op, Sign, Type, Value};
-use faro_isa::{self as isa, RegClass, Width};
-use faro_machine::ssa::VReg;
+use faro_isa::{self as isa, Reg, RegClass, Width};
+use faro_machine::ssa::{Constrained, VReg};
+use faro_machine::{InstId, Opcode};
 use faro_x86::native::rounding_control;
 
 use crate::operand::Arg;
@@ -72,10 +73,25 @@ impl Selector<'_> {
         } else {
             self.arg(x, Width::B64)
         };
+        if source.is_word() && self.dag.optimizes() && self.dag.cfg.loop_of(self.block).is_none() {
+            return self.merging_with_idle(op, from);
+        }
         let rest =
             if source.is_word() { Arg::reg(self.zero_vector(Type::F32), Width::B64) } else { from };
         let from = [rest, from, Arg::Imm(immediate.unwrap_or(0).into())];
         self.define(op, RegClass::Vector, Width::B64, &from[..2 + usize::from(immediate.is_some())])
+    }
+
+    /// Outside a loop, clearing a register costs more than waiting for the one that is used least.
+    fn merging_with_idle(&mut self, op: isa::Op, from: Arg) -> VReg {
+        const IDLE: Reg = Reg::xmm(15);
+        let rest = self.function.new_reg(RegClass::Vector);
+        self.emit_pseudo(Opcode::Nothing, &[]);
+        self.with_implicit(&[Constrained::def_in(rest, Width::B64, IDLE)]);
+        let result =
+            self.define(op, RegClass::Vector, Width::B64, &[Arg::reg(rest, Width::B64), from]);
+        self.function.fix_explicit(InstId::from(self.function.code.insts.len() - 1), 1, IDLE);
+        result
     }
 
     fn change_sign(&mut self, e: Expr) -> VReg {

@@ -1,12 +1,13 @@
 //! Scalar integer arithmetic, logic, shifts and extensions.
 
-use faro_dag::{IntCond, Op, Sign, Type, Value};
-use faro_isa::{self as isa, Reg, RegClass, Width};
+use faro_dag::{Checked, Flags, IntCond, Op, Sign, Type, Value};
+use faro_isa::{self as isa, Reg, Width};
 use faro_machine::Opcode;
 use faro_machine::ssa::VReg;
 
+use crate::multiply::key;
 use crate::operand::Arg;
-use crate::{Address, Selector, full_width, width_of};
+use crate::{Address, Selector, flags, full_width, width_of};
 
 /// The instruction for `x = x op y`.
 pub(crate) fn two_operand(op: Op) -> Option<isa::Op> {
@@ -27,6 +28,9 @@ impl Selector<'_> {
     pub(crate) fn integer(&mut self, value: Value) -> Option<VReg> {
         let e = self.dag.expr(value);
         let (ty, width) = (e.ty, full_width(e.ty));
+        if let Some(made) = self.logic(value) {
+            return Some(made);
+        }
         if let &[x, y] = e.operands
             && let Some(made) = self.with_partner(e.op, x, y)
         {
@@ -37,9 +41,7 @@ impl Selector<'_> {
             (Op::Add, &[x, y]) => self.add(ty, x, y),
             (Op::Sub, &[x, y]) => self.subtract(ty, x, y),
             (Op::And, &[x, y]) => self.and(ty, x, y),
-            (Op::Or, &[x, y])
-                if ty != Type::I1 && self.is_sum(value, x, y) && self.prefers_lea(x, y) =>
-            {
+            (Op::Or, &[x, y]) if self.is_sum(value, x, y) && self.prefers_lea(x, y) => {
                 self.add(ty, x, y)
             }
             (Op::Or | Op::Xor, &[x, y]) => self.or_or_xor(e.op, ty, x, y),
@@ -52,6 +54,13 @@ impl Selector<'_> {
             (Op::Shl | Op::Shr(_), &[x, count]) => self.shift(e.op, ty, x, count),
             (Op::FunnelLeft | Op::FunnelRight, &[high, low, count]) => {
                 self.funnel(e.op, high, low, count)
+            }
+            // Only zero is below one.
+            (Op::Max(Sign::Unsigned), &[x, one]) if self.dag.bits_of(one) == Some(1) => {
+                let source = self.reg(x);
+                self.compare_with_number(x, 1);
+                self.keep_flags();
+                self.tied(isa::ADC, width, source, &[Arg::Imm(0)])
             }
             (Op::Min(sign) | Op::Max(sign), &[x, y]) => {
                 // The operand order of `Compare`, so that an index's compare is the same instruction.
@@ -67,6 +76,14 @@ impl Selector<'_> {
             }
             (Op::CountOnes, sources) => self.instruction(isa::POPCNT, ty, sources, None),
             (Op::LeadingZeros, sources) => self.instruction(isa::LZCNT, ty, sources, None),
+            // The count ends within the narrow value, before the junk above it.
+            (Op::TrailingZeros, &[x])
+                if e.flags.contains(Flags::EDGE_POISON)
+                    && let Some(narrow) = self.unextended(x) =>
+            {
+                let narrow = self.arg(narrow, width);
+                self.define_gpr(isa::TZCNT, width, &[narrow])
+            }
             (Op::TrailingZeros, sources) => self.instruction(isa::TZCNT, ty, sources, None),
             (Op::ByteSwap, &[x]) => self.byte_swap(ty, x),
             (Op::Trunc, &[x]) => match self.reg(x) {
@@ -76,7 +93,15 @@ impl Selector<'_> {
             (Op::Extend(sign), &[x]) if self.dag.ty(x) == Type::I1 => {
                 self.extend_boolean(sign, ty, x)
             }
-            (Op::Extend(sign), &[x]) => self.extend(sign, x, width_of(self.dag.ty(x)), width),
+            (Op::Extend(sign), &[x]) => {
+                let from = width_of(self.dag.ty(x));
+                let made = self.extend(sign, x, from, width);
+                // One `movzx` serves every width.
+                if sign == Sign::Unsigned && from < Width::B32 && self.sweep.uses(x) > 1 {
+                    self.last().extra.cse_key = key(x);
+                }
+                made
+            }
             _ => return None,
         })
     }
@@ -100,7 +125,7 @@ impl Selector<'_> {
 
     fn add(&mut self, ty: Type, x: Value, y: Value) -> VReg {
         for (x, y) in [(x, y), (y, x)] {
-            if let Some(made) = self.with_borrow(isa::ADC, ty, x, y) {
+            if let Some(made) = self.with_carry(Checked::Add, ty, x, y) {
                 return made;
             }
         }
@@ -121,15 +146,13 @@ impl Selector<'_> {
             let source = self.reg(y);
             return self.tied(isa::NEG, full_width(ty), source, &[]);
         }
-        self.with_borrow(isa::SBB, ty, x, y).unwrap_or_else(|| self.binary(isa::SUB, ty, x, y))
+        self.with_carry(Checked::Sub, ty, x, y).unwrap_or_else(|| self.binary(isa::SUB, ty, x, y))
     }
 
-    /// `x` plus or minus `zext(a < b)`, straight from the carry.
-    fn with_borrow(&mut self, op: isa::Op, ty: Type, x: Value, y: Value) -> Option<VReg> {
-        let (Op::Extend(Sign::Unsigned), &[test]) = self.inner(y) else { return None };
-        let source = self.is_carry(test).then(|| self.reg(x))?;
-        self.set_carry(test);
-        Some(self.tied(op, full_width(ty), source, &[Arg::Imm(0)]))
+    /// What the value extends, for a user that does not see the difference. A load extends for nothing.
+    fn unextended(&self, value: Value) -> Option<Value> {
+        let (Op::Extend(_), &[narrow]) = self.inner(value) else { return None };
+        (self.dag.ty(narrow) != Type::I1 && !self.is_foldable(narrow)).then_some(narrow)
     }
 
     /// The BMI instruction for `x & y`, if `y` is `x - 1` or `-x`.
@@ -171,7 +194,6 @@ impl Selector<'_> {
                 return self.tied(isa::AND, Width::B32, source, &[Arg::Imm((bits as i32).into())]);
             }
             Some(_) => return self.binary(isa::AND, ty, x, y),
-            None if ty == Type::I1 => return self.binary(isa::AND, ty, x, y),
             None => {}
         }
         for (x, y) in [(x, y), (y, x)] {
@@ -201,7 +223,7 @@ impl Selector<'_> {
     fn or_or_xor(&mut self, op: Op, ty: Type, x: Value, y: Value) -> VReg {
         let (width, is_xor) = (full_width(ty), op == Op::Xor);
         let (plain, single_bit) = if is_xor { (isa::XOR, isa::BTC) } else { (isa::OR, isa::BTS) };
-        if is_xor && ty != Type::I1 && self.dag.is_all_ones(y) {
+        if is_xor && self.dag.is_all_ones(y) {
             let source = self.reg(x);
             return self.tied(isa::NOT, width, source, &[]);
         }
@@ -259,6 +281,11 @@ impl Selector<'_> {
     fn shift(&mut self, op: Op, ty: Type, x: Value, count: Value) -> VReg {
         let width = full_width(ty);
         if let Some(count) = self.dag.bits_of(count) {
+            let is_shifted_out = |narrow| count >= (ty.bits() - self.dag.ty(narrow).bits()).into();
+            let x = match self.unextended(x) {
+                Some(narrow) if op == Op::Shl && is_shifted_out(narrow) => narrow,
+                _ => x,
+            };
             if op == Op::Shl && count <= 3 && !self.dies(x) {
                 let index = self.reg(x);
                 let (base, scale) = if count == 1 { (Some(index), 1) } else { (None, 1 << count) };
@@ -326,8 +353,14 @@ impl Selector<'_> {
     fn extremum(&mut self, ty: Type, cond: IntCond, x: Value, y: Value) -> VReg {
         // Both are read twice, so neither may be a folded load.
         let overwrites_x = self.tie_merit(x) > self.tie_merit(y);
-        let (x_reg, y_reg) = (self.reg(x), self.reg(y));
-        let holds = self.compare(cond, x, y);
+        let (x_reg, mut y_reg) = (self.reg(x), self.reg(y));
+        let holds = if self.dag.is_constant(y) && self.immediate(y).is_none() {
+            y_reg = self.unshared(y_reg);
+            self.emit(isa::CMP, &[x_reg, y_reg].map(|reg| Arg::reg(reg, width_of(ty))));
+            flags::code(cond)
+        } else {
+            self.compare(cond, x, y)
+        };
         self.keep_flags();
         let (holds, kept, moved) =
             if overwrites_x { (holds.invert(), x_reg, y_reg) } else { (holds, y_reg, x_reg) };
@@ -357,27 +390,6 @@ impl Selector<'_> {
             (Sign::Unsigned, _) => self.define_gpr(isa::MOVZX, Width::B32, &[source]),
             (Sign::Signed, Width::B32) => self.define_gpr(isa::MOVSXD, to, &[source]),
             (Sign::Signed, _) => self.define_gpr(isa::MOVSX, to, &[source]),
-        }
-    }
-
-    fn extend_boolean(&mut self, sign: Sign, ty: Type, x: Value) -> VReg {
-        let is_test = self.is_simple_test(x) || matches!(self.dag.op(x), Op::FCompare(_));
-        let extended = match sign {
-            Sign::Signed if self.is_carry(x) => {
-                self.set_carry(x);
-                return self.idiom(isa::SBB, RegClass::Gpr, full_width(ty));
-            }
-            _ if ty == Type::I8 => self.reg(x),
-            _ if is_test && !self.is_wanted(x) && self.dag.node(x).block == self.block => {
-                let cleared = self.fresh_number(0);
-                self.boolean(x, Some(cleared))
-            }
-            _ => self.extend(Sign::Unsigned, x, Width::B8, Width::B32),
-        };
-        if sign == Sign::Signed {
-            self.tied(isa::NEG, full_width(ty), extended, &[])
-        } else {
-            extended
         }
     }
 }

@@ -34,6 +34,7 @@ fn streaming_move(ty: Type) -> Option<isa::Op> {
 
 impl Selector<'_> {
     pub(crate) fn load(&mut self, ty: Type, address: Value) -> VReg {
+        self.function.info.has_ordered_loads |= self.dag.op(self.node) != Op::Load;
         let source = Arg::Mem(self.address(address), ty.bytes() as u8);
         match (class_of(ty), ty.bytes()) {
             // A narrow `mov` would wait for the register's old value.
@@ -88,9 +89,11 @@ impl Selector<'_> {
                 let from = self.arg(x, width);
                 self.emit(isa::MOVBE, &[to, from])
             }
-            (_, (Op::Extend(Sign::Unsigned), &[x])) if ty == Type::I8 && self.is_simple_test(x) => {
+            (_, (Op::Extend(Sign::Unsigned), &[x]))
+                if ty == Type::I8 && self.is_one_condition(x) =>
+            {
                 let Condition::Simple(cond) = self.flags(x) else {
-                    unreachable!("an integer test")
+                    unreachable!("it needs no parity flag")
                 };
                 self.emit(cond.set(), &[to])
             }

@@ -16,7 +16,7 @@ use crate::{Address, Operand, Selector, full_width, width_of};
 
 const SIGNS: [Sign; 2] = [Sign::Unsigned, Sign::Signed];
 
-fn key(value: Value) -> Option<NonZeroU32> {
+pub(crate) fn key(value: Value) -> Option<NonZeroU32> {
     NonZeroU32::new(value.0 + 1)
 }
 

@@ -23,6 +23,12 @@ impl Selector<'_> {
     pub(crate) fn x87(&mut self, e: Expr, machine: Machine) -> Option<VReg> {
         let op = op_of(machine);
         match (machine.immediate, e.operands) {
+            (Some(bytes), &[constant]) if self.dag.ty(constant).is_float() => {
+                match self.pooled(constant, bytes.into()) {
+                    Some(address) => self.emit(op, &[Arg::Mem(address, bytes)]),
+                    None => self.emit(isa::FLDZ, &[]),
+                };
+            }
             (Some(bytes), &[address]) => {
                 let place = Arg::Mem(self.address(address), bytes);
                 self.emit(op, &[place]);

@@ -119,7 +119,7 @@ done:
   ret x86_fp80 %r
 }
 ; RUN: 1.0, 3, &i32[0 => 3] -> -36.0
-; HAS: fldl
+; HAS: fmuls
 
 ; One more bit than a double has, then exponents just outside a double's.
 define x86_fp80 @x87_constant_too_long_for_a_double(x86_fp80 %x) {

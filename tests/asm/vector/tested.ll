@@ -33,8 +33,7 @@ define zeroext i1 @none_negative(<4 x i64> %x) {
 ; RUN: <0, 1, 2, 3> -> true
 ; RUN: <0, 1, -2, 3> -> false
 ; ASM: vtestpd %ymm0, %ymm0
-; ASM: setne %al
-; ASM: xorl $1, %eax
+; ASM: sete %al
 ; ASM: vzeroupper
 ; ASM: retq
 
@@ -60,10 +59,9 @@ define zeroext i1 @no_match_counted(<8 x i32> %x, <8 x i32> %y) {
 }
 ; RUN: <1, 2, 3, 4, 5, 6, 7, 8>, 9 -> true
 ; RUN: <1, 2, 3, 4, 5, 6, 7, 8>, 8 -> false
-; ASM: vpcmpeqd %ymm1, %ymm0, %ymm3
-; ASM: vtestps %ymm3, %ymm3
-; ASM: setne %al
-; ASM: xorl $1, %eax
+; ASM: vpcmpeqd %ymm1, %ymm0, %ymm2
+; ASM: vtestps %ymm2, %ymm2
+; ASM: sete %al
 ; ASM: vzeroupper
 ; ASM: retq
 
@@ -75,10 +73,9 @@ define zeroext i1 @wide_integers_differ(ptr %p, <2 x i64> %x) {
 }
 ; RUN: &i64[1, 2], <1, 2> -> false
 ; RUN: &i64[1, 2], <1, 3> -> true
-; ASM: vpxor (%rdi), %xmm0, %xmm3
-; ASM: vptest %xmm3, %xmm3
-; ASM: sete %al
-; ASM: xorl $1, %eax
+; ASM: vpxor (%rdi), %xmm0, %xmm2
+; ASM: vptest %xmm2, %xmm2
+; ASM: setne %al
 ; ASM: retq
 
 define zeroext i1 @wide_constant(ptr %p) {

@@ -1,32 +1,109 @@
-//! Integer arithmetic, logic and shifts with constants.
+//! Integer arithmetic and logic.
 
+use super::shifts::{is_scale, mask_before_shift};
 use crate::{Builder, Expr, Flags, Op, Sign, Type, Value, fold};
 
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     let &[x, y] = e.operands else { return None };
     match (e.op, b.bits_of(y)) {
-        (Op::Add, None) => add_of_negation(b, x, y).or_else(|| indexed_symbol(b, x, y)),
+        (Op::Add, None) => [(x, y), (y, x)]
+            .into_iter()
+            .find_map(|(x, y)| add_of_negation(b, x, y).or_else(|| add_of_field(b, x, y)))
+            .or_else(|| indexed_symbol(b, x, y)),
+        (Op::Sub, None) => difference_with_own_term(b, x, y),
+        (Op::And, None) => and_of_equal_shifts(b, x, y),
         (Op::Or, None) => super::bytes::load_of_bytes(b, e),
         // A vector subtracts all ones, which is cheaper to make than the 1 it would add.
         (Op::Sub, Some(c)) if !e.ty.is_vector() => {
             Some(b.binary_with(Op::Add, x, c.wrapping_neg()))
         }
-        (Op::Mul, Some(c)) => multiply_by_constant(b, e.ty, x, c),
-        (Op::And, Some(c)) => merge_constants(b, e, x, c).or_else(|| redundant_mask(b, e.ty, x, c)),
+        (Op::Mul, Some(c)) => multiply_by_constant(b, e, x, c),
+        (Op::And, Some(c)) => merge_constants(b, e, x, c)
+            .or_else(|| redundant_mask(b, e.ty, x, c))
+            .or_else(|| shorter_mask(b, x, c)),
         (Op::Or | Op::Xor, Some(c)) => {
             merge_constants(b, e, x, c).or_else(|| not_of_compare(b, e, x))
         }
-        (Op::Shl | Op::Shr(_), Some(c)) if c < e.ty.bits().into() => shift_of_shift(b, e, x, c),
         _ => None,
     }
 }
 
-/// `x + (0 - y)` => `x - y`, as a GEP with a negated index leaves it.
+/// `x + (0 - y)` => `x - y`, as a GEP with a negated index leaves it, and `x + (c - y)` => `x - y + c`.
 fn add_of_negation(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
-    let mut orders = [(x, y), (y, x)].into_iter().filter(|&(_, y)| b.has_one_use(y));
-    let (x, negated) = orders.find_map(|(x, y)| Some((x, b.negation_of(y)?)))?;
     // A segment's base is free only as a term of an address.
-    (!matches!(b.op(x), Op::SegmentBase(_))).then(|| b.binary(Op::Sub, x, negated))
+    if !b.has_one_use(y) || matches!(b.op(x), Op::SegmentBase(_)) {
+        return None;
+    }
+    if let (Op::Sub, &[minuend, subtrahend]) = b.view(y)
+        && b.ty(x).is_word()
+        && !b.is_constant(x)
+        && let Some(minuend) = b.bits_of(minuend)
+    {
+        let difference = b.binary(Op::Sub, x, subtrahend);
+        return Some(b.binary_with(Op::Add, difference, minuend));
+    }
+    let negated = match b.with_constant(Op::Shl, y) {
+        Some((index, count)) if b.has_one_use(index) => {
+            let negated = cheaper_negation(b, index)?;
+            b.binary_with(Op::Shl, negated, count)
+        }
+        _ => cheaper_negation(b, y)?,
+    };
+    Some(b.binary(Op::Sub, x, negated))
+}
+
+/// `-x`, if that is less work than `x`.
+fn cheaper_negation(b: &mut Builder, x: Value) -> Option<Value> {
+    match b.view(x) {
+        (Op::Extend(Sign::Signed), &[bit]) if b.ty(bit) == Type::I1 => {
+            Some(b.convert(Sign::Unsigned, bit, b.ty(x)))
+        }
+        _ => b.negation_of(x),
+    }
+}
+
+/// `x + (y << 2 & m)` => `x + ((y & m >> 2) << 2)`, where an address does the shift.
+fn add_of_field(b: &mut Builder, x: Value, field: Value) -> Option<Value> {
+    let (shifted, mask) = b.with_constant(Op::And, field)?;
+    let (_, count) = b.with_constant(Op::Shl, shifted)?;
+    if b.ty(x) != Type::I64 || !is_scale(b, count) || !b.has_one_use(field) {
+        return None;
+    }
+    let index = mask_before_shift(b, shifted, mask)?;
+    Some(b.binary(Op::Add, x, index))
+}
+
+/// `x - (x - y)` => `y`, and `(x + y) - x` => `y`.
+fn difference_with_own_term(b: &Builder, x: Value, y: Value) -> Option<Value> {
+    match (b.view(x), b.view(y)) {
+        (_, (Op::Sub, &[minuend, other])) if minuend == x => Some(other),
+        ((Op::Add, &[own, other] | &[other, own]), _) if own == y => Some(other),
+        _ => None,
+    }
+}
+
+/// `(x << n) & (y << n)` => `(x & y) << n`. It does not wrap if `x << n` does not.
+fn and_of_equal_shifts(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
+    let ((Op::Shl, &[left, count]), (Op::Shl, &[right, same])) = (b.view(x), b.view(y)) else {
+        return None;
+    };
+    if count != same || !b.ty(x).is_word() || !(b.has_one_use(x) || b.has_one_use(y)) {
+        return None;
+    }
+    let (both, flags) = (b.binary(Op::And, left, right), (b.flags(x) | b.flags(y)) & Flags::NUW);
+    Some(b.build(Expr::new(Op::Shl, b.ty(x), &[both, count]).with_flags(flags)))
+}
+
+/// Masks before a shift, where the mask then fits an immediate, or is an extension.
+fn shorter_mask(b: &mut Builder, shifted: Value, mask: u64) -> Option<Value> {
+    let (_, count) = b.with_constant(Op::Shl, shifted)?;
+    let unshifted = mask.checked_shr(count as u32)?;
+    let is_long = mask >> 32 != 0 && i32::try_from(mask as i64).is_err();
+    let pays = (is_long && unshifted >> 32 == 0) || matches!(unshifted, 0xff | 0xffff);
+    if !b.ty(shifted).is_word() || !pays {
+        return None;
+    }
+    mask_before_shift(b, shifted, mask)
 }
 
 /// `i + (@g + c)` => `(i + @g) + c`, so that all the fields of a table share one base register.
@@ -38,17 +115,24 @@ fn indexed_symbol(b: &mut Builder, index: Value, symbol: Value) -> Option<Value>
 }
 
 /// Powers of two become shifts. `x * 12` => `(x * 3) << 2`, since an address can do both steps.
-fn multiply_by_constant(b: &mut Builder, ty: Type, x: Value, factor: u64) -> Option<Value> {
+fn multiply_by_constant(b: &mut Builder, e: Expr, x: Value, factor: u64) -> Option<Value> {
+    // No step of a product by a positive number wraps, if the whole does not.
+    let (ty, is_positive) = (e.ty, factor & e.ty.sign_bit() == 0);
+    let flags = if is_positive { e.flags } else { Flags::empty() };
+    let step = |b: &mut Builder, op, x, constant| {
+        let constant = b.constant(ty, constant);
+        b.build(Expr::new(op, ty, &[x, constant]).with_flags(flags))
+    };
     let (shift, negated) = (factor.trailing_zeros(), factor.wrapping_neg() & ty.ones());
     let odd = match factor.checked_shr(shift)? {
         1 => x,
         odd if shift > 0 && !ty.is_vector() && b.target.is_cheap_multiplier(odd) => {
-            b.binary_with(Op::Mul, x, odd)
+            step(b, Op::Mul, x, odd)
         }
         _ if negated.is_power_of_two() => b.negate(x),
         _ => return None,
     };
-    Some(b.binary_with(Op::Shl, odd, shift.into()))
+    Some(step(b, Op::Shl, odd, shift.into()))
 }
 
 /// `(x op c) op d` => `x op (c op d)`
@@ -69,45 +153,14 @@ fn redundant_mask(b: &mut Builder, ty: Type, x: Value, mask: u64) -> Option<Valu
 
 /// `!(x < y)` => `x >= y`. For floats the inverse also flips the answer for a NaN.
 fn not_of_compare(b: &mut Builder, e: Expr, x: Value) -> Option<Value> {
-    if e.op != Op::Xor || e.ty != Type::I1 || !b.has_one_use(x) || !b.may_recompute(x) {
+    if e.op != Op::Xor || e.ty != Type::I1 || !b.may_recompute(x) {
         return None;
     }
     let (op, &[left, right]) = b.view(x) else { return None };
     let op = match op {
         Op::Compare(cond) => Op::Compare(cond.invert()),
-        Op::FCompare(cond) => Op::FCompare(cond.invert()),
+        Op::FCompare(cond) if b.has_one_use(x) => Op::FCompare(cond.invert()),
         _ => return None,
     };
     Some(b.build(Expr::new(op, e.ty, &[left, right]).with_flags(b.flags(x))))
-}
-
-/// Two shifts by constants are one shift, a mask, or an extension. A sum of amounts that reaches the
-/// width would be poison as one shift, so it becomes 0, or all sign bits.
-fn shift_of_shift(b: &mut Builder, e: Expr, x: Value, outer: u64) -> Option<Value> {
-    let (inner_op, &[source, inner]) = b.view(x) else { return None };
-    let (inner, bits) = (b.bits_of(inner)?, u64::from(e.ty.bits()));
-    let is_exact = b.flags(x).contains(Flags::EXACT);
-    match (inner_op, e.op) {
-        _ if inner >= bits => None,
-        (Op::Shr(Sign::Signed), Op::Shr(Sign::Signed)) => {
-            Some(b.binary_with(e.op, source, (inner + outer).min(bits - 1)))
-        }
-        _ if inner_op == e.op && inner + outer >= bits => Some(b.constant(e.ty, 0)),
-        _ if inner_op == e.op => Some(b.binary_with(e.op, source, inner + outer)),
-        (Op::Shr(_), Op::Shl) if is_exact && outer >= inner => {
-            Some(b.binary_with(Op::Shl, source, outer - inner))
-        }
-        (Op::Shl, Op::Shr(Sign::Signed))
-            if e.ty.is_word() && matches!(bits - inner, 8 | 16 | 32) && b.has_one_use(x) =>
-        {
-            let low = b.make(Op::Trunc, Type::int((bits - inner) as u32), &[source]);
-            let extended = b.convert(Sign::Signed, low, e.ty);
-            Some(b.binary_with(
-                if outer < inner { Op::Shl } else { e.op },
-                extended,
-                outer.abs_diff(inner),
-            ))
-        }
-        _ => None,
-    }
 }

@@ -1,6 +1,6 @@
 //! Branches on compound conditions.
 
-use super::select::junction;
+use super::select::{has_compare, junction};
 use crate::{Builder, Exit, Expr, Flags, Op, Value};
 
 /// A branch on `p && q` or `p || q` becomes two, each fused with its compare. `p` is tested
@@ -8,10 +8,7 @@ use crate::{Builder, Exit, Expr, Flags, Op, Value};
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     let (Op::Branch, &[condition]) = e.view() else { return None };
     let (is_and, first, second) = junction(b, condition)?;
-    let is_test = |test| {
-        matches!(b.op(test), Op::Compare(_) | Op::FCompare(_)) || junction(b, test).is_some()
-    };
-    if e.flags.contains(Flags::UNPREDICTABLE) || !(is_test(first) || is_test(second)) {
+    if e.flags.contains(Flags::UNPREDICTABLE) || !has_compare(b, condition, 0) {
         return None;
     }
     let [yes, no] = b.take_branch_edges();

@@ -1,6 +1,8 @@
 //! Scalar integer compares.
 
-use crate::{Builder, Checked, Expr, IntCond, Op, Sign, Type, Value, fold};
+use super::carries::carry_of_second_sum;
+use super::select::as_junction;
+use crate::{Builder, Checked, Expr, Flags, IntCond, Op, Sign, Type, Value, fold};
 use std::cmp::Ordering;
 
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
@@ -8,13 +10,34 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     if !b.ty(x).is_word() {
         return None;
     }
+    if let Some(simpler) = with_own_term(b, cond, x, y).or_else(|| with_own_term(b, cond, y, x)) {
+        return Some(simpler);
+    }
     match b.bits_of(y) {
         Some(c) => strict(b, cond, x, c)
             .or_else(|| narrowed(b, cond, x, c))
             .or_else(|| of_few_values(b, cond, x, c))
-            .or_else(|| difference_with_zero(b, cond, x, c)),
+            .or_else(|| equality_with_zero(b, cond, x, c)),
         None => carry_of_sum(b, cond, x, y).or_else(|| of_extensions(b, cond, x, y)),
     }
+}
+
+/// `x == 0 && y == 0` => `x | y == 0`, and its opposite. `y` may be poison where `x` decides.
+#[inline]
+pub fn both_zero(b: &mut Builder, e: Expr) -> Option<Value> {
+    let (is_and, first, second) = as_junction(b, e)?;
+    let cond = if is_and { IntCond::Eq } else { IntCond::Ne };
+    // A load or a mask is tested for nothing.
+    let tested = |test| {
+        let (x, number) = b.with_constant(Op::Compare(cond), test)?;
+        (number == 0 && b.has_one_use(test) && !matches!(b.op(x), Op::Load | Op::And)).then_some(x)
+    };
+    let (x, y) = (tested(first)?, tested(second)?);
+    (b.ty(x) == b.ty(y)).then(|| {
+        let y = b.unary(Op::Freeze, y);
+        let either = b.binary(Op::Or, x, y);
+        b.compare_with(cond, either, 0)
+    })
 }
 
 fn holds(cond: IntCond, ty: Type, x: u64, y: u64) -> bool {
@@ -97,10 +120,34 @@ fn of_few_values(b: &mut Builder, cond: IntCond, x: Value, c: u64) -> Option<Val
     })
 }
 
-/// `x - y == 0` and `x ^ y == 0` => `x == y`
-fn difference_with_zero(b: &mut Builder, cond: IntCond, x: Value, c: u64) -> Option<Value> {
-    let (Op::Sub | Op::Xor, &[left, right]) = b.view(x) else { return None };
-    (c == 0 && cond.sign().is_none() && b.has_one_use(x)).then(|| b.compare(cond, left, right))
+/// `x - y == 0` and `x ^ y == 0` => `x == y`; `x << n == 0` => `x == 0` if the shift does not wrap;
+/// and `x & 1 != 0` is a truncation.
+fn equality_with_zero(b: &mut Builder, cond: IntCond, x: Value, c: u64) -> Option<Value> {
+    if c != 0 || cond.sign().is_some() || !b.has_one_use(x) {
+        return None;
+    }
+    match b.view(x) {
+        (Op::Sub | Op::Xor, &[left, right]) => Some(b.compare(cond, left, right)),
+        (Op::Shl, &[unshifted, count]) => {
+            let fits = |count| count < 64 && b.max_value(unshifted) <= b.ty(x).ones() >> count;
+            (b.flags(x).contains(Flags::NUW) || b.bits_of(count).is_some_and(fits))
+                .then(|| b.compare_with(cond, unshifted, 0))
+        }
+        (Op::And, &[whole, mask]) if cond == IntCond::Ne && b.bits_of(mask) == Some(1) => {
+            Some(b.make(Op::Trunc, Type::I1, &[whole]))
+        }
+        _ => None,
+    }
+}
+
+/// `x ^ y == x` => `y == 0`
+fn with_own_term(b: &mut Builder, cond: IntCond, mixed: Value, x: Value) -> Option<Value> {
+    match b.view(mixed) {
+        (Op::Xor, &[own, other] | &[other, own]) if own == x && cond.sign().is_none() => {
+            Some(b.compare_with(cond, other, 0))
+        }
+        _ => None,
+    }
 }
 
 /// `x + y < x` is the carry of the addition.
@@ -110,7 +157,7 @@ fn carry_of_sum(b: &mut Builder, cond: IntCond, x: Value, y: Value) -> Option<Va
         IntCond::Gt(Sign::Unsigned) => (y, x),
         _ => return None,
     };
-    let (Op::Add, &[left, right]) = b.view(sum) else { return None };
+    let (Op::Add, &[left, right]) = b.view(sum) else { return carry_of_second_sum(b, sum, addend) };
     let is_near = b.node(sum).block == b.block();
     ((addend == left || addend == right) && is_near && b.ty(sum) != Type::I1)
         .then(|| b.make(Op::Overflows(Checked::Add, Sign::Unsigned), Type::I1, &[left, right]))

@@ -1,6 +1,6 @@
 //! Which bits of each integer its users look at.
 
-use crate::{Builder, Dag, Expr, Flags, Graph, Op, Sign, Sweep, Value, low_bits};
+use crate::{Builder, Dag, Expr, Flags, Graph, Op, Sign, Sweep, Type, Value, low_bits};
 
 /// For each node, the bits that matter in every lane. Elements wider than 64 bits are not tracked.
 pub struct DemandedBits {
@@ -47,9 +47,10 @@ impl DemandedBits {
 /// Poison-generating flags speak of whole operands, whose undemanded bits may change. So a node either
 /// keeps its flags and demands everything, or loses them when it is rebuilt.
 ///
-/// A disjoint `or` is worth more as part of an address.
+/// A disjoint `or` is worth more as part of an address, and an exact shift may cancel its user.
 pub fn keeps_poison_flags(e: Expr, demanded: u64) -> bool {
-    e.flags.intersects(Flags::POISON) && (demanded == e.ty.ones() || e.op == Op::Or)
+    e.flags.intersects(Flags::POISON)
+        && (demanded == e.ty.ones() || matches!(e.op, Op::Or | Op::Shr(_)))
 }
 
 /// The bits of its operands that a node needs to give the `demanded` bits of its result.
@@ -80,6 +81,31 @@ fn of_data_operands(dag: &Dag, e: Expr, demanded: u64) -> u64 {
 
 /// A simpler value with the same `demanded` bits.
 pub fn simplify(b: &mut Builder, e: Expr, demanded: u64) -> Option<Value> {
+    without_needless_work(b, e, demanded).or_else(|| in_low_half(b, e, demanded))
+}
+
+/// An `i64` of which only the low half is seen is computed as an `i32`. Its constants then fit an
+/// immediate, its extended operands need no extension, and its own extension is free.
+fn in_low_half(b: &mut Builder, e: Expr, demanded: u64) -> Option<Value> {
+    let (Type::I64, 0, &[x, y]) = (e.ty, demanded >> 32, e.operands) else { return None };
+    let pays = match (e.op, b.signed_of(y)) {
+        (Op::Add | Op::Sub | Op::Mul, _) => true,
+        // Under a mask, the shift may yet become the scale of an address.
+        (Op::Shl, Some(count)) => {
+            (0..32).contains(&count) && (demanded & 1 == 1 || matches!(b.op(x), Op::Extend(_)))
+        }
+        (Op::Or | Op::Xor, Some(number)) => i32::try_from(number).is_err(),
+        (Op::And, Some(number)) => number >> 32 != 0 && i32::try_from(number).is_err(),
+        _ => false,
+    };
+    pays.then(|| {
+        let halves = [x, y].map(|side| b.make(Op::Trunc, Type::I32, &[side]));
+        let low = b.make(e.op, Type::I32, &halves);
+        b.convert(Sign::Unsigned, low, Type::I64)
+    })
+}
+
+fn without_needless_work(b: &mut Builder, e: Expr, demanded: u64) -> Option<Value> {
     match e.view() {
         (Op::And, &[x, y]) => {
             let cleared = demanded & !b.bits_of(y)?;
@@ -101,9 +127,10 @@ pub fn simplify(b: &mut Builder, e: Expr, demanded: u64) -> Option<Value> {
             let [x, y] = [x, y].map(|side| b.binary_with(Op::And, side, low_bits(32)));
             Some(b.binary(Op::Mul, x, y))
         }
-        (Op::Shr(Sign::Signed), &[x, y]) => {
+        (Op::Shr(Sign::Signed), &[_, y]) => {
             let unsigned_bits = e.ty.ones().checked_shr(b.bits_of(y)?.try_into().ok()?)?;
-            (demanded & !unsigned_bits == 0).then(|| b.binary(Op::Shr(Sign::Unsigned), x, y))
+            (demanded & !unsigned_bits == 0)
+                .then(|| b.build(Expr { op: Op::Shr(Sign::Unsigned), ..e }))
         }
         (Op::Extend(sign), &[x]) if demanded <= b.ty(x).ones() => match b.view(x) {
             (Op::Trunc, &[whole])

@@ -3,12 +3,15 @@
 mod arithmetic;
 mod branch;
 mod bytes;
+mod carries;
 mod cast;
 mod compare;
 mod demand;
+mod divisibility;
 mod float;
 mod lanes;
 mod select;
+mod shifts;
 mod shuffle;
 mod splat;
 mod stores;
@@ -16,8 +19,8 @@ mod sums;
 mod vector;
 
 use crate::{
-    Builder, Cfg, Context, Dag, Expr, Flags, Graph, Op, Rewrite, Rules, Sweep, Value, legalize,
-    rebuild,
+    Builder, Cfg, Context, Dag, Expr, Flags, Graph, Node, Op, Rewrite, Rules, Sweep, Value,
+    legalize, rebuild,
 };
 use demand::DemandedBits;
 use lanes::DemandedLanes;
@@ -43,7 +46,13 @@ pub fn is_plain(dag: &Dag) -> bool {
         (_, Op::Bitcast) if dag.ty(dag.operands(value)[0]).is_vector() => false,
         (ty, op) => !ty.is_vector() || matches!(op, Op::Load) || dag.is_constant(value),
     };
-    !dag.has_illegal_types && (!dag.has_vectors() || dag.values().all(only_copies_vectors))
+    // A remainder is expanded before its user is seen.
+    let tests_remainder = |node: &Node| {
+        matches!(node.op, Op::Compare(_)) && matches!(dag.op(node.operands[0]), Op::Rem(_))
+    };
+    !dag.has_illegal_types
+        && (!dag.has_vectors() || dag.values().all(only_copies_vectors))
+        && !dag.nodes.iter().any(tests_remainder)
 }
 
 /// Combines a graph whose types are legal, and leaves every node legal.
@@ -69,7 +78,7 @@ impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
             demanded: DemandedBits::new(dag, &sweep),
             lanes: DemandedLanes::new(dag, &sweep),
             lanes_to_define: LanesToDefine::new(dag, &sweep),
-            merges: Merges::new(dag),
+            merges: Merges::new(dag, &sweep),
             simplified: Vec::new(),
             sums: if IS_LEGAL { Sums::default() } else { Sums::new(dag, &sweep) },
         };
@@ -81,34 +90,14 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
     const RULES: Rules = if IS_LEGAL { simplify_or_legalize } else { simplify };
     const IS_LEGAL: bool = IS_LEGAL;
 
-    fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, mut e: Expr) -> Value {
-        if matches!(e.op, Op::Store)
-            && let Some(merged) = self.merges.apply(b, old, value, e)
-        {
-            return merged;
+    fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, e: Expr) -> Value {
+        if self.merges.is_empty() {
+            return self.simplest(b, old, value, e);
         }
-        if e.ty.is_vector() {
-            self.lanes_to_define.apply(b, old, value, &mut e);
-            if let Some(simpler) =
-                self.sums.simplify(b, value, &mut e).or_else(|| self.lanes.simplify(b, value, e))
-            {
-                self.simplified.push(value);
-                return simpler;
-            }
-        }
-        if e.ty.is_int() && e.ty.bits() <= 64 && !e.operands.is_empty() {
-            let demanded = self.demanded.of(old, value);
-            if demanded != e.ty.ones() {
-                if !demand::keeps_poison_flags(e, demanded) {
-                    e.flags -= Flags::POISON;
-                }
-                if let Some(simpler) = demand::simplify(b, e, demanded) {
-                    self.simplified.push(value);
-                    return simpler;
-                }
-            }
-        }
-        b.build(e)
+        let merged = self.merges.apply(b, old, value, e);
+        let new = merged.unwrap_or_else(|| self.simplest(b, old, value, e));
+        self.merges.note(value, new);
+        new
     }
 
     /// The facts are lost if the arguments may change.
@@ -118,7 +107,9 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
             || self.is_seen_in_part(old, parameter)
             || self.sums.is_only_summed(old, parameter)
         {
-            return b.parameter(ty);
+            let new = b.parameter(ty);
+            self.merges.note(parameter, new);
+            return new;
         }
         b.parameter_with_facts(old, parameter)
     }
@@ -150,6 +141,33 @@ impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
 }
 
 impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
+    /// Builds the old `value`, as simply as its users allow.
+    #[inline]
+    fn simplest(&mut self, b: &mut Builder, old: &Graph, value: Value, mut e: Expr) -> Value {
+        if e.ty.is_vector() {
+            self.lanes_to_define.apply(b, old, value, &mut e);
+            if let Some(simpler) =
+                self.sums.simplify(b, value, &mut e).or_else(|| self.lanes.simplify(b, value, e))
+            {
+                self.simplified.push(value);
+                return simpler;
+            }
+        }
+        if e.ty.is_int() && e.ty.bits() <= 64 && !e.operands.is_empty() {
+            let demanded = self.demanded.of(old, value);
+            if demanded != e.ty.ones() {
+                if !demand::keeps_poison_flags(e, demanded) {
+                    e.flags -= Flags::POISON;
+                }
+                if let Some(simpler) = demand::simplify(b, e, demanded) {
+                    self.simplified.push(value);
+                    return simpler;
+                }
+            }
+        }
+        b.build(e)
+    }
+
     fn is_seen_in_part(&self, old: &Graph, value: Value) -> bool {
         let ty = old.ty(value);
         (ty.is_int() && ty.bits() <= 64 && self.demanded.of(old, value) != ty.ones())
@@ -175,13 +193,16 @@ fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
 #[inline]
 fn algebra(b: &mut Builder, e: Expr) -> Option<Value> {
     match e.op {
-        Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr(_) => {
-            arithmetic::simplify(b, e)
+        Op::And | Op::Or | Op::Select if let Some(one) = compare::both_zero(b, e) => Some(one),
+        Op::Add | Op::Sub | Op::Or | Op::Xor => {
+            carries::simplify(b, e).or_else(|| arithmetic::simplify(b, e))
         }
+        Op::Mul | Op::And => arithmetic::simplify(b, e),
+        Op::Shl | Op::Shr(_) => shifts::simplify(b, e),
         Op::Trunc | Op::Extend(_) => cast::simplify(b, e),
-        Op::Compare(_) => compare::simplify(b, e),
+        Op::Compare(_) => divisibility::simplify(b, e).or_else(|| compare::simplify(b, e)),
         Op::FCompare(cond) => float::compare(b, e, cond),
-        Op::Select => select::simplify(b, e),
+        Op::Select => carries::simplify(b, e).or_else(|| select::simplify(b, e)),
         // Whatever is there refines poison. Nothing uses a store, so any value stands in for it.
         Op::Store => (b.op(e.operands[1]) == Op::Poison).then_some(e.operands[0]),
         Op::Branch => branch::simplify(b, e),

@@ -4,7 +4,9 @@ use crate::{Builder, Expr, Extremum, Flags, FloatCond, Goal, IntCond, Op, Sign, 
 
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     let (Op::Select, &[condition, yes, no]) = e.view() else { return None };
+    let is_logic = e.ty == Type::I1 && (b.is_constant(yes) || b.is_constant(no));
     if b.ty(condition).bits() == 1
+        && !is_logic
         && let Some(opposite) = b.not_of(condition)
     {
         return Some(b.build(Expr { operands: &[opposite, no, yes], ..e }));
@@ -83,15 +85,22 @@ fn between_constants(
         return Some(if yes == 1 { condition } else { b.not(condition) });
     }
     let (rise, fall) = (yes.wrapping_sub(no) & ty.ones(), no.wrapping_sub(yes) & ty.ones());
-    let is_cheap =
-        |step: u64, low| b.target.is_cheap_multiplier(step) || (step.is_power_of_two() && low == 0);
+    // Any other boolean is in a register already.
+    let is_compare = matches!(b.op(condition), Op::Compare(_));
+    let is_saved = !is_compare && !matches!(b.op(condition), Op::FCompare(_) | Op::Overflows(..));
+    let is_cheap = |step: u64, low| {
+        b.target.is_cheap_multiplier(step) || (step.is_power_of_two() && (low == 0 || is_saved))
+    };
     if (yes, no) == (ty.ones(), 0) {
         return Some(b.convert(Sign::Signed, condition, ty));
     }
     let (bit, step, low) = if is_cheap(rise, no) {
         (condition, rise, no)
-    } else if is_cheap(fall, yes) && matches!(b.op(condition), Op::Compare(_)) {
+    } else if is_cheap(fall, yes) && is_compare {
         (b.not(condition), fall, yes)
+    } else if fall == 1 {
+        let (bit, no_value) = (b.convert(Sign::Unsigned, condition, ty), b.constant(ty, no));
+        return Some(b.binary(if no & 1 == 1 { Op::Xor } else { Op::Sub }, no_value, bit));
     } else {
         return None;
     };
@@ -102,10 +111,14 @@ fn between_constants(
 
 /// `(is_and, first, second)`, if the `i1` joins two others. The second may be poison where the first decides.
 pub fn junction(b: &Builder, condition: Value) -> Option<(bool, Value, Value)> {
-    if b.ty(condition) != Type::I1 || !b.has_one_use(condition) {
-        return None;
-    }
-    match b.view(condition) {
+    if b.has_one_use(condition) { as_junction(b, b.expr(condition)) } else { None }
+}
+
+/// [`junction`], however many uses it has.
+#[inline]
+pub fn as_junction(b: &Builder, e: Expr) -> Option<(bool, Value, Value)> {
+    match e.view() {
+        _ if e.ty != Type::I1 => None,
         (op @ (Op::And | Op::Or), &[first, second]) => Some((op == Op::And, first, second)),
         (Op::Select, &[first, second, zero]) if b.bits_of(zero) == Some(0) => {
             Some((true, first, second))
@@ -114,6 +127,19 @@ pub fn junction(b: &Builder, condition: Value) -> Option<(bool, Value, Value)> {
             Some((false, first, second))
         }
         _ => None,
+    }
+}
+
+/// Whether the `i1` is a compare, or joins others of which one is. A condition that is
+/// split gains on its compares, which then need no register.
+pub fn has_compare(b: &Builder, condition: Value, depth: u32) -> bool {
+    const MAX_DEPTH: u32 = 6;
+    match junction(b, condition) {
+        Some((_, first, second)) => {
+            depth == MAX_DEPTH
+                || [first, second].iter().any(|&side| has_compare(b, side, depth + 1))
+        }
+        None => matches!(b.op(condition), Op::Compare(_) | Op::FCompare(_)),
     }
 }
 
@@ -130,7 +156,10 @@ fn compound_condition(
         return None;
     }
     let (is_and, first, second) = junction(b, condition)?;
-    if ![first, second].iter().all(|&test| matches!(b.op(test), Op::Compare(_))) {
+    let is_test = |test| matches!(b.op(test), Op::Compare(_) | Op::Trunc);
+    let is_pair = |test| junction(b, test).is_some_and(|(_, p, q)| is_test(p) && is_test(q));
+    let splits = |test, other| is_test(test) && (is_test(other) || is_pair(other));
+    if !(splits(first, second) || splits(second, first)) || !has_compare(b, condition, 0) {
         return None;
     }
     let inner = b.select(second, yes, no);
@@ -157,14 +186,5 @@ fn branch_around(
     if e.ty.is_vector() || !b.is_legal_type(e.ty) || !is_wanted || !(is_dear(yes) || is_dear(no)) {
         return None;
     }
-    // Unlike a select, a branch on poison is undefined.
-    let condition = b.unary(Op::Freeze, condition);
-    let [if_yes, if_no, join] = [(); 3].map(|()| b.new_block());
-    b.branch(condition, if_yes.into(), if_no.into());
-    for (block, value) in [(if_yes, yes), (if_no, no)] {
-        b.begin(block);
-        b.jump(join, &[value]);
-    }
-    b.begin(join);
-    Some(b.parameter(e.ty))
+    Some(b.select_by_branch(condition, [yes, no], [0, 0]))
 }

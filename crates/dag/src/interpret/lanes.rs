@@ -2,7 +2,7 @@
 
 use super::memory::regroup;
 use super::{Cell, Cells, Environment, Step, Stop, float, integer, no_model};
-use crate::{Dag, Expr, Flags, Kind, Lane, Op, Sign, Type};
+use crate::{Checked, Dag, Expr, Flags, Kind, Lane, Op, Sign, Type};
 
 pub(super) fn node(
     environment: &mut Environment,
@@ -59,7 +59,7 @@ pub(super) fn node(
             (0..count).map(lane).collect()
         }
         Op::CompareLimbs(cond) => {
-            let (ty, joined) = join_limbs(operands);
+            let (ty, joined) = join_limbs(operands, dag.ty(e.operands[0]));
             vec![one(environment, Op::Compare(cond), e.flags, ty, e.ty, &joined)?]
         }
         op if matches!(op.kind(), Kind::Effect | Kind::Pinned) => return Err(no_model(op)),
@@ -91,13 +91,38 @@ fn select(condition: &Cell, yes: &Cell, no: &Cell) -> Cell {
 }
 
 /// The two integers whose limbs alternate, and their type.
-pub(super) fn join_limbs(limbs: &[Cells]) -> (Type, [Cell; 2]) {
-    let ty = Type::int(32 * limbs.len() as u32);
+fn join_limbs(limbs: &[Cells], limb: Type) -> (Type, [Cell; 2]) {
+    let ty = Type::int(limb.bits() / 2 * limbs.len() as u32);
     let join = |first: usize| {
         let own: Cells = limbs[first..].iter().step_by(2).map(|limb| limb[0].clone()).collect();
-        regroup(&own, Type::I64.by(own.len()), ty).remove(0)
+        regroup(&own, limb.by(own.len()), ty).remove(0)
     };
     (ty, [join(0), join(1)])
+}
+
+/// The results of a carry chain whose limbs have the type `limb`.
+pub(super) fn carry_chain(
+    environment: &mut Environment,
+    checked: Checked,
+    limb: Type,
+    operands: &[Cells],
+) -> Step<Vec<Cells>> {
+    let (carry, limbs) = operands.split_at(operands.len() % 2);
+    let (ty, joined) = join_limbs(limbs, limb);
+    let mut apply = |op, source, result, inputs: &[Cell]| {
+        one(environment, op, Flags::empty(), source, result, inputs)
+    };
+    let carry = carry.first().map_or(Cell::Bits(0u8.into()), |carry| carry[0].clone());
+    let rest = [apply(checked.op(), ty, ty, &joined)?, carry];
+    let sum = apply(checked.op(), ty, ty, &rest)?;
+    let mut results = regroup(&[sum], ty, limb.by(limbs.len() / 2));
+    // If both steps overflow, the second has undone the first.
+    for sign in [Sign::Unsigned, Sign::Signed] {
+        let test = Op::Overflows(checked, sign);
+        let steps = [apply(test, ty, Type::I1, &joined)?, apply(test, ty, Type::I1, &rest)?];
+        results.push(apply(Op::Xor, Type::I1, Type::I1, &steps)?);
+    }
+    Ok(results.into_iter().map(|cell| vec![cell]).collect())
 }
 
 /// One lane of an arithmetic operation on `inputs` of the type `source`.

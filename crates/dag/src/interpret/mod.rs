@@ -11,8 +11,8 @@ mod lanes;
 mod memory;
 
 use crate::{
-    Block, CallId, Dag, Expr, Flags, FramePlace, HashMap, Kind, Op, Reg, Scalar, Sign, Spread,
-    Sweep, SymbolName, Type, Value,
+    Block, CallId, Dag, Expr, FramePlace, HashMap, Kind, Op, Reg, Scalar, Spread, Sweep,
+    SymbolName, Type, Value,
 };
 use environment::Environment;
 pub use environment::FenvFunction;
@@ -241,30 +241,9 @@ impl<'a> Interpreter<'a> {
                     .insert(value, results.map(|&(r, ty)| held_in(&returned, r, ty)).collect());
                 Cells::new()
             }
-            Op::CarryChain(checked) if source == Type::I64 && operands.len().is_multiple_of(2) => {
-                let (ty, joined) = lanes::join_limbs(&operands);
-                let sum = lanes::one(
-                    &mut self.environment,
-                    checked.op(),
-                    Flags::empty(),
-                    ty,
-                    ty,
-                    &joined,
-                )?;
-                let limbs = memory::regroup(&[sum], ty, Type::I64.by(operands.len() / 2));
-                let mut results: Vec<Cells> = limbs.into_iter().map(|limb| vec![limb]).collect();
-                for sign in [Sign::Unsigned, Sign::Signed] {
-                    let test = Op::Overflows(checked, sign);
-                    let environment = &mut self.environment;
-                    results.push(vec![lanes::one(
-                        environment,
-                        test,
-                        Flags::empty(),
-                        ty,
-                        Type::I1,
-                        &joined,
-                    )?]);
-                }
+            Op::CarryChain(checked) => {
+                let results =
+                    lanes::carry_chain(&mut self.environment, checked, source, &operands)?;
                 activation.results.insert(value, results);
                 Cells::new()
             }

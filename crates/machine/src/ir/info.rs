@@ -30,6 +30,8 @@ pub struct Info {
     pub spill_slots: IdVec<SpillSlot, Width>,
     /// Whether the stack pointer moves after the prologue.
     pub has_dynamic_stack: bool,
+    /// Whether any load is volatile or atomic, so that loads may not pass one another.
+    pub has_ordered_loads: bool,
     /// That of the widest vector operand, if there is any.
     pub vector_width: Option<Width>,
     /// Settled by `reserve-registers`.
@@ -86,6 +88,7 @@ impl Info {
         self.lifetimes.clear();
         self.spill_slots.clear();
         self.has_dynamic_stack = false;
+        self.has_ordered_loads = false;
         self.vector_width = None;
         self.debug.clear();
     }

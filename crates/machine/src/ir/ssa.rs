@@ -355,9 +355,14 @@ impl Function {
 
     /// Requires the instruction's last explicit operand to be in a physical register.
     pub fn fix_last_explicit(&mut self, id: InstId, reg: Reg) {
+        self.fix_explicit(id, self.code.insts[id].explicit_count() - 1, reg);
+    }
+
+    /// Likewise, for the explicit register at this position.
+    pub fn fix_explicit(&mut self, id: InstId, position: usize, reg: Reg) {
         let inst = &mut self.code.insts[id];
         inst.extra.has_fixed_explicit = true;
-        let index = inst.operand_range().start + inst.explicit_count() - 1;
+        let index = inst.operand_range().start + position;
         self.constrain(index, reg);
     }
 

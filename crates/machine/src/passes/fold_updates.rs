@@ -1,22 +1,29 @@
-//! `mov t, [m]; add t, x; mov [m], t` => `add [m], x`, once the compare that also read `t` is gone.
-//!
-//! The three are adjacent, so no other access comes between the load and the store, and the fused
-//! instruction sets the same flags.
+//! Folds the memory accesses that selection could not, mostly since a compare or a second copy of an
+//! instruction also read the value, and is gone now.
+
+mod loads;
 
 use faro_isa as isa;
 
-use crate::ids::InstId;
+use crate::ids::{IdVec, InstId};
 use crate::ir::inst::{Opcode, Operand};
 use crate::ir::ssa::{Draft, Function, Inst, VReg};
 
 pub fn run(function: &mut Function) {
+    let uses = function.use_counts();
+    fold_updates(function, &uses);
+    loads::fold(function, &uses);
+    function.code.sweep();
+}
+
+/// `mov t, [m]; add t, x; mov [m], t` => `add [m], x`
+///
+/// The three are adjacent, so no other access comes between the load and the store, and the fused
+/// instruction sets the same flags.
+fn fold_updates(function: &mut Function, uses: &IdVec<VReg, u32>) {
     let windows = function.code.insts.array_windows().enumerate();
     let found: Vec<_> =
         windows.filter_map(|(index, three)| Some((index, fused(function, three)?))).collect();
-    if found.is_empty() {
-        return;
-    }
-    let uses = function.use_counts();
     for (index, (values, inst)) in found {
         if values.iter().all(|&value| uses[value] == 1) {
             function.delete(InstId::from(index));
@@ -24,7 +31,6 @@ pub fn run(function: &mut Function) {
             function.delete(InstId::from(index + 2));
         }
     }
-    function.code.sweep();
 }
 
 /// The value loaded and the value stored, and the one instruction for all three.
@@ -35,7 +41,7 @@ fn fused(function: &Function, three: &[Inst; 3]) -> Option<([VReg; 2], Draft)> {
     else {
         return None;
     };
-    if !matches!(op, isa::ADD | isa::SUB | isa::AND | isa::OR | isa::XOR) {
+    if !matches!(op, isa::ADD | isa::SUB | isa::ADC | isa::SBB | isa::AND | isa::OR | isa::XOR) {
         return None;
     }
     let [load, update, store] = three.each_ref().map(|inst| function.decode(inst));

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::ids::{InstId, Span};
 use crate::ir::inst::{Condition, Opcode, Operand, flags_reach};
-use crate::ir::ssa::{Function, Inst, VReg};
+use crate::ir::ssa::{Draft, Function, Inst, VReg};
 
 /// A `setcc` since which nothing has written the flags.
 #[derive(Clone, Copy)]
@@ -29,6 +29,10 @@ pub fn run(function: &mut Function) {
                 continue;
             }
             let later = Span { start: InstId(id.0 + 1), end: body.end };
+            if let Some(&saver) = savers.iter().find(|&&saver| save_opposite(function, id, saver)) {
+                bypassed.push(saver);
+                continue;
+            }
             match savers.iter().find(|&&saver| bypass(function, id, later, saver)) {
                 Some(&saver) => {
                     function.delete(id);
@@ -47,6 +51,11 @@ pub fn run(function: &mut Function) {
     }
 }
 
+/// Whether the instruction is a `setcc` into a new register.
+pub(super) fn is_saver(function: &Function, id: InstId) -> bool {
+    saver(function, id).is_some()
+}
+
 #[inline]
 fn saver(function: &Function, id: InstId) -> Option<Saver> {
     let inst = &function.code.insts[id];
@@ -56,6 +65,24 @@ fn saver(function: &Function, id: InstId) -> Option<Saver> {
     };
     let cond = Cond::ALL.into_iter().find(|cond| cond.set() == op)?;
     Some(Saver { inst: id, reg: function.results(inst).next()?, cond })
+}
+
+/// If the instruction only inverts the saved boolean, makes it save the opposite condition.
+fn save_opposite(function: &mut Function, id: InstId, saver: Saver) -> bool {
+    let inst = function.decode(&function.code.insts[id]);
+    let (
+        Opcode::Native(isa::XOR),
+        &[Operand::Tied { result, source, width: Width::B8 }, Operand::Imm],
+    ) = (inst.opcode, inst.operands())
+    else {
+        return false;
+    };
+    let inverts = source == saver.reg && inst.immediate == 1 && !inst.sets_live_flags;
+    if inverts {
+        let opposite = Draft::native(saver.cond.invert().set(), &[Operand::def(result, Width::B8)]);
+        function.replace(id, &opposite.in_place_of(&inst));
+    }
+    inverts
 }
 
 /// If the instruction only tests the saved boolean, makes its readers do without it.
@@ -68,33 +95,43 @@ fn bypass(function: &mut Function, id: InstId, later: Span<InstId>, saver: Saver
             reg == saver.reg && test.immediate == 0 && saver.cond == Cond::B
         }
         (Opcode::Native(isa::TEST), operands) if operands == [byte, byte] => {
-            let later = &mut function.code.insts[later];
-            let reach = flags_reach(later);
-            let is_rewirable =
-                |inst: &Inst| !inst.reads_flags() || rewired(inst, saver.cond).is_some();
-            if !later[..reach].iter().all(is_rewirable) {
-                return false;
-            }
-            for reader in &mut later[..reach] {
-                reader.opcode = rewired(reader, saver.cond).unwrap_or(reader.opcode);
-            }
-            true
+            rewire(&mut function.code.insts[later], |cond| match cond {
+                Cond::Ne => Some(saver.cond),
+                Cond::E => Some(saver.cond.invert()),
+                _ => None,
+            })
         }
         _ => false,
     }
 }
 
-/// The opcode that reads `cond` where the instruction reads "not zero".
-fn rewired(reader: &Inst, cond: Cond) -> Option<Opcode> {
-    let forms: [fn(Cond) -> Opcode; 4] = [
-        |cond| Opcode::Branch(Condition::Simple(cond)),
-        |cond| Opcode::CopyIf(Condition::Simple(cond)),
-        |cond| Opcode::Native(cond.set()),
-        |cond| Opcode::Native(cond.cmov()),
-    ];
-    forms.into_iter().find_map(|form| match reader.opcode {
-        opcode if opcode == form(Cond::Ne) => Some(form(cond)),
-        opcode if opcode == form(Cond::E) => Some(form(cond.invert())),
-        _ => None,
+/// Makes the readers of the flags that stand before `later[0]` test other conditions. It changes
+/// nothing, and says so, unless every one of them has a translation.
+pub(super) fn rewire(later: &mut [Inst], translate: impl Fn(Cond) -> Option<Cond>) -> bool {
+    let reach = flags_reach(later);
+    let readers = &mut later[..reach];
+    if readers.iter().any(|inst| inst.reads_flags() && rewired(inst, &translate).is_none()) {
+        return false;
+    }
+    for reader in readers.iter_mut().filter(|inst| inst.reads_flags()) {
+        reader.opcode = rewired(reader, &translate).expect("it was just checked");
+    }
+    true
+}
+
+fn rewired(reader: &Inst, translate: impl Fn(Cond) -> Option<Cond>) -> Option<Opcode> {
+    Some(match reader.opcode {
+        Opcode::Branch(Condition::Simple(cond)) => {
+            Opcode::Branch(Condition::Simple(translate(cond)?))
+        }
+        Opcode::CopyIf(Condition::Simple(cond)) => {
+            Opcode::CopyIf(Condition::Simple(translate(cond)?))
+        }
+        Opcode::Native(op) => {
+            let cond = Cond::ALL.into_iter().find(|cond| cond.set() == op || cond.cmov() == op)?;
+            let translated = translate(cond)?;
+            Opcode::Native(if cond.set() == op { translated.set() } else { translated.cmov() })
+        }
+        _ => return None,
     })
 }

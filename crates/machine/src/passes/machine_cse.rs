@@ -1,16 +1,20 @@
 //! Drops what selection repeated: an instruction that serves two nodes, such as `div`, and a compare
 //! whose flags are still there.
 
+mod compares;
+
 use std::num::NonZeroU32;
 
-use faro_isa::{self as isa, Flags};
-use faro_mc::Reloc;
+use faro_isa::{self as isa, Cond, RegClass, Width};
 use smallvec::SmallVec;
 
 use crate::HashMap;
 use crate::ids::{BlockId, IdVec, InstId, Span};
-use crate::ir::inst::{Anchor, Opcode, Operand, Role, flags_reach};
-use crate::ir::ssa::{Aliases, Function, Inst, VReg};
+use crate::ir::inst::{Opcode, Operand, flags_reach};
+use crate::ir::ssa::{Aliases, Draft, Function, Inst, VReg};
+use crate::passes::forward_flags::{is_saver, rewire};
+
+pub(super) use compares::is_shared_constant;
 
 /// How far up the dominator tree an equal instruction is sought.
 const MAX_CLIMB: usize = 64;
@@ -27,6 +31,7 @@ pub fn run(function: &mut Function) {
     let mut originals: HashMap<NonZeroU32, Site> = HashMap::default();
     let mut aliases = Aliases::default();
     let mut has_dropped_keyed = false;
+    let mut savers = Vec::new();
     for block in function.code.cfg.blocks.ids() {
         let mut writer = function.code.cfg.only_predecessor(block).and_then(|only| writers[only]);
         let body = function.code.cfg.blocks[block].insts;
@@ -39,13 +44,22 @@ pub fn run(function: &mut Function) {
             let original = key.and_then(|key| originals.get(&key));
             let original = original.filter(|site| dominates(function, site.block, block));
             let original = original.map(|site| site.inst);
-            let later = &function.code.insts[Span { start: InstId(id.0 + 1), end: body.end }];
-            let standing = writer.filter(|writer| {
-                inst.sets_live_flags
-                    && (original == Some(writer.inst)
-                        || stands_in(function, &function.code.insts[writer.inst], inst, later))
-            });
-            if standing.is_none() && (original.is_none() || inst.sets_live_flags) {
+            let sets_live_flags = inst.sets_live_flags;
+            let standing = match writer {
+                _ if !sets_live_flags => None,
+                Some(writer) if original == Some(writer.inst) => Some(writer),
+                Some(writer) if compares::stands_in(function, writer.inst, id, body) => {
+                    Some(writer)
+                }
+                _ => compares::arrange_writer(function, id, body).map(|inst| Site { inst, block }),
+            };
+            let is_needless = standing.is_some() || (original.is_some() && !sets_live_flags);
+            let later = Span { start: InstId(id.0 + 1), end: body.end };
+            let saved = match original {
+                Some(_) if !is_needless => saved_flags(function, id, later),
+                _ => None,
+            };
+            if !is_needless && saved.is_none() {
                 originals.extend(key.map(|key| (key, Site { inst: id, block })));
                 if writes_flags {
                     writer = Some(Site { inst: id, block });
@@ -58,17 +72,67 @@ pub fn run(function: &mut Function) {
                 has_dropped_keyed = true;
             }
             function.delete(id);
-            if let Some(writer) = standing {
-                keep_flags(function, writer, block);
+            if let (Some(original), Some(Saved { saver, test })) = (original, saved) {
+                function.code.insts[original].sets_live_flags = true;
+                savers.push((InstId(original.0 + 1), saver));
+                if let Some(test) = test {
+                    function.code.insts[id] = test;
+                    writer = Some(Site { inst: id, block });
+                }
+            }
+            if let Some(standing) = standing {
+                keep_flags(function, standing, block);
+                writer = Some(standing);
             }
         }
         writers.add(writer);
     }
+    savers.sort_by_key(|&(before, _)| before);
+    function.code.insert(&savers);
     function.rename(&mut aliases);
     if has_dropped_keyed {
         drop_unused_operands(function);
     }
     function.code.sweep();
+}
+
+/// A `setcc` to follow an instruction, and the test of it that takes the place of a repeat.
+struct Saved {
+    saver: Inst,
+    test: Option<Inst>,
+}
+
+/// Lets the readers of a repeated instruction's flags do with a condition that the original saves.
+/// That pays if they only save it themselves, or if the instruction multiplies.
+fn saved_flags(function: &mut Function, repeat: InstId, later: Span<InstId>) -> Option<Saved> {
+    let insts = &function.code.insts;
+    let reach = flags_reach(&insts[later]);
+    let repeat = insts[repeat];
+    let readers: SmallVec<[InstId; 2]> =
+        later.iter().take(reach).filter(|&id| insts[id].reads_flags()).collect();
+    if let [only] = readers[..]
+        && is_saver(function, only)
+    {
+        let saver = Inst { debug_tag: 0, ..insts[only] };
+        function.delete(only);
+        return Some(Saved { saver, test: None });
+    }
+    let as_test = |cond| match cond {
+        Cond::O => Some(Cond::Ne),
+        Cond::No => Some(Cond::E),
+        _ => None,
+    };
+    if !matches!(repeat.opcode, Opcode::Native(isa::MUL | isa::IMUL))
+        || !rewire(&mut function.code.insts[later], as_test)
+    {
+        return None;
+    }
+    let overflows = function.new_reg(RegClass::Gpr);
+    let saver = Draft::native(Cond::O.set(), &[Operand::def(overflows, Width::B8)]);
+    let mut test = Draft::native(isa::TEST, &[Operand::read(overflows, Width::B8); 2]);
+    test.sets_live_flags = true;
+    let test = Some(function.encode(&test.in_place_of(&repeat)));
+    Some(Saved { saver: function.encode(&saver), test })
 }
 
 fn dominates(function: &Function, outer: BlockId, inner: BlockId) -> bool {
@@ -83,55 +147,6 @@ fn keep_flags(function: &mut Function, writer: Site, mut reader: BlockId) {
     while reader != writer.block && !cfg.blocks[reader].needs_flags {
         cfg.blocks[reader].needs_flags = true;
         reader = cfg.only_predecessor(reader).expect("flags pass along single edges");
-    }
-}
-
-/// Whether `writer` has left the flags as `compare` would, as far as its readers among the `later`
-/// instructions can tell.
-///
-/// The compare must read only registers. They are SSA values, so they are what they were at the
-/// writer, which memory need not be.
-fn stands_in(function: &Function, writer: &Inst, compare: &Inst, later: &[Inst]) -> bool {
-    let (Opcode::Native(written), Opcode::Native(op)) = (writer.opcode, compare.opcode) else {
-        return false;
-    };
-    let only_reads = |operand| matches!(operand, &Operand::Reg(_, _, Role::Use) | Operand::Imm);
-    if compare.has_implicit() || !compare.operands().iter().all(only_reads) {
-        return false;
-    }
-    let (writer, compare) = (function.decode(writer), function.decode(compare));
-    match (op, compare.operands(), writer.operands()) {
-        (_, same, operands) if op == written && !op.reads_flags() => {
-            !same.is_empty() && same == operands && compare.immediate == writer.immediate
-        }
-        (isa::CMP, &[x, y], &[Operand::Tied { source, width, .. }, other])
-            if written == isa::SUB =>
-        {
-            x == Operand::read(source, width) && y == other && compare.immediate == writer.immediate
-        }
-        (
-            isa::TEST,
-            &[x @ Operand::Reg(tested, width, _), y],
-            &[Operand::Tied { result, width: at, .. } | Operand::Reg(result, at, Role::Def), ..],
-        ) if x == y && result == tested && at == width => match written {
-            // The linker may turn this addition into a `lea`.
-            _ if matches!(writer.address.anchor, Anchor::Symbol(_, Reloc::GotTpOff)) => false,
-            isa::AND | isa::OR | isa::XOR | isa::ANDN => true,
-            // These set the carry and overflow flags, which `test` clears. A shift by a register,
-            // which may be 0 and leave all flags alone, is never selected as one of them.
-            isa::ADD
-            | isa::SUB
-            | isa::NEG
-            | isa::BLSR
-            | isa::BLSI
-            | isa::SHL
-            | isa::SHR
-            | isa::SAR => later[..flags_reach(later)].iter().all(|reader| {
-                [Flags::CF, Flags::OF].iter().all(|&flag| !reader.flags_read().intersects(flag))
-            }),
-            _ => false,
-        },
-        _ => false,
     }
 }
 

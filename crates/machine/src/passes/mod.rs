@@ -9,6 +9,7 @@ pub mod machine_cse;
 pub mod record_values;
 pub mod reserve_registers;
 pub mod spill;
+pub mod x87_stack;
 
 // From one form to the other.
 pub mod allocate;

@@ -25,10 +25,7 @@ pub fn run(function: &mut Function) {
             let (before, rest) = body.split_at_mut(index);
             let inst = &mut rest[0];
             let (read, writes_flags) = (inst.flags_read(), inst.writes_flags());
-            let merged = match before.last_mut() {
-                Some(copy) if !live.any => absorb_copy(copy, inst),
-                _ => None,
-            };
+            let merged = if live.any { None } else { absorb_copy(before, inst) };
             if let Some(mut shorter) = merged.or_else(|| shorter(inst, live)) {
                 shorter.sets_live_flags = inst.sets_live_flags && live.any;
                 *inst = shorter.in_place_of(inst);
@@ -75,6 +72,12 @@ fn shorter(inst: &Inst, live: LiveFlags) -> Option<Inst> {
             step.prefixes = inst.prefixes;
             Some(step)
         }
+        (isa::SUB, &[target, Operand::Imm]) if inst.immediate.abs() == 1 && !live.carry => {
+            let mut sum =
+                Inst::native(isa::ADD, &[target, Operand::Imm]).with_address(inst.address);
+            sum.prefixes = inst.prefixes;
+            shorter(&sum.with_immediate(-inst.immediate), live)
+        }
         (isa::SHL, &[target @ Operand::Tied { result, width, .. }, Operand::Imm])
             if inst.immediate == 1 =>
         {
@@ -106,19 +109,24 @@ fn shorter(inst: &Inst, live: LiveFlags) -> Option<Inst> {
     }
 }
 
-/// `mov d, a; add d, b` => `lea d, [a + b]`, and deletes the copy.
+/// `mov d, a; ..; add d, b` => `lea d, [a + b]`, and deletes the copy.
 #[inline]
-fn absorb_copy(copy: &mut Inst, inst: &Inst) -> Option<Inst> {
+fn absorb_copy(before: &mut [Inst], inst: &Inst) -> Option<Inst> {
+    const MAX_DISTANCE: usize = 6;
     let (Opcode::Native(isa::ADD), &[Operand::Tied { result, width, .. }, other]) =
         (inst.opcode, inst.operands())
     else {
         return None;
     };
+    let names_result = |earlier: &Inst| (earlier.reads() | earlier.writes()).contains(result);
+    let distance = before.iter().rev().take(MAX_DISTANCE).position(names_result)?;
+    let (copy, between) = before.split_at_mut(before.len() - 1 - distance).1.split_first_mut()?;
     let Move { to: Storage::Reg(to), from: Storage::Reg(from), .. } = copy.as_move()? else {
         return None;
     };
     let address = match other {
         _ if result != to || width < Width::B32 => return None,
+        _ if between.iter().any(|earlier| earlier.writes().contains(from)) => return None,
         Operand::Imm => Address::at(from, inst.immediate as i32),
         Operand::Reg(index, ..) => {
             Address::indexed(Some(from), if index == to { from } else { index }, 1)

@@ -60,6 +60,11 @@ fn avoids_divide(dag: &Dag, divisor: Value) -> bool {
 
 pub fn expand(_: &Subtarget, b: &mut Builder, e: Expr) -> Option<Value> {
     let source = b.ty(*e.operands.first()?);
+    if let (Op::Store, &[address, stored]) = e.view()
+        && b.ty(stored) == Type::F80
+    {
+        return x87::store(b, address, stored);
+    }
     if source == Type::F80 || e.ty == Type::F80 {
         return x87::expand(b, e);
     }

@@ -2,15 +2,15 @@
 //!
 //! The allocator knows nothing of that stack. Between operations a value is two integers; each
 //! operation is a run of effects that pushes its operands from memory and pops its result to memory.
+//! The machine pass `x87-stack` then leaves on the stack what is soon pushed again.
 
-use super::temporary;
-use crate::nodes::instruction;
+use crate::nodes::{instruction, op_of};
 use faro_dag::legalize::{expand::power_of_two, parts};
 use faro_dag::{Builder, Expr, Flags, FloatCond, FramePlace, Op, Sign, SlotRole, Type, Value};
 use faro_isa as isa;
-use smallvec::SmallVec;
 
-/// An instruction with a memory operand. The immediate is the operand's size.
+/// An instruction with a memory operand. The immediate is the operand's size. `fld` may be given
+/// a float constant in place of an address.
 pub fn access(b: &mut Builder, op: isa::Op, ty: Type, address: Value) {
     b.effect(Op::MachineEffect(instruction(op, Some(ty.bytes() as u8))), &[address]);
 }
@@ -20,24 +20,62 @@ fn is_written_once(b: &Builder, address: Value) -> bool {
         if b.tables.slots[slot.index()].role == SlotRole::WrittenOnce)
 }
 
-/// The `double` that equals a constant, if a normal one does. It loads much faster.
-fn as_double(b: &mut Builder, value: Value) -> Option<Value> {
+/// The address of a new slot that one node is to write.
+fn private_slot(b: &mut Builder, ty: Type) -> Value {
+    let bytes = u64::from(ty.bytes().next_power_of_two());
+    let slot = b.new_slot(bytes, bytes, SlotRole::WrittenOnce);
+    b.frame(FramePlace::Slot(slot))
+}
+
+/// The shortest float that equals a constant, if a normal one or zero does. It loads much faster.
+fn as_short_constant(b: &mut Builder, value: Value) -> Option<Value> {
     const REBIAS: u64 = 16383 - 1023;
-    let &[low, high] = &parts(b, value)[..] else { return None };
-    let (significand, top) = (b.bits_of(low)?, b.bits_of(high)?);
-    let exponent = (top & 0x7fff).wrapping_sub(REBIAS);
+    if b.ty(value) != Type::F80 {
+        let is_short = matches!(b.ty(value), Type::F32 | Type::F64);
+        return (is_short && b.bits_of(value).is_some() && !b.is_all_ones(value)).then_some(value);
+    }
+    let (significand, top) = match (b.limbs_of(value), &parts(b, value)[..]) {
+        (Some(&[low, high]), _) => (low, high),
+        (_, &[low, high]) => (b.bits_of(low)?, b.bits_of(high)?),
+        _ => return None,
+    };
+    let (sign, exponent) = ((top >> 15 & 1) << 63, (top & 0x7fff).wrapping_sub(REBIAS));
     let is_exact = significand >> 63 == 1 && significand.trailing_zeros() >= 11;
-    (is_exact && (1..2047).contains(&exponent)).then(|| {
-        b.constant(Type::F64, (top >> 15 & 1) << 63 | exponent << 52 | significand << 1 >> 12)
-    })
+    let double = match (significand, top & 0x7fff) {
+        (0, 0) => f64::from_bits(sign),
+        _ if is_exact && (1..2047).contains(&exponent) => {
+            f64::from_bits(sign | exponent << 52 | significand << 1 >> 12)
+        }
+        _ => return None,
+    };
+    let single = double as f32;
+    let is_single = f64::from(single) == double && !single.is_subnormal();
+    Some(b.float_constant(if is_single { Type::F32 } else { Type::F64 }, double))
+}
+
+/// Whether nothing since a load can have changed what it read.
+fn is_unchanged(b: &Builder, load: Value) -> bool {
+    const MAX_DISTANCE: usize = 96;
+    let is_harmless = |value| match b.view(value) {
+        (Op::Store, &[address, _]) => is_written_once(b, address),
+        (Op::MachineEffect(machine), operands) => match op_of(machine) {
+            isa::FLD | isa::FILD | isa::FADDP | isa::FSUBP | isa::FMULP | isa::FDIVP => true,
+            isa::FSQRT | isa::FCHS | isa::FABS | isa::FUCOMIP => true,
+            isa::FSTP | isa::FISTP | isa::FISTTP => is_written_once(b, operands[0]),
+            _ => false,
+        },
+        _ => !b.kind(value).is_root(),
+    };
+    b.is_in_epoch(load)
+        || is_written_once(b, b.operands(load)[0])
+        || (b.node_count() - load.index() <= MAX_DISTANCE
+            && (load.0..b.node_count() as u32).map(Value).all(is_harmless))
 }
 
 /// Where the value was loaded from, if it is still there.
 fn loaded_from(b: &Builder, value: Value) -> Option<Value> {
     let source = |part: Value| match b.view(part) {
-        (Op::Load, &[address]) if b.is_in_epoch(part) || is_written_once(b, address) => {
-            Some(address)
-        }
+        (Op::Load, &[address]) if is_unchanged(b, part) => Some(address),
         _ => None,
     };
     match parts(b, value)[..] {
@@ -55,14 +93,14 @@ fn loaded_from(b: &Builder, value: Value) -> Option<Value> {
 
 /// Pushes floats, or signed integers of 16, 32 or 64 bits, in order.
 pub fn push(b: &mut Builder, values: &[Value]) {
-    // Any store or push would hide where the others came from.
-    let sources: SmallVec<[Option<Value>; 2]> =
-        values.iter().map(|&value| loaded_from(b, value)).collect();
-    for (&value, source) in values.iter().zip(sources) {
-        let value = as_double(b, value).unwrap_or(value);
+    for &value in values {
+        if let Some(constant) = as_short_constant(b, value) {
+            access(b, isa::FLD, b.ty(constant), constant);
+            continue;
+        }
         let ty = b.ty(value);
-        let address = source.unwrap_or_else(|| {
-            let copy = temporary(b, ty);
+        let address = loaded_from(b, value).unwrap_or_else(|| {
+            let copy = private_slot(b, ty);
             b.store(copy, value);
             copy
         });
@@ -76,11 +114,21 @@ pub fn pop(b: &mut Builder, ty: Type) -> Value {
 }
 
 fn pop_by(b: &mut Builder, op: isa::Op, ty: Type) -> Value {
-    let bytes = u64::from(ty.bytes().next_power_of_two());
-    let slot = b.new_slot(bytes, bytes, SlotRole::WrittenOnce);
-    let address = b.frame(FramePlace::Slot(slot));
+    let address = private_slot(b, ty);
     access(b, op, ty, address);
     b.load(ty, address)
+}
+
+/// A store of a value that is in memory or constant, by way of the stack. At this size, neither a
+/// load nor a store changes any bit or raises an exception.
+pub(super) fn store(b: &mut Builder, address: Value, value: Value) -> Option<Value> {
+    if b.function.avoids_vectors {
+        return None;
+    }
+    loaded_from(b, value).or_else(|| as_short_constant(b, value))?;
+    push(b, &[value]);
+    access(b, isa::FSTP, Type::F80, address);
+    Some(address)
 }
 
 pub(super) fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
@@ -92,6 +140,8 @@ pub(super) fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::FMul, _) => Some(isa::FMULP),
         (Op::FDiv, _) => Some(isa::FDIVP),
         (Op::Sqrt, _) => Some(isa::FSQRT),
+        (Op::FNeg, _) if loaded_from(b, x).is_some() => Some(isa::FCHS),
+        (Op::FAbs, _) if loaded_from(b, x).is_some() => Some(isa::FABS),
         (Op::FloatExtend | Op::FloatTrunc, Type::F32 | Type::F64)
         | (Op::IntToFloat(Sign::Signed) | Op::FloatToInt(Sign::Signed), Type::I32 | Type::I64) => {
             None

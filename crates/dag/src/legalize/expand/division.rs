@@ -95,13 +95,16 @@ fn with_lanes<T>(
     }
 }
 
-/// With no remainder, an odd divisor has an inverse modulo the word.
+/// The number whose product with an odd one is 1, modulo `2^128` and so modulo any word.
+pub(crate) fn inverse_of_odd(odd: u128) -> u128 {
+    // Each of Newton's steps doubles the number of right bits, from three.
+    (0..6).fold(odd, |guess, _| guess.wrapping_mul(2u128.wrapping_sub(odd.wrapping_mul(guess))))
+}
+
+/// With no remainder, dividing by an odd number is multiplying by its inverse.
 fn exact(b: &mut Builder, sign: Sign, x: Value, divisors: &[i128]) -> Value {
-    let inverse = |divisor: &i128| {
-        let odd = (divisor >> divisor.trailing_zeros()) as u64;
-        // Each of Newton's steps doubles the number of right bits, from three.
-        (0..5).fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))))
-    };
+    let inverse =
+        |divisor: &i128| inverse_of_odd((divisor >> divisor.trailing_zeros()) as u128) as u64;
     let shifted = with_lanes(b, Op::Shr(sign), x, divisors, |d| d.trailing_zeros().into());
     with_lanes(b, Op::Mul, shifted, divisors, inverse)
 }
@@ -194,7 +197,8 @@ fn signed(b: &mut Builder, x: Value, divisors: &[i128]) -> Value {
         d if d.is_power_of_two() => {
             Reciprocal { factor: (1 << (width - 1)) + 1, shift: d.ilog2() - 1 }
         }
-        d => Reciprocal::new(d, ty.sign_bit(), width),
+        // The least number may have an error of a whole one, since it is rounded the other way.
+        d => Reciprocal::new(d, ty.sign_bit() - 1, width),
     };
     let plans: PerLane<Reciprocal> = divisors.iter().map(plan).collect();
     let floor = if ty.is_word() && width <= 32 {

@@ -52,6 +52,7 @@ pub fn widened(b: &mut Builder, e: Expr, bits: u32) -> Option<Value> {
         _ => return None,
     };
     let mut operands: Values = e.operands.iter().map(|&x| b.convert(sign, x, wide)).collect();
+    let kept_flags = if e.op == Op::TrailingZeros { Flags::EDGE_POISON } else { Flags::EXACT };
     let result = match e.op {
         Op::Compare(_) | Op::ThreeWay(_) => {
             return Some(b.make(e.op, e.ty, &operands));
@@ -73,7 +74,7 @@ pub fn widened(b: &mut Builder, e: Expr, bits: u32) -> Option<Value> {
             let reversed = b.make(e.op, wide, &operands);
             b.binary_with(Op::Shr(Unsigned), reversed, spare)
         }
-        _ => b.build(Expr::new(e.op, wide, &operands).with_flags(e.flags & Flags::EXACT)),
+        _ => b.build(Expr::new(e.op, wide, &operands).with_flags(e.flags & kept_flags)),
     };
     Some(b.convert(Unsigned, result, narrow))
 }

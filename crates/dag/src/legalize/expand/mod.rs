@@ -10,6 +10,7 @@ mod integer;
 mod library;
 
 pub(super) use division::by_power_of_two as divide_by_power_of_two;
+pub(crate) use division::inverse_of_odd;
 pub use format::{FloatFormat, power_of_two};
 pub use integer::widened;
 pub use library::{Names, name_for};

@@ -20,6 +20,7 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
             }
             product(b, &x, &y)
         }
+        Op::MulHigh(Signed) => return Some(signed_high_half(b, e.operands[0], e.operands[1])),
         Op::Div(sign) | Op::Rem(sign) => return Some(divide(b, e, sign, &x, &y)),
         Op::Shl | Op::Shr(_) => {
             let is_signed = e.op == Op::Shr(Signed);
@@ -102,28 +103,45 @@ fn sum_overflows(b: &mut Builder, checked: Checked, sign: Sign, x: &[Value], y: 
     b.make(Op::Result((x.len() - plain) as u32 + u32::from(sign == Signed)), Type::I1, &[chain])
 }
 
-/// An unsigned product of two limbs each, by the terms of its high limb.
+/// The terms of the high limb of a product of two limbs each: the carry from below, and the sum of
+/// the cross products.
+fn high_limb_terms(b: &mut Builder, x: &[Value], y: &[Value]) -> [Value; 2] {
+    let cross = [b.binary(Op::Mul, x[1], y[0]), b.binary(Op::Mul, x[0], y[1])];
+    [b.binary(Op::MulHigh(Unsigned), x[0], y[0]), b.make(Op::Add, Type::I64, &cross)]
+}
+
+/// An unsigned product of two limbs each, from the multiplications that give its value. Unless both
+/// factors are long, one cross product is zero, so their sum cannot carry.
 fn product_overflows(b: &mut Builder, x: &[Value], y: &[Value]) -> Value {
-    let overflows = |b: &mut Builder, checked, x, y| {
-        b.make(Op::Overflows(checked, Unsigned), Type::I1, &[x, y])
-    };
-    let [x_is_long, y_is_long] = [x[1], y[1]].map(|high| b.compare_with(IntCond::Ne, high, 0));
-    let mut found = b.binary(Op::And, x_is_long, y_is_long);
-    let mut high = b.binary(Op::MulHigh(Unsigned), x[0], y[0]);
-    for (low, other) in [(y[0], x[1]), (x[0], y[1])] {
-        let term = b.binary(Op::Mul, other, low);
-        for test in [overflows(b, Checked::Mul, other, low), overflows(b, Checked::Add, high, term)]
-        {
-            found = b.binary(Op::Or, found, test);
-        }
-        high = b.binary(Op::Add, high, term);
+    let x_is_short = b.compare_with(IntCond::Eq, x[1], 0);
+    let mut excess = b.select(x_is_short, x[1], y[1]);
+    for (high, low) in [(x[1], y[0]), (y[1], x[0])] {
+        let lost = b.binary(Op::MulHigh(Unsigned), high, low);
+        excess = b.binary(Op::Or, excess, lost);
     }
-    found
+    let has_excess = b.compare_with(IntCond::Ne, excess, 0);
+    let terms = high_limb_terms(b, x, y);
+    let carries = b.make(Op::Overflows(Checked::Add, Unsigned), Type::I1, &terms);
+    b.binary(Op::Or, has_excess, carries)
+}
+
+/// Read as unsigned, a negative factor is too large by `2^width`, which adds the other to the high half.
+fn signed_high_half(b: &mut Builder, x: Value, y: Value) -> Value {
+    let unsigned = b.binary(Op::MulHigh(Unsigned), x, y);
+    [(x, y), (y, x)].into_iter().fold(unsigned, |high, (factor, other)| {
+        let is_negative = expand::sign_mask(b, factor);
+        let surplus = b.binary(Op::And, is_negative, other);
+        b.binary(Op::Sub, high, surplus)
+    })
 }
 
 fn product(b: &mut Builder, x: &[Value], y: &[Value]) -> Values {
     if let (Some(x), Some(y)) = (as_signed_word(b, x), as_signed_word(b, y)) {
         return [b.binary(Op::Mul, x, y), b.binary(Op::MulHigh(Signed), x, y)][..].into();
+    }
+    if x.len() == 2 {
+        let terms = high_limb_terms(b, x, y);
+        return [b.binary(Op::Mul, x[0], y[0]), b.make(Op::Add, Type::I64, &terms)][..].into();
     }
     let zero = b.constant(Type::I64, 0);
     let mut total = Values::from_elem(zero, x.len());
@@ -156,6 +174,12 @@ fn divide(b: &mut Builder, e: Expr, sign: Sign, x: &[Value], y: &[Value]) -> Val
         if ones == 1 || is_negative {
             return expand::divide_by_power_of_two(b, e, log, is_negative);
         }
+        if let (Unsigned, &[divisor @ (1..), 0]) = (sign, &limbs[..])
+            && u64::MAX.is_multiple_of(divisor >> log)
+            && significant(b, x) == 2
+        {
+            return divide_by_sum_of_limbs(b, e, divisor);
+        }
     }
     let is_quotient = matches!(e.op, Op::Div(_));
     if significant(b, x) <= 1 && significant(b, y) <= 1 {
@@ -172,6 +196,32 @@ fn divide(b: &mut Builder, e: Expr, sign: Sign, x: &[Value], y: &[Value]) -> Val
         (false, Unsigned) => "__umodti3",
     };
     b.call_runtime(name, e.ty, e.operands)
+}
+
+/// An unsigned `i128` by a divisor whose odd part leaves 1 of `2^64`, as 3, 5 and 10 do. By that part,
+/// the sum of the limbs has the same remainder as the whole. What is left divides exactly.
+fn divide_by_sum_of_limbs(b: &mut Builder, e: Expr, divisor: u64) -> Value {
+    let (x, shift) = (e.operands[0], u64::from(divisor.trailing_zeros()));
+    let odd = divisor >> shift;
+    let reduced = b.binary_with(Op::Shr(Unsigned), x, shift);
+    let limbs = parts(b, reduced);
+    let wrapped = b.make(Op::Add, Type::I64, &limbs);
+    let carry = b.make(Op::Overflows(Checked::Add, Unsigned), Type::I1, &limbs);
+    let zero = b.constant(Type::I64, 0);
+    let chain = b.effect(Op::CarryChain(Checked::Add), &[carry, wrapped, zero]);
+    let sum = b.make(Op::Result(0), Type::I64, &[chain]);
+    let remainder = b.binary_with(Op::Rem(Unsigned), sum, odd);
+    if e.op == Op::Rem(Unsigned) {
+        let raised = b.binary_with(Op::Shl, remainder, shift);
+        let shifted_out = b.binary_with(Op::And, parts(b, x)[0], (1 << shift) - 1);
+        let whole = b.binary(Op::Or, raised, shifted_out);
+        return b.convert(Unsigned, whole, e.ty);
+    }
+    let remainder = b.convert(Unsigned, remainder, e.ty);
+    let multiple = b.binary(Op::Sub, reduced, remainder);
+    let inverse = expand::inverse_of_odd(odd.into());
+    let inverse = b.wide_constant(e.ty, &[inverse as u64, (inverse >> 64) as u64]);
+    b.binary(Op::Mul, multiple, inverse)
 }
 
 /// Shifts `kept`, with the bits of `entering` following it in: first by whole limbs, in a stage for

@@ -82,6 +82,9 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
             b.make(e.op, e.ty, &[exchange])
         }
         (Op::Load | Op::OrderedLoad, _) => memory::load(b, e),
+        (Op::Store, &[_, stored]) if b.ty(stored) == Type::F80 => {
+            { b.target }.expand(b, e).unwrap_or_else(|| memory::store(b, e))
+        }
         (Op::Store | Op::OrderedStore, _) => memory::store(b, e),
         (Op::Trunc, &[x]) => {
             let parts = parts(b, x);

@@ -1,0 +1,121 @@
+//! Selects of scalars, and of whole vectors.
+
+use faro_dag::{IntCond, Op, Sign, Type, Value};
+use faro_isa::{self as isa, RegClass, Width};
+use faro_machine::ssa::VReg;
+use faro_machine::{Condition, Opcode};
+use faro_x86::native::float_predicate;
+
+use crate::operand::Arg;
+use crate::{Selector, full_width};
+
+impl Selector<'_> {
+    pub(crate) fn choose(&mut self, ty: Type, condition: Value, yes: Value, no: Value) -> VReg {
+        // No register holds poison, so either side may stand in for an undefined one.
+        if let Some(only) = [(yes, no), (no, yes)]
+            .into_iter()
+            .find_map(|(side, other)| self.dag.is_unspecified(other).then_some(side))
+        {
+            return self.reg(only);
+        }
+        if let Some(made) = self.logic(self.node) {
+            return made;
+        }
+        if let Some(made) = self.masked_by_sign(ty, condition, yes, no) {
+            return made;
+        }
+        if let (Type::F32 | Type::F64, (Op::FCompare(cond), &[x, y])) = (ty, self.inner(condition))
+            && self.dag.ty(x) == ty
+        {
+            let (compare, blend) = if ty == Type::F32 {
+                (isa::VCMPSS, isa::VBLENDVPS)
+            } else {
+                (isa::VCMPSD, isa::VBLENDVPD)
+            };
+            let mask = Arg::reg(
+                self.instruction(compare, ty, &[x, y], Some(float_predicate(cond))),
+                Width::B64,
+            );
+            let (op, args) = match (self.dag.is_zero(yes), self.dag.is_zero(no)) {
+                (_, true) => (isa::VANDPS, &[mask, self.arg(yes, Width::B64)][..]),
+                (true, _) => (isa::VANDNPS, &[mask, self.arg(no, Width::B64)][..]),
+                _ => (blend, &[self.arg(no, Width::B64), self.arg(yes, Width::B64), mask][..]),
+            };
+            return self.define(op, RegClass::Vector, Width::B64, args);
+        }
+        let (yes, no) = match self.dag.view(condition) {
+            (Op::Compare(IntCond::Eq), &[x, y]) => (self.equal_register(yes, x, y), no),
+            (Op::Compare(IntCond::Ne), &[x, y]) => (yes, self.equal_register(no, x, y)),
+            _ => (yes, no),
+        };
+        self.move_if(ty, yes, no, |s| s.flags(condition))
+    }
+
+    /// `x < 0 ? y : 0` => `(x >> 31) & y`, which needs no zero.
+    fn masked_by_sign(
+        &mut self,
+        ty: Type,
+        condition: Value,
+        yes: Value,
+        no: Value,
+    ) -> Option<VReg> {
+        let (Op::Compare(IntCond::Lt(Sign::Signed)), &[x, zero]) = self.inner(condition) else {
+            return None;
+        };
+        let (own, width) = (self.dag.ty(x), full_width(ty));
+        let fits = ty.is_word() && ty != Type::I1 && own.bits() >= width.bits();
+        if !fits || !self.dag.is_zero(zero) || !self.dag.is_zero(no) {
+            return None;
+        }
+        let (source, other) = (self.reg(x), self.any_arg(yes, width));
+        let mask =
+            self.tied(isa::SAR, full_width(own), source, &[Arg::Imm((own.bits() - 1).into())]);
+        Some(self.tied(isa::AND, width, mask, &[other]))
+    }
+
+    /// A side that is chosen where `x == y`. If it is the constant `y`, then `x` has it at hand.
+    fn equal_register(&mut self, side: Value, x: Value, y: Value) -> Value {
+        let is_computed_only_for_test = self.dag.op(x) == Op::And || self.is_foldable(x);
+        if side != y || !self.dag.is_constant(y) || is_computed_only_for_test {
+            return side;
+        }
+        // It now has two readers, so neither may absorb it.
+        self.reg(x);
+        x
+    }
+
+    /// `yes` if the condition that `test` emits holds, else `no`.
+    pub(crate) fn move_if(
+        &mut self,
+        ty: Type,
+        yes: Value,
+        no: Value,
+        test: impl FnOnce(&mut Self) -> Condition,
+    ) -> VReg {
+        let width = full_width(ty);
+        let keeps_yes = !self.is_foldable(yes)
+            && (self.is_foldable(no) || self.tie_merit(yes) > self.tie_merit(no));
+        let (kept, moved) = if keeps_yes { (yes, no) } else { (no, yes) };
+        self.bind(kept, self.destination);
+        let source = self.own_reg(kept);
+        let from =
+            if ty.is_word() { self.arg_or_load(moved, width) } else { self.arg(moved, width) };
+        let condition = test(self);
+        self.keep_flags();
+        let condition = if moved == yes { condition } else { condition.invert() };
+        match condition {
+            _ if !ty.is_word() => {
+                self.tied_pseudo(Opcode::CopyIf(condition), width, source, &[from])
+            }
+            Condition::Simple(cond) => self.tied(cond.cmov(), width, source, &[from]),
+            Condition::UnequalOrUnordered => {
+                let partly = self.tied(isa::CMOVNE, width, source, &[from]);
+                self.tied(isa::CMOVP, width, partly, &[from])
+            }
+            Condition::EqualAndOrdered => {
+                let partly = self.tied(isa::CMOVE, width, source, &[from]);
+                self.tied(isa::CMOVP, width, partly, &[Arg::reg(source, width)])
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+; An expression of `long double` stays on the x87's stack.
+
+define void @two_products(ptr %a, ptr %b, ptr %c, ptr %out) {
+  %x = load x86_fp80, ptr %a
+  %y = load x86_fp80, ptr %b
+  %z = load x86_fp80, ptr %c
+  %first = fmul x86_fp80 %x, %y
+  %second = fmul x86_fp80 %y, %z
+  %r = fsub x86_fp80 %first, %second
+  store x86_fp80 %r, ptr %out
+  ret void
+}
+; ASM: fldt (%rdi)
+; ASM: fldt (%rsi)
+; ASM: fmulp %st, %st(1)
+; ASM: fldt (%rsi)
+; ASM: fldt (%rdx)
+; ASM: fmulp %st, %st(1)
+; ASM: fsubrp %st, %st(1)
+; ASM: fstpt (%rcx)
+; ASM: retq
+
+define x86_fp80 @out_of_order(x86_fp80 %a, x86_fp80 %b) {
+  %sum = fadd x86_fp80 %a, %b
+  %difference = fsub x86_fp80 %a, %b
+  %product = fmul x86_fp80 %a, %b
+  %square = fmul x86_fp80 %sum, %sum
+  %ratio = fdiv x86_fp80 %product, %difference
+  %negated = fneg x86_fp80 %ratio
+  %rest = fsub x86_fp80 %negated, %square
+  %r = fdiv x86_fp80 %rest, 0xK4000C000000000000000
+  ret x86_fp80 %r
+}
+; RUN: 6.0, 3.0 -> -29.0
+; ASM: fldt 8(%rsp)
+; ASM: fldt 24(%rsp)
+; ASM: faddp %st, %st(1)
+; ASM: fldt 8(%rsp)
+; ASM: fldt 24(%rsp)
+; ASM: fsubrp %st, %st(1)
+; ASM: fldt 8(%rsp)
+; ASM: fldt 24(%rsp)
+; ASM: fmulp %st, %st(1)
+; ASM: fld %st(2)
+; ASM: fxch %st(1)
+; ASM: fxch %st(3)
+; ASM: fmulp %st, %st(1)
+; ASM: fxch %st(2)
+; ASM: fdivp %st, %st(1)
+; ASM: fchs
+; ASM: fsubp %st, %st(1)
+; ASM: fdivs .LCPI_0(%rip)
+; ASM: retq
+
+define double @more_than_fit(double %x) {
+  %a = fpext double %x to x86_fp80
+  %b = fadd x86_fp80 %a, %a
+  %c = fadd x86_fp80 %b, %a
+  %d = fadd x86_fp80 %c, %a
+  %e = fadd x86_fp80 %d, %a
+  %f = fadd x86_fp80 %e, %a
+  %g = fadd x86_fp80 %f, %a
+  %h = fadd x86_fp80 %g, %a
+  %i = fadd x86_fp80 %h, %a
+  %s1 = fsub x86_fp80 %b, %i
+  %s2 = fsub x86_fp80 %c, %s1
+  %s3 = fmul x86_fp80 %s2, %h
+  %s4 = fdiv x86_fp80 %s3, %d
+  %s5 = fsub x86_fp80 %g, %s4
+  %s6 = fsub x86_fp80 %s5, %e
+  %s7 = fdiv x86_fp80 %s6, %f
+  %s8 = fsub x86_fp80 %a, %s7
+  %r = fptrunc x86_fp80 %s8 to double
+  ret double %r
+}
+; RUN: 1.0 -> 4.0
+
+define { x86_fp80, x86_fp80 } @sum_and_difference(x86_fp80 %a, x86_fp80 %b) noinline {
+  %sum = fadd x86_fp80 %a, %b
+  %difference = fsub x86_fp80 %a, %b
+  %half = insertvalue { x86_fp80, x86_fp80 } poison, x86_fp80 %sum, 0
+  %r = insertvalue { x86_fp80, x86_fp80 } %half, x86_fp80 %difference, 1
+  ret { x86_fp80, x86_fp80 } %r
+}
+
+define x86_fp80 @across_a_call(x86_fp80 %a, x86_fp80 %b) {
+  %product = fmul x86_fp80 %a, %b
+  %both = call { x86_fp80, x86_fp80 } @sum_and_difference(x86_fp80 %product, x86_fp80 %b)
+  %sum = extractvalue { x86_fp80, x86_fp80 } %both, 0
+  %difference = extractvalue { x86_fp80, x86_fp80 } %both, 1
+  %ratio = fdiv x86_fp80 %sum, %difference
+  %r = fsub x86_fp80 %ratio, %product
+  ret x86_fp80 %r
+}
+; RUN: 3.0, 2.0 -> -4.0
+
+; The load comes before the store to the same place.
+define x86_fp80 @exchange(ptr %p, x86_fp80 %new) {
+  %old = load x86_fp80, ptr %p
+  store x86_fp80 %new, ptr %p
+  %r = fsub x86_fp80 %old, %new
+  ret x86_fp80 %r
+}
+; RUN: &i64[0xc000000000000000, 0x4000 => 0x8000000000000000, 0x3fff], 1.0 -> 2.0
