@@ -4,6 +4,7 @@
 #![cfg(has_jit)]
 #![allow(unsafe_code, reason = "generated code can only be called through a raw pointer")]
 
+use std::process::Command;
 use std::{env, fs};
 
 /// Uses all that a module can hold: code, data, an unwind table, a thread-local variable with a
@@ -38,8 +39,16 @@ fn usage() -> (usize, usize) {
 
 #[test]
 fn rounds_do_not_grow_the_process() {
-    const WARM_UP: i64 = 500;
-    let rounds = env::var("FARO_ROUNDS").map_or(1500, |rounds| rounds.parse().unwrap());
+    const WARM_UP: i64 = 100;
+    // `malloc` counts the blocks in its threads' caches as in use, so the test runs again without those.
+    const NO_CACHES: &str = "glibc.malloc.tcache_count=0";
+    if env::var_os("GLIBC_TUNABLES").is_none_or(|tunables| tunables != NO_CACHES) {
+        let mut again = Command::new(env::current_exe().unwrap());
+        return assert!(
+            again.arg("--nocapture").env("GLIBC_TUNABLES", NO_CACHES).status().unwrap().success()
+        );
+    }
+    let rounds = env::var("FARO_ROUNDS").map_or(1000, |rounds| rounds.parse().unwrap());
     let jit = faro::Jit::new(&faro::Options::default()).unwrap();
     let round = |round| {
         // SAFETY: the module is sound, and the function has this type.
@@ -57,6 +66,6 @@ fn rounds_do_not_grow_the_process() {
     (WARM_UP..WARM_UP + rounds).for_each(round);
     let after = usage();
     println!("bytes and pages: {before:?} before, {after:?} after {rounds} rounds");
-    // The slack is for `malloc`'s caches, and is less than its smallest block for each round.
-    assert!(after.0 <= before.0 + 32_000 && after.1 <= before.1 + 64);
+    // The slack is a quarter of what `malloc`'s smallest block would come to in 1,000 rounds.
+    assert!(after.0 <= before.0 + 8_000 && after.1 <= before.1 + 64);
 }
