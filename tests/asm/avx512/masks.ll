@@ -109,3 +109,12 @@ define void @prefers_zmm(ptr %p) "min-legal-vector-width"="0" "prefer-vector-wid
   ret void
 }
 ; LACKS: ymm
+
+; The compare has four lanes, and the mask eight. Inverting its predicate would leave the others off.
+define <8 x i32> @short_compare_chooses_zeros(<4 x i32> %x, <8 x i32> %y) {
+  %low = icmp eq <4 x i32> %x, splat (i32 1)
+  %on = shufflevector <4 x i1> %low, <4 x i1> zeroinitializer, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %r = select <8 x i1> %on, <8 x i32> zeroinitializer, <8 x i32> %y
+  ret <8 x i32> %r
+}
+; RUN: <1, 0, 1, 0>, 5 -> <0, 5, 0, 5, 5, 5, 5, 5>

@@ -80,7 +80,7 @@ impl Folder<'_> {
         if !is_cleared(b, yes) && !is_private(b, no) {
             return None;
         }
-        let off = mask_logic::inverse(b, on)?;
+        let off = mask_logic::inverse(b, on, ty.lanes())?;
         self.masked(b, ty, off, no, yes)
     }
 

@@ -134,7 +134,7 @@ fn computed(b: &mut Builder, word: Value, lanes: usize, depth: u32) -> Option<Va
             let register = computed(b, x, lanes, depth + 1)?;
             let not = by_lane(word_for(lanes), [isa::KNOTB, isa::KNOTW, isa::KNOTD, isa::KNOTQ]);
             Some(
-                inverse(b, register)
+                inverse(b, register, lanes)
                     .unwrap_or_else(|| b.machine(not, Type::PREDICATE, &[register])),
             )
         }
@@ -173,9 +173,10 @@ fn compare(b: &Builder, register: Value) -> Option<(Machine, usize)> {
     (is_compare && is_free).then(|| (machine, b.ty(first).lanes()))
 }
 
-/// The compare that holds in the other lanes. Above its lanes it is still zero.
-pub fn inverse(b: &mut Builder, register: Value) -> Option<Value> {
-    let (machine, _) = compare(b, register)?;
+/// The compare that gives the opposite in each of the low `lanes` bits. Above its own lanes a compare
+/// gives zeros whatever its predicate, so it must have that many.
+pub fn inverse(b: &mut Builder, register: Value, lanes: usize) -> Option<Value> {
+    let (machine, _) = compare(b, register).filter(|&(_, own)| own >= lanes)?;
     let (op, sources) = (op_of(machine), Values::from(b.operands(register)));
     let ty = b.ty(sources[0]);
     let inverse = match op {
@@ -198,7 +199,7 @@ fn absorbed(b: &mut Builder, op: Op, [x, y]: [Value; 2], bits: usize) -> Option<
     let all = low_bits(lanes as u32);
     match (op, b.bits_of(other)) {
         _ if lanes > bits => None,
-        (Op::Xor, Some(flipped)) if flipped == all => inverse(b, register),
+        (Op::Xor, Some(flipped)) if flipped == all => inverse(b, register, lanes),
         (Op::And, Some(kept)) => (kept & all == all).then_some(register),
         (Op::And, None) => {
             let mut sources = Values::from(b.operands(register));

@@ -51,6 +51,13 @@ pub fn word_of(b: &mut Builder, mask: Value) -> Value {
     b.convert(Sign::Unsigned, bits, word_for(lanes))
 }
 
+/// The same, for mixing with another mask's: an integer is poison as a whole, where a mask is so lane
+/// by lane. No rule finds poison in what an instruction gives.
+fn frozen_word_of(b: &mut Builder, mask: Value) -> Value {
+    let word = word_of(b, mask);
+    if matches!(b.op(word), Op::Machine(_)) { word } else { b.unary(Op::Freeze, word) }
+}
+
 /// The mask of type `ty` that is the low bits of a word.
 pub fn of_word(b: &mut Builder, word: Value, ty: Type) -> Value {
     let bits = b.convert(Sign::Unsigned, word, Type::int(ty.lanes() as u32));
@@ -156,7 +163,7 @@ pub fn producer(b: &mut Builder, e: Expr) -> Option<Value> {
             b.binary(op, x, y)
         }
         (Op::Select, &[condition, yes, no]) => {
-            let (yes, no) = (word_of(b, yes), word_of(b, no));
+            let (yes, no) = (frozen_word_of(b, yes), frozen_word_of(b, no));
             if b.ty(condition).is_vector() {
                 let on = word_of(b, condition);
                 let off = b.not(on);
@@ -199,9 +206,8 @@ fn shuffle(b: &mut Builder, sources: &[Value], lanes: &[Lane]) -> Option<Value> 
     let mut all = b.constant(ty, 0);
     for ((source, distance), places) in runs {
         let source = sources[usize::from(source)];
-        let (word, own) = (word_of(b, source), low_bits(b.ty(source).lanes() as u32));
-        // An integer is poison as a whole, where a mask is so lane by lane.
-        let word = if sources.len() > 1 { b.unary(Op::Freeze, word) } else { word };
+        let word = if sources.len() > 1 { frozen_word_of(b, source) } else { word_of(b, source) };
+        let own = low_bits(b.ty(source).lanes() as u32);
         let (down, up) = ((-distance).max(0) as u64, distance.max(0) as u64);
         let lowered = b.binary_with(Op::Shr(Sign::Unsigned), word, down);
         let resized = b.convert(Sign::Unsigned, lowered, ty);

@@ -81,7 +81,8 @@ impl Tree {
             _ if kept.is_some_and(|kept| uncast(b, kept) == leaf) => 0,
             Op::Load if b.has_one_use(leaf) => 4,
             _ if b.is_constant(leaf) => 3,
-            _ if is_private(b, leaf) || b.op(leaf) == Op::Parameter => 1,
+            _ if is_private(b, leaf) => 1,
+            Op::Parameter | Op::Argument(_) if b.has_one_use(leaf) => 1,
             _ => 2,
         });
         // Only the last source can be memory.
