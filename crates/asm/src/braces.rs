@@ -1,7 +1,7 @@
 //! What AVX-512 writes in braces: masks, zeroing, broadcasts and rounding modes.
 
 use faro_isa::{Decorations, StaticRounding};
-use faro_mc::{Inst, Operand, Reg, RegKind, Syntax};
+use faro_mc::{Inst, Operand, RegKind, RegName, Syntax};
 
 use crate::Fault;
 use crate::cursor::{Cursor, lowercase};
@@ -39,14 +39,14 @@ impl Braces {
         if let Some(rounding) = StaticRounding::ALL.into_iter().find(|each| each.name() == word) {
             return self.decorations.rounding().is_none().then(|| rounding.into());
         }
-        match (word, operand, Reg::from_name(word.as_bytes())) {
+        match (word, operand, RegName::from_name(word.as_bytes())) {
             ("vex", None, _) => {
                 self.wants_vex = true;
                 Some(Decorations::NONE)
             }
             ("evex", None, _) => Some(Decorations::EVEX),
             ("z", Some(_), _) => Some(Decorations::ZEROING),
-            (_, Some(_), Some(Reg { kind: RegKind::Mask, number: number @ 1.. }))
+            (_, Some(_), Some(RegName { kind: RegKind::Mask, number: number @ 1.. }))
                 if self.mask == 0 =>
             {
                 self.mask = number;

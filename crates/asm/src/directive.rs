@@ -1,7 +1,7 @@
 //! Directives about sections, symbols and unwinding.
 
 use faro_mc::{
-    Binding, Cfi, Item, Reg, Section, SectionFlags, SectionKind, Symbol, SymbolKind, Syntax,
+    Binding, Cfi, Item, RegName, Section, SectionFlags, SectionKind, Symbol, SymbolKind, Syntax,
     Visibility,
 };
 
@@ -267,12 +267,12 @@ impl Parser<'_, '_> {
     }
 
     /// A register by its name, with or without `%`, or by its DWARF number.
-    fn unwind_register(&mut self, cursor: &mut Cursor) -> Result<Reg, Fault> {
+    fn unwind_register(&mut self, cursor: &mut Cursor) -> Result<RegName, Fault> {
         if let Some(reg) = operand::register(cursor, Syntax::Intel)? {
             return Ok(reg);
         }
         let number = self.constant(cursor)?;
-        Reg::all()
+        RegName::all()
             .find(|reg| i64::from(reg.dwarf_number()) == number)
             .ok_or_else(|| format!("no register has the number {number}"))
     }

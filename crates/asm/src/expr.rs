@@ -1,6 +1,6 @@
 //! Expressions: sums of a number, symbols and, in Intel's addresses, registers.
 
-use faro_mc::{Item, Reference, Reg, Reloc, Symbol, Syntax};
+use faro_mc::{Item, Reference, RegName, Reloc, Symbol, Syntax};
 use smallvec::SmallVec;
 
 use crate::cursor::{Cursor, lowercase};
@@ -14,7 +14,7 @@ pub(crate) struct Value {
     pub minus: Option<Symbol>,
     pub number: i64,
     /// A register that is not multiplied has no factor.
-    pub registers: SmallVec<[(Reg, Option<i64>); 2]>,
+    pub registers: SmallVec<[(RegName, Option<i64>); 2]>,
     pub is_bracketed: bool,
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use faro_isa::{self as isa, Cond, FLOAT_PREDICATES, Op};
-use faro_mc::{Operand, Reg, RegKind};
+use faro_mc::{Operand, RegKind, RegName};
 
 use crate::instruction::Operands;
 
@@ -90,8 +90,8 @@ pub(crate) fn string_instruction(name: &str, operands: &[Operand]) -> Option<Op>
     let is_implied = |operand: &Operand| match operand {
         Operand::Mem(mem) => {
             let has_usual_segment =
-                mem.segment.is_none_or(|segment| segment.number < Reg::FS.number);
-            matches!(mem.base, Some(Reg::RSI | Reg::RDI))
+                mem.segment.is_none_or(|segment| segment.number < RegName::FS.number);
+            matches!(mem.base, Some(RegName::RSI | RegName::RDI))
                 && mem.index.is_none()
                 && mem.displacement == 0
                 && has_usual_segment
@@ -114,7 +114,7 @@ pub(crate) fn suffix_size(suffix: &str) -> Option<u8> {
 /// The bytes in a general register or sized memory, or zero.
 pub(crate) fn size(operand: &Operand) -> u8 {
     match operand {
-        Operand::Reg(Reg { kind: RegKind::HighByte, .. }) => 1,
+        Operand::Reg(RegName { kind: RegKind::HighByte, .. }) => 1,
         Operand::Reg(reg) if reg.is_gpr() => 1 << reg.kind as u8,
         Operand::Mem(mem) => mem.bytes,
         _ => 0,
@@ -125,7 +125,7 @@ pub(crate) fn size(operand: &Operand) -> u8 {
 /// Returns the mnemonic, which a few operands change.
 pub(crate) fn complete(op: Op, operands: &mut Operands) -> Op {
     use Operand::Reg as R;
-    let [st0, st1] = [Reg::ST0, Reg::ST1].map(R);
+    let [st0, st1] = [RegName::ST0, RegName::ST1].map(R);
     let pops =
         matches!(op, isa::FADDP | isa::FMULP | isa::FSUBP | isa::FSUBRP | isa::FDIVP | isa::FDIVRP);
     let takes_two =
@@ -136,20 +136,20 @@ pub(crate) fn complete(op: Op, operands: &mut Operands) -> Op {
         (isa::SHL | isa::SHR | isa::SAR | isa::ROL | isa::ROR | isa::RCL | isa::RCR, [_]) => {
             operands.push(1.into())
         }
-        (isa::SHLD | isa::SHRD, [_, _]) => operands.push(Reg::CL.into()),
+        (isa::SHLD | isa::SHRD, [_, _]) => operands.push(RegName::CL.into()),
         (isa::IMUL, &[to, Operand::Imm(_) | Operand::Symbol(_)]) => operands.insert(0, to),
         (
             isa::BLENDVPS | isa::BLENDVPD | isa::PBLENDVB | isa::SHA256RNDS2,
-            [_, _, R(Reg { kind: RegKind::Xmm, number: 0 })],
+            [_, _, R(RegName { kind: RegKind::Xmm, number: 0 })],
         ) => operands.truncate(2),
         (isa::MONITOR | isa::MWAIT | isa::MONITORX | isa::MWAITX, _) => operands.clear(),
-        (isa::FNSTSW | isa::FSTSW, []) => operands.push(Reg::AX.into()),
+        (isa::FNSTSW | isa::FSTSW, []) => operands.push(RegName::AX.into()),
         (_, []) if pops => operands.extend([st1, st0]),
         (_, [_]) if pops => operands.push(st0),
         (_, []) if sets_flags => operands.extend([st0, st1]),
         (_, [R(_)]) if sets_flags || takes_two => operands.insert(0, st0),
         (_, []) if hides_top => operands.push(st1),
-        (_, &([R(Reg::ST0), other] | [other, R(Reg::ST0)])) if hides_top => {
+        (_, &([R(RegName::ST0), other] | [other, R(RegName::ST0)])) if hides_top => {
             *operands = smallvec::smallvec![other]
         }
         (isa::MOVSX, [_, from]) if size(from) == 4 => return isa::MOVSXD,

@@ -1,6 +1,6 @@
 //! An instruction's operands, in either syntax.
 
-use faro_mc::{Mem, Operand, Reg, RegKind, Syntax};
+use faro_mc::{Mem, Operand, RegKind, RegName, Syntax};
 
 use crate::cursor::{Cursor, lowercase};
 use crate::expr::Value;
@@ -20,7 +20,7 @@ const SIZES: [(&str, u8); 10] = [
 ];
 
 /// Takes a register if one comes next. Only Intel syntax may leave out the `%`.
-pub(crate) fn register(cursor: &mut Cursor, syntax: Syntax) -> Result<Option<Reg>, Fault> {
+pub(crate) fn register(cursor: &mut Cursor, syntax: Syntax) -> Result<Option<RegName>, Fault> {
     let mut after = *cursor;
     let has_sigil = after.eat(b'%');
     if !has_sigil && syntax == Syntax::Att {
@@ -36,8 +36,8 @@ pub(crate) fn register(cursor: &mut Cursor, syntax: Syntax) -> Result<Option<Reg
             after.expect(b')')?;
             number = digit - b'0';
         }
-        Reg::st(number)
-    } else if let Some(reg) = Reg::from_name(word) {
+        RegName::st(number)
+    } else if let Some(reg) = RegName::from_name(word) {
         reg
     } else if has_sigil {
         return Err(format!("`%{}` is not a register", lowercase(word)));
@@ -49,7 +49,7 @@ pub(crate) fn register(cursor: &mut Cursor, syntax: Syntax) -> Result<Option<Reg
 }
 
 /// Takes a segment override, such as `%fs:`, if one comes next.
-fn segment(cursor: &mut Cursor, syntax: Syntax) -> Result<Option<Reg>, Fault> {
+fn segment(cursor: &mut Cursor, syntax: Syntax) -> Result<Option<RegName>, Fault> {
     let mut after = *cursor;
     let has_colon = cursor.rest().iter().take(8).any(|&byte| byte == b':');
     let reg = if has_colon { register(&mut after, syntax)? } else { None };
@@ -102,8 +102,8 @@ impl Parser<'_, '_> {
             return self.target(&value);
         }
         // The port of `in` and `out`.
-        if mem == Mem::at(Reg::DX, 0) {
-            return Ok(Reg::DX.into());
+        if mem == Mem::at(RegName::DX, 0) {
+            return Ok(RegName::DX.into());
         }
         self.memory(mem, scale, &value)
     }
@@ -143,13 +143,14 @@ impl Parser<'_, '_> {
                 _ => return Err("an address needs brackets".into()),
             }
         }
-        let is_index = |&(reg, scale): &(Reg, Option<i64>)| scale.is_some() || reg.is_vector();
+        let is_index = |&(reg, scale): &(RegName, Option<i64>)| scale.is_some() || reg.is_vector();
         let (base, index) = match *value.registers {
             [] => (None, None),
             [only] if is_index(&only) => (None, Some(only)),
             [only] => (Some(only), None),
             [first, second]
-                if is_index(&first) || !is_index(&second) && second.0.number == Reg::RSP.number =>
+                if is_index(&first)
+                    || !is_index(&second) && second.0.number == RegName::RSP.number =>
             {
                 (Some(second), Some(first))
             }
@@ -180,7 +181,7 @@ impl Parser<'_, '_> {
         use RegKind::{Gpr32, Gpr64, Rip, Xmm, Ymm, Zmm};
         let is_valid =
             match (mem.base.map(|reg| reg.kind), mem.index.map(|reg| (reg.kind, reg.number))) {
-                (_, Some((Gpr32 | Gpr64, number))) if number == Reg::RSP.number => false,
+                (_, Some((Gpr32 | Gpr64, number))) if number == RegName::RSP.number => false,
                 (None | Some(Gpr32 | Gpr64 | Rip), None) => true,
                 (None | Some(Gpr32 | Gpr64), Some((Xmm | Ymm | Zmm, _))) => true,
                 (base, Some((index @ (Gpr32 | Gpr64), _))) => base.is_none_or(|base| base == index),

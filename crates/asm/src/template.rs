@@ -1,7 +1,7 @@
 //! Expands an inline statement's template: `$0`, `${1:k}`, `$(att$|intel$)` and the like.
 
 use faro_isa::Width;
-use faro_mc::{Mem, Operand, Reference, Reg, RegKind, Symbol, Syntax};
+use faro_mc::{Mem, Operand, Reference, RegKind, RegName, Symbol, Syntax};
 
 use crate::{Fault, Parser};
 
@@ -88,12 +88,12 @@ impl Parser<'_, '_> {
 fn modified(operand: Operand, modifier: &str, syntax: Syntax) -> Option<(&'static str, Operand)> {
     let by_syntax = |att, intel| if syntax == Syntax::Att { att } else { intel };
     let is_size = matches!(modifier, "" | "b" | "h" | "w" | "k" | "q");
-    let register = |reg: Reg| Some((by_syntax("%", ""), reg.into()));
+    let register = |reg: RegName| Some((by_syntax("%", ""), reg.into()));
     match (operand, modifier) {
         (Operand::Reg(reg), "" | "P") => register(reg),
         (Operand::Reg(reg), "b") if reg.is_gpr() => register(reg.resized(Width::B8)),
         (Operand::Reg(reg), "h") if reg.is_gpr() && reg.number < 4 => {
-            register(Reg { kind: RegKind::HighByte, ..reg })
+            register(RegName { kind: RegKind::HighByte, ..reg })
         }
         (Operand::Reg(reg), "w") if reg.is_gpr() => register(reg.resized(Width::B16)),
         (Operand::Reg(reg), "k") if reg.is_gpr() => register(reg.resized(Width::B32)),
@@ -108,7 +108,7 @@ fn modified(operand: Operand, modifier: &str, syntax: Syntax) -> Option<(&'stati
         (Operand::Mem(mem), "H") => {
             Some(("", Mem { displacement: mem.displacement.checked_add(8)?, ..mem }.into()))
         }
-        (Operand::Mem(mem), "P" | "c") if mem.base == Some(Reg::RIP) => {
+        (Operand::Mem(mem), "P" | "c") if mem.base == Some(RegName::RIP) => {
             Some(("", Mem { base: None, ..mem }.into()))
         }
         (Operand::Mem(_), _) if is_size || matches!(modifier, "P" | "a") => Some(("", operand)),

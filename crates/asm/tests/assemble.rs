@@ -4,7 +4,9 @@ use std::path::Path;
 use std::process::Command;
 
 use faro_isa::{Decorations, Op, Width};
-use faro_mc::{Format, Fragment, Header, Inst, Label, Mem, Operand, Output, Reg, Symbols, Syntax};
+use faro_mc::{
+    Format, Fragment, Header, Inst, Label, Mem, Operand, Output, RegName, Symbols, Syntax,
+};
 
 const ATT: Format = Format::Assembly { syntax: Syntax::Att, comments: false };
 
@@ -65,10 +67,10 @@ fn samples_agree_with_gnu_as() {
 
 #[test]
 fn what_is_printed_reads_back() {
-    let registers = Reg::all().filter(|reg| {
+    let registers = RegName::all().filter(|reg| {
         reg.number == 1
-            || [Reg::ST0, Reg::DX].contains(reg)
-            || reg.is_gpr() && reg.number == 0 && *reg != Reg::AH
+            || [RegName::ST0, RegName::DX].contains(reg)
+            || reg.is_gpr() && reg.number == 0 && *reg != RegName::AH
     });
     let mut pool: Vec<Operand> =
         registers.filter(|reg| reg.kind != faro_mc::RegKind::HighByte).map(Operand::from).collect();
@@ -77,9 +79,9 @@ fn what_is_printed_reads_back() {
         let target = Operand::target(f.here());
         for op in Op::all() {
             for form in op.forms() {
-                let address = Mem::at(Reg::RAX, 8).sized(form.memory_bytes);
+                let address = Mem::at(RegName::RAX, 8).sized(form.memory_bytes);
                 let gathers = [Width::B128, Width::B256, Width::B512]
-                    .map(|width| address.indexed(Reg::vector(2, width), 2).into());
+                    .map(|width| address.indexed(RegName::vector(2, width), 2).into());
                 for first in [Operand::from(address), target] {
                     let candidates = || {
                         [first]
@@ -124,10 +126,10 @@ fn what_is_printed_reads_back() {
 #[test]
 fn templates_take_modifiers_and_dialects() {
     let operands = [
-        Reg::ECX.into(),
-        Mem::at(Reg::RSP, 8).into(),
+        RegName::ECX.into(),
+        Mem::at(RegName::RSP, 8).into(),
         5.into(),
-        Reg::vector(3, Width::B256).into(),
+        RegName::vector(3, Width::B256).into(),
         Operand::target(Label::block(2)),
     ];
     let cases = [

@@ -423,13 +423,13 @@ fn piece(out: &mut Vec<u8>, bits: u32) {
 
 #[cfg(test)]
 mod tests {
-    use faro_mc::{FrameAddress, Reg, VarLocation};
+    use faro_mc::{FrameAddress, RegName, VarLocation};
 
     use super::{Expression, Gives, LLVM_FRAGMENT, Pieces, split_fragment};
 
-    const RBX: VarLocation = VarLocation::Register(Reg::RBX);
+    const RBX: VarLocation = VarLocation::Register(RegName::RBX);
 
-    fn at(base: Reg, offset: i64) -> FrameAddress {
+    fn at(base: RegName, offset: i64) -> FrameAddress {
         FrameAddress { base: Some(base), offset }
     }
 
@@ -446,8 +446,8 @@ mod tests {
     fn a_plain_value_is_where_its_operand_is() {
         let plain = |operand| location(&[], Gives::Value, operand).unwrap();
         assert_eq!(plain(RBX), [0x53]);
-        assert_eq!(plain(VarLocation::Memory(at(Reg::RSP, 8))), [0x77, 8]);
-        assert_eq!(plain(VarLocation::Address(at(Reg::RSP, 8))), [0x77, 8, 0x9f]);
+        assert_eq!(plain(VarLocation::Memory(at(RegName::RSP, 8))), [0x77, 8]);
+        assert_eq!(plain(VarLocation::Address(at(RegName::RSP, 8))), [0x77, 8, 0x9f]);
         assert_eq!(plain(VarLocation::Integer(7)), [0x37, 0x9f]);
     }
 
@@ -458,7 +458,7 @@ mod tests {
             declared(VarLocation::Address(FrameAddress { base: None, offset: -4 })),
             [0x91, 0x7c]
         );
-        assert_eq!(declared(VarLocation::Memory(at(Reg::RSP, 0))), [0x77, 0, 0x06]);
+        assert_eq!(declared(VarLocation::Memory(at(RegName::RSP, 0))), [0x77, 0, 0x06]);
         assert_eq!(location(&[0x06], Gives::Value, RBX).unwrap(), [0x73, 0]);
         // An operand that happens to be the number of `DW_OP_deref` is no load.
         assert_eq!(location(&[0x23, 0x06], Gives::Value, RBX).unwrap(), [0x73, 6]);

@@ -1,24 +1,24 @@
 //! Call frame information: how to unwind from each instruction.
 
-use crate::Reg;
+use crate::RegName;
 
 /// A `.cfi_*` directive, which takes effect after the instruction before it.
 /// The CFA is the stack pointer before the call, so it starts at `rsp + 8`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Cfi {
-    DefCfa(Reg, i64),
+    DefCfa(RegName, i64),
     DefCfaOffset(i64),
-    DefCfaRegister(Reg),
+    DefCfaRegister(RegName),
     AdjustCfaOffset(i64),
     /// The register is saved at this offset from the CFA.
-    Offset(Reg, i64),
+    Offset(RegName, i64),
     /// The register is saved at this offset from the CFA's register.
-    RelOffset(Reg, i64),
+    RelOffset(RegName, i64),
     /// The first register is saved in the second.
-    Register(Reg, Reg),
-    Restore(Reg),
-    Undefined(Reg),
-    SameValue(Reg),
+    Register(RegName, RegName),
+    Restore(RegName),
+    Undefined(RegName),
+    SameValue(RegName),
     RememberState,
     RestoreState,
     /// One byte of a DWARF call frame instruction.

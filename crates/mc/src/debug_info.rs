@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Fragment, Reg};
+use crate::{Fragment, RegName};
 
 /// Receives line-table rows and variable locations while a function is emitted.
 pub trait DebugInfoSink {
@@ -97,7 +97,7 @@ pub struct DebugVariable {
 /// Where an operand is.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum VarLocation {
-    Register(Reg),
+    Register(RegName),
     Memory(FrameAddress),
     /// Nowhere, but it equals this address.
     Address(FrameAddress),
@@ -107,6 +107,6 @@ pub enum VarLocation {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct FrameAddress {
     /// `None` for the canonical frame address, which is right in the prologue and epilogue too.
-    pub base: Option<Reg>,
+    pub base: Option<RegName>,
     pub offset: i64,
 }

@@ -5,20 +5,20 @@ use std::ops::BitOr;
 use faro_isa::form::{Form, class};
 use faro_isa::{self as isa, Decorations, Op};
 
-use crate::{Error, Reference, Reg, RegKind, Reloc, Symbol};
+use crate::{Error, Reference, RegKind, RegName, Reloc, Symbol};
 
 /// A memory operand: `segment:[base + index * scale + symbol + displacement]`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Mem {
-    /// A general register, or [`Reg::RIP`].
-    pub base: Option<Reg>,
+    /// A general register, or [`RegName::RIP`].
+    pub base: Option<RegName>,
     /// A general register, or a vector register for a gather.
-    pub index: Option<Reg>,
+    pub index: Option<RegName>,
     pub scale: u8,
     pub displacement: i32,
     pub symbol: Option<Symbol>,
     pub reloc: Reloc,
-    pub segment: Option<Reg>,
+    pub segment: Option<RegName>,
     /// The bytes accessed, which must be exactly the form's. Zero where the other operands settle it.
     pub bytes: u8,
 }
@@ -36,16 +36,16 @@ impl Mem {
         bytes: 0,
     };
 
-    pub const fn at(base: Reg, displacement: i32) -> Mem {
+    pub const fn at(base: RegName, displacement: i32) -> Mem {
         Mem { base: Some(base), displacement, ..Mem::ZERO }
     }
 
     /// `symbol@reloc(%rip)`.
     pub fn rip(symbol: impl Into<Symbol>, reloc: Reloc) -> Mem {
-        Mem { symbol: Some(symbol.into()), reloc, ..Mem::at(Reg::RIP, 0) }
+        Mem { symbol: Some(symbol.into()), reloc, ..Mem::at(RegName::RIP, 0) }
     }
 
-    pub const fn indexed(self, index: Reg, scale: u8) -> Mem {
+    pub const fn indexed(self, index: RegName, scale: u8) -> Mem {
         Mem { index: Some(index), scale, ..self }
     }
 
@@ -65,7 +65,7 @@ impl Mem {
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Operand {
-    Reg(Reg),
+    Reg(RegName),
     Mem(Mem),
     /// Signed or unsigned at the operation's width: -1 and 255 are the same byte.
     Imm(i64),
@@ -132,8 +132,8 @@ fn immediate_class(value: i64) -> u64 {
         | within(-0x8000_0000, 0x7fff_ffff, class::IMM32_TO_64)
 }
 
-impl From<Reg> for Operand {
-    fn from(reg: Reg) -> Self {
+impl From<RegName> for Operand {
+    fn from(reg: RegName) -> Self {
         Operand::Reg(reg)
     }
 }
@@ -176,7 +176,7 @@ impl BitOr for Prefixes {
 
 /// An instruction, with its operands in Intel order.
 ///
-/// The operands are those that Intel syntax writes: `shl` takes [`Reg::CL`], `div` only its divisor,
+/// The operands are those that Intel syntax writes: `shl` takes [`RegName::CL`], `div` only its divisor,
 /// `faddp` both `st(i)` and `st(0)`, `fxch` only `st(i)`, and string instructions none.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Inst {

@@ -37,7 +37,7 @@ pub use item::{Alignment, Item, Location};
 pub use line_tables::SourceFile;
 pub use object::Compression;
 pub use output::{Format, Header, Image, Output, Syntax};
-pub use reg::{Reg, RegKind};
+pub use reg::{RegKind, RegName};
 pub use section::{Group, Section, SectionFlags, SectionKind};
 pub use symbol::{
     Attributes, Binding, Label, Reference, Reloc, Symbol, SymbolKind, Symbols, Visibility,

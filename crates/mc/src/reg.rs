@@ -1,4 +1,4 @@
-//! Registers.
+//! Registers, as assembly names them.
 
 use std::fmt;
 
@@ -27,14 +27,14 @@ pub enum RegKind {
 
 /// A register at one width, numbered as in the encodings: rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8...
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Reg {
+pub struct RegName {
     pub kind: RegKind,
     pub number: u8,
 }
 
 macro_rules! register_constants {
     ($($kind:ident: $($name:ident = $number:literal),+;)+) => {
-        $($(pub const $name: Reg = Reg { kind: RegKind::$kind, number: $number };)+)+
+        $($(pub const $name: RegName = RegName { kind: RegKind::$kind, number: $number };)+)+
     };
 }
 
@@ -58,7 +58,7 @@ const NAMES: [(RegKind, &[&str]); 15] = [
     (RegKind::Rip, &["rip"]),
 ];
 
-/// The [`Reg::index`] of each kind's first register, and then the number of all.
+/// The [`RegName::index`] of each kind's first register, and then the number of all.
 const FIRST_INDICES: [u8; NAMES.len() + 1] = {
     let (mut firsts, mut kind) = ([0; NAMES.len() + 1], 0);
     while kind < NAMES.len() {
@@ -71,7 +71,7 @@ const FIRST_INDICES: [u8; NAMES.len() + 1] = {
 /// DWARF's number for each general register.
 const DWARF_GPRS: [u8; 16] = [0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15];
 
-impl Reg {
+impl RegName {
     register_constants! {
         Gpr64: RAX = 0, RCX = 1, RDX = 2, RBX = 3, RSP = 4, RBP = 5, RSI = 6, RDI = 7;
         Gpr64: R8 = 8, R9 = 9, R10 = 10, R11 = 11, R12 = 12, R13 = 13, R14 = 14, R15 = 15;
@@ -86,7 +86,7 @@ impl Reg {
 
     pub(crate) const COUNT: u8 = FIRST_INDICES[NAMES.len()];
 
-    /// A number below [`Reg::COUNT`] that no other name has.
+    /// A number below [`RegName::COUNT`] that no other name has.
     #[inline]
     pub(crate) fn index(self) -> u8 {
         FIRST_INDICES[self.kind as usize] + self.number
@@ -100,34 +100,34 @@ impl Reg {
 
     /// A general register. Widths above 64 bits give the whole register.
     #[inline]
-    pub const fn gpr(number: u8, width: Width) -> Reg {
+    pub const fn gpr(number: u8, width: Width) -> RegName {
         let kind = match width {
             Width::B8 => RegKind::Gpr8,
             Width::B16 => RegKind::Gpr16,
             Width::B32 => RegKind::Gpr32,
             _ => RegKind::Gpr64,
         };
-        Reg { kind, number }
+        RegName { kind, number }
     }
 
     /// A zmm or ymm register at its width, and an xmm register at any smaller one.
     #[inline]
-    pub const fn vector(number: u8, width: Width) -> Reg {
+    pub const fn vector(number: u8, width: Width) -> RegName {
         let kind = match width {
             Width::B512 => RegKind::Zmm,
             Width::B256 => RegKind::Ymm,
             _ => RegKind::Xmm,
         };
-        Reg { kind, number }
+        RegName { kind, number }
     }
 
     /// A part of a register that holds values.
     #[inline]
-    pub const fn of(whole: faro_isa::Reg, width: Width) -> Reg {
+    pub const fn of(whole: faro_isa::Reg, width: Width) -> RegName {
         match whole.class() {
-            RegClass::Gpr => Reg::gpr(whole.number(), width),
-            RegClass::Vector => Reg::vector(whole.number(), width),
-            RegClass::Mask => Reg { kind: RegKind::Mask, number: whole.number() },
+            RegClass::Gpr => RegName::gpr(whole.number(), width),
+            RegClass::Vector => RegName::vector(whole.number(), width),
+            RegClass::Mask => RegName { kind: RegKind::Mask, number: whole.number() },
         }
     }
 
@@ -142,8 +142,8 @@ impl Reg {
         Some(faro_isa::Reg::new(class, self.number))
     }
 
-    pub const fn st(number: u8) -> Reg {
-        Reg { kind: RegKind::St, number }
+    pub const fn st(number: u8) -> RegName {
+        RegName { kind: RegKind::St, number }
     }
 
     pub const fn is_gpr(self) -> bool {
@@ -155,18 +155,18 @@ impl Reg {
     }
 
     /// The same general or vector register at another width.
-    pub const fn resized(self, width: Width) -> Reg {
+    pub const fn resized(self, width: Width) -> RegName {
         if self.is_vector() {
-            Reg::vector(self.number, width)
+            RegName::vector(self.number, width)
         } else {
-            Reg::gpr(self.number, width)
+            RegName::gpr(self.number, width)
         }
     }
 
     /// Every register.
-    pub fn all() -> impl Iterator<Item = Reg> {
+    pub fn all() -> impl Iterator<Item = RegName> {
         NAMES.iter().flat_map(|&(kind, names)| {
-            (0..names.len() as u8).map(move |number| Reg { kind, number })
+            (0..names.len() as u8).map(move |number| RegName { kind, number })
         })
     }
 
@@ -176,11 +176,11 @@ impl Reg {
     }
 
     /// Looks up a name without a `%`, in either case.
-    pub fn from_name(name: &[u8]) -> Option<Reg> {
+    pub fn from_name(name: &[u8]) -> Option<RegName> {
         NAMES.iter().find_map(|&(kind, names)| {
             let number =
                 names.iter().position(|other| other.as_bytes().eq_ignore_ascii_case(name))?;
-            Some(Reg { kind, number: number as u8 })
+            Some(RegName { kind, number: number as u8 })
         })
     }
 
@@ -222,7 +222,7 @@ impl Reg {
     }
 }
 
-impl fmt::Debug for Reg {
+impl fmt::Debug for RegName {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.name())
     }

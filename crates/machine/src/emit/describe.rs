@@ -95,8 +95,8 @@ fn locate(function: &Function, holder: Holder) -> Option<VarLocation> {
     })
 }
 
-fn name(reg: Reg) -> mc::Reg {
-    mc::Reg::of(reg, if reg.class() == RegClass::Vector { Width::B128 } else { Width::B64 })
+fn name(reg: Reg) -> mc::RegName {
+    mc::RegName::of(reg, if reg.class() == RegClass::Vector { Width::B128 } else { Width::B64 })
 }
 
 /// The base register is right only between the prologue and an epilogue, so the CFA takes its place

@@ -29,7 +29,7 @@ impl Emitter<'_, '_> {
         let mut operands: SmallVec<[mc::Operand; 8]> =
             arguments.iter().map(|argument| self.asm_argument(argument, edges)).collect();
         for operand in &mut operands {
-            if let mc::Operand::Mem(mem @ Mem { base: Some(mc::Reg::RSP), .. }) = operand {
+            if let mc::Operand::Mem(mem @ Mem { base: Some(mc::RegName::RSP), .. }) = operand {
                 mem.displacement += 8 * pushes;
             }
         }
@@ -37,17 +37,17 @@ impl Emitter<'_, '_> {
         if asm.uses_stack {
             self.out.call_site(None);
         }
-        (0..pushes).for_each(|_| self.out.op(isa::PUSH, &[mc::Reg::RBP.into()]));
+        (0..pushes).for_each(|_| self.out.op(isa::PUSH, &[mc::RegName::RBP.into()]));
         let syntax = if asm.is_intel { Syntax::Intel } else { Syntax::Att };
         (self.assembler.statement(self.out, &asm.template, syntax, &operands))
             .map_err(|error| Refusal { location: inst.location, message: error.to_string() })?;
-        (0..pushes).for_each(|_| self.out.op(isa::POP, &[mc::Reg::RBP.into()]));
+        (0..pushes).for_each(|_| self.out.op(isa::POP, &[mc::RegName::RBP.into()]));
         Ok(())
     }
 
     fn asm_argument(&mut self, argument: &AsmArgument<Reg>, edges: &[Edge]) -> mc::Operand {
         match *argument {
-            AsmArgument::Register(reg, width) => mc::Reg::of(reg, width).into(),
+            AsmArgument::Register(reg, width) => mc::RegName::of(reg, width).into(),
             AsmArgument::Memory(ref address) => self.memory(address, 0).into(),
             AsmArgument::Other(AsmOperand::Number(number)) => number.into(),
             AsmArgument::Other(AsmOperand::Symbol(id, offset)) => {
@@ -56,10 +56,12 @@ impl Emitter<'_, '_> {
             AsmArgument::Other(AsmOperand::Edge(edge)) => {
                 mc::Operand::target(label(edges[edge].target))
             }
-            AsmArgument::Other(AsmOperand::StackPointer) => mc::Reg::RSP.into(),
-            AsmArgument::Other(AsmOperand::FloatStack(position)) => mc::Reg::st(position).into(),
+            AsmArgument::Other(AsmOperand::StackPointer) => mc::RegName::RSP.into(),
+            AsmArgument::Other(AsmOperand::FloatStack(position)) => {
+                mc::RegName::st(position).into()
+            }
             AsmArgument::Other(AsmOperand::Mmx(number)) => {
-                mc::Reg { kind: mc::RegKind::Mm, number }.into()
+                mc::RegName { kind: mc::RegKind::Mm, number }.into()
             }
             AsmArgument::Other(other) => unreachable!("selection has placed {other:?}"),
         }

@@ -97,12 +97,12 @@ impl Emitter<'_, '_> {
     fn memory(&mut self, address: &Address<Reg>, bytes: u8) -> Mem {
         let mut mem = Mem {
             base: address.base.map(whole),
-            index: address.index.map(|index| mc::Reg::of(index, address.index_width)),
+            index: address.index.map(|index| mc::RegName::of(index, address.index_width)),
             scale: address.scale,
             displacement: address.displacement,
-            segment: address
-                .segment
-                .map(|segment| if segment == Segment::Fs { mc::Reg::FS } else { mc::Reg::GS }),
+            segment: address.segment.map(|segment| {
+                if segment == Segment::Fs { mc::RegName::FS } else { mc::RegName::GS }
+            }),
             bytes,
             ..Mem::ZERO
         };
@@ -117,7 +117,7 @@ impl Emitter<'_, '_> {
             Anchor::JumpTable(table) => (Some(Label::table(table.0).into()), Reloc::None),
         };
         if mem.base.is_none() && mem.index.is_none() && mem.segment.is_none() {
-            mem.base = Some(mc::Reg::RIP);
+            mem.base = Some(mc::RegName::RIP);
         }
         mem
     }
@@ -130,10 +130,10 @@ impl Emitter<'_, '_> {
     fn operand(&mut self, inst: &Inst, operand: Operand<Reg>) -> mc::Operand {
         match operand {
             Operand::Reg(reg, width, _) | Operand::Tied { result: reg, width, .. } => {
-                mc::Reg::of(reg, width).into()
+                mc::RegName::of(reg, width).into()
             }
             Operand::Mem(bytes) => self.memory(&inst.address, bytes).into(),
-            Operand::X87(depth) => mc::Reg::st(depth).into(),
+            Operand::X87(depth) => mc::RegName::st(depth).into(),
             Operand::Imm => inst.immediate.into(),
             Operand::Symbol => mc::Operand::Symbol(self.reference(&inst.address)),
         }
@@ -176,7 +176,7 @@ impl Emitter<'_, '_> {
             }
             Opcode::Divide(sign) => {
                 match (sign, inst.operands()[0]) {
-                    (Sign::Unsigned, _) => self.out.op(isa::XOR, &[mc::Reg::EDX.into(); 2]),
+                    (Sign::Unsigned, _) => self.out.op(isa::XOR, &[mc::RegName::EDX.into(); 2]),
                     (Sign::Signed, Operand::Reg(_, Width::B64, _)) => self.out.op(isa::CQO, &[]),
                     (Sign::Signed, _) => self.out.op(isa::CDQ, &[]),
                 }
@@ -204,11 +204,11 @@ impl Emitter<'_, '_> {
             }
             Opcode::StackSave => {
                 let result = self.operand(inst, inst.operands()[0]);
-                self.out.op(isa::MOV, &[result, mc::Reg::RSP.into()]);
+                self.out.op(isa::MOV, &[result, mc::RegName::RSP.into()]);
             }
             Opcode::StackRestore => {
                 let saved = self.operand(inst, inst.operands()[0]);
-                self.out.op(isa::MOV, &[mc::Reg::RSP.into(), saved]);
+                self.out.op(isa::MOV, &[mc::RegName::RSP.into(), saved]);
             }
             Opcode::Call(id) => self.call(inst, id, None),
             Opcode::Asm(id) => self.inline_asm(inst, id, &[])?,
@@ -238,8 +238,8 @@ impl Emitter<'_, '_> {
 }
 
 /// A general register's name at 64 bits.
-fn whole(reg: Reg) -> mc::Reg {
-    mc::Reg::of(reg, Width::B64)
+fn whole(reg: Reg) -> mc::RegName {
+    mc::RegName::of(reg, Width::B64)
 }
 
 /// `mem`, with a place in the frame as its base.

@@ -12,8 +12,8 @@ use crate::ir::cfg::Block;
 
 /// More pages than this are probed by a loop.
 const MAX_UNROLLED_PROBES: u64 = 4;
-const RSP: mc::Operand = mc::Operand::Reg(mc::Reg::RSP);
-const RBP: mc::Operand = mc::Operand::Reg(mc::Reg::RBP);
+const RSP: mc::Operand = mc::Operand::Reg(mc::RegName::RSP);
+const RBP: mc::Operand = mc::Operand::Reg(mc::RegName::RBP);
 
 impl<'a> Emitter<'a, '_> {
     pub(super) fn cfi(&mut self, directive: Cfi) {
@@ -78,9 +78,9 @@ impl<'a> Emitter<'a, '_> {
             depth += 8;
             self.out.op(isa::PUSH, &[RBP]);
             self.cfi(Cfi::DefCfaOffset(depth));
-            self.cfi(Cfi::Offset(mc::Reg::RBP, -depth));
+            self.cfi(Cfi::Offset(mc::RegName::RBP, -depth));
             self.out.op(isa::MOV, &[RBP, RSP]);
-            self.cfi(Cfi::DefCfaRegister(mc::Reg::RBP));
+            self.cfi(Cfi::DefCfaRegister(mc::RegName::RBP));
         }
         let pushed: SmallVec<[Reg; 16]> = self.frame.pushed.iter().collect();
         for &reg in pushed.iter().rev() {
@@ -116,7 +116,7 @@ impl<'a> Emitter<'a, '_> {
             && clobbered.contains(base)
         {
             let base = whole(base).into();
-            let top = Mem::at(mc::Reg::RBP, -self.frame.pushed_bytes() as i32);
+            let top = Mem::at(mc::RegName::RBP, -self.frame.pushed_bytes() as i32);
             self.out.op(isa::LEA, &[base, top.into()]);
             self.out.op(isa::AND, &[base, (-(alignment as i64)).into()]);
             self.out.op(isa::SUB, &[base, (self.frame.adjustment as i64).into()]);
@@ -124,11 +124,11 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn touch_stack(&mut self) {
-        self.out.op(isa::OR, &[Mem::at(mc::Reg::RSP, 0).sized(8).into(), 0.into()]);
+        self.out.op(isa::OR, &[Mem::at(mc::RegName::RSP, 0).sized(8).into(), 0.into()]);
     }
 
     /// Touches each page from rsp down to `end`, and leaves rsp at or below it.
-    fn probe_down_to(&mut self, end: mc::Reg) {
+    fn probe_down_to(&mut self, end: mc::RegName) {
         let again = self.out.here();
         self.touch_stack();
         self.out.op(isa::SUB, &[RSP, (PAGE as i64).into()]);
@@ -158,7 +158,7 @@ impl<'a> Emitter<'a, '_> {
             depth += (pages * PAGE) as i64;
             self.out.op(
                 isa::LEA,
-                &[end.into(), Mem::at(mc::Reg::RSP, -((pages * PAGE) as i32)).into()],
+                &[end.into(), Mem::at(mc::RegName::RSP, -((pages * PAGE) as i32)).into()],
             );
             if !has_frame_pointer {
                 self.cfi(Cfi::DefCfa(end, depth));
@@ -169,7 +169,7 @@ impl<'a> Emitter<'a, '_> {
             self.out.op(isa::CMP, &[RSP, end.into()]);
             self.out.jump(Cond::Ne.jump(), again);
             if !has_frame_pointer {
-                self.cfi(Cfi::DefCfaRegister(mc::Reg::RSP));
+                self.cfi(Cfi::DefCfaRegister(mc::RegName::RSP));
             }
         } else {
             for _ in 0..pages {
@@ -181,7 +181,7 @@ impl<'a> Emitter<'a, '_> {
         }
         match (bytes - pages * PAGE) as i64 {
             0 => return,
-            8 => self.out.op(isa::PUSH, &[mc::Reg::RAX.into()]),
+            8 => self.out.op(isa::PUSH, &[mc::RegName::RAX.into()]),
             rest => self.out.op(isa::SUB, &[RSP, rest.into()]),
         }
         self.note_depth(depth + (bytes - pages * PAGE) as i64);
@@ -193,7 +193,7 @@ impl<'a> Emitter<'a, '_> {
         let (frame, width) = (self.frame, if is_whole { Width::B256 } else { Width::B128 });
         (0..).zip(frame.saved_vectors.iter()).map(move |(index, reg)| {
             let place = frame.local(frame.saved_vectors_offset + SAVED_VECTOR_BYTES * index);
-            [mc::Reg::of(reg, width).into(), in_frame_at(Mem::ZERO, place).into()]
+            [mc::RegName::of(reg, width).into(), in_frame_at(Mem::ZERO, place).into()]
         })
     }
 
@@ -207,7 +207,7 @@ impl<'a> Emitter<'a, '_> {
         self.saved_vectors().for_each(|operands| self.out.op(isa::VMOVUPS, &operands));
         let mut depth = 8 + pushed_bytes;
         if kind.is_dynamic || kind.realignment.is_some() {
-            self.out.op(isa::LEA, &[RSP, Mem::at(mc::Reg::RBP, -pushed_bytes as i32).into()]);
+            self.out.op(isa::LEA, &[RSP, Mem::at(mc::RegName::RBP, -pushed_bytes as i32).into()]);
         } else if adjustment != 0 {
             self.out.op(isa::ADD, &[RSP, adjustment.into()]);
             self.note_depth(depth);
@@ -220,11 +220,11 @@ impl<'a> Emitter<'a, '_> {
         }
         if kind.has_frame_pointer {
             self.out.op(isa::POP, &[RBP]);
-            self.cfi(Cfi::DefCfa(mc::Reg::RSP, 8));
+            self.cfi(Cfi::DefCfa(mc::RegName::RSP, 8));
         }
         leave(self);
         if self.following.is_some() && kind.has_frame_pointer {
-            self.cfi(Cfi::DefCfa(mc::Reg::RBP, 16));
+            self.cfi(Cfi::DefCfa(mc::RegName::RBP, 16));
         } else if self.following.is_some() && pushed_bytes + adjustment != 0 {
             self.note_depth(8 + pushed_bytes + adjustment);
         }
@@ -236,8 +236,10 @@ impl<'a> Emitter<'a, '_> {
         let (reg, outgoing) = (whole(reg), self.frame.outgoing_bytes as i32);
         let alignment = alignment.max(self.frame.kind.realignment.unwrap_or(STACK_ALIGN));
         self.out.op(isa::NEG, &[reg.into()]);
-        self.out
-            .op(isa::LEA, &[reg.into(), Mem::at(mc::Reg::RSP, outgoing).indexed(reg, 1).into()]);
+        self.out.op(
+            isa::LEA,
+            &[reg.into(), Mem::at(mc::RegName::RSP, outgoing).indexed(reg, 1).into()],
+        );
         self.out.op(isa::AND, &[reg.into(), (-(alignment as i64)).into()]);
         if self.info.options.probes_stack {
             self.probe_down_to(reg);

@@ -1,7 +1,7 @@
 //! The code of `__builtin_setjmp`. `faro_x86`'s `convention/setjmp.rs` describes the buffer.
 
 use faro_isa::{self as isa, RegSet};
-use faro_mc::{Mem, Reg, Reloc};
+use faro_mc::{Mem, RegName, Reloc};
 
 use super::Emitter;
 
@@ -12,12 +12,12 @@ impl Emitter<'_, '_> {
     /// Fills in the buffer at rdi, and leaves 0 in eax now and 1 after a `longjmp`.
     pub(super) fn builtin_setjmp(&mut self) {
         let (resume, past) = (self.out.label(), self.out.label());
-        let (rax, eax) = (Reg::RAX.into(), Reg::EAX.into());
+        let (rax, eax) = (RegName::RAX.into(), RegName::EAX.into());
         self.out.op(isa::LEA, &[rax, Mem::rip(resume, Reloc::None).into()]);
-        self.out.op(isa::MOV, &[Mem::at(Reg::RDI, RESUME_ADDRESS).into(), rax]);
+        self.out.op(isa::MOV, &[Mem::at(RegName::RDI, RESUME_ADDRESS).into(), rax]);
         self.out.op(isa::XOR, &[eax, eax]);
         self.out.op(isa::RDSSPQ, &[rax]);
-        self.out.op(isa::MOV, &[Mem::at(Reg::RDI, SHADOW_STACK_POINTER).into(), rax]);
+        self.out.op(isa::MOV, &[Mem::at(RegName::RDI, SHADOW_STACK_POINTER).into(), rax]);
         self.out.op(isa::XOR, &[eax, eax]);
         self.out.jump(isa::JMP, past);
 

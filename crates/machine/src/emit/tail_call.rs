@@ -26,8 +26,8 @@ impl Emitter<'_, '_> {
 
         // Halfway, there is no caller to be found, so a profiler's walk ends here.
         self.cfi(Cfi::RememberState);
-        self.cfi(Cfi::Undefined(mc::Reg::RIP));
-        self.cfi(Cfi::DefCfa(mc::Reg::RSP, 8));
+        self.cfi(Cfi::Undefined(mc::RegName::RIP));
+        self.cfi(Cfi::DefCfa(mc::RegName::RSP, 8));
         let frame_pointer = self.frame.kind.has_frame_pointer.then_some(Reg::RBP);
         let mut offset = -shift - 8 * (self.frame.pushed | frame_pointer).len() as i32;
         for reg in self.frame.pushed.iter().chain(frame_pointer) {
@@ -37,12 +37,12 @@ impl Emitter<'_, '_> {
         }
         self.out.op(isa::PUSH, &[Mem::at(top, -shift).sized(8).into()]);
 
-        let word = mc::Reg::of(Reg::xmm(15), Width::B128).into();
+        let word = mc::RegName::of(Reg::xmm(15), Width::B128).into();
         for offset in (0..=bytes / 8).rev().map(|index| 8 * index) {
-            self.out.op(isa::VMOVSD, &[word, Mem::at(mc::Reg::RSP, offset).into()]);
+            self.out.op(isa::VMOVSD, &[word, Mem::at(mc::RegName::RSP, offset).into()]);
             self.out.op(isa::VMOVSD, &[Mem::at(top, offset).into(), word]);
         }
-        self.out.op(isa::MOV, &[mc::Reg::RSP.into(), top.into()]);
+        self.out.op(isa::MOV, &[mc::RegName::RSP.into(), top.into()]);
         self.transfer(isa::JMP, inst);
         self.cfi(Cfi::RestoreState);
     }

@@ -52,14 +52,14 @@ impl Emitter<'_, '_> {
         if self.info.options.zeroed_registers == Some(ALL) {
             let held = if exit.opcode == Opcode::Return { self.info.header.x87_results } else { 0 };
             (held..X87_REGISTERS).for_each(|_| self.out.op(isa::FLDZ, &[]));
-            (held..X87_REGISTERS).for_each(|_| self.out.op(isa::FSTP, &[mc::Reg::ST0.into()]));
+            (held..X87_REGISTERS).for_each(|_| self.out.op(isa::FSTP, &[mc::RegName::ST0.into()]));
         }
         for reg in (self.zeroed - exit.reads()).iter() {
             if RegSet::GPRS.contains(reg) {
-                self.out.op(isa::XOR, &[mc::Reg::of(reg, Width::B32).into(); 2]);
+                self.out.op(isa::XOR, &[mc::RegName::of(reg, Width::B32).into(); 2]);
             } else {
                 let op = if reg.class() == RegClass::Mask { isa::KXORQ } else { isa::VXORPS };
-                self.out.op(op, &[mc::Reg::of(reg, Width::B128).into(); 3]);
+                self.out.op(op, &[mc::RegName::of(reg, Width::B128).into(); 3]);
             }
         }
     }

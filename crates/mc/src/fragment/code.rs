@@ -3,7 +3,7 @@
 use faro_isa::{self as isa, Op};
 
 use super::Fragment;
-use crate::{Inst, Item, Label, Mem, Operand, Reference, Reg, Reloc, Section, Symbol, object};
+use crate::{Inst, Item, Label, Mem, Operand, Reference, RegName, Reloc, Section, Symbol, object};
 
 impl Fragment<'_> {
     #[inline]
@@ -32,24 +32,24 @@ impl Fragment<'_> {
     /// `through_got` is for `-fno-plt`.
     pub fn tls_general_dynamic(&mut self, symbol: Symbol, through_got: bool) {
         self.bytes(&[0x66]);
-        self.op(isa::LEA, &[Reg::RDI.into(), Mem::rip(symbol, Reloc::TlsGd).into()]);
+        self.op(isa::LEA, &[RegName::RDI.into(), Mem::rip(symbol, Reloc::TlsGd).into()]);
         self.bytes(if through_got { &[0x66, 0x48] } else { &[0x66, 0x66, 0x48] });
         self.call_tls_get_addr(through_got);
     }
 
     /// Likewise for the start of this module's thread-local block, to which `symbol@DTPOFF` is added.
     pub fn tls_local_dynamic(&mut self, symbol: Symbol, through_got: bool) {
-        self.op(isa::LEA, &[Reg::RDI.into(), Mem::rip(symbol, Reloc::TlsLd).into()]);
+        self.op(isa::LEA, &[RegName::RDI.into(), Mem::rip(symbol, Reloc::TlsLd).into()]);
         self.call_tls_get_addr(through_got);
     }
 
     /// As [`Fragment::tls_general_dynamic`], through a descriptor: `-mtls-dialect=gnu2`.
     pub fn tls_descriptor(&mut self, symbol: Symbol) {
-        self.op(isa::LEA, &[Reg::RAX.into(), Mem::rip(symbol, Reloc::TlsDesc).into()]);
-        let function = Mem { base: Some(Reg::RAX), ..Mem::rip(symbol, Reloc::TlsCall) };
+        self.op(isa::LEA, &[RegName::RAX.into(), Mem::rip(symbol, Reloc::TlsDesc).into()]);
+        let function = Mem { base: Some(RegName::RAX), ..Mem::rip(symbol, Reloc::TlsCall) };
         self.op(isa::CALL, &[function.sized(8).into()]);
-        let thread_pointer = Mem { segment: Some(Reg::FS), ..Mem::ZERO };
-        self.op(isa::ADD, &[Reg::RAX.into(), thread_pointer.into()]);
+        let thread_pointer = Mem { segment: Some(RegName::FS), ..Mem::ZERO };
+        self.op(isa::ADD, &[RegName::RAX.into(), thread_pointer.into()]);
     }
 
     /// As [`Fragment::tls_local_dynamic`], through a descriptor.

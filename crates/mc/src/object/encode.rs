@@ -5,7 +5,7 @@ use faro_isa::{self as isa, Decorations, StaticRounding, Width};
 use iced_x86::{Code, ConstantOffsets, Instruction, OpKind, Register, RoundingControl};
 
 use super::fixup::Usage;
-use crate::{Error, Inst, Mem, Operand, Prefixes, Reg, RegKind, Reloc};
+use crate::{Error, Inst, Mem, Operand, Prefixes, RegKind, RegName, Reloc};
 
 const PREFIX_BYTES: [(Prefixes, u8); 4] = [
     (Prefixes::LOCK, 0xf0),
@@ -106,7 +106,7 @@ fn encode_form(
                 encoding.numbers[0] = (offset as u8, offsets.displacement_size() as u8);
                 encoding.scales_displacement = form.evex.is_some() && mem.displacement != 0;
                 // iced takes a displacement from rip for an absolute address.
-                if mem.base == Some(Reg::RIP) {
+                if mem.base == Some(RegName::RIP) {
                     encoding.bytes[offset..][..4].copy_from_slice(&mem.displacement.to_le_bytes());
                 }
                 continue;
@@ -238,9 +238,9 @@ fn set_operand(encoded: &mut Instruction, position: u32, operand: &Operand, fiel
 
 #[inline]
 fn set_memory(encoded: &mut Instruction, mem: &Mem) {
-    let is_32_bit = |reg: Option<Reg>| reg.is_some_and(|reg| reg.kind == RegKind::Gpr32);
+    let is_32_bit = |reg: Option<RegName>| reg.is_some_and(|reg| reg.kind == RegKind::Gpr32);
     let full_size = if is_32_bit(mem.base) || is_32_bit(mem.index) { 4 } else { 8 };
-    let is_relative = mem.base == Some(Reg::RIP);
+    let is_relative = mem.base == Some(RegName::RIP);
     encoded.set_memory_base(mem.base.map_or(Register::None, register));
     encoded.set_memory_index(mem.index.map_or(Register::None, register));
     encoded.set_memory_index_scale(if mem.index.is_some() { mem.scale.into() } else { 1 });
@@ -262,16 +262,19 @@ fn set_memory(encoded: &mut Instruction, mem: &Mem) {
 /// `before` is the instruction up to its displacement.
 fn memory_usage(inst: &Inst, mem: &Mem, before: &[u8]) -> Usage {
     match mem.base {
-        Some(Reg::RIP) => {}
-        Some(Reg { kind: RegKind::Gpr32, .. }) => return Usage::Absolute,
+        Some(RegName::RIP) => {}
+        Some(RegName { kind: RegKind::Gpr32, .. }) => return Usage::Absolute,
         _ if inst.op == isa::LEA
-            && !matches!(inst.operands()[0], Operand::Reg(Reg { kind: RegKind::Gpr64, .. })) =>
+            && !matches!(
+                inst.operands()[0],
+                Operand::Reg(RegName { kind: RegKind::Gpr64, .. })
+            ) =>
         {
             return Usage::Absolute;
         }
         _ => return Usage::Signed,
     }
-    let is_wide = |reg: &Reg| matches!(reg.kind, RegKind::Gpr32 | RegKind::Gpr64);
+    let is_wide = |reg: &RegName| matches!(reg.kind, RegKind::Gpr32 | RegKind::Gpr64);
     let linker_may_rewrite = match (inst.op, inst.operands()) {
         (isa::CALL | isa::JMP, _) => true,
         (isa::TEST, [Operand::Mem(_), Operand::Reg(reg)]) => is_wide(reg),
@@ -298,7 +301,7 @@ fn memory_usage(inst: &Inst, mem: &Mem, before: &[u8]) -> Usage {
 }
 
 #[inline]
-fn register(reg: Reg) -> Register {
+fn register(reg: RegName) -> Register {
     let first = match reg.kind {
         // iced numbers `ah` to `bh` between `bl` and `spl`.
         RegKind::Gpr8 if reg.number >= 4 => Register::AH,

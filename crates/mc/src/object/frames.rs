@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::fixup::{Base, Expr, Fixup, Usage};
 use super::{Assembler, Piece};
 use crate::fragment::RELATIVE_POINTER;
-use crate::{Cfi, Error, Reg, Reloc, Section, SectionFlags, SectionKind, Symbol, leb};
+use crate::{Cfi, Error, RegName, Reloc, Section, SectionFlags, SectionKind, Symbol, leb};
 
 pub(super) const SECTION: Section =
     Section::fixed(".eh_frame", SectionKind::Unwind, SectionFlags::ALLOC);
@@ -189,7 +189,7 @@ impl OpenFde {
 
     fn define_cfa(
         &mut self,
-        reg: Option<Reg>,
+        reg: Option<RegName>,
         offset: i64,
         out: &mut Vec<u8>,
     ) -> Result<(), Error> {
@@ -200,7 +200,7 @@ impl OpenFde {
             (None, 0..) => opcode::DEF_CFA_OFFSET,
             (None, _) => opcode::DEF_CFA_OFFSET_SIGNED,
         });
-        out.extend(reg.map(Reg::dwarf_number));
+        out.extend(reg.map(RegName::dwarf_number));
         if offset >= 0 {
             leb::unsigned(out, offset as u64)
         } else {
@@ -217,7 +217,7 @@ fn factored(offset: i64) -> Result<i64, Error> {
     Ok(offset / DATA_ALIGNMENT)
 }
 
-fn saved_at(reg: Reg, offset: i64, out: &mut Vec<u8>) -> Result<(), Error> {
+fn saved_at(reg: RegName, offset: i64, out: &mut Vec<u8>) -> Result<(), Error> {
     match (reg.dwarf_number(), factored(offset)?) {
         (number @ ..0x40, slots @ 0..) => {
             out.push(opcode::OFFSET | number);
@@ -302,7 +302,7 @@ fn record(
 }
 
 fn write_cie(cie: Cie, out: &mut Piece) -> Result<(), Error> {
-    let return_address = Reg::RIP.dwarf_number();
+    let return_address = RegName::RIP.dwarf_number();
     let personality_size = cie
         .personality
         .map_or(Ok(0), |(encoding, _)| pointer_size(encoding).map(|size| 1 + size))?;
@@ -324,7 +324,7 @@ fn write_cie(cie: Cie, out: &mut Piece) -> Result<(), Error> {
     bytes.extend([
         RELATIVE_POINTER,
         opcode::DEF_CFA,
-        Reg::RSP.dwarf_number(),
+        RegName::RSP.dwarf_number(),
         8,
         opcode::OFFSET | return_address,
         1,

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use faro_isa::form::class;
 
 use super::encode::{Encoding, encode};
-use crate::{Error, Inst, Operand, Reg};
+use crate::{Error, Inst, Operand, RegName};
 
 const LOG2_ENTRIES: u32 = 10;
 
@@ -92,7 +92,7 @@ fn split(inst: &Inst) -> Option<(Key, i64, i64)> {
     const SYMBOL: u8 = 0xf2;
     const TARGET: u8 = 0xf3;
     const ABSENT: u8 = 0xff;
-    const _: () = assert!(Reg::COUNT <= MEMORY, "no register has these bytes");
+    const _: () = assert!(RegName::COUNT <= MEMORY, "no register has these bytes");
     if !inst.decorations.is_empty() {
         return None;
     }
@@ -103,8 +103,8 @@ fn split(inst: &Inst) -> Option<(Key, i64, i64)> {
         let kind = match *operand {
             Operand::Reg(reg) => reg.index(),
             Operand::Mem(ref mem) => {
-                let [base, index, segment] =
-                    [mem.base, mem.index, mem.segment].map(|reg| reg.map_or(ABSENT, Reg::index));
+                let [base, index, segment] = [mem.base, mem.index, mem.segment]
+                    .map(|reg| reg.map_or(ABSENT, RegName::index));
                 let reloc = mem.symbol.map_or(ABSENT, |_| mem.reloc as u8);
                 let size = u8::from(mem.displacement != 0)
                     + u8::from(i8::try_from(mem.displacement).is_err());

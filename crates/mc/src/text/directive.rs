@@ -2,7 +2,7 @@
 
 use super::{Line, Use, name};
 use crate::{
-    Alignment, Binding, Cfi, Item, Location, Reg, Section, SectionFlags, SectionKind, Symbol,
+    Alignment, Binding, Cfi, Item, Location, RegName, Section, SectionFlags, SectionKind, Symbol,
     SymbolKind, Syntax, Visibility,
 };
 
@@ -250,7 +250,7 @@ impl Line<'_> {
         .end();
     }
 
-    fn cfi_reg(&mut self, reg: Reg) -> &mut Self {
+    fn cfi_reg(&mut self, reg: RegName) -> &mut Self {
         if !reg.is_gpr() {
             return self.number(reg.dwarf_number());
         }

@@ -4,7 +4,7 @@ use faro_isa::form::{Field, Form};
 use faro_isa::{self as isa, Decorations, FLOAT_PREDICATES};
 
 use super::Line;
-use crate::{Inst, Mem, Operand, Prefixes, Reg, RegKind, Syntax};
+use crate::{Inst, Mem, Operand, Prefixes, RegKind, RegName, Syntax};
 
 const PREFIXES: [(Prefixes, &str); 4] = [
     (Prefixes::LOCK, "lock\t\t"),
@@ -70,7 +70,7 @@ impl Line<'_> {
             (operand, _) => self.operand(operand, form, index, form.memory_bytes),
         }
         if index == 0 && decorations.is_masked() {
-            self.put(" {").reg(Reg { kind: RegKind::Mask, number: inst.mask }).put("}");
+            self.put(" {").reg(RegName { kind: RegKind::Mask, number: inst.mask }).put("}");
             if decorations.contains(Decorations::ZEROING) {
                 self.put(" {z}");
             }
@@ -112,7 +112,7 @@ impl Line<'_> {
     fn operand(&mut self, operand: &Operand, form: &Form, index: usize, memory_bytes: u8) {
         let is_att = self.syntax == Syntax::Att;
         match *operand {
-            Operand::Reg(Reg::ST0) if form.accepts[index] == isa::form::class::ST0 => {
+            Operand::Reg(RegName::ST0) if form.accepts[index] == isa::form::class::ST0 => {
                 self.put(if is_att { "%st" } else { "st" })
             }
             Operand::Reg(reg) => self.reg(reg),
@@ -128,7 +128,7 @@ impl Line<'_> {
         };
     }
 
-    fn reg(&mut self, reg: Reg) -> &mut Self {
+    fn reg(&mut self, reg: RegName) -> &mut Self {
         if self.syntax == Syntax::Att {
             self.text.push(b'%');
         }

@@ -1,6 +1,6 @@
 //! Names and strings, quoted so that the assembler reads them as data.
 
-use crate::Reg;
+use crate::RegName;
 
 fn is_plain(name: &[u8]) -> bool {
     name.first().is_some_and(|first| !first.is_ascii_digit() && *first != b'$')
@@ -59,7 +59,7 @@ pub(super) fn is_special_in_intel(name: &[u8]) -> bool {
     let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
     let stem = &name[..name.len() - digits];
     !is_plain(name)
-        || Reg::from_name(name).is_some()
+        || RegName::from_name(name).is_some()
         || WORDS.split(' ').any(|word| word.as_bytes().eq_ignore_ascii_case(name))
         || NUMBERED.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(stem))
 }

@@ -3,7 +3,7 @@
 use faro_isa::form::{Form, class};
 use faro_isa::{self as isa, Decorations, Op, StaticRounding, Width};
 use faro_mc::{
-    Alignment, Inst, Item, Label, Mem, Operand, Reference, Reg, RegKind, Reloc, Symbol, Symbols,
+    Alignment, Inst, Item, Label, Mem, Operand, Reference, RegKind, RegName, Reloc, Symbol, Symbols,
 };
 use fastrand::Rng;
 
@@ -17,27 +17,27 @@ fn operand(rng: &mut Rng, form: &Form, index: usize, class: u64, symbol: Symbol)
     // Distinct registers, as gathers need. rax is left to the forms that name it.
     let number = [[1, 9], [6, 14], [3, 12], [5, 13]][index][rng.usize(..2)];
     let vector = if form.evex.is_some() && rng.bool() { number + 16 } else { number };
-    let reg = |kind, number| Operand::Reg(Reg { kind, number });
+    let reg = |kind, number| Operand::Reg(RegName { kind, number });
     let mut one_of = |values: &[i64]| Operand::Imm(values[rng.usize(..values.len())]);
     match class {
         class::R8 => reg(RegKind::Gpr8, number),
         class::R16 => reg(RegKind::Gpr16, number),
         class::R32 => reg(RegKind::Gpr32, number),
         class::R64 => reg(RegKind::Gpr64, number),
-        class::AL => Reg::AL.into(),
-        class::AX => Reg::AX.into(),
-        class::EAX => Reg::EAX.into(),
-        class::RAX => Reg::RAX.into(),
-        class::CL => Reg::CL.into(),
-        class::DX => Reg::DX.into(),
+        class::AL => RegName::AL.into(),
+        class::AX => RegName::AX.into(),
+        class::EAX => RegName::EAX.into(),
+        class::RAX => RegName::RAX.into(),
+        class::CL => RegName::CL.into(),
+        class::DX => RegName::DX.into(),
         class::XMM => reg(RegKind::Xmm, vector),
         class::YMM => reg(RegKind::Ymm, vector),
         class::ZMM => reg(RegKind::Zmm, vector),
         class::ST => reg(RegKind::St, number % 8),
-        class::ST0 => Reg::ST0.into(),
+        class::ST0 => RegName::ST0.into(),
         class::MM => reg(RegKind::Mm, number % 8),
         class::MASK => reg(RegKind::Mask, number % 8),
-        class::SEGMENT => Reg::FS.into(),
+        class::SEGMENT => RegName::FS.into(),
         class::CONTROL => reg(RegKind::Control, 3),
         class::DEBUG => reg(RegKind::Debug, 7),
         class::TARGET => Operand::target(symbol),
@@ -53,12 +53,12 @@ fn operand(rng: &mut Rng, form: &Form, index: usize, class: u64, symbol: Symbol)
         class::IMM32 => one_of(&[128, -129, 0x8000_0000]),
         class::IMM32_TO_64 => one_of(&[128, -0x8000_0000]),
         class::IMM64 => one_of(&[0x8000_0000, i64::MIN]),
-        class::GATHER_XMM => {
-            Mem::at(Reg::RBP, 0).indexed(Reg { kind: RegKind::Xmm, number: vector }, 4).into()
-        }
-        class::GATHER_YMM => Mem::ZERO.indexed(Reg { kind: RegKind::Ymm, number }, 1).into(),
+        class::GATHER_XMM => Mem::at(RegName::RBP, 0)
+            .indexed(RegName { kind: RegKind::Xmm, number: vector }, 4)
+            .into(),
+        class::GATHER_YMM => Mem::ZERO.indexed(RegName { kind: RegKind::Ymm, number }, 1).into(),
         class::GATHER_ZMM => {
-            Mem::at(Reg::R9, 64).indexed(Reg::vector(vector, Width::B512), 8).into()
+            Mem::at(RegName::R9, 64).indexed(RegName::vector(vector, Width::B512), 8).into()
         }
         _ => address(rng, symbol).sized(form.memory_bytes).into(),
     }
@@ -84,17 +84,17 @@ fn decorate(rng: &mut Rng, inst: &mut Inst, form: &Form) {
 
 fn address(rng: &mut Rng, symbol: Symbol) -> Mem {
     let choices = [
-        Mem::at(Reg::RAX, 0),
-        Mem::at(Reg::RSP, -128),
-        Mem::at(Reg::R13, 0).indexed(Reg::R12, 8),
-        Mem::at(Reg::RBX, 128).indexed(Reg::RBP, 1),
-        Mem::at(Reg::RIP, -9),
-        Mem::ZERO.indexed(Reg::RDX, 2),
-        Mem::ZERO.indexed(Reg::RDX, 1),
+        Mem::at(RegName::RAX, 0),
+        Mem::at(RegName::RSP, -128),
+        Mem::at(RegName::R13, 0).indexed(RegName::R12, 8),
+        Mem::at(RegName::RBX, 128).indexed(RegName::RBP, 1),
+        Mem::at(RegName::RIP, -9),
+        Mem::ZERO.indexed(RegName::RDX, 2),
+        Mem::ZERO.indexed(RegName::RDX, 1),
         Mem { displacement: 12, ..Mem::rip(symbol, Reloc::None) },
         Mem::rip(symbol, Reloc::GotPcRel),
-        Mem { symbol: Some(symbol), ..Mem::at(Reg::RCX, -4) },
-        Mem { segment: Some(Reg::GS), displacement: -40, ..Mem::ZERO },
+        Mem { symbol: Some(symbol), ..Mem::at(RegName::RCX, -4) },
+        Mem { segment: Some(RegName::GS), displacement: -40, ..Mem::ZERO },
     ];
     choices[rng.usize(..choices.len())]
 }
@@ -151,17 +151,17 @@ fn a_repeated_instruction_gets_its_own_numbers() {
     let write = |f: &mut faro_mc::Fragment, _| {
         let (edges, external) = (edges(), f.named("external"));
         let addresses = [
-            Mem::at(Reg::RAX, 0),
-            Mem::at(Reg::RBP, 0),
-            Mem::at(Reg::RSP, 0),
-            Mem::at(Reg::R13, 0).indexed(Reg::R12, 8),
-            Mem::at(Reg::ECX, 0),
-            Mem::at(Reg::RIP, 0),
-            Mem::ZERO.indexed(Reg::RDX, 2),
-            Mem { segment: Some(Reg::FS), ..Mem::ZERO },
+            Mem::at(RegName::RAX, 0),
+            Mem::at(RegName::RBP, 0),
+            Mem::at(RegName::RSP, 0),
+            Mem::at(RegName::R13, 0).indexed(RegName::R12, 8),
+            Mem::at(RegName::ECX, 0),
+            Mem::at(RegName::RIP, 0),
+            Mem::ZERO.indexed(RegName::RDX, 2),
+            Mem { segment: Some(RegName::FS), ..Mem::ZERO },
             Mem::rip(external, Reloc::None),
         ];
-        let ymm = |number| Operand::Reg(Reg { kind: RegKind::Ymm, number });
+        let ymm = |number| Operand::Reg(RegName { kind: RegKind::Ymm, number });
         // It takes only the numbers that some form holds.
         let mut with_each_immediate = |op, first: &dyn Fn(i32) -> Vec<Operand>| {
             let displacements = edges.iter().filter_map(|&edge| i32::try_from(edge).ok());
@@ -180,12 +180,12 @@ fn a_repeated_instruction_gets_its_own_numbers() {
         };
         for width in [Width::B8, Width::B16, Width::B32, Width::B64] {
             for op in [isa::ADD, isa::MOV, isa::TEST, isa::SHL] {
-                for reg in [Reg::RAX, Reg::R9] {
+                for reg in [RegName::RAX, RegName::R9] {
                     with_each_immediate(op, &|_| vec![reg.resized(width).into()]);
                 }
                 for mem in addresses.map(|mem| mem.sized(width.bytes() as u8)) {
                     // GNU as puts the two size prefixes in the other order.
-                    if width == Width::B16 && mem.base == Some(Reg::ECX) {
+                    if width == Width::B16 && mem.base == Some(RegName::ECX) {
                         continue;
                     }
                     with_each_immediate(op, &|displacement| {
@@ -197,13 +197,15 @@ fn a_repeated_instruction_gets_its_own_numbers() {
         with_each_immediate(isa::PUSH, &|_| vec![]);
         for mem in addresses {
             let at = |displacement| Operand::Mem(Mem { displacement, ..mem });
-            with_each_immediate(isa::IMUL, &|displacement| vec![Reg::R9.into(), at(displacement)]);
+            with_each_immediate(isa::IMUL, &|displacement| {
+                vec![RegName::R9.into(), at(displacement)]
+            });
             with_each_immediate(isa::VPALIGNR, &|displacement| {
                 vec![ymm(1), ymm(9), at(displacement)]
             });
             // These would share keys with ymm1 and ymm9 if a key had four bits for a number.
             for width in [Width::B128, Width::B512] {
-                let [to, from] = [17, 25].map(|number| Reg::vector(number, width).into());
+                let [to, from] = [17, 25].map(|number| RegName::vector(number, width).into());
                 with_each_immediate(isa::VPALIGNR, &|displacement| {
                     vec![to, from, at(displacement)]
                 });
@@ -213,7 +215,7 @@ fn a_repeated_instruction_gets_its_own_numbers() {
         for mem in addresses {
             for displacement in edges.iter().filter_map(|&edge| i32::try_from(edge).ok()) {
                 let at = Mem { displacement, ..mem }.into();
-                f.op(isa::MOV, &[Reg::RAX.into(), at]);
+                f.op(isa::MOV, &[RegName::RAX.into(), at]);
                 f.op(isa::VBLENDVPS, &[ymm(1), ymm(2), at, ymm(11)]);
             }
         }
@@ -239,13 +241,13 @@ fn jumps_relax_as_in_gnu_as() {
 
 #[test]
 fn an_instruction_without_a_form_is_an_error() {
-    let at = Mem::at(Reg::RAX, 0);
+    let at = Mem::at(RegName::RAX, 0);
     let cases: [(Op, &[Operand], &str); 5] = [
-        (isa::ADD, &[Reg::RAX.into(), Reg::ECX.into()], "`add rax, ecx` has no form"),
-        (isa::ADD, &[Reg::RAX.into(), (1 << 31).into()], "has no form"),
-        (isa::ADD, &[Reg::RAX.into(), at.sized(4).into()], "has no form"),
+        (isa::ADD, &[RegName::RAX.into(), RegName::ECX.into()], "`add rax, ecx` has no form"),
+        (isa::ADD, &[RegName::RAX.into(), (1 << 31).into()], "has no form"),
+        (isa::ADD, &[RegName::RAX.into(), at.sized(4).into()], "has no form"),
         (isa::INC, &[at.into()], "needs the size"),
-        (isa::MOVZX, &[Reg::R8.into(), Reg::AH.into()], "cannot be encoded"),
+        (isa::MOVZX, &[RegName::R8.into(), RegName::AH.into()], "cannot be encoded"),
     ];
     let symbols = Symbols::default();
     let mut f = faro_mc::Fragment::new(&symbols, faro_mc::Format::Object);

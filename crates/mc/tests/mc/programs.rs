@@ -3,7 +3,7 @@
 use faro_isa::{self as isa, Width};
 use faro_mc::{
     Attributes, Binding, Cfi, ExceptionTable, Fragment, Label, Landing, Location, Mem, Reference,
-    Reg, Reloc, Section, Symbol, SymbolKind, Symbols,
+    RegName, Reloc, Section, Symbol, SymbolKind, Symbols,
 };
 
 use crate::{assert_same_lines, each_way};
@@ -28,11 +28,11 @@ fn function(
     f.align(16);
     f.define(Symbol::Global(index));
     f.begin_frame(personality);
-    f.op(isa::PUSH, &[Reg::RBX.into()]);
+    f.op(isa::PUSH, &[RegName::RBX.into()]);
     f.cfi(Cfi::DefCfaOffset(16));
-    f.cfi(Cfi::Offset(Reg::RBX, -16));
+    f.cfi(Cfi::Offset(RegName::RBX, -16));
     body(f, &mut table);
-    f.op(isa::POP, &[Reg::RBX.into()]);
+    f.op(isa::POP, &[RegName::RBX.into()]);
     f.cfi(Cfi::DefCfaOffset(8));
     f.op(isa::RET, &[]);
     f.end_symbol(Symbol::Global(index));
@@ -60,7 +60,7 @@ fn exceptions_reach_their_landing_pads() {
             call(f, "thrower");
             f.zeros(200);
             f.define(Label::block(0));
-            f.op(isa::MOV, &[Reg::EAX.into(), Reg::EDX.into()]);
+            f.op(isa::MOV, &[RegName::EAX.into(), RegName::EDX.into()]);
         });
     };
     let main = r#"
@@ -90,23 +90,26 @@ fn tables_constants_and_thread_locals_link_every_way() {
     ]);
     let [pick, _, local, theirs, chosen, resolver, absent, shared] =
         std::array::from_fn(|index| Symbol::Global(index as u32));
-    let ebx = Reg::RBX.resized(Width::B32).into();
+    let ebx = RegName::RBX.resized(Width::B32).into();
     let write = |f: &mut Fragment, number| match number {
         0 => function(f, 0, None, |f, _| {
-            f.op(isa::LEA, &[Reg::RCX.into(), Mem::rip(Label::table(0), Reloc::None).into()]);
+            f.op(isa::LEA, &[RegName::RCX.into(), Mem::rip(Label::table(0), Reloc::None).into()]);
             f.op(
                 isa::MOVSXD,
-                &[Reg::RAX.into(), Mem::at(Reg::RCX, 0).indexed(Reg::RDI, 4).sized(4).into()],
+                &[
+                    RegName::RAX.into(),
+                    Mem::at(RegName::RCX, 0).indexed(RegName::RDI, 4).sized(4).into(),
+                ],
             );
-            f.op(isa::ADD, &[Reg::RAX.into(), Reg::RCX.into()]);
-            f.op(isa::JMP, &[Reg::RAX.into()]);
+            f.op(isa::ADD, &[RegName::RAX.into(), RegName::RCX.into()]);
+            f.op(isa::JMP, &[RegName::RAX.into()]);
             for block in 0..3 {
                 let constant = f.constant(&(block % 2 + 4u32).to_le_bytes());
                 f.define(Label::block(block));
                 f.op(
                     isa::IMUL,
                     &[
-                        Reg::EAX.into(),
+                        RegName::EAX.into(),
                         Mem::rip(constant, Reloc::None).into(),
                         i64::from(block + 1).into(),
                     ],
@@ -118,28 +121,35 @@ fn tables_constants_and_thread_locals_link_every_way() {
             f.jump_table(Label::table(0), [2, 0, 1].map(Label::block));
         }),
         1 => function(f, 1, None, |f, _| {
-            f.op(isa::MOV, &[Reg::RBX.into(), Mem::rip(absent, Reloc::GotPcRel).into()]);
+            f.op(isa::MOV, &[RegName::RBX.into(), Mem::rip(absent, Reloc::GotPcRel).into()]);
             for through_got in [false, true] {
                 f.tls_general_dynamic(theirs, through_got);
-                f.op(isa::ADD, &[ebx, Mem::at(Reg::RAX, 0).into()]);
+                f.op(isa::ADD, &[ebx, Mem::at(RegName::RAX, 0).into()]);
                 f.tls_local_dynamic(local, through_got);
                 f.op(
                     isa::ADD,
                     &[
                         ebx,
-                        Mem { symbol: Some(local), reloc: Reloc::DtpOff, ..Mem::at(Reg::RAX, 0) }
-                            .into(),
+                        Mem {
+                            symbol: Some(local),
+                            reloc: Reloc::DtpOff,
+                            ..Mem::at(RegName::RAX, 0)
+                        }
+                        .into(),
                     ],
                 );
             }
-            f.op(isa::MOV, &[Reg::RAX.into(), Mem::rip(theirs, Reloc::GotTpOff).into()]);
-            f.op(isa::ADD, &[ebx, Mem { segment: Some(Reg::FS), ..Mem::at(Reg::RAX, 0) }.into()]);
-            f.op(isa::MOV, &[Reg::EAX.into(), ebx]);
+            f.op(isa::MOV, &[RegName::RAX.into(), Mem::rip(theirs, Reloc::GotTpOff).into()]);
+            f.op(
+                isa::ADD,
+                &[ebx, Mem { segment: Some(RegName::FS), ..Mem::at(RegName::RAX, 0) }.into()],
+            );
+            f.op(isa::MOV, &[RegName::EAX.into(), ebx]);
         }),
         _ => {
             f.alias(chosen, resolver);
             f.define(resolver);
-            f.op(isa::MOV, &[Reg::RAX.into(), Mem::rip(pick, Reloc::GotPcRel).into()]);
+            f.op(isa::MOV, &[RegName::RAX.into(), Mem::rip(pick, Reloc::GotPcRel).into()]);
             f.op(isa::RET, &[]);
             f.common(shared, 4, 4);
             f.section(&Section::TDATA);
@@ -170,8 +180,8 @@ fn odd_names_stay_data() {
         let symbol = Symbol::Global(number);
         function(f, number, None, |f, _| {
             f.jump(isa::CALL, Reference::new(symbol, Reloc::Plt, 0));
-            f.op(isa::MOV, &[Reg::RAX.into(), Mem::rip(symbol, Reloc::GotPcRel).into()]);
-            f.op(isa::LEA, &[Reg::RAX.into(), Mem::rip(symbol, Reloc::None).into()]);
+            f.op(isa::MOV, &[RegName::RAX.into(), Mem::rip(symbol, Reloc::GotPcRel).into()]);
+            f.op(isa::LEA, &[RegName::RAX.into(), Mem::rip(symbol, Reloc::None).into()]);
             f.address(8, symbol);
         });
     };
@@ -201,7 +211,7 @@ fn unwind_and_line_tables_agree_with_gnu_as() {
                 f.zeros(step.into());
                 f.cfi(Cfi::RememberState);
                 f.cfi(Cfi::AdjustCfaOffset(1024));
-                f.cfi(Cfi::RelOffset(Reg::R12, 2048));
+                f.cfi(Cfi::RelOffset(RegName::R12, 2048));
                 f.op(isa::NOP, &[]);
                 f.cfi(Cfi::RestoreState);
             }

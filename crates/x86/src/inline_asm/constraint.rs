@@ -35,7 +35,7 @@ pub(super) enum AsmLocation {
 
 /// A register that the allocator knows, by LLVM's name for any part of it.
 pub(super) fn register_named(name: &str) -> Option<Reg> {
-    faro_mc::Reg::from_name(name.as_bytes())?.whole()
+    faro_mc::RegName::from_name(name.as_bytes())?.whole()
 }
 
 /// The codes of one alternative: letters, `^` and two letters, numbers, and names in braces.
@@ -217,7 +217,7 @@ fn place(dag: &Dag, operand: &Constrained, code: &str) -> Option<AsmLocation> {
                     None
                 };
             }
-            match faro_mc::Reg::from_name(name.as_bytes()).map(|reg| (reg.kind, reg.number)) {
+            match faro_mc::RegName::from_name(name.as_bytes()).map(|reg| (reg.kind, reg.number)) {
                 Some((RegKind::St, position)) => float_stack(Some(position)),
                 Some((RegKind::Mm, number)) => mmx(Some(number)),
                 Some((RegKind::HighByte, _)) => None,

@@ -14,7 +14,8 @@ pub(super) fn assign(site: &AsmSite, locations: &mut [AsmLocation]) -> Result<()
     if !locations.contains(&AsmLocation::Mmx(None)) {
         return Ok(());
     }
-    let named = site.clobbers.iter().filter_map(|name| faro_mc::Reg::from_name(name.as_bytes()));
+    let named =
+        site.clobbers.iter().filter_map(|name| faro_mc::RegName::from_name(name.as_bytes()));
     let clobbered: Vec<u8> =
         named.filter(|reg| reg.kind == RegKind::Mm).map(|reg| reg.number).collect();
     // Whether the register is in use from the start, and whether it is to the end.

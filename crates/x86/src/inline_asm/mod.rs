@@ -329,7 +329,7 @@ impl Draft {
         x87::push(b, &self.floats_in.iter().rev().flatten().copied().collect::<Vec<_>>());
         let is_clobbered = |position: usize| {
             clobbers.iter().any(|&name| {
-                name == faro_mc::Reg::st(position as u8).name() || (name, position) == ("st", 0)
+                name == faro_mc::RegName::st(position as u8).name() || (name, position) == ("st", 0)
             })
         };
         let popped = (0..fixed)
