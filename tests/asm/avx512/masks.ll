@@ -45,9 +45,7 @@ define <8 x i32> @logic(<8 x i32> %a, <8 x i32> %b, <8 x i32> %c) {
   ret <8 x i32> %r
 }
 ; RUN: 0xf0, 0xcc, 0xaa -> 0xca
-; ASM: vmovaps %ymm0, %ymm3
-; ASM: vmovaps %ymm2, %ymm0
-; ASM: vpternlogd $184, %ymm1, %ymm3, %ymm0
+; ASM: vpternlogd $202, %ymm2, %ymm1, %ymm0
 ; ASM: retq
 
 define i1 @any_between(<64 x i8> %x, <64 x i8> %low, <64 x i8> %high) {
