@@ -174,7 +174,7 @@ fn a_command_of_any_length() {
         r#"folder="a \"b\" \\$(printf %0200d 0)"; mkdir "$folder"; cc -c -xc /dev/null -o "$folder/empty.o"
            escaped=$(sed 's/["\ ]/\\&/g' <<<"$folder")
            count=$(($(getconf ARG_MAX) / 200))
-           for ((i = 0; i < count; i++)); do echo "$escaped/empty.o"; done >objects 2>/dev/null
+           head -$count <(yes "$escaped/empty.o") >objects
            faro-cc main.c twice.c @objects; ./a.out; rm a.out
            faro-cc -c @<(echo main.c twice.c); faro-cc main.o twice.o @objects; ./a.out
            echo "-DLONG=$(printf %0200000d 0)" >long; faro-cc @long -c twice.c -o long.o; cmp long.o twice.o"#,

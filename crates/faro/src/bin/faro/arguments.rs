@@ -58,10 +58,10 @@ pub struct Arguments {
     #[arg(long, value_name = "WHEN", hide_possible_values = true)]
     fp_contract: Option<Contraction>,
     /// Reach thread-local variables through descriptors
-    #[arg(long)]
+    #[arg(long, hide = true)]
     enable_tlsdesc: bool,
     /// Align hot loops to this power of two
-    #[arg(long, value_name = "BYTES")]
+    #[arg(long, hide = true, value_name = "BYTES")]
     align_loops: Option<u32>,
     /// A section for each function
     #[arg(long)]
