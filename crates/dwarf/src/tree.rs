@@ -93,6 +93,12 @@ impl<'m> Tree<'m> {
         Tree { nodes, ..Tree::default() }
     }
 
+    /// Makes room for about this many entries.
+    pub fn reserve(&mut self, entries: usize) {
+        self.nodes.reserve(entries);
+        self.attributes.reserve(4 * entries);
+    }
+
     pub fn entry_count(&self) -> usize {
         self.nodes.len()
     }

@@ -248,6 +248,7 @@ impl FieldSet {
     /// No node has all of these.
     pub const ALL: FieldSet = FieldSet(u128::MAX);
 
+    #[inline]
     pub const fn of(mut fields: &[Field]) -> FieldSet {
         let mut bits = 0;
         while let [field, rest @ ..] = fields {

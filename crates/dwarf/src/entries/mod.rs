@@ -58,12 +58,17 @@ impl<'m, 'a, 'f, 'o> Entries<'m, 'a, 'f, 'o> {
         functions: &[FunctionInfo],
     ) -> Self {
         let scopes = functions.iter().flat_map(|function| &function.scopes);
+        let mut tree = Tree::new(info.units.len(), dw::DW_TAG_compile_unit);
+        // The source has about as many again as the code.
+        tree.reserve(
+            2 * functions.iter().map(|each| each.scopes.len() + each.locals.len()).sum::<usize>(),
+        );
         Entries {
             info,
             module: info.module,
             output,
             fragment,
-            tree: Tree::new(info.units.len(), dw::DW_TAG_compile_unit),
+            tree,
             lists,
             inlined: scopes.filter(|scope| scope.call.is_some()).map(|scope| scope.node).collect(),
             retained: Map::default(),

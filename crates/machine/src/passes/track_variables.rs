@@ -31,6 +31,8 @@ use facts::{Fact, Facts};
 
 /// This keeps the analysis linear. Past it, each block starts with no facts.
 const MAX_ROUNDS: usize = 12;
+/// Facts that have expired are dropped at the end of each block, and after this many instructions.
+const PRUNED_EVERY: u32 = 32;
 
 /// For each slot that shares its bytes with another, the records that declare a variable in it, each
 /// with its constant.
@@ -88,6 +90,7 @@ struct Tracker<'a> {
     /// The block whose notes are taking effect, and those that have yet to.
     notes_block: BlockId,
     pending: Range<u32>,
+    current: InstId,
     /// The snapshot before each instruction.
     tags: IdVec<InstId, u32>,
 }
@@ -107,6 +110,7 @@ impl<'a> Tracker<'a> {
             facts: Facts::new(locations),
             notes_block: BlockId::ENTRY,
             pending: 0..0,
+            current: InstId(0),
             tags: IdVec::filled(function.code.insts.len(), 0),
         }
     }
@@ -155,6 +159,10 @@ impl<'a> Tracker<'a> {
         let mut ahead = insts.start;
         for id in insts.iter() {
             let inst = &code.insts[id];
+            self.current = id;
+            if id.0 % PRUNED_EVERY == 0 {
+                self.facts.retain(|subject| self.expiry.is_needed(subject, id));
+            }
             // It may define the arguments, which the first notes name.
             if inst.opcode != Opcode::Nothing && ahead <= id {
                 ahead = (id.0..insts.last().0)
@@ -167,7 +175,7 @@ impl<'a> Tracker<'a> {
             self.tags[id] = self.facts.snapshot();
             self.after(inst);
         }
-        let next = code.cfg.successors(block).min();
+        let next = code.cfg.successors(block).min().map(|next| code.cfg.blocks[next].insts.start);
         self.facts.retain(|subject| next.is_some_and(|next| self.expiry.is_needed(subject, next)));
     }
 
@@ -233,7 +241,7 @@ impl<'a> Tracker<'a> {
                 }
             }
         }
-        let is_needed = self.expiry.is_needed(record.variable.into(), self.notes_block);
+        let is_needed = self.expiry.is_needed(record.variable.into(), self.current);
         let is_assigned = match value {
             _ if !is_needed => false,
             NoteValue::Interned(constant) => self.facts.assign(record, Holder::Constant(constant)),

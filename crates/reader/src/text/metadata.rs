@@ -70,7 +70,9 @@ impl<'s> Names<'s> {
     #[inline(never)]
     fn other_node(&self, cursor: &mut Cursor) -> Result<Md> {
         let (start, position) = (cursor.at, cursor.position());
-        if !cursor.is_at_node_number() {
+        if cursor.eat_text("!DIExpression()") {
+            return Ok(handle(start));
+        } else if !cursor.is_at_node_number() {
             return cursor.skip_node_in_place().map(|()| handle(start));
         }
         cursor.at += 1;

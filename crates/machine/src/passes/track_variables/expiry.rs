@@ -1,20 +1,18 @@
-//! The last block in which each variable is in scope, and in which each value is named.
+//! The last instruction at which each variable is in scope, and at which a note may name each value.
 //!
 //! Constants and spill slots would otherwise keep their facts to the function's end. Forgetting is
 //! always safe, so nothing here can make a location wrong.
 
-use faro_dag::Location;
-
 use super::facts::Subject;
-use crate::ids::{BlockId, IdVec, indices};
+use crate::ids::{BlockId, IdVec, InstId, indices};
 use crate::ir::allocated::Function;
 use crate::ir::cfg::Cfg;
 use crate::ir::debug::{NoteEvent, NoteValue, ValueId};
 
 pub struct Expiry {
     /// `None` for one that nobody can ask for.
-    variables: Vec<Option<BlockId>>,
-    values: Vec<Option<BlockId>>,
+    variables: Vec<Option<InstId>>,
+    values: Vec<Option<InstId>>,
 }
 
 impl Expiry {
@@ -28,7 +26,8 @@ impl Expiry {
             let variable = debug.tables.records[record as usize].variable.index();
             let end = scope_ends[debug.tables.variables[variable].scope as usize];
             // The first note comes last here, and decides.
-            variables[variable] = end.map(|end| loops.extend(note.block, end));
+            variables[variable] =
+                end.map(|(block, inst)| loops.last_inst(note.block, block).unwrap_or(inst));
             if let (NoteValue::Recorded(value) | NoteValue::Awaited(value), Some(_)) = (value, end)
             {
                 values.need(value, note.block);
@@ -44,18 +43,23 @@ impl Expiry {
                 values.need(argument, block);
             }
         }
-        let values = values.0.into_iter().map(|(first, last)| Some(loops.extend(first?, last?)));
+        let values = values.0.into_iter().map(|(first, last)| {
+            let (first, last) = (first?, last?);
+            Some(
+                loops.last_inst(first, last).unwrap_or(function.code.cfg.blocks[last].insts.last()),
+            )
+        });
         Expiry { variables, values: values.collect() }
     }
 
-    /// Whether it may be asked for in `block` or a later one.
+    /// Whether it may be asked for at `inst` or a later one.
     #[inline]
-    pub fn is_needed(&self, subject: Subject, block: BlockId) -> bool {
+    pub fn is_needed(&self, subject: Subject, inst: InstId) -> bool {
         let last = match subject.split() {
             Ok(variable) => self.variables[variable.index()],
             Err(value) => self.values[value.index()],
         };
-        last >= Some(block)
+        last >= Some(inst)
     }
 }
 
@@ -81,17 +85,20 @@ impl Values {
     }
 }
 
-/// For each scope, the last block that has code of it.
-fn scope_ends(function: &Function) -> Vec<Option<BlockId>> {
+/// For each scope, the last instruction in it, with its block.
+fn scope_ends(function: &Function) -> Vec<Option<(BlockId, InstId)>> {
     let (tables, code) = (&function.info.debug.tables, &function.code);
-    let last = code.cfg.blocks.ids().next_back();
+    let last =
+        code.cfg.blocks.ids().next_back().map(|block| (block, code.cfg.blocks[block].insts.last()));
     if tables.scopes.is_empty() {
         return vec![last; tables.parents.len()];
     }
     let mut ends = vec![None; tables.parents.len()];
     for block in code.cfg.blocks.ids() {
-        for inst in code.body(block).iter().filter(|inst| inst.location != Location::NONE) {
-            ends[tables.scopes[inst.location.0 as usize] as usize] = Some(block);
+        for (id, inst) in code.cfg.blocks[block].insts.iter().zip(code.body(block)) {
+            if let Some(&scope) = tables.scopes.get(inst.location.0 as usize) {
+                ends[scope as usize] = Some((block, id));
+            }
         }
     }
     for (scope, &parent) in tables.parents.iter().enumerate().rev() {
@@ -102,18 +109,19 @@ fn scope_ends(function: &Function) -> Vec<Option<BlockId>> {
 }
 
 /// The blocks of a loop are consecutive, from its header to its last latch.
-struct Loops {
+struct Loops<'a> {
+    cfg: &'a Cfg,
     /// For a header, the loop's last block.
     ends: IdVec<BlockId, Option<BlockId>>,
     /// For each block, the header of the innermost loop that it is in and does not head.
     outer: IdVec<BlockId, Option<BlockId>>,
 }
 
-impl Loops {
+impl<'a> Loops<'a> {
     /// Deeper loops are taken to be none.
     const MAX_DEPTH: usize = 16;
 
-    fn new(cfg: &Cfg) -> Loops {
+    fn new(cfg: &'a Cfg) -> Self {
         let last_latch =
             |block| cfg.predecessors(block).last().copied().filter(|&last| last >= block);
         let ends: IdVec<BlockId, _> = cfg.blocks.ids().map(last_latch).collect();
@@ -126,15 +134,17 @@ impl Loops {
             }
             outer
         });
-        Loops { outer: outer.collect(), ends }
+        Loops { cfg, outer: outer.collect(), ends }
     }
 
-    /// What is made in `from` and needed in `to` must last round the loops that are entered between.
-    fn extend(&self, from: BlockId, to: BlockId) -> BlockId {
+    /// The end of the outermost loop that is entered between `from` and `to`, if there is one. What
+    /// is made in the first and needed in the second must last round it.
+    fn last_inst(&self, from: BlockId, to: BlockId) -> Option<InstId> {
         let headers = std::iter::successors(Some(to), |&block| self.outer[block]);
-        headers
+        let last = headers
             .take_while(|&header| header > from)
             .filter_map(|header| self.ends[header])
-            .fold(to, BlockId::max)
+            .max()?;
+        Some(self.cfg.blocks[last].insts.last())
     }
 }

@@ -201,7 +201,10 @@ impl Facts {
             self.locations.log(variable, Some(fact.held()));
         }
         if self.list.len() > MAX_FACTS {
-            self.remove(self.list.iter().position(|fact| fact.regs.is_empty()).unwrap_or(0));
+            // The first variables are the function's own, which a user is most likely to ask for.
+            self.remove(
+                self.list.iter().rposition(|fact| fact.regs.is_empty()).unwrap_or(MAX_FACTS),
+            );
         }
     }
 
