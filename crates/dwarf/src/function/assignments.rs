@@ -181,9 +181,11 @@ fn plans(outcomes: &[(Draft, Option<Assignment>)], locals: &[Local]) -> Map<u32,
         let local = own[0].0.local;
         let is_creation =
             |assignment: Option<Assignment>| assignment.is_some_and(|a| a.is_creation);
-        let created = || own.iter().filter(|outcome| is_creation(outcome.1)).take(MAX_CUTS);
+        let created: Vec<_> =
+            own.iter().filter(|outcome| is_creation(outcome.1)).take(MAX_CUTS).collect();
         let is_declared = own.iter().all(|(draft, assignment)| {
-            assignment.is_some() && created().any(|(whole, _)| covers(&whole.bits, &draft.bits))
+            assignment.is_some()
+                && created.iter().any(|(whole, _)| covers(&whole.bits, &draft.bits))
         });
         if is_declared {
             plans.insert(local, Plan::Declared);
