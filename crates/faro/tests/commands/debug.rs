@@ -321,3 +321,17 @@ fn arguments_and_slots_are_found_before_the_prologue() {
          test $(head -1 values) = 20; test $(wc -l <values) = 2",
     );
 }
+
+#[test]
+#[ignore = "needs clang and gdb"]
+fn a_register_that_the_epilogue_clears_holds_no_variable() {
+    let program = "__attribute__((noinline)) int next(int n) { return n + 1; }
+                   volatile int seven = 7; int main(void) { return next(seven); }";
+    shell(
+        &[("main.c", program)],
+        "faro-cc -O2 -g -fzero-call-used-regs=used-gpr main.c
+         gdb -q -batch -ex 'break *next' -ex run -ex 'p n' -ex 'stepi 2' -ex 'p n' a.out \\
+             | sed -n 's/^[$]. = //p' >values
+         test \"$(xargs <values)\" = '7 <optimized out>'",
+    );
+}

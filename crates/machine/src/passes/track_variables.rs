@@ -282,8 +282,7 @@ impl<'a> Tracker<'a> {
             | Opcode::Nothing
             | Opcode::Jump
             | Opcode::Branch(_) => {}
-            // The stack pointer, from which a realigned frame's slots are found, goes too.
-            Opcode::Return | Opcode::TailCall if frame.kind.realignment.is_some() => {
+            Opcode::Return | Opcode::TailCall if self.is_destructive_exit(inst) => {
                 self.facts.restart(&[])
             }
             Opcode::Return | Opcode::TailCall => {
@@ -297,6 +296,14 @@ impl<'a> Tracker<'a> {
             }
             _ => self.facts.clobber(inst.writes()),
         }
+    }
+
+    /// Whether leaving does more than restore the saved registers. It may lose the stack pointer
+    /// that a realigned frame's slots are found from, clear registers, or overwrite the frame.
+    fn is_destructive_exit(&self, exit: &Inst) -> bool {
+        self.function.frame.kind.realignment.is_some()
+            || self.function.info.options.zeroed_registers.is_some()
+            || (exit.opcode == Opcode::TailCall && exit.moved_argument_bytes() > 0)
     }
 
     fn after(&mut self, inst: &Inst) {
