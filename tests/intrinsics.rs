@@ -1,6 +1,6 @@
 //! Every row of the table of `llvm.x86.*` intrinsics compiles, and to its instruction.
 
-use faro_isa::{Intrinsic, Lowering, Passed};
+use faro_isa::{Cond, Intrinsic, Lowering, Passed};
 use std::fmt::Write;
 
 fn spell(passed: Passed) -> String {
@@ -62,6 +62,8 @@ fn each_intrinsic_gives_its_instruction() {
         let listing = String::from_utf8(compile(&options)).unwrap();
         // The printer spells a compare's predicate into its name, and a multiply-add has three forms.
         let stem = match intrinsic.op.name() {
+            // Equality is not one test of the flags.
+            _ if matches!(intrinsic.lowering, Lowering::Order(Cond::E | Cond::Ne)) => "vcmp",
             name if name.starts_with("vcmp") || name.starts_with("vfma") => &name[..4],
             name => name,
         };
