@@ -19,7 +19,7 @@ impl Source {
 }
 
 /// Values are numbered: first the sources, then the nodes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
 pub struct Graph {
     pub sources: Vec<Source>,
     /// In a request, each reads only earlier values.

@@ -2,6 +2,8 @@
 
 use smallvec::SmallVec;
 use std::{array, fmt};
+use wide::bytemuck::cast;
+use wide::{i16x16, u16x16};
 
 /// A byte of a numbered value, a zero, or a byte that may hold anything.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,16 +51,20 @@ pub struct Map(pub [Byte; 32]);
 /// A sorted set of numbers: values, or halves of values.
 pub(crate) type Set = SmallVec<[usize; 8]>;
 
-/// The numbers of the blocks of `size` bytes that are read. Each is a minimum, which vectorises.
+/// The numbers of the blocks of `size` bytes that one or both halves of a map read.
 #[inline]
-fn blocks_read<const N: usize>(bytes: &[Byte; N], size: u16) -> Set {
+fn blocks_read<const N: usize>(halves: [&[Byte; 16]; N], size: u16) -> Set {
     let (mut set, end) = (Set::new(), (Byte::ZERO.0 / size) as i16);
-    let mut blocks = bytes.map(|byte| (byte.0 / size) as i16);
-    while let least = blocks.iter().fold(end, |least, &block| least.min(block))
+    let blocks_of =
+        |half: &[Byte; 16]| u16x16::from_array(array::from_fn(|at| half[at].0)) >> size.ilog2();
+    let mut blocks: [i16x16; N] = array::from_fn(|half| cast(blocks_of(halves[half])));
+    while let least = blocks[0].min(blocks[N - 1]).reduce_min()
         && least < end
     {
         set.push(least as usize);
-        blocks = blocks.map(|block| if block == least { end } else { block });
+        for half in &mut blocks {
+            *half = half.max(half.simd_eq(i16x16::splat(least)) & i16x16::splat(end));
+        }
     }
     set
 }
@@ -88,12 +94,16 @@ impl Map {
 
     /// The values that it reads.
     pub(crate) fn values(&self) -> Set {
-        blocks_read(&self.0, 32)
+        blocks_read([self.bytes_of(0), self.bytes_of(1)], 32)
     }
 
     /// The halves, numbered two to a value, that one half of the result reads.
     pub(crate) fn halves_read(&self, half: usize) -> Set {
-        blocks_read(&self.0.as_chunks::<16>().0[half], 16)
+        blocks_read([self.bytes_of(half)], 16)
+    }
+
+    fn bytes_of(&self, half: usize) -> &[Byte; 16] {
+        &self.0.as_chunks().0[half]
     }
 
     /// How many registers must be merged, once halves are where they are needed.

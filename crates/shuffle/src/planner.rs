@@ -4,13 +4,20 @@ use crate::check::{Mismatch, check, evaluate};
 use crate::graph::{Candidate, Folds};
 use crate::tuned::Tuned;
 use crate::{Effort, Graph, Map, Plan, StepId, Tuning, chains, network};
-use hashbrown::HashMap;
+use hashbrown::hash_map::{Entry, HashMap};
 use rustc_hash::FxBuildHasher;
+use std::rc::Rc;
+
+/// The planner forgets its solutions when they have this many steps between them.
+const REMEMBERED_STEPS: usize = 1 << 14;
 
 /// One for each thread, kept from function to function.
 #[derive(Default)]
 pub struct Planner {
     tuned: HashMap<Tuning, Tuned, FxBuildHasher>,
+    /// Unrolled and inlined code asks the same again and again.
+    solved: HashMap<(Graph, Tuning), Rc<Solution>, FxBuildHasher>,
+    solved_steps: usize,
 }
 
 /// A checked plan for a request.
@@ -29,21 +36,36 @@ pub struct Solution {
 impl Planner {
     /// # Errors
     /// If the plan fails its check, which is a bug.
-    pub fn plan(&mut self, request: &Graph, tuning: Tuning) -> Result<Solution, Box<Mismatch>> {
+    pub fn plan(&mut self, request: &Graph, tuning: Tuning) -> Result<Rc<Solution>, Box<Mismatch>> {
         assert!(request.sources.len() <= Graph::LIMIT && request.nodes.len() <= Graph::LIMIT);
-        let tuned = self.tuned.entry(tuning).or_insert_with(|| Tuned::new(tuning));
-        let mut written = request.clone();
-        request
-            .frozen
-            .iter()
-            .for_each(|&(node, bytes)| tuned.define_free_bytes(&mut written, node, bytes));
-        let wanted = written.flattened();
-        written.free_unread_bytes();
-        let (plan, results, folds) = best(tuned, written);
-        let held = evaluate(&request.sources, &plan);
-        check(&wanted, &held, &results)?;
-        Ok(Solution { plan, results, held, folds })
+        if self.solved_steps >= REMEMBERED_STEPS {
+            self.solved.clear();
+            self.solved_steps = 0;
+        }
+        let solution = match self.solved.entry((request.clone(), tuning)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let tuned = self.tuned.entry(tuning).or_insert_with(|| Tuned::new(tuning));
+                let solution = solve(tuned, request)?;
+                self.solved_steps += solution.plan.steps().len();
+                new.insert(Rc::new(solution))
+            }
+        };
+        Ok(Rc::clone(solution))
     }
+}
+
+fn solve(tuned: &mut Tuned, request: &Graph) -> Result<Solution, Box<Mismatch>> {
+    let mut written = request.clone();
+    for &(node, bytes) in &request.frozen {
+        tuned.define_free_bytes(&mut written, node, bytes);
+    }
+    let wanted = written.flattened();
+    written.free_unread_bytes();
+    let (plan, results, folds) = best(tuned, written);
+    let held = evaluate(&request.sources, &plan);
+    check(&wanted, &held, &results)?;
+    Ok(Solution { plan, results, held, folds })
 }
 
 /// The request as written is always a candidate, so no rearrangement makes it dearer.

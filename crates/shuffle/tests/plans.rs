@@ -4,6 +4,7 @@
 use faro_isa::Cpu;
 use faro_shuffle::{Byte, Effort, Graph, LoopContext, Map, Planner, Source, Step, Tuning};
 use fastrand::Rng;
+use std::rc::Rc;
 
 /// A mask entry that is neither a lane nor free.
 const Z: i32 = -2;
@@ -141,6 +142,16 @@ fn any_graph_has_a_plan_that_depends_on_nothing_else() {
 }
 
 #[test]
+fn a_request_is_solved_once_for_each_tuning() {
+    let mut planner = Planner::default();
+    let (graph, tuning) = random_graph(&mut Rng::with_seed(1));
+    let first = planner.plan(&graph, tuning).unwrap();
+    let for_other = planner.plan(&graph, Tuning { is_float: !tuning.is_float, ..tuning }).unwrap();
+    assert!(!Rc::ptr_eq(&first, &for_other));
+    assert!(Rc::ptr_eq(&first, &planner.plan(&graph, tuning).unwrap()));
+}
+
+#[test]
 fn every_stride_is_interleaved_and_parted_in_few_steps() {
     let mut planner = Planner::default();
     for (stride, size) in (2..=8).flat_map(|stride| [1, 2, 4, 8].map(|size| (stride, size))) {
@@ -153,7 +164,7 @@ fn every_stride_is_interleaved_and_parted_in_few_steps() {
                 vec![Source::REGISTER; stride],
                 mask.chunks(count).map(|part| map(size, count, part)),
             );
-            let plan = planner.plan(&graph, Tuning::default()).unwrap().plan;
+            let plan = &planner.plan(&graph, Tuning::default()).unwrap().plan;
             let steps = plan.steps().filter(|step| matches!(step, Step::Apply { .. })).count();
             let per_output =
                 if stride.is_power_of_two() { stride.ilog2() as usize + 2 } else { 2 * stride };

@@ -42,7 +42,13 @@ impl Problem {
     /// `values` are those that the map reads, at most [`MAX_SOURCES`].
     pub fn new(graph: &Graph, map: &Map, values: &[usize]) -> Problem {
         let mut sources = [Source::REGISTER; MAX_SOURCES];
-        values.iter().enumerate().for_each(|(at, &value)| sources[at] = graph.source(value));
+        for (source, &value) in sources.iter_mut().zip(values) {
+            // No search asks for a register's size, so more problems are equal without it.
+            *source = match graph.source(value) {
+                Source::Register { zeros, .. } => Source::Register { bytes: 32, zeros },
+                other => other,
+            };
+        }
         let code = |byte: Byte| match byte.origin() {
             Some((value, index)) => {
                 (32 * values.iter().take_while(|&&other| other != value).count() + index) as u8

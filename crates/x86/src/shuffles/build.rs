@@ -5,18 +5,19 @@ use crate::nodes::{instruction, op_of};
 use faro_dag::{Builder, Expr, Op, Type, Value, Values};
 use faro_isa::{self as isa, LaneForm, Lanes, LastOperand};
 use faro_shuffle::{Solution, Step, StepId};
+use std::rc::Rc;
 
 /// A plan, and the nodes made for it so far.
 pub struct Planned {
     origins: Vec<Origin>,
-    solution: Solution,
+    solution: Rc<Solution>,
     /// That of the vectors between the steps.
     element: Type,
     made: Vec<Option<Value>>,
 }
 
 impl Planned {
-    pub fn new(origins: Vec<Origin>, solution: Solution, element: Type) -> Planned {
+    pub fn new(origins: Vec<Origin>, solution: Rc<Solution>, element: Type) -> Planned {
         let made = vec![None; solution.plan.steps().len()];
         Planned { origins, solution, element, made }
     }

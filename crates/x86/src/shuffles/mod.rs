@@ -24,7 +24,7 @@ pub fn run(
     planner: &mut Planner,
     mut explanations: Option<&mut String>,
 ) {
-    if !dag.values().any(|value| matches!(dag.op(value), Op::Shuffle(_))) {
+    if !dag.has_vectors() || !dag.values().any(|value| matches!(dag.op(value), Op::Shuffle(_))) {
         return;
     }
     if dag.vectors.widest > 256 {
