@@ -11,13 +11,6 @@ pub trait Rewrite {
     const RULES: Rules = |_, _| None;
     /// Whether the old graph is legal, and the new one must be.
     const IS_LEGAL: bool = false;
-    /// Whether it asks [`Builder::has_one_use`].
-    const COUNTS_USES: bool = true;
-
-    /// Appends the nodes that the new block is to have, in their new order.
-    fn order(&self, old: &Graph, block: Block, nodes: &mut Vec<Value>) {
-        nodes.extend(old.body(block));
-    }
 
     fn node(&mut self, b: &mut Builder, _old: &Graph, _value: Value, e: Expr) -> Value {
         b.build(e)
@@ -60,9 +53,7 @@ pub fn rebuild<R: Rewrite>(dag: &mut Dag, target: Context, sweep: &Sweep, rewrit
     let old = mem::replace(&mut dag.graph, mem::take(&mut dag.spare));
     let mut b = Builder::over(dag, target, R::RULES, old.block_count());
     b.is_legal = R::IS_LEGAL;
-    if R::COUNTS_USES {
-        b.uses = vec![0; old.node_count()];
-    }
+    b.uses = vec![0; old.node_count()];
     let mut map = vec![Value::NONE; old.node_count() + 1];
     // What spare operands map to.
     map[old.node_count()] = Value(0);
@@ -75,12 +66,8 @@ pub fn rebuild<R: Rewrite>(dag: &mut Dag, target: Context, sweep: &Sweep, rewrit
         operands: Vec::with_capacity(32),
         edge_ranges: Vec::new(),
     };
-    let mut nodes = Vec::with_capacity(old.node_count());
     for position in 0..rebuilder.b.cfg.order().len() {
-        let block = rebuilder.b.cfg.order()[position];
-        nodes.clear();
-        rebuilder.rewrite.order(&old, block, &mut nodes);
-        rebuilder.block(block, &nodes);
+        rebuilder.block(rebuilder.b.cfg.order()[position]);
     }
     if !old.notes.is_empty() {
         rebuilder.map_notes();
@@ -90,7 +77,7 @@ pub fn rebuild<R: Rewrite>(dag: &mut Dag, target: Context, sweep: &Sweep, rewrit
 }
 
 impl<R: Rewrite> Rebuilder<'_, R> {
-    fn block(&mut self, block: Block, nodes: &[Value]) {
+    fn block(&mut self, block: Block) {
         let old = self.old;
         self.b.begin(block);
         self.b.scope = self.b.optimizes().then_some(block);
@@ -99,10 +86,9 @@ impl<R: Rewrite> Rebuilder<'_, R> {
         }
         let mut notes = old.notes(block);
         let terminator = old.terminator(block);
-        for &value in nodes {
+        for value in old.body(block) {
             let node = old.node(value);
             while let [note, later @ ..] = notes
-                && node.block == block
                 && note.before <= value
             {
                 self.b.push_note(note.record, note.value);
@@ -118,9 +104,7 @@ impl<R: Rewrite> Rebuilder<'_, R> {
                 _ => self.node(value, node, (value == terminator).then_some(block)),
             };
             self.map[value.index()] = new;
-            if R::COUNTS_USES {
-                self.count_uses(node, new, uses);
-            }
+            self.count_uses(node, new, uses);
         }
     }
 
@@ -199,8 +183,8 @@ impl<R: Rewrite> Rebuilder<'_, R> {
         self.b.uses[new.index()] += uses.saturating_sub(vanished.into());
     }
 
-    /// Gives each note, which still has its old value, the new one. This comes last, since a value
-    /// may have moved past its note, and so that no note can change what the rules see.
+    /// Gives each note, which still has its old value, the new one. This comes last, so that no
+    /// note can change what the rules see.
     fn map_notes(&mut self) {
         for value in self.rewrite.approximated(self.old, &self.b.cfg) {
             self.map[value.index()] = Value::NONE;
