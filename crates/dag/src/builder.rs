@@ -4,6 +4,7 @@
 use crate::Expr;
 use crate::graph::{BlockData, INLINE};
 use crate::ids::append;
+use crate::registers::is_legal_scalar;
 use crate::{
     Block, Context, Dag, Edge, Flags, FramePlace, Function, Graph, Kind, Location, Node, Note, Op,
     Refusal, Type, Value, fold,
@@ -214,6 +215,10 @@ impl<'a> Builder<'a> {
     }
 
     pub fn build(&mut self, e: Expr) -> Value {
+        // A third of all nodes are scalar constants and jumps, which no rule changes.
+        if e.operands.is_empty() && is_legal_scalar(e.ty) {
+            return self.insert(e);
+        }
         // One operand order: constants last, otherwise the older value first.
         if let &[x, y] = e.operands
             && let Some(op) = e.op.swapped()

@@ -28,6 +28,9 @@ impl Builder<'_> {
 
     /// `number`, cut or sign-extended, in every lane.
     pub fn signed_constant(&mut self, ty: Type, number: i64) -> Value {
+        if ty.bits() <= 64 {
+            return self.constant(ty, number as u64);
+        }
         let mut limbs =
             SmallVec::<[u64; 4]>::from_elem((number >> 63) as u64, ty.bits().div_ceil(64) as usize);
         limbs[0] = number as u64;
@@ -57,6 +60,9 @@ impl Builder<'_> {
     /// A constant from its lanes, of at most 64 bits each. A scalar has one.
     pub fn lanes_constant(&mut self, ty: Type, lanes: &[Scalar]) -> Value {
         debug_assert_eq!(lanes.len(), ty.lanes());
+        if let [Scalar::Bits(bits)] = *lanes {
+            return self.constant(ty, bits);
+        }
         let cut = |lane: &Scalar| lane.bits().map_or(*lane, |bits| Scalar::Bits(bits & ty.ones()));
         let lanes: SmallVec<[Scalar; 32]> = lanes.iter().map(cut).collect();
         let op = match lanes[0] {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 #[inline]
 pub(crate) fn fold(b: &mut Builder, e: Expr) -> Option<Value> {
     let &first = e.operands.first()?;
-    if b.is_constant(first)
+    if matches!(b.op(first), Op::Const(_) | Op::Lanes(_) | Op::Undef | Op::Poison)
         && let Some(value) = constants(b, e).or_else(|| subvector::fold_constants(b, e))
     {
         return Some(value);

@@ -23,7 +23,8 @@ pub trait Target {
     /// The segment that starts with the running thread's control block.
     fn thread_segment(&self) -> Segment;
 
-    /// Whether the selector takes the node as it is. Its types are legal.
+    /// Whether the selector takes the node as it is. Its types are legal. It must take any scalar
+    /// that has no operands.
     fn selects(&self, dag: &Dag, e: Expr) -> bool;
 
     /// The target's own way to do what [`Target::selects`] refuses. With `None`, the legaliser

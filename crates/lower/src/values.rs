@@ -136,7 +136,10 @@ impl Lowering<'_> {
     pub(crate) fn push_parts(&mut self, value: ir::Value, parts: &mut Values) {
         match value {
             ir::Value::Const(constant) => self.push_constant_parts(constant, parts),
-            _ => parts.extend_from_slice(&self.definitions.parts[self.definitions.span(value)]),
+            _ => match self.definitions.parts[self.definitions.span(value)] {
+                [part] => parts.push(part),
+                ref all => parts.extend_from_slice(all),
+            },
         }
     }
 

@@ -104,18 +104,14 @@ fn of_operand(dag: &Dag, e: Expr, position: usize, wanted: u64) -> u64 {
             };
             dag.mask(id).iter().enumerate().map(read).fold(0, |all, one| all | one)
         }
+        Op::Bitcast if !e.ty.is_vector() => ALL,
+        Op::Bitcast if wanted.trailing_ones() as usize >= to => low_bits(from as u32),
         Op::Bitcast => {
             let overlapped = |lane: usize| {
                 low_bits(((lane + 1) * from).div_ceil(to) as u32)
                     & !low_bits((lane * from / to) as u32)
             };
-            match e.ty.is_vector() {
-                true => (0..to)
-                    .filter(|&lane| is_wanted(lane))
-                    .map(overlapped)
-                    .fold(0, |all, one| all | one),
-                false => ALL,
-            }
+            (0..to).filter(|&lane| is_wanted(lane)).map(overlapped).fold(0, |all, one| all | one)
         }
         _ if is_lanewise(dag, e) => wanted,
         _ => ALL,

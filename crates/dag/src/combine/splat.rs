@@ -70,6 +70,9 @@ pub struct LanesToDefine {
 impl LanesToDefine {
     pub fn new(dag: &Dag, sweep: &Sweep) -> LanesToDefine {
         let mut wanted = Vec::new();
+        if !dag.has_vectors() {
+            return LanesToDefine { wanted };
+        }
         for user in dag.values() {
             let (Op::Shuffle(outer), sources) = dag.view(user) else { continue };
             for (position, &input) in sources.iter().enumerate() {

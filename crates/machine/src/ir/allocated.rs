@@ -139,7 +139,8 @@ impl Function {
             let (block, start) = (&mut self.code.cfg.blocks[id], insts.len());
             match changes.next_if(|change| change.0 == id) {
                 Some((_, body)) => insts.extend(body),
-                None => insts.extend_from_slice(&old[block.insts]),
+                // `extend_from_slice` would call `clone`, field by field, as the type is generic.
+                None => insts.extend(old[block.insts].iter().copied()),
             }
             block.insts = crate::Span::new(start..insts.len());
         }

@@ -7,7 +7,7 @@ use faro_isa::{self as isa, RegClass, Width};
 
 use crate::ids::IdVec;
 use crate::ir::inst::{Opcode, Operand};
-use crate::ir::ssa::{Aliases, Draft, Function, Inst, VReg};
+use crate::ir::ssa::{Aliases, Draft, Function, Inst, RegOperand, RegOperandExt, VReg};
 
 pub fn run(function: &mut Function) {
     if !function.code.insts.iter().any(|inst| extended_bits(inst).is_some()) {
@@ -78,7 +78,12 @@ impl CleanBits {
                 }
             }
         }
-        if matches!(inst.opcode, Opcode::Native(_) | Opcode::Idiom(_)) || inst.opcode.is_copy() {
+        let is_result =
+            |operand: &RegOperand| operand.is_def() && operand.reg().class() == RegClass::Gpr;
+        if function.operands(inst)[..inst.explicit_count()].iter().any(is_result)
+            && (matches!(inst.opcode, Opcode::Native(_) | Opcode::Idiom(_))
+                || inst.opcode.is_copy())
+        {
             self.note_explicit(&function.decode(inst), inst.extra.cse_key);
         }
     }

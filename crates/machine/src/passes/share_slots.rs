@@ -53,7 +53,10 @@ impl Occupancy {
 
 impl From<Segments> for Occupancy {
     fn from(segments: Segments) -> Occupancy {
-        Occupancy(segments.into_iter().map(|segment| (segment.start, segment.end)).collect())
+        // Most have one or two, which `collect` would first put in a vector and sort.
+        let mut ends = BTreeMap::new();
+        ends.extend(segments.into_iter().map(|segment| (segment.start, segment.end)));
+        Occupancy(ends)
     }
 }
 
@@ -67,7 +70,7 @@ struct Tenant {
 fn assign(mut tenants: Vec<Tenant>) -> Vec<(usize, usize)> {
     let first_segment = |tenant: &Tenant| tenant.occupancy.0.first_key_value().map(|(&a, &b)| a..b);
     tenants.retain(|tenant| first_segment(tenant).is_some());
-    tenants.sort_by_key(|tenant| first_segment(tenant).map(|first| first.start));
+    tenants.sort_by_cached_key(|tenant| first_segment(tenant).map(|first| first.start));
     let mut owners = Vec::with_capacity(tenants.len());
     let (mut groups, mut idle) = (Vec::<Tenant>::new(), Vec::<usize>::new());
     let mut busy = BinaryHeap::<Reverse<(u32, usize)>>::new();

@@ -66,6 +66,9 @@ impl Cut {
         } else {
             let sign = self.extension.unwrap_or(Sign::Unsigned);
             let value = b.convert(sign, value, self.filled());
+            if self.count == 1 {
+                return out.push(value);
+            }
             out.extend((0..self.count as u64).map(|i| {
                 let shifted = b.binary_with(Op::Shr(Sign::Unsigned), value, 64 * i);
                 b.convert(sign, shifted, self.piece)
