@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::ids::{BlockId, IdVec, InstId};
 use crate::ir::cfg::Cfg;
@@ -56,7 +56,7 @@ pub struct Event {
 /// The blocks as a [`Tracer`] sees them.
 pub trait Flow {
     fn points(&self, block: BlockId) -> Segment;
-    /// The blocks that come just before it.
+    /// The blocks that come just before it. Tracing is quickest if the latest is first.
     fn sources(&self, block: BlockId) -> impl Iterator<Item = BlockId>;
 }
 
@@ -66,7 +66,7 @@ impl Flow for Cfg {
     }
 
     fn sources(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
-        self.predecessors(block).iter().copied()
+        self.predecessors(block).iter().rev().copied()
     }
 }
 
@@ -84,6 +84,8 @@ pub struct Tracer {
     visits: IdVec<BlockId, Visit>,
     trace: u32,
     pending: Vec<BlockId>,
+    /// The range being traced. Its room is kept, since it has many pieces until they are joined.
+    pieces: Segments,
     shared_steps: usize,
 }
 
@@ -93,6 +95,7 @@ impl Tracer {
             visits: IdVec::filled(cfg.blocks.len(), Visit::default()),
             trace: 0,
             pending: Vec::new(),
+            pieces: Segments::new(),
             shared_steps: SHARED_STEPS + SHARED_STEPS_PER_BLOCK * cfg.blocks.len(),
         }
     }
@@ -106,7 +109,8 @@ impl Tracer {
     ) -> Option<Segments> {
         self.trace += 1;
         self.pending.clear();
-        let (trace, mut segments) = (self.trace, Segments::new());
+        self.pieces.clear();
+        let (trace, segments) = (self.trace, &mut self.pieces);
         for Event { point, access, block } in events {
             let visit = &mut self.visits[block];
             if access == Access::Write {
@@ -133,19 +137,20 @@ impl Tracer {
                 if std::mem::replace(&mut visit.is_live_out, trace) == trace {
                     continue;
                 }
-                let whole = flow.points(source);
+                let mut live = flow.points(source);
                 if visit.is_written == trace {
-                    segments.push(visit.last_write..whole.end);
-                } else {
-                    segments.push(whole);
-                    if std::mem::replace(&mut visit.is_live_in, trace) != trace {
-                        self.pending.push(source);
-                    }
+                    live.start = visit.last_write;
+                } else if std::mem::replace(&mut visit.is_live_in, trace) != trace {
+                    self.pending.push(source);
+                }
+                match segments.last_mut() {
+                    Some(last) if last.start == live.end => last.start = live.start,
+                    _ => segments.push(live),
                 }
             }
         }
-        normalize(&mut segments);
-        Some(segments)
+        normalize(segments);
+        Some(segments.clone())
     }
 }
 
@@ -169,6 +174,8 @@ pub struct Definition {
     last_point: u32,
     /// Its newest entry in `far_uses`, counting from 1.
     far_use: u32,
+    /// Its entry in `traced`, counting from 1.
+    traced: u32,
 }
 
 /// The ranges of SSA values, worked out when asked for. Most values stay in their block, and cost
@@ -180,6 +187,8 @@ pub struct ValueRanges {
     /// The values that have any.
     far_values: Vec<VReg>,
     tracer: Tracer,
+    /// The ranges that have been worked out. Most are asked for again.
+    traced: Vec<Segments>,
 }
 
 impl ValueRanges {
@@ -190,6 +199,7 @@ impl ValueRanges {
             far_uses: Vec::new(),
             far_values: Vec::new(),
             tracer: Tracer::new(cfg),
+            traced: Vec::new(),
         };
         for block in cfg.blocks.ids() {
             let whole = points(cfg, block);
@@ -223,7 +233,8 @@ impl ValueRanges {
 
     #[inline]
     fn define(&mut self, reg: VReg, block: BlockId, point: u32) {
-        self.definitions[reg] = Definition { block, point, last_point: point, far_use: 0 };
+        self.definitions[reg] =
+            Definition { block, point, last_point: point, far_use: 0, traced: 0 };
     }
 
     #[inline]
@@ -262,21 +273,43 @@ impl ValueRanges {
     }
 
     pub fn is_live_at(&mut self, cfg: &Cfg, reg: VReg, point: u32) -> bool {
-        self.segments(cfg, reg)
-            .is_none_or(|segments| segments.iter().any(|each| each.contains(&point)))
+        if let Some(local) = self.local_segment(reg) {
+            return local.contains(&point);
+        }
+        self.far_segments(cfg, reg).is_none_or(|segments| {
+            let next = segments.partition_point(|each| each.end <= point);
+            segments.get(next).is_some_and(|each| each.contains(&point))
+        })
     }
 
     /// `None` if the function is too tangled to tell.
     #[inline]
     pub fn segments(&mut self, cfg: &Cfg, reg: VReg) -> Option<Segments> {
-        let Definition { block, point, last_point, far_use } = self.definitions[reg];
-        if far_use == 0 {
-            return Some(std::iter::once(point..last_point + 1).collect());
+        match self.local_segment(reg) {
+            Some(local) => Some(smallvec![local]),
+            None => self.far_segments(cfg, reg).cloned(),
+        }
+    }
+
+    /// The whole range of a value that stays in its block.
+    #[inline]
+    fn local_segment(&self, reg: VReg) -> Option<Segment> {
+        let Definition { point, last_point, far_use, .. } = self.definitions[reg];
+        (far_use == 0).then_some(point..last_point + 1)
+    }
+
+    fn far_segments(&mut self, cfg: &Cfg, reg: VReg) -> Option<&Segments> {
+        let Definition { block, point, last_point, far_use, traced } = self.definitions[reg];
+        if traced != 0 {
+            return Some(&self.traced[traced as usize - 1]);
         }
         let entry = |number: u32| Some(self.far_uses[number.checked_sub(1)? as usize]);
         let far = std::iter::successors(entry(far_use), |&(_, before)| entry(before));
         let local = [(point, Access::Write), (last_point, Access::Read)];
         let local = local.map(|(point, access)| Event { point, access, block });
-        self.tracer.trace(cfg, local.into_iter().chain(far.map(|(event, _)| event)))
+        let events = local.into_iter().chain(far.map(|(event, _)| event));
+        self.traced.push(self.tracer.trace(cfg, events)?);
+        self.definitions[reg].traced = self.traced.len() as u32;
+        self.traced.last()
     }
 }
