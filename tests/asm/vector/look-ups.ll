@@ -166,3 +166,15 @@ done:
 ; ASM: .LBB_2:
 ; ASM: vzeroupper
 ; ASM: retq
+
+; A negative index of four bits is still in range.
+define i32 @short_signed_index(<16 x i32> %table, <4 x i32> %indices) {
+  %lane = extractelement <4 x i32> %indices, i64 0
+  %short = trunc i32 %lane to i2
+  %index = sext i2 %short to i4
+  %bytes = trunc <16 x i32> %table to <16 x i8>
+  %byte = extractelement <16 x i8> %bytes, i4 %index
+  %r = zext i8 %byte to i32
+  ret i32 %r
+}
+; RUN: <0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15>, <2, 0, 0, 0> -> 14

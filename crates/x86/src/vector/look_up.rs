@@ -41,8 +41,13 @@ fn origin(b: &Builder, mut index: Value) -> Option<(Value, usize, u64)> {
     for _ in 0..MOST_STEPS {
         index = match b.view(index) {
             (Op::Extract(lane), &[indices]) => return Some((indices, lane as usize, kept)),
-            // A mask could bring the copies of a sign back into range.
-            (Op::Extend(sign), &[narrow]) if sign == Sign::Unsigned || kept == u64::MAX => narrow,
+            (Op::Extend(Sign::Unsigned), &[narrow]) => narrow,
+            // A negative index is out of range, unless a mask or a short type drops copies of its sign.
+            (Op::Extend(Sign::Signed), &[narrow])
+                if kept == u64::MAX && b.ty(index).bits() >= 8 =>
+            {
+                narrow
+            }
             (Op::Trunc, &[wide]) => {
                 kept &= b.ty(index).ones();
                 wide
