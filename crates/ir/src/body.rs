@@ -6,7 +6,7 @@ use crate::metadata::{Assignment, Attachment, DebugLoc, DebugRecord, Location};
 use crate::pool::Span;
 use crate::{
     Attr, Attrs, Bundle, Call, CallId, Callee, Const, Constant, Flags, Global, GlobalId, Header,
-    Md, Module, Op, Pool, Position, Result, Scope, Type,
+    Intrinsic, Md, Module, Op, Pool, Position, Result, Scope, Type,
 };
 
 id! {
@@ -395,6 +395,14 @@ impl<'a> Function<'a> {
     /// Whether the call or its callee has a function attribute.
     pub fn call_has(&self, call: &Call, attr: Attr) -> bool {
         call.attrs.has(attr) || self.callee_header(call).is_some_and(|f| f.attrs.has(attr))
+    }
+
+    /// Whether any call may return twice. `__builtin_setjmp` does so without the attribute.
+    pub fn calls_setjmp(&self) -> bool {
+        self.calls().iter().any(|call| {
+            matches!(call.callee, Callee::Intrinsic(Intrinsic::EhSjLjSetjmp, _))
+                || self.call_has(call, Attr::ReturnsTwice)
+        })
     }
 
     /// The `!prof` branch weights of `inst`, one for each successor or arm of a `select`.

@@ -1,7 +1,7 @@
 //! What a function keeps in its frame, and does on its way in and out.
 
 use faro_dag::{FramePlace, Op, Sign, SlotRole, Type, Value};
-use faro_ir::{self as ir, Attr, Callee, Intrinsic, Result, bail, ensure};
+use faro_ir::{self as ir, Result, bail, ensure};
 
 use crate::protector::{Protector, holds_array};
 use crate::{Lowering, unsupported};
@@ -32,11 +32,7 @@ pub struct Frame {
 
 impl Lowering<'_> {
     pub(crate) fn begin_frame(&mut self) -> Result<()> {
-        let f = self.f;
-        self.frame.calls_setjmp = f.calls().iter().any(|call| {
-            matches!(call.callee, Callee::Intrinsic(Intrinsic::EhSjLjSetjmp, _))
-                || f.call_has(call, Attr::ReturnsTwice)
-        });
+        self.frame.calls_setjmp = self.f.calls_setjmp();
         self.frame.protector = self.protect();
         if let Some(hook) = self.hook("instrument-function-entry-inlined")? {
             self.call_hook(hook);

@@ -33,3 +33,26 @@ out:
   ret i64 %r
 }
 ; RUN: 6, 1, 3.5 -> 42
+
+; A local stays in memory, where the jump back finds its latest value.
+define i32 @latest_value(i32 %early, i32 %late) {
+  %buffer = alloca [5 x ptr]
+  %local = alloca i32
+  store i32 %early, ptr %local
+  %frame = call ptr @llvm.frameaddress.p0(i32 0)
+  store ptr %frame, ptr %buffer
+  %stack = call ptr @llvm.stacksave()
+  %third = getelementptr ptr, ptr %buffer, i64 2
+  store ptr %stack, ptr %third
+  %again = call i32 @llvm.eh.sjlj.setjmp(ptr %buffer)
+  %is_first = icmp eq i32 %again, 0
+  br i1 %is_first, label %jump, label %out
+jump:
+  store i32 %late, ptr %local
+  call void @leave(ptr %buffer)
+  unreachable
+out:
+  %r = load i32, ptr %local
+  ret i32 %r
+}
+; RUN: 1, 2 -> 2

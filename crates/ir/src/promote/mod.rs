@@ -13,7 +13,7 @@ mod rename;
 mod rewrite;
 mod slots;
 
-use crate::{Attr, Body, Function, GlobalId, Interner, Module, Pool, Result, Verifier};
+use crate::{Body, Function, GlobalId, Interner, Module, Pool, Result, Verifier};
 use slots::Slots;
 
 /// Promoting a pointer variable can free the `alloca` that it pointed to, for the next round.
@@ -30,9 +30,7 @@ pub fn promote(
     for _ in 0..MAX_ROUNDS {
         let function = Function::new(module, id, body, overlay)?;
         // After `longjmp`, memory holds the latest value, and a register the one at `setjmp`.
-        let calls_setjmp =
-            || body.calls().iter().any(|call| function.call_has(call, Attr::ReturnsTwice));
-        if !slots::has_candidate(&function) || calls_setjmp() {
+        if !slots::has_candidate(&function) || function.calls_setjmp() {
             break;
         }
         let cfg = verifier.cfg();
