@@ -352,7 +352,7 @@ impl Selector<'_> {
 
     fn extremum(&mut self, ty: Type, cond: IntCond, x: Value, y: Value) -> VReg {
         // Both are read twice, so neither may be a folded load.
-        let overwrites_x = self.tie_merit(x) > self.tie_merit(y);
+        let overwrites_x = self.is_better_overwritten(x, y);
         let (x_reg, mut y_reg) = (self.reg(x), self.reg(y));
         let holds = if self.dag.is_constant(y) && self.immediate(y).is_none() {
             y_reg = self.unshared(y_reg);

@@ -102,3 +102,12 @@ define x86_fp80 @exchange(ptr %p, x86_fp80 %new) {
   ret x86_fp80 %r
 }
 ; RUN: &i64[0xc000000000000000, 0x4000 => 0x8000000000000000, 0x3fff], 1.0 -> 2.0
+
+define i64 @to_unsigned(x86_fp80 %x) {
+  %r = fptoui x86_fp80 %x to i64
+  ret i64 %r
+}
+; RUN: 2.75 -> 2
+; RUN: 9223372036854775807.0 -> 0x7fffffffffffffff
+; RUN: 9223372036854775808.0 -> 0x8000000000000000
+; RUN: 18446744073709551615.0 -> -1

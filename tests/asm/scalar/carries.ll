@@ -172,3 +172,19 @@ define i32 @compare_before_store(ptr %p, ptr %q, i32 %x, i32 %y) {
 ; ASM: movl %edx, (%rsi)
 ; ASM: cmovgl %edx, %eax
 ; ASM: retq
+
+define zeroext i1 @too_many_for_24_bytes_each(i32 %count) {
+  %both = call { i32, i1 } @llvm.umul.with.overflow.i32(i32 %count, i32 24)
+  %r = extractvalue { i32, i1 } %both, 1
+  ret i1 %r
+}
+; RUN: 178956970 -> false
+; RUN: 178956971 -> true
+; LACKS: mul
+
+define { i8, i1 } @checked_less_five(i8 %x) {
+  %r = call { i8, i1 } @llvm.ssub.with.overflow.i8(i8 %x, i8 5)
+  ret { i8, i1 } %r
+}
+; RUN: -123 -> {-128, false}
+; RUN: -124 -> {127, true}

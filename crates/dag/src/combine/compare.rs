@@ -14,6 +14,9 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
         return Some(simpler);
     }
     match b.bits_of(y) {
+        Some(c) if b.ty(x) == Type::I1 && cond.sign().is_none() => {
+            Some(if (c == 1) == (cond == IntCond::Eq) { x } else { b.not(x) })
+        }
         Some(c) => strict(b, cond, x, c)
             .or_else(|| narrowed(b, cond, x, c))
             .or_else(|| of_few_values(b, cond, x, c))

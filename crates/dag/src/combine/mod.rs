@@ -10,6 +10,7 @@ mod demand;
 mod divisibility;
 mod float;
 mod lanes;
+mod limits;
 mod select;
 mod shifts;
 mod shuffle;
@@ -205,6 +206,7 @@ fn algebra(b: &mut Builder, e: Expr) -> Option<Value> {
         Op::Select => carries::simplify(b, e).or_else(|| select::simplify(b, e)),
         // Whatever is there refines poison. Nothing uses a store, so any value stands in for it.
         Op::Store => (b.op(e.operands[1]) == Op::Poison).then_some(e.operands[0]),
+        Op::Overflows(..) | Op::Min(_) | Op::Max(_) => limits::simplify(b, e),
         Op::Branch => branch::simplify(b, e),
         Op::FNeg | Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => float::simplify(b, e),
         _ => None,

@@ -9,7 +9,7 @@ use crate::{Builder, Dag, Expr, Graph, HashMap, Op, Sign, Sweep, Type, Value};
 /// Longer runs are cut, which bounds the search for overlaps.
 const MAX_RUN: usize = 32;
 /// How many nodes apart two loads may be, and still become one.
-const MAX_LOAD_DISTANCE: u32 = 64;
+const MAX_LOAD_DISTANCE: usize = 64;
 
 /// What a store writes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -268,7 +268,10 @@ fn joined_loads(dag: &Dag, pieces: &[Piece]) -> Option<Content> {
         }
         (earliest, latest) = (earliest.min(load), latest.max(load));
     }
-    let is_one_epoch = latest.0 - earliest.0 <= MAX_LOAD_DISTANCE
-        && !(earliest.0..latest.0).any(|between| dag.kind(Value(between)).is_root());
+    // Debug notes may add constants, so those do not count.
+    let mut between = (earliest.0..latest.0).map(Value).filter(|&value| !dag.is_constant(value));
+    let has_effect =
+        between.by_ref().take(MAX_LOAD_DISTANCE).any(|value| dag.kind(value).is_root());
+    let is_one_epoch = !has_effect && between.next().is_none();
     is_one_epoch.then_some(Content::Loaded(latest, start))
 }

@@ -113,7 +113,7 @@ fn shorter(inst: &Inst, live: LiveFlags) -> Option<Inst> {
 #[inline]
 fn absorb_copy(before: &mut [Inst], inst: &Inst) -> Option<Inst> {
     const MAX_DISTANCE: usize = 6;
-    let (Opcode::Native(isa::ADD), &[Operand::Tied { result, width, .. }, other]) =
+    let (Opcode::Native(op @ (isa::ADD | isa::SHL)), &[Operand::Tied { result, width, .. }, other]) =
         (inst.opcode, inst.operands())
     else {
         return None;
@@ -127,6 +127,10 @@ fn absorb_copy(before: &mut [Inst], inst: &Inst) -> Option<Inst> {
     let address = match other {
         _ if result != to || width < Width::B32 => return None,
         _ if between.iter().any(|earlier| earlier.writes().contains(from)) => return None,
+        Operand::Imm if op == isa::SHL && inst.immediate == 1 => {
+            Address::indexed(Some(from), from, 1)
+        }
+        _ if op == isa::SHL => return None,
         Operand::Imm => Address::at(from, inst.immediate as i32),
         Operand::Reg(index, ..) => {
             Address::indexed(Some(from), if index == to { from } else { index }, 1)

@@ -84,6 +84,18 @@ impl Selector<'_> {
         x
     }
 
+    /// Which side a conditional move should overwrite. Outside a loop, a constant takes a `mov` anyway,
+    /// which may as well be to the result, unless the other side is there already.
+    pub(crate) fn is_better_overwritten(&self, side: Value, other: Value) -> bool {
+        const FRESH_CONSTANT: u8 = 5;
+        let is_in_loop = self.dag.cfg.loop_of(self.block).is_some();
+        let merit = |value| {
+            let is_fresh = self.dag.is_constant(value) && !is_in_loop;
+            if is_fresh { FRESH_CONSTANT } else { 2 * self.tie_merit(value) }
+        };
+        merit(side) > merit(other)
+    }
+
     /// `yes` if the condition that `test` emits holds, else `no`.
     pub(crate) fn move_if(
         &mut self,
@@ -93,8 +105,8 @@ impl Selector<'_> {
         test: impl FnOnce(&mut Self) -> Condition,
     ) -> VReg {
         let width = full_width(ty);
-        let keeps_yes = !self.is_foldable(yes)
-            && (self.is_foldable(no) || self.tie_merit(yes) > self.tie_merit(no));
+        let keeps_yes =
+            !self.is_foldable(yes) && (self.is_foldable(no) || self.is_better_overwritten(yes, no));
         let (kept, moved) = if keeps_yes { (yes, no) } else { (no, yes) };
         self.bind(kept, self.destination);
         let source = self.own_reg(kept);

@@ -66,10 +66,11 @@ fn is_unchanged(b: &Builder, load: Value) -> bool {
         },
         _ => !b.kind(value).is_root(),
     };
+    // Debug notes may add constants, so those do not count.
+    let mut since = (load.0..b.node_count() as u32).map(Value).filter(|&x| !b.is_constant(x));
     b.is_in_epoch(load)
         || is_written_once(b, b.operands(load)[0])
-        || (b.node_count() - load.index() <= MAX_DISTANCE
-            && (load.0..b.node_count() as u32).map(Value).all(is_harmless))
+        || (since.by_ref().take(MAX_DISTANCE).all(is_harmless) && since.next().is_none())
 }
 
 /// Where the value was loaded from, if it is still there.
@@ -151,6 +152,9 @@ pub(super) fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
             return Some(pop_by(b, isa::FISTP, e.ty));
         }
         (Op::IntToFloat(Sign::Unsigned), Type::I64) => return Some(from_unsigned(b, x)),
+        (Op::FloatToInt(Sign::Unsigned), Type::I64) if !b.function.is_strict => {
+            return Some(to_unsigned(b, x));
+        }
         (Op::FCompare(_), _) if e.flags.contains(Flags::SIGNALING) => return None,
         (Op::FCompare(cond), _) if !cond.is_empty() && !cond.is_all() => {
             return Some(compare(b, cond, x, e.operands[1]));
@@ -172,6 +176,19 @@ fn from_unsigned(b: &mut Builder, x: Value) -> Value {
     push(b, &[x, missing]);
     b.effect(Op::MachineEffect(instruction(isa::FADDP, None)), &[]);
     pop(b, Type::F80)
+}
+
+/// From `2^63` up, subtracting that much is exact, and leaves a number that the signed conversion takes.
+fn to_unsigned(b: &mut Builder, x: Value) -> Value {
+    let (half, zero) = (power_of_two(b, Type::F32, 63), b.constant(Type::F32, 0));
+    let is_large = compare(b, FloatCond::GREATER | FloatCond::EQUAL, x, half);
+    let surplus = b.select(is_large, half, zero);
+    let top = b.convert(Sign::Unsigned, is_large, Type::I64);
+    let top = b.binary_with(Op::Shl, top, 63);
+    push(b, &[x, surplus]);
+    b.effect(Op::MachineEffect(instruction(isa::FSUBP, None)), &[]);
+    let rest = pop(b, Type::I64);
+    b.binary(Op::Xor, rest, top)
 }
 
 /// The immediate is the condition on the top of the stack and the value below it. Both are popped.

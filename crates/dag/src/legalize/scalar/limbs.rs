@@ -13,6 +13,9 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
     let limbs = match e.op {
         Op::Add => sum(b, Checked::Add, &x, &y),
         Op::Sub => sum(b, Checked::Sub, &x, &y),
+        Op::Mul if y.iter().all(|&limb| b.is_all_ones(limb)) => {
+            return Some(b.negate(e.operands[0]));
+        }
         Op::Mul => {
             let (x, y) = if significant(b, &x) < significant(b, &y) { (y, x) } else { (x, y) };
             if significant(b, &y) > MAX_UNROLLED_PRODUCT {
