@@ -118,6 +118,7 @@ pub fn extension_in_place(b: &mut Builder, ty: Type, gathered: Value) -> Option<
     let (source, first) = origin(b, gathered, 0)
         .filter(|&(source, first)| first < 2 && b.ty(source).total_bits() == 256)?;
     if ty.bits() == 64
+        || ty.total_bits() != 256
         || !(1..ty.lanes()).all(|i| origin(b, gathered, i) == Some((source, 2 * i + first)))
     {
         return None;

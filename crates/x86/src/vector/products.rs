@@ -214,7 +214,7 @@ pub fn product_of_words(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
     let low_word = |b: &mut Builder, x| match b.view(x) {
         _ if b.max_value(x) <= 0xffff => Some(x),
         _ if b.lane_of(x, 0).is_some() => Some(b.binary_with(Op::And, x, 0xffff)),
-        (Op::Extend(Sign::Signed), &[words]) if b.has_one_use(x) => {
+        (Op::Extend(Sign::Signed), &[words]) if b.ty(words).bits() == 16 && b.has_one_use(x) => {
             Some(b.convert(Sign::Unsigned, words, ty))
         }
         (ASHR, &[whole, count]) if b.bits_of(count) == Some(16) => Some(match unextended(b, x) {
