@@ -3,6 +3,8 @@
 //! The allocator puts an edge's moves in a block of the edge's own, unless the edge is the only way
 //! out of its source or into its target. `thread-jumps` drops the edge blocks that stay empty.
 
+use std::borrow::Cow;
+
 use faro_dag::{Block, Edge, IntCond, JumpTableId, Location, Op, Value};
 use faro_isa::{self as isa, Width};
 use faro_machine::ssa::{BlockLinks, Constrained, Draft, Function, VReg};
@@ -15,11 +17,12 @@ use crate::{Address, Destination, Selector, class_of, width_of};
 /// A constant for an edge is made before the branch, which saves a jump, if the edge is this likely.
 const LIKELY_ENOUGH: f32 = 0.2;
 
-impl Selector<'_> {
+impl<'a> Selector<'a> {
     /// Returns the machine block of each of the DAG's.
     pub(crate) fn select_blocks(&mut self) -> Vec<BlockId> {
-        let numbers = self.create_blocks();
-        for &block in self.dag.cfg.order().iter().rev() {
+        let order = self.block_order();
+        let numbers = self.create_blocks(&order);
+        for &block in order.iter().rev() {
             let number = numbers[block.index()];
             self.block = block;
             self.epoch = u32::MAX;
@@ -47,6 +50,28 @@ impl Selector<'_> {
         numbers
     }
 
+    /// The DAG's order, but with the block where a call lands right after that call. Far from it, the
+    /// exception's registers would be alive all the way there for the quick allocator.
+    fn block_order(&self) -> Cow<'a, [Block]> {
+        let (dag, cfg) = (self.dag, &self.dag.cfg);
+        if dag.function.landing_pads.is_empty() {
+            return Cow::Borrowed(cfg.order());
+        }
+        let follows_call = |block: Block| match (cfg.predecessors(block), dag.edges(block)) {
+            (&[(source, 1)], [onward]) => {
+                matches!(dag.op(dag.terminator(source)), Op::Call(_))
+                    && cfg.position(onward.target) > cfg.position(block)
+            }
+            _ => false,
+        };
+        let others = cfg.order().iter().copied().filter(|&block| !follows_call(block));
+        let with_landing = others.flat_map(|block| {
+            let landing = dag.edges(block).get(1).map(|edge| edge.target);
+            std::iter::once(block).chain(landing.filter(|&landing| follows_call(landing)))
+        });
+        with_landing.collect()
+    }
+
     fn is_join(&self, block: Block) -> bool {
         self.dag.cfg.predecessors(block).len() > 1
     }
@@ -56,15 +81,15 @@ impl Selector<'_> {
     }
 
     /// Makes every block and edge, without code.
-    fn create_blocks(&mut self) -> Vec<BlockId> {
+    fn create_blocks(&mut self, order: &[Block]) -> Vec<BlockId> {
         let (dag, cfg) = (self.dag, &self.dag.cfg);
         let mut numbers = vec![BlockId::ENTRY; dag.block_count()];
         let mut count = 0;
-        for &block in cfg.order() {
+        for &block in order {
             numbers[block.index()] = BlockId::from(count);
             count += 1 + dag.edges(block).iter().filter(|edge| self.is_split(block, edge)).count();
         }
-        for &block in cfg.order() {
+        for &block in order {
             let edges = dag.edges(block);
             let targets = edges.iter().enumerate().map(|(index, edge)| machine::Edge {
                 target: numbers[edge.target.index()],

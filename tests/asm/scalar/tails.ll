@@ -42,7 +42,7 @@ stop:
 ; ASM: .LBB_7:
 ; ASM: retq
 
-define internal void @report(ptr %log, i32 %code, i32 %line) noinline cold {
+define internal void @report(ptr %log, i32 %code, i32 %line) noinline {
   %sum = add i32 %code, %line
   store i32 %sum, ptr %log
   ret void
@@ -51,6 +51,7 @@ define internal void @report(ptr %log, i32 %code, i32 %line) noinline cold {
 ; The failures differ in their first instruction only.
 define i32 @failures(ptr %log, i32 %x, i32 %y) {
 entry:
+  call void @report(ptr %log, i32 0, i32 0)
   %x.bad = icmp slt i32 %x, 0
   br i1 %x.bad, label %first, label %check, !prof !0
 check:

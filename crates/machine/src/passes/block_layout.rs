@@ -17,7 +17,16 @@ pub fn run(function: &mut Function) {
     let is_reached = cfg.reachable();
     let reached = cfg.blocks.ids().filter(|&block| is_reached[block]);
     if goal == Goal::QuickCompile {
-        return function.layout.extend(reached);
+        let mut is_landing = IdVec::filled(cfg.blocks.len(), false);
+        for block in reached.clone() {
+            if let (Opcode::Call(_), [_, unwind]) =
+                (function.code.terminator(block).opcode, cfg.edges(block))
+            {
+                is_landing[unwind.target] = true;
+            }
+        }
+        function.layout.extend(reached);
+        return function.layout.sort_by_key(|&block| is_landing[block]);
     }
     let Chains { next, has_previous } = Chains::new(function, reached.clone());
     let chain = |head| std::iter::successors(Some(head), |&block| next[block]);

@@ -264,6 +264,11 @@ impl Coalescer<'_> {
             function.bindings(block).for_each(|(to, from)| join(&mut self.facts, to, from));
         }
         self.links.sort_unstable_by_key(|link| (link.from, link.to));
+        self.links.dedup_by(|later, first| {
+            let is_same = (later.from, later.to) == (first.from, first.to);
+            first.cost += if is_same { later.cost } else { 0.0 };
+            is_same
+        });
         webs
     }
 

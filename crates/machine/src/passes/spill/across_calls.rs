@@ -77,7 +77,7 @@ pub fn choose(function: &Function, values: &mut Values) {
     }
     let (cfg, calls) = (&function.code.cfg, Calls::new(function));
     let mut ranges = ValueRanges::new(function);
-    let mut crossers = Vec::new();
+    let (mut crossers, mut crosses) = (Vec::new(), function.per_vreg(false));
     for index in 0..values.defined.len() {
         let value = values.defined[index];
         values[value].preserved_in = None;
@@ -92,6 +92,7 @@ pub fn choose(function: &Function, values: &mut Values) {
             let size = 1 + count.min(facts.use_count as usize);
             let gain = stores + frequency.min(facts.use_frequency) + SIZE_COST * size as f32;
             let web = values.webs.find(value);
+            crosses[value] = true;
             crossers.push(Crosser { web, value, segments, gain, calls: count });
         }
     }
@@ -106,9 +107,11 @@ pub fn choose(function: &Function, values: &mut Values) {
         timelines: Timelines::new(early(InstId::from(function.code.insts.len()))),
     };
     for (_, crossers) in webs {
-        let members = values.webs.members(crossers[0].web);
-        let whole: Segments =
-            members.flat_map(|member| ranges.segments(cfg, member).unwrap_or_default()).collect();
+        let mut whole = Segments::new();
+        crossers.iter().for_each(|crosser| whole.extend(crosser.segments.iter().cloned()));
+        for member in values.webs.members(crossers[0].web).filter(|&member| !crosses[member]) {
+            whole.extend(ranges.segments(cfg, member).unwrap_or_default());
+        }
         assigner.assign(crossers, &whole, values);
     }
 }
