@@ -72,31 +72,37 @@ good:
 ; RUN: &i32[0], 1, 2 -> 3
 ; RUN: &i32[0 => 210], -1, 2 -> -1
 ; RUN: &i32[0 => 210], 1, -2 -> -1
-; ASM: testl %esi, %esi
+; ASM: pushq %r15
+; ASM: pushq %r14
+; ASM: pushq %rbx
+; ASM: movq %rdi, %r14
+; ASM: movl %esi, %ebx
+; ASM: movl %edx, %r15d
+; ASM: xorl %esi, %esi
+; ASM: xorl %edx, %edx
+; ASM: callq report
+; ASM: testl %ebx, %ebx
 ; ASM: js .LBB_1
-; ASM: testl %edx, %edx
+; ASM: testl %r15d, %r15d
 ; ASM: js .LBB_3
-; ASM: addl %edx, %esi
-; ASM: movl %esi, %eax
+; ASM: leal (%rbx,%r15), %eax
+; ASM: .LBB_6:
+; ASM: popq %rbx
+; ASM: popq %r14
+; ASM: popq %r15
 ; ASM: retq
 ; ASM: .LBB_1:
-; ASM: pushq %rax
-; ASM: movl $1, (%rdi)
+; ASM: movl $1, (%r14)
+; ASM: .LBB_5:
+; ASM: movq %r14, %rdi
 ; ASM: movl $10, %esi
 ; ASM: movl $200, %edx
 ; ASM: callq report
 ; ASM: movl $-1, %eax
-; ASM: addq $8, %rsp
-; ASM: retq
+; ASM: jmp .LBB_6
 ; ASM: .LBB_3:
-; ASM: pushq %rax
-; ASM: movl $2, (%rdi)
-; ASM: movl $10, %esi
-; ASM: movl $200, %edx
-; ASM: callq report
-; ASM: movl $-1, %eax
-; ASM: addq $8, %rsp
-; ASM: retq
+; ASM: movl $2, (%r14)
+; ASM: jmp .LBB_5
 
 ; The tails differ only in an immediate, a width or a displacement, so none is shared.
 define void @nearly_equal(ptr %p, i32 %which) optsize {

@@ -12,7 +12,6 @@ use crate::ir::inst::{Condition, Opcode, Operand};
 const LOOP_ALIGNMENT: u64 = 16;
 /// A loop of a few instructions can take twice as long if it straddles two of these.
 const FETCH_LINE: u64 = 64;
-const SHORT_LOOP_INSTRUCTIONS: usize = 14;
 /// A high guess at the mean length of an instruction.
 const INSTRUCTION_BYTES: u32 = 6;
 
@@ -96,9 +95,8 @@ impl Emitter<'_, '_> {
         if let (true, Some(bytes)) = (block.is_aligned, self.info.options.loop_alignment) {
             self.out.align(bytes);
         } else if block.is_aligned {
-            let is_own_loop = self.function.code.cfg.successors(id).any(|next| next == id);
-            if is_own_loop && block.insts.len() <= SHORT_LOOP_INSTRUCTIONS {
-                let length = INSTRUCTION_BYTES * block.insts.len() as u32;
+            if block.loop_length > 0 {
+                let length = INSTRUCTION_BYTES * u32::from(block.loop_length);
                 self.out.align_within(FETCH_LINE, length.min(FETCH_LINE as u32 - 1));
             }
             self.out.align(LOOP_ALIGNMENT);

@@ -29,6 +29,8 @@ pub struct Block {
     /// It reads, or hands on, the flags that its predecessors leave.
     pub needs_flags: bool,
     pub is_aligned: bool,
+    /// If it is aligned and starts a short loop, how many instructions that has. Otherwise 0.
+    pub loop_length: u8,
     /// It is entered before the prologue has run.
     pub is_frameless: bool,
 }
@@ -42,6 +44,7 @@ impl Block {
             label: None,
             needs_flags: false,
             is_aligned: false,
+            loop_length: 0,
             is_frameless: false,
         }
     }

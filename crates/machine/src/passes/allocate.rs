@@ -115,9 +115,10 @@ impl BlockLists {
         for block in cfg.blocks.ids() {
             self.ranges.push([
                 list(&mut self.blocks, cfg.successors(block).map(|to| ra::Block(to.0))),
+                // regalloc2 climbs the dominator tree from each. From the last, it climbs once in all.
                 list(
                     &mut self.blocks,
-                    cfg.predecessors(block).iter().map(|from| ra::Block(from.0)),
+                    cfg.predecessors(block).iter().rev().map(|from| ra::Block(from.0)),
                 ),
                 list(&mut self.regs, function.parameters(block).iter().map(|&reg| reg.into())),
                 list(&mut self.regs, function.arguments(block).iter().map(|&reg| reg.into())),

@@ -11,6 +11,8 @@ use crate::ir::inst::Opcode;
 const JUMP_WEIGHT: f32 = 1.05;
 /// A loop is aligned if it is entered by a backward jump this often for each call.
 const HOT_LOOP: f32 = 2.0;
+/// A loop of this many instructions may fit one cache line.
+const SHORT_LOOP: usize = 14;
 
 pub fn run(function: &mut Function) {
     let (cfg, goal) = (&function.code.cfg, function.info.header.goal);
@@ -98,11 +100,29 @@ fn align_loops(cfg: &mut Cfg, layout: &[BlockId]) {
             backward[edge.target] += cfg.frequency(block) * edge.probability;
         }
     }
-    for &[previous, block] in layout.array_windows() {
+    for (position, &[previous, block]) in (1..).zip(layout.array_windows()) {
         let falling = cfg.edges(previous).iter().filter(|edge| edge.target == block);
         let falling: f32 = falling.map(|edge| edge.probability * cfg.frequency(previous)).sum();
         let frequency = cfg.frequency(block);
         cfg.blocks[block].is_aligned = backward[block] >= HOT_LOOP.max(frequency / 2.0)
             && falling <= MAX_FALLING_SHARE * frequency;
+        if cfg.blocks[block].is_aligned {
+            cfg.blocks[block].loop_length = short_loop_length(cfg, &layout[position..]);
+        }
     }
+}
+
+/// How many instructions there are up to a jump back to the first block, or 0 if they are many.
+fn short_loop_length(cfg: &Cfg, blocks: &[BlockId]) -> u8 {
+    let mut length = 0;
+    for &block in blocks {
+        length += cfg.blocks[block].insts.len();
+        if length > SHORT_LOOP {
+            break;
+        }
+        if cfg.successors(block).any(|next| next == blocks[0]) {
+            return length as u8;
+        }
+    }
+    0
 }

@@ -22,6 +22,10 @@ use crate::ir::inst::{Opcode, flags_reach};
 
 /// A block that runs more often than this for each call keeps its own tail, unless size comes first.
 const MAX_FREQUENCY: f32 = 0.3;
+/// One that runs this much less often than the hottest, as a handler of a large interpreter does,
+/// still gives up a tail of this length, beside which the jump is little.
+const MAX_SHARE_OF_HOTTEST: f32 = 1.0 / 128.0;
+const MIN_WARM_TAIL: i32 = 6;
 /// A block that is too hot to lose its tail offers only this much of it to others.
 const MAX_HOT_TAIL: usize = 8;
 
@@ -40,6 +44,8 @@ struct Numbering<'a> {
     function: &'a Function,
     /// For each block that has been numbered, the tail that it equals as a whole.
     starts: IdVec<BlockId, Tail>,
+    /// The greatest frequency of a block.
+    hottest: f32,
     /// By hash: a tail, its block, and the tail that follows its first instruction.
     known: HashMap<u64, (Tail, BlockId, Option<Tail>)>,
 }
@@ -53,6 +59,7 @@ pub fn run(function: &mut Function) {
     let mut numbering = Numbering {
         function,
         starts: cfg.blocks.iter().map(|block| block.insts.start).collect(),
+        hottest: cfg.blocks.iter().map(|block| block.frequency).fold(0.0, f32::max),
         known: HashMap::default(),
     };
     let candidates =
@@ -104,7 +111,9 @@ impl Numbering<'_> {
     fn number(&mut self, block: BlockId) -> Option<Merge> {
         let Function { code, info, frame, .. } = self.function;
         let Block { insts: body, frequency, .. } = code.cfg.blocks[block];
-        let may_merge = frequency <= MAX_FREQUENCY || info.header.goal == Goal::Size;
+        let is_cold = frequency <= MAX_FREQUENCY || info.header.goal == Goal::Size;
+        let may_merge = is_cold || frequency <= MAX_SHARE_OF_HOTTEST * self.hottest;
+        let least = if is_cold { 2 } else { MIN_WARM_TAIL };
         let terminator = code.terminator(block).opcode;
         // How many instructions a merge saves, less the jump that it takes.
         let (mut next, mut saved, end) = match terminator {
@@ -124,7 +133,10 @@ impl Numbering<'_> {
             let tail = next.expect("a terminator makes code");
             // With the whole block gone, its edges lead to the tail, and there is no jump.
             let is_whole = id == body.start && block != BlockId::ENTRY;
-            if may_merge && !body.range().contains(&(tail.0 as usize)) && (is_whole || saved >= 2) {
+            if may_merge
+                && !body.range().contains(&(tail.0 as usize))
+                && (is_whole || saved >= least)
+            {
                 merge = Some(Merge { guest: block, from: id, tail });
             }
             if is_whole {

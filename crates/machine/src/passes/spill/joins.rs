@@ -281,10 +281,8 @@ impl Walker<'_> {
     pub fn find_regrets(&mut self) {
         /// Less than this is not worth making the plan again.
         const MIN_LOSS: f32 = 0.5;
-        /// Nor is less than this share of the instructions that run.
-        const MIN_SHARE: f32 = 1.0 / 256.0;
         let cfg = &self.function.code.cfg;
-        let (mut loss, mut total) = (0.0, 0.0);
+        let mut loss = 0.0;
         for (&(header, value), &missed) in &self.joins.missed {
             let frequency = cfg.frequency(header);
             let next = self.next_uses.live_in(header).iter().find(|entry| entry.0 == value);
@@ -294,13 +292,10 @@ impl Walker<'_> {
             }
             if missed > gain {
                 self.plan.regrets.push((header, value));
-                (loss, total) = (f32::max(loss, missed - gain), total + missed - gain);
+                loss = f32::max(loss, missed - gain);
             }
         }
-        let work = || {
-            cfg.blocks.iter().map(|block| block.frequency * block.insts.len() as f32).sum::<f32>()
-        };
-        if loss < MIN_LOSS || total < MIN_SHARE * work() {
+        if loss < MIN_LOSS {
             self.plan.regrets.clear();
         }
     }

@@ -7,7 +7,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::values::{Source, Value, Values};
 use crate::analysis::dataflow::{self, Direction};
-use crate::ids::{BlockId, IdVec, indices};
+use crate::ids::{BlockId, Id, IdVec, indices};
+use crate::ir::cfg::Cfg;
 use crate::ir::ssa::{Function, RegOperandExt, VReg};
 
 /// A block remembers only this many values. The others count as dead there, and are spilled.
@@ -21,6 +22,8 @@ const MIN_CONSTANT_PROBABILITY: f32 = 1.0 / 32.0;
 /// So is one that is further away than this. Making it again is a small part of what runs between.
 const MAX_SCALAR_DISTANCE: f32 = 96.0;
 const MAX_VECTOR_DISTANCE: f32 = 1024.0;
+/// A constant with one use is not held round a loop whose trip has more instructions than this.
+const MAX_TRIP: f32 = 256.0;
 /// Nobody vectorises a path that never runs, whatever its hint says. One that reads this many vectors
 /// is taken to be this likely at least.
 const MIN_BUSY_VECTORS: usize = 4;
@@ -92,7 +95,10 @@ impl NextUses {
             },
             positions: function.per_vreg(0),
         };
-        cfg.blocks.ids().for_each(|block| analysis.find_reads(block));
+        cfg.blocks
+            .ids()
+            .zip(trip_lengths(cfg))
+            .for_each(|(block, trip)| analysis.find_reads(block, trip));
         // What is left unsettled only makes for more spills.
         _ = dataflow::solve(cfg, Direction::Backward, MAX_ROUNDS, |block| analysis.update(block));
         analysis.found
@@ -110,6 +116,22 @@ impl NextUses {
     pub fn has_call(&self, block: BlockId) -> bool {
         self.lists[block].has_call
     }
+}
+
+/// For each block, how many instructions run on a trip round its innermost loop, or 0 outside any.
+fn trip_lengths(cfg: &Cfg) -> impl Iterator<Item = f32> {
+    let mut loops = Vec::<(BlockId, f32)>::new();
+    cfg.blocks.ids().map(move |block| {
+        while loops.pop_if(|(latch, _)| *latch < block).is_some() {}
+        if let Some(&latch) = cfg.predecessors(block).last().filter(|&&last| last >= block) {
+            // The cut-off keeps nested loops linear.
+            let body = (block.index()..=latch.index()).take(MAX_TRIP as usize).map(BlockId::from);
+            let work: f32 =
+                body.map(|each| cfg.frequency(each) * cfg.blocks[each].insts.len() as f32).sum();
+            loops.push((latch, work / cfg.frequency(block)));
+        }
+        loops.last().map_or(0.0, |&(_, trip)| trip)
+    })
 }
 
 struct Analysis<'a> {
@@ -156,12 +178,16 @@ impl Analysis<'_> {
         }
     }
 
-    fn find_reads(&mut self, block: BlockId) {
+    fn find_reads(&mut self, block: BlockId, trip: f32) {
         let (function, start, mut has_call) = (self.function, self.end(), false);
         for (distance, inst) in function.code.body(block).iter().enumerate() {
             for operand in function.operands(inst) {
                 let value = operand.reg();
                 if is_result_in(&self.values[value], block) || self.entry(start, value).is_some() {
+                    continue;
+                }
+                let facts = &self.values[value];
+                if trip > MAX_TRIP && facts.use_count == 1 && facts.is_constant() {
                     continue;
                 }
                 let next = NextUse::at(distance);
