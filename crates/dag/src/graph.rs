@@ -36,6 +36,8 @@ pub struct Function {
     pub is_strict: bool,
     /// Whether any node, live or not, [is a float barrier](Op::is_float_barrier).
     pub has_float_barriers: bool,
+    /// Some lifetime marker names no one slot, so the others do not tell when a slot is dead.
+    pub has_unknown_lifetimes: bool,
     /// Set by the legaliser, whose expansions view narrow lanes as wide ones. From then on a poison
     /// lane is junk that must not spoil the lanes beside it.
     pub has_junk_lanes: bool,

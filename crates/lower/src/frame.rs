@@ -125,12 +125,14 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn lifetime(&mut self, marker: fn(faro_dag::SlotId) -> Op, pointer: ir::Value) {
-        if self.b.optimizes()
-            && !self.frame.calls_setjmp
-            && let Some(address) = self.definitions.lone_part(pointer)
-            && let Op::Frame(FramePlace::Slot(slot)) = self.b.op(address)
-        {
-            self.b.effect(marker(slot), &[]);
+        if !self.b.optimizes() || self.frame.calls_setjmp {
+            return;
+        }
+        match self.definitions.lone_part(pointer).map(|address| self.b.op(address)) {
+            Some(Op::Frame(FramePlace::Slot(slot))) => _ = self.b.effect(marker(slot), &[]),
+            None | Some(Op::Frame(_) | Op::Undef | Op::Poison) => {}
+            // Before LLVM 22 it may be a phi or a select of slots.
+            Some(_) => self.b.dag.function.has_unknown_lifetimes = true,
         }
     }
 

@@ -41,6 +41,9 @@ impl<'a> Selector<'a> {
         let Function { code, info, .. } = self.function;
         code.insts.reverse();
         info.lifetimes.reverse();
+        if self.dag.function.has_unknown_lifetimes {
+            info.lifetimes.clear();
+        }
         for block in code.cfg.blocks.iter_mut() {
             let reversed = block.insts.range();
             block.insts =

@@ -59,3 +59,21 @@ define i32 @lifetimes_nest_either_way(i32 %x) {
   ret i32 %r
 }
 ; RUN: 1 -> 21
+
+; The first slot starts again through a select, as LLVM allowed before version 22.
+define i8 @started_through_a_select(i1 %first) {
+  %a = alloca [1000 x i8]
+  %b = alloca [1000 x i8]
+  %c = alloca [1000 x i8]
+  call void @llvm.lifetime.start.p0(ptr %a)
+  call void @fill(ptr %a, i8 0)
+  call void @llvm.lifetime.end.p0(ptr %a)
+  %either = select i1 %first, ptr %a, ptr %c
+  call void @llvm.lifetime.start.p0(ptr %either)
+  call void @fill(ptr %either, i8 1)
+  call void @llvm.lifetime.start.p0(ptr %b)
+  call void @fill(ptr %b, i8 2)
+  %r = load i8, ptr %either
+  ret i8 %r
+}
+; RUN: true -> 1

@@ -60,7 +60,7 @@ pub fn run(function: &mut Function) {
         function,
         starts: cfg.blocks.iter().map(|block| block.insts.start).collect(),
         hottest: cfg.blocks.iter().map(|block| block.frequency).fold(0.0, f32::max),
-        known: HashMap::default(),
+        known: HashMap::with_capacity_and_hasher(function.code.insts.len() / 2, Default::default()),
     };
     let candidates =
         cfg.blocks.ids().rev().filter(|&id| is_reached[id] && !cfg.blocks[id].is_frameless);
@@ -82,7 +82,9 @@ fn essence(info: &Info, inst: &Inst) -> Option<impl Hash + Eq + use<>> {
     let operands: [_; crate::ir::inst::MAX_OPERANDS] =
         std::array::from_fn(|index| inst.operands().get(index).copied());
     let flags = (inst.prefixes, inst.decorations, inst.sets_live_flags);
-    Some((opcode, clauses, flags, operands, inst.address, inst.immediate, inst.extra.reads))
+    // What a call clobbers decides whether the base pointer is made again after it.
+    let implicit = (inst.extra.reads, inst.extra.writes);
+    Some((opcode, clauses, flags, operands, inst.address, inst.immediate, implicit))
 }
 
 impl Numbering<'_> {
