@@ -33,6 +33,10 @@ impl Selector<'_> {
     fn carry_source(&self, value: Value) -> Option<(Carry, Source)> {
         use IntCond::{Eq, Ge, Gt, Le, Lt, Ne};
         const UNSIGNED: Sign = Sign::Unsigned;
+        // `flags` would test its register, which leaves nothing in the carry.
+        if !self.is_near(value) {
+            return None;
+        }
         Some(match self.dag.view(value) {
             (Op::Compare(cond), &[x, y]) => match (cond, self.dag.signed_of(y)) {
                 (Lt(UNSIGNED), _) => (Carry::Set, Source::Below(x, y)),

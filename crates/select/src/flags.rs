@@ -53,11 +53,15 @@ impl Selector<'_> {
         condition
     }
 
+    /// Whether the test may be made again here. Without optimisation, reaching into another block
+    /// would only spill more.
+    pub(crate) fn is_near(&self, test: Value) -> bool {
+        self.dag.optimizes() || self.dag.node(test).block == self.block
+    }
+
     fn flags_of_test(&mut self, value: Value) -> Condition {
-        // Without optimisation, reaching into another block would only spill more.
-        let is_near = self.dag.optimizes() || self.dag.node(value).block == self.block;
         Condition::Simple(
-            match if is_near { self.dag.view(value) } else { (Op::Opaque, &[][..]) } {
+            match if self.is_near(value) { self.dag.view(value) } else { (Op::Opaque, &[][..]) } {
                 (Op::Compare(cond), &[x, y]) => match self.flags_of_locked_sum(cond, x, y) {
                     Some(holds) => holds,
                     None => {

@@ -188,3 +188,23 @@ define { i8, i1 } @checked_less_five(i8 %x) {
 }
 ; RUN: -123 -> {-128, false}
 ; RUN: -124 -> {127, true}
+
+; Unoptimised, a carry from another block is in a register and not in the flags.
+define i64 @carry_from_another_block(i64 %x, i64 %y, i64 %high) {
+entry:
+  %sum = call { i64, i1 } @llvm.uadd.with.overflow.i64(i64 %x, i64 %y)
+  %low = extractvalue { i64, i1 } %sum, 0
+  %is_seven = icmp eq i64 %low, 7
+  br i1 %is_seven, label %early, label %late
+early:
+  ret i64 0
+late:
+  %carry = extractvalue { i64, i1 } %sum, 1
+  %one = zext i1 %carry to i64
+  %mask = sext i1 %carry to i64
+  %added = add i64 %high, %one
+  %r = xor i64 %added, %mask
+  ret i64 %r
+}
+; RUN: -1, 2, 10 -> -12
+; RUN: 1, 2, 10 -> 10
