@@ -36,6 +36,8 @@ const GPRS: [Reg; 15] = [
 const SIZE_COST: f32 = 1.0 / 32.0;
 /// How many members are looked at to choose a register. It keeps a web of many parts linear.
 const MAX_SURVEYED: usize = 256;
+/// A larger web is left to regalloc2, which merges a constrained one in quadratic time.
+const MAX_MEMBERS: usize = 2048;
 
 /// A copy between a value and the short-lived one that an instruction fixes.
 #[derive(Clone, Copy)]
@@ -277,7 +279,11 @@ impl Coalescer<'_> {
         start..start + self.links[start..].iter().take_while(|link| link.from == value).count()
     }
 
+    /// None, if the web is to be left alone.
     fn members(&mut self, webs: &Webs, web: VReg) -> SmallVec<[Member; 2]> {
+        if webs.members(web).nth(MAX_MEMBERS).is_some() {
+            return SmallVec::new();
+        }
         webs.members(web).map(|value| Member { value, segments: self.segments(value) }).collect()
     }
 
@@ -456,7 +462,8 @@ impl Coalescer<'_> {
         let end =
             members.iter().filter_map(|member| member.segments.last()).map(|last| last.end).max();
         let mut best = None;
-        for reg in self.registers(members[0].value.class()) {
+        let Some(first) = members.first() else { return };
+        for reg in self.registers(first.value.class()) {
             if members.iter().all(|member| self.fits(member, reg)) {
                 let gap = self.timelines.gap(reg, end.unwrap_or(0));
                 best = best.into_iter().chain([(reg, gap)]).min_by_key(|&(_, gap)| gap);
