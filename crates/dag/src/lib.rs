@@ -61,6 +61,7 @@ mod tables;
 mod target;
 mod ty;
 mod verify;
+mod views;
 
 pub use asm::{AsmInput, AsmOperand, AsmOutput, AsmSite, Constrained, Direction, InlineAsm};
 pub use block_moves::{Moves, Overlap, Volatility, covering_moves};

@@ -24,7 +24,7 @@ mod operand;
 mod vector;
 mod x87;
 
-use faro_dag::{Block, Dag, Location, Op, Refusal, Sweep, Type, Value};
+use faro_dag::{Block, Dag, Flags, Location, Op, Refusal, Sweep, Type, Value};
 use faro_isa::{Reg, Width};
 use faro_machine::ssa::{Aliases, Draft, Function, VReg};
 use faro_machine::{BlockId, Lifetime, LifetimeMarker, Opcode};
@@ -254,24 +254,23 @@ impl<'a> Selector<'a> {
         None
     }
 
-    /// The operand, if the node is only another view of the same register.
+    /// The operand, if its register holds the node's value too.
     #[inline]
-    fn viewed(&self, value: Value) -> Option<Value> {
-        let (op, &[x]) = self.dag.view(value) else { return None };
-        let (ty, source) = (self.dag.ty(value), self.dag.ty(x));
-        let is_view = match op {
+    fn same_register(&self, value: Value) -> Option<Value> {
+        let dag = self.dag;
+        let (op, &[x]) = dag.view(value) else { return None };
+        let ty = dag.ty(value);
+        let is_same = match op {
             // A `zeroext` boolean is clean by the calling convention.
             Op::Trunc if ty == Type::I1 => {
-                self.dag.flags(value).contains(faro_dag::Flags::NUW)
-                    && matches!(self.dag.op(x), Op::Argument(_) | Op::Result(_))
+                dag.flags(value).contains(Flags::NUW)
+                    && matches!(dag.op(x), Op::Argument(_) | Op::Result(_))
             }
-            Op::Trunc => !ty.is_vector(),
-            Op::Freeze | Op::Resize => true,
+            Op::Freeze => true,
             Op::Opaque => ty == Type::I1,
-            Op::Bitcast | Op::FromScalar | Op::Extract(0) => class_of(ty) == class_of(source),
-            _ => false,
+            _ => dag.viewed(value).is_some() && class_of(ty) == class_of(dag.ty(x)),
         };
-        (is_view && !self.is_constant(x)).then_some(x)
+        (is_same && !self.is_constant(x)).then_some(x)
     }
 
     /// The node whose register holds the value. A longer chain of views is selected piecewise.
@@ -279,8 +278,8 @@ impl<'a> Selector<'a> {
     fn holder(&self, mut value: Value) -> Value {
         const MAX_VIEWS: usize = 5;
         for _ in 0..MAX_VIEWS {
-            let Some(viewed) = self.viewed(value) else { break };
-            value = viewed;
+            let Some(operand) = self.same_register(value) else { break };
+            value = operand;
         }
         value
     }

@@ -65,30 +65,12 @@ impl Selector<'_> {
     ///   be read twice.
     /// - It is at least `bytes` wide. Otherwise the operand could reach into an unmapped page.
     /// - The load is in this block and this memory epoch, so no store or call lies in between.
-    pub(crate) fn foldable_load(&self, mut value: Value, bytes: u32) -> Option<Value> {
-        const MAX_VIEWS: usize = 4;
-        for _ in 0..=MAX_VIEWS {
-            if self.sweep.uses(value) != 1
-                || self.regs[value.index()].is_some()
-                || self.dag.ty(value).bytes() < bytes
-            {
-                return None;
-            }
-            match self.dag.view(value) {
-                (Op::Load, &[address]) => {
-                    return (value.0 >= self.epoch && self.dag.node(value).block == self.block)
-                        .then_some(address);
-                }
-                (Op::Trunc, &[x])
-                    if self.dag.ty(value).is_word() && self.dag.ty(value) != Type::I1 =>
-                {
-                    value = x
-                }
-                (Op::Bitcast | Op::Resize | Op::FromScalar | Op::Extract(0), &[x]) => value = x,
-                _ => return None,
-            }
-        }
-        None
+    pub(crate) fn foldable_load(&self, value: Value, bytes: u32) -> Option<Value> {
+        let dag = self.dag;
+        let admits =
+            |view: Value| self.regs[view.index()].is_none() && dag.ty(view).bytes() >= bytes;
+        let load = dag.lone_load(&self.sweep, value, admits)?;
+        (load.0 >= self.epoch && dag.node(load).block == self.block).then(|| dag.operands(load)[0])
     }
 
     pub(crate) fn is_foldable(&self, value: Value) -> bool {

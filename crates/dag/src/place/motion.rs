@@ -91,14 +91,7 @@ pub fn ends_with_effect(dag: &Dag, block: Block) -> bool {
 
 /// Whether the value is a load, or a view of one, that its only user could fold.
 pub fn is_lone_load(dag: &Dag, sweep: &Sweep, value: Value) -> bool {
-    let viewed = |&view: &Value| match dag.view(view) {
-        (Op::Bitcast | Op::Resize | Op::FromScalar, &[x]) => Some(x),
-        _ => None,
-    };
-    let mut views = std::iter::successors(Some(value), viewed)
-        .take(4)
-        .take_while(|&view| sweep.uses(view) == 1);
-    views.any(|view| matches!(dag.op(view), Op::Load))
+    dag.lone_load(sweep, value, |_| true).is_some()
 }
 
 /// Whether the node adds a constant to a parameter. Done last, that can be done in place.

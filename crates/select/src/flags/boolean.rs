@@ -95,7 +95,9 @@ impl Selector<'_> {
             return self.combine_bytes(logic, depth + 1);
         }
         match self.dag.view(value) {
-            (Op::Trunc, &[whole]) if self.viewed(value).is_none() && !self.is_wanted(value) => {
+            (Op::Trunc, &[whole])
+                if self.same_register(value).is_none() && !self.is_wanted(value) =>
+            {
                 let is_exact = self.dag.flags(value).contains(Flags::NUW);
                 let spare = if is_exact { Spare::ZerosUnlessPoison } else { Spare::Junk };
                 Byte { reg: self.reg(whole), spare }

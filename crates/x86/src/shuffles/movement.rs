@@ -46,20 +46,16 @@ pub fn map(dag: &Dag, value: Value, mut byte: impl FnMut(usize, usize, usize) ->
     })
 }
 
-/// The operand whose low bytes a node has as its own, and does nothing else with.
+/// [`faro_dag::Graph::viewed`], for the views that a plan can see through.
 pub fn viewed(dag: &Dag, value: Value) -> Option<Value> {
-    let (op, &[operand]) = dag.view(value) else { return None };
+    let operand = dag.viewed(value)?;
     let (from, to) = (dag.ty(operand), dag.ty(value));
-    let is_view = match op {
-        Op::Resize | Op::FromScalar | Op::Extract(0) => true,
-        Op::Bitcast => {
-            from.is_vector() == to.is_vector() && to.bytes() <= 8
-                || from.is_vector() && to.is_vector()
-        }
+    let is_seen_through = match dag.op(value) {
+        Op::Bitcast => from.is_vector() == to.is_vector() && (to.is_vector() || to.bytes() <= 8),
         Op::Trunc => from.is_word(),
-        _ => false,
+        _ => true,
     };
-    (is_view && from.bits() >= 8 && !is_zmm(from) && dag.op(operand).kind() != Kind::Constant)
+    (is_seen_through && from.bits() >= 8 && !is_zmm(from) && !dag.is_constant(operand))
         .then_some(operand)
 }
 

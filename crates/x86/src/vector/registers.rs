@@ -67,10 +67,9 @@ pub fn look_up(b: &mut Builder, indices: Value, entry: impl Fn(u64) -> u64) -> V
 
 /// The vector under a bitcast, or else the value itself.
 pub fn uncast(dag: &Dag, value: Value) -> Value {
-    match dag.view(value) {
-        (Op::Bitcast, &[inner]) if dag.ty(inner).is_vector() => inner,
-        _ => value,
-    }
+    let is_whole_vector =
+        |ty: Type| ty.is_vector() && ty.total_bits() == dag.ty(value).total_bits();
+    dag.viewed(value).filter(|&inner| is_whole_vector(dag.ty(inner))).unwrap_or(value)
 }
 
 /// The two operands, if the value is `op` of them.
