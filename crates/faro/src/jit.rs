@@ -69,7 +69,11 @@ impl Jit {
         let options = Options {
             file_type: FileType::Object,
             relocation_model: RelocationModel::Pic,
-            cpu: options.cpu.clone().or_else(|| Some(FLOOR.to_owned())),
+            cpu: options
+                .cpu
+                .clone()
+                .filter(|cpu| !cpu.is_empty())
+                .or_else(|| Some(FLOOR.to_owned())),
             tls_descriptors: false,
             omit_producer: true,
             split_dwarf_file: None,

@@ -17,6 +17,7 @@ const SHF_X86_64_LARGE: elf::SectionFlags = elf::SectionFlags(0x1000_0000);
 const UNWIND_TERMINATOR_BYTES: u64 = 4;
 /// More than a process can map. Staying below it keeps sums from overflowing.
 const MAX_BYTES: u64 = 1 << 47;
+const WRITABLE_CODE: &str = "is both writable and executable";
 
 /// The parts of the mapping, in order. What code reaches by a 32-bit offset comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -230,19 +231,43 @@ pub fn reads_got(kind: elf::RelocationType) -> bool {
     )
 }
 
+/// The one segment of all the sections that lie between a `__start_` and a `__stop_` symbol. As
+/// under a linker, they are writable or executable if any of them is.
+fn segments_by_name<'a>(object: &Object<'a>) -> Result<Map<&'a [u8], Segment>> {
+    let mut segments = Map::default();
+    for section in object.sections.iter().filter(|section| !section.name.starts_with(b".")) {
+        let Some(own) = Segment::of(section).filter(|&own| own < Segment::ThreadData) else {
+            continue;
+        };
+        let shared = segments.entry(section.name).or_insert(own);
+        match (shared.protection(), own.protection()) {
+            (Protection::Execute, Protection::Write) | (Protection::Write, Protection::Execute) => {
+                return Err(refusal(section, WRITABLE_CODE));
+            }
+            (Protection::Read, Protection::Write | Protection::Execute) => *shared = own,
+            _ => {}
+        }
+    }
+    Ok(segments)
+}
+
+fn refusal(section: &Section, problem: &str) -> Error {
+    Error::Link(format!("section {} {problem}", quoted(section.name)))
+}
+
 fn section_parts(object: &Object) -> Result<Vec<Part>> {
+    let shared = segments_by_name(object)?;
     let mut parts = Vec::new();
     for (index, section) in object.sections.iter().enumerate() {
-        let Some(segment) = Segment::of(section) else { continue };
-        let refuse =
-            |problem| Err(Error::Link(format!("section {} {problem}", quoted(section.name))));
+        let Some(own) = Segment::of(section) else { continue };
+        let segment = shared.get(section.name).copied().unwrap_or(own);
         if section.has(elf::SHF_EXECINSTR) && section.has(elf::SHF_WRITE) {
-            return refuse("is both writable and executable");
+            return Err(refusal(section, WRITABLE_CODE));
         }
         let stem = section.name.split(|&byte| byte == b'.').nth(1).unwrap_or_default();
         if section.name.starts_with(b".") && matches!(stem, b"ctors" | b"dtors" | b"init" | b"fini")
         {
-            return refuse("would not be run: use `.init_array` or `.fini_array`");
+            return Err(refusal(section, "would not be run: use `.init_array` or `.fini_array`"));
         }
         let padding = if section.name == b".eh_frame" { UNWIND_TERMINATOR_BYTES } else { 0 };
         let (size, alignment) = (section.size + padding, section.alignment);

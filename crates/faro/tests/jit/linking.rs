@@ -238,6 +238,22 @@ fn a_named_section_has_its_bounds() {
 }
 
 #[test]
+fn a_section_holds_its_constants_and_its_variables_between_its_bounds() {
+    let ir = r#"@constant = constant i64 1, section "rows"
+                @variable = global i64 2, section "rows"
+                @pointer = constant ptr @constant, section "rows"
+                @__start_rows = external global i8
+                @__stop_rows = external global i8
+                define i64 @size() {
+                  store i64 3, ptr @variable
+                  ret i64 sub (i64 ptrtoint (ptr @__stop_rows to i64), i64 ptrtoint (ptr @__start_rows to i64))
+                }"#;
+    assert_eq!(call(&add(&jit(), ir), "size"), 24);
+    let with_code = format!("{ir}\ndefine void @code() section \"rows\" {{ ret void }}");
+    assert_refused(&jit(), &with_code, "section `rows` is both writable and executable");
+}
+
+#[test]
 fn each_kind_of_content_has_its_protection_and_alignment() {
     let module = add(
         &jit(),
