@@ -56,3 +56,26 @@ out:
   ret i32 %r
 }
 ; RUN: 1, 2 -> 2
+
+; The square's temporary is read again after the jump back, so no later one may take its bytes.
+define i32 @long_double(x86_fp80 %x) {
+  %buffer = alloca [5 x ptr]
+  %frame = call ptr @llvm.frameaddress.p0(i32 0)
+  store ptr %frame, ptr %buffer
+  %stack = call ptr @llvm.stacksave()
+  %third = getelementptr ptr, ptr %buffer, i64 2
+  store ptr %stack, ptr %third
+  %square = fmul x86_fp80 %x, %x
+  %again = call i32 @llvm.eh.sjlj.setjmp(ptr %buffer)
+  %r = fptosi x86_fp80 %square to i32
+  %fifth = getelementptr ptr, ptr %buffer, i64 4
+  store volatile i32 %r, ptr %fifth
+  %is_first = icmp eq i32 %again, 0
+  br i1 %is_first, label %jump, label %out
+jump:
+  call void @leave(ptr %buffer)
+  unreachable
+out:
+  ret i32 %r
+}
+; RUN: 3.0 -> 9

@@ -97,6 +97,11 @@ impl Info {
         self.header.goal != Goal::QuickCompile
     }
 
+    /// Whether some call may return a second time, from anywhere after it.
+    pub fn calls_setjmp(&self) -> bool {
+        self.calls.iter().any(|call| call.returns_twice)
+    }
+
     pub fn symbol(&self, id: SymbolId) -> Symbol {
         self.symbols[id.index()]
     }

@@ -21,8 +21,7 @@ pub fn run(function: &mut Function) {
         share_spill_slots(function);
     }
     // After `longjmp`, a slot may be read whose lifetime has ended on the way there.
-    let calls_setjmp = function.info.calls.iter().any(|call| call.returns_twice);
-    if function.info.lifetimes.len() > 2 && !calls_setjmp {
+    if function.info.lifetimes.len() > 2 && !function.info.calls_setjmp() {
         share_source_slots(function);
     }
 }

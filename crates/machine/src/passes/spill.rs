@@ -74,8 +74,7 @@ pub fn run(function: &mut Function) {
 
 /// Only this pass keeps values out of registers, and out of shared slots, across `setjmp`.
 fn is_needed_unoptimised(function: &Function) -> bool {
-    function.code.cfg.blocks.len() > MAX_QUICK_BLOCKS
-        || function.info.calls.iter().any(|call| call.returns_twice)
+    function.code.cfg.blocks.len() > MAX_QUICK_BLOCKS || function.info.calls_setjmp()
 }
 
 /// Aligns the frame for ymm slots, unless it is aligned already or cannot spare the registers.

@@ -52,7 +52,10 @@ pub fn run(function: &mut Function) {
         function.code.sweep();
         shorten(function);
     }
-    share_slots(function);
+    // `longjmp` may come back between a slot's write and its last read, from beyond that read.
+    if !function.info.calls_setjmp() {
+        share_slots(function);
+    }
 }
 
 fn private_slot(function: &Function, anchor: Anchor) -> Option<SlotId> {
