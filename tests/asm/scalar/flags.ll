@@ -164,3 +164,19 @@ bad:
 ; RUN: 0x102, &i8[0, 3 => 2, 3] -> 0
 ; RUN: 2, &i8[0, 4 => 2, 4] -> 3
 ; RUN: 0x1ff, &i8[0, 3 => 255, 3] -> -1
+
+; A computed goto leaves the flags alone, so its target need not compare again.
+define i32 @past_computed_goto(i32 %x, i32 %y) {
+  %is_less = icmp slt i32 %x, %y
+  %target = select i1 %is_less, ptr blockaddress(@past_computed_goto, %less), ptr blockaddress(@past_computed_goto, %other)
+  indirectbr ptr %target, [label %less, label %other]
+less:
+  ret i32 -1
+other:
+  %is_equal = icmp eq i32 %x, %y
+  %r = select i1 %is_equal, i32 %x, i32 7
+  ret i32 %r
+}
+; RUN: 1, 2 -> -1
+; RUN: 2, 2 -> 2
+; RUN: 3, 2 -> 7

@@ -9,11 +9,14 @@ use crate::ir::inst::{Inst, Opcode};
 
 pub fn check<R: Copy, X: Copy>(code: &Code<R, X>) -> Result<(), String> {
     let cfg = &code.cfg;
-    // Blocks that share an indirect jump's edges would make this quadratic. Flags cross none.
     let mut sources: IdVec<BlockId, Vec<BlockId>> = IdVec::filled(cfg.blocks.len(), Vec::new());
     let is_reached = cfg.reachable();
+    let mut is_seen = IdVec::filled(cfg.edges.len() + 1, false);
     for block in cfg.blocks.ids().filter(|&block| is_reached[block]) {
-        if !matches!(code.terminator(block).opcode, Opcode::IndirectJump(None)) {
+        // Following every copy of a computed goto would be quadratic, so the first stands for all.
+        let is_copy = matches!(code.terminator(block).opcode, Opcode::IndirectJump(None))
+            && std::mem::replace(&mut is_seen[cfg.blocks[block].edges.start], true);
+        if !is_copy {
             let needy = cfg.successors(block).filter(|&target| cfg.blocks[target].needs_flags);
             needy.for_each(|target| sources[target].push(block));
         }
