@@ -3,6 +3,7 @@
 //! Poison and undef are welcome in results, whose open lanes go unchecked. Conditions, divisors and
 //! indices are built from *clean* values only, so that nearly every run is defined.
 
+use crate::globals::Variable;
 use crate::numbers::interesting;
 use crate::program::{Line, Program, Role, spell};
 use faro_dag::Type;
@@ -56,6 +57,8 @@ impl std::fmt::Display for Value {
 /// The function that is being written.
 #[derive(Default)]
 pub struct Body {
+    /// With its `@`.
+    pub function: String,
     pub lines: Vec<Line>,
     /// Those that the current block may use.
     pub values: Vec<Value>,
@@ -72,6 +75,7 @@ pub struct Generator {
     pub rng: Rng,
     pub body: Body,
     pub program: Program,
+    pub variable: Option<Variable>,
     /// Whether the expression being built must be clean.
     pub wants_clean: bool,
     /// Whether the instruction being built has something that is not.
@@ -119,6 +123,7 @@ pub fn program(seed: u64, dialect: Dialect) -> Program {
         rng,
         body,
         program,
+        variable: None,
         // Lowering may choose a value for an open lane, and the interpreter then expects that one.
         wants_clean: dialect == Dialect::Common,
         is_tainted: false,
@@ -131,10 +136,14 @@ pub fn program(seed: u64, dialect: Dialect) -> Program {
         is_strict: dialect == Dialect::Whole && seed % 4 == 3,
     };
     g.begin_function(format!("define void @case{seed}(ptr %m)"));
+    if g.one_in(3) {
+        g.begin_variable();
+    }
     while g.body.lines.iter().filter(|line| line.text.starts_with(' ')).count() < LEAST_INSTRUCTIONS
     {
         g.statement();
     }
+    g.end_variable();
     g.end_function("void".into());
     g.program.inputs = (0..INPUTS).map(|_| g.input()).collect();
     g.program
@@ -196,8 +205,50 @@ impl Generator {
     }
 
     fn push(&mut self, role: Role, text: String) {
-        self.body.lines.push(Line { text, role, serial: self.lines_made });
+        self.body.lines.push(Line { text, model: None, role, serial: self.lines_made });
         self.lines_made += 1;
+    }
+
+    /// Instructions, and the plain IR that the interpreter runs in their place. In both, `%_` stands
+    /// for a new name, and may start others.
+    pub fn modelled_line(&mut self, role: Role, text: &str, model: &str) {
+        let name = self.name("%own");
+        self.push_modelled(role, &name, text, model);
+    }
+
+    /// Likewise, where `%_` is a result.
+    pub fn modelled_temporary(&mut self, text: &str, model: &str) -> String {
+        let name = self.name("%t");
+        self.push_modelled(Role::Defines(name.clone(), None), &name, text, model);
+        name
+    }
+
+    /// Likewise, where that is offered to later expressions. All its operands must be clean.
+    pub fn define_modelled(&mut self, ty: Type, text: &str, model: &str) -> Value {
+        let value = Value { text: self.name("%v"), ty, is_clean: true };
+        self.push_modelled(Role::Defines(value.text.clone(), Some(ty)), &value.text, text, model);
+        self.body.values.push(value.clone());
+        value
+    }
+
+    fn push_modelled(&mut self, role: Role, name: &str, text: &str, model: &str) {
+        self.line(role, text.replace("%_", name));
+        let line = self.body.lines.last_mut().expect("just written");
+        line.model = Some(format!("  {}", model.replace("%_", name)));
+    }
+
+    /// Names a global that the model goes without. In its definition, `@_` stands for the name.
+    pub fn global(&mut self, definition: &str) -> String {
+        let name = self.name(&format!("@case{}.", self.program.seed));
+        self.push(Role::Structure, format!("{name} = {}", definition.replace("@_", &name)));
+        let line = self.body.lines.pop().expect("just written");
+        self.program.lines.push(Line { model: Some(String::new()), ..line });
+        name
+    }
+
+    /// Makes the last line the function's first.
+    pub fn move_to_entry(&mut self) {
+        self.body.lines[2..].rotate_right(1);
     }
 
     /// An instruction whose result is not offered to later expressions.
@@ -222,6 +273,8 @@ impl Generator {
     }
 
     pub fn begin_function(&mut self, head: String) {
+        let name = head.split([' ', '(']).find(|word| word.starts_with('@'));
+        self.body.function = name.expect("a function has a name").to_owned();
         let attributes = self.pick(&["", "", "", "", "optsize ", "\"frame-pointer\"=\"all\" "]);
         let strict = if self.is_strict { "strictfp " } else { "" };
         let text = format!("{head} {strict}{attributes}personality ptr @__gcc_personality_v0 {{");
@@ -242,7 +295,7 @@ impl Generator {
         self.temporary(format!("getelementptr inbounds i8, ptr %m, i64 {offset}"))
     }
 
-    fn buffer_bytes(&self) -> u32 {
+    pub fn buffer_bytes(&self) -> u32 {
         self.program.cells.last().map_or(0, |&(offset, ty)| offset + ty.bytes())
     }
 
@@ -250,6 +303,11 @@ impl Generator {
         let mut bytes = Vec::new();
         for &(offset, ty) in &self.program.cells {
             let lanes = (0..ty.lanes()).map(|_| interesting(&mut self.rng, ty));
+            // Joining hundreds of lanes into one number would take most of the generator's time.
+            if ty.element() == Type::I8 {
+                bytes.extend(lanes.map(|lane| u8::try_from(lane).expect("it has 8 bits")));
+                continue;
+            }
             bytes.extend(
                 lanes.fold(BigUint::ZERO, |all, lane| all << ty.bits() | lane).to_bytes_le(),
             );

@@ -1,14 +1,19 @@
-//! Hunts miscompiles: random programs run in the interpreter, and natively at `-O0` and `-O2`.
+//! Hunts miscompiles: random programs run in the interpreter, and natively at `-O0` and `-O2`,
+//! linked and in the JIT.
 //!
 //! `FARO_SEEDS=FIRST..END` chooses the programs, and `FARO_OTHER=llc` runs them through another
 //! compiler instead. A failing program is shrunk, and left under `target/tmp`.
 
+mod assembly;
+mod atomics;
 #[path = "../src/avx512.rs"]
 mod avx512;
 mod environment;
 mod expressions;
 mod generate;
+mod globals;
 mod idioms;
+mod jumps;
 mod native;
 #[path = "../../crates/dag/tests/refinement/numbers.rs"]
 mod numbers;
@@ -17,12 +22,13 @@ mod patterns;
 mod program;
 mod shrink;
 mod statements;
+mod x86;
 
 use faro::OptLevel;
 use generate::Dialect;
 use native::{Compiler, Fault, Workshop};
 use oracle::Expectation;
-use program::{PRELUDE, Program};
+use program::{NATIVE_PRELUDE, PRELUDE, Program};
 use std::io::{self, Write};
 use std::mem::discriminant;
 use std::ops::Range;
@@ -32,6 +38,8 @@ use std::{env, fs, thread};
 const USUAL_SEEDS: Range<u64> = 0..300;
 const AVX512_SEEDS: Range<u64> = 0..100;
 const MAX_PROGRAMS_PER_LINK: usize = 250;
+/// One program in so many goes through the JIT as well, whose code differs only in its addresses.
+const JIT_SHARE: usize = 8;
 /// The hunt stops after so many.
 const MAX_FAILURES: usize = 8;
 const PROGRAMS_PER_PROGRESS_LINE: usize = 10_000;
@@ -55,7 +63,7 @@ fn report(workshop: &Workshop, compiler: &Compiler, program: &Program) -> Option
     let (Fault::Refused(fault) | Fault::Crashed(fault) | Fault::Wrong(fault)) = same_fault(&small)?;
     let path = format!("{}/random-{}.ll", env!("CARGO_TARGET_TMPDIR"), program.seed);
     let summary = format!("{compiler}: {}", fault.lines().next().unwrap_or_default());
-    fs::write(&path, format!("; {summary}\n{PRELUDE}{small}")).unwrap();
+    fs::write(&path, format!("; {summary}\n{PRELUDE}{NATIVE_PRELUDE}{small}")).unwrap();
     Some(format!("{path}: {summary}"))
 }
 
@@ -131,7 +139,9 @@ fn hunt(workshop: &Workshop, compilers: &[Compiler], seeds: &[u64], tally: &Mute
     let room = MAX_FAILURES.saturating_sub(tally.lock().unwrap().failures.len());
     let mut failures = Vec::new();
     for compiler in compilers {
-        failures.extend(search(workshop, compiler, &programs, room - failures.len()));
+        let share = if let Compiler::Jit(_) = compiler { JIT_SHARE } else { 1 };
+        let programs = &programs[..programs.len().div_ceil(share)];
+        failures.extend(search(workshop, compiler, programs, room - failures.len()));
     }
 
     let mut tally = tally.lock().unwrap();
@@ -153,9 +163,13 @@ fn hunt(workshop: &Workshop, compilers: &[Compiler], seeds: &[u64], tally: &Mute
 
 #[test]
 fn random_programs_do_what_the_interpreter_allows() {
+    native::serve_as_jit();
     let compilers = match env::var("FARO_OTHER") {
         Ok(name) => vec![Compiler::Other(name)],
-        Err(_) => vec![Compiler::Faro(OptLevel::None), Compiler::Faro(OptLevel::Speed)],
+        Err(_) => [OptLevel::None, OptLevel::Speed]
+            .into_iter()
+            .flat_map(|level| [Compiler::Faro(level), Compiler::Jit(level)])
+            .collect(),
     };
     println!("{}", hunt_all(USUAL_SEEDS, &compilers));
 }

@@ -43,7 +43,8 @@ fn lower(text: &str) -> faro_ir::Result<Vec<Dag>> {
 
 /// One for each input on which the program's run is defined.
 pub fn expectations(program: &Program) -> Result<Vec<Expectation>, String> {
-    let dags = lower(&format!("{PRELUDE}{program}")).map_err(|error| format!("{error:?}"))?;
+    let dags =
+        lower(&format!("{PRELUDE}{}", program.model())).map_err(|error| format!("{error:?}"))?;
     let functions: Vec<&Dag> = dags.iter().collect();
     functions.iter().try_for_each(|dag| dag.verify())?;
     let run = |input: &Vec<u8>| {

@@ -19,6 +19,8 @@ pub struct Program {
 #[derive(Clone)]
 pub struct Line {
     pub text: String,
+    /// Plain IR that does the same, for the interpreter, if that cannot run the text.
+    pub model: Option<String>,
     pub role: Role,
     /// Counts lines in the order of their making.
     pub serial: u32,
@@ -51,7 +53,22 @@ declare i32 @fetestexcept(i32)
 declare i32 @__gcc_personality_v0(...)
 ";
 
+/// What a module needs besides, unless it is a model.
+pub const NATIVE_PRELUDE: &str = "declare i32 @_setjmp(ptr) returns_twice
+declare void @_longjmp(ptr, i32)
+define internal void @builtin_longjmp(ptr %buffer) noinline {
+  call void @llvm.eh.sjlj.longjmp(ptr %buffer)
+  unreachable
+}
+";
+
 impl Program {
+    /// The program as the interpreter sees it.
+    pub fn model(&self) -> String {
+        let lines = self.lines.iter().map(|line| line.model.as_deref().unwrap_or(&line.text));
+        lines.flat_map(|line| [line, "\n"]).collect()
+    }
+
     /// The entry function comes last, and only instructions are indented.
     pub fn entry_instructions(&self) -> usize {
         let entry = self.lines.iter().rev().take_while(|line| !line.text.starts_with("define "));

@@ -1,4 +1,4 @@
-// Calls each generated function on a buffer from standard input, and writes the buffer back.
+// Calls each generated function on a buffer from the file `inputs`, and writes the buffer to `outputs`.
 
 #include <stdint.h>
 #include <stdio.h>
@@ -10,8 +10,6 @@ struct run {
     void (*call)(void *buffer);
     uint64_t bytes;
 };
-
-extern const struct run runs[];
 
 static _Unwind_Reason_Code go_on(int version, _Unwind_Action actions, _Unwind_Exception_Class class,
                                  struct _Unwind_Exception *exception,
@@ -26,14 +24,15 @@ void throw(void) {
     abort();
 }
 
-int main(void) {
+int run_all(const struct run *runs) {
+    FILE *inputs = fopen("inputs", "r"), *outputs = fopen("outputs", "w");
     alarm(20); // A miscompiled loop may never end.
     for (const struct run *run = runs; run->call; run++) {
         void *buffer = malloc(run->bytes);
-        if (fread(buffer, run->bytes, 1, stdin) != 1) return 1;
+        if (fread(buffer, run->bytes, 1, inputs) != 1) return 1;
         run->call(buffer);
-        if (fwrite(buffer, run->bytes, 1, stdout) != 1 || fflush(stdout)) return 1;
+        if (fwrite(buffer, run->bytes, 1, outputs) != 1) return 1;
         free(buffer);
     }
-    return 0;
+    return fclose(outputs);
 }

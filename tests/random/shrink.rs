@@ -45,7 +45,9 @@ pub fn shrink(mut program: Program, fails: impl Fn(&Program) -> bool) -> Program
             continue;
         };
         for replacement in simpler(&program.lines[position]) {
-            if attempt(&mut program, &|lines| lines[position].text.clone_from(&replacement)) {
+            if attempt(&mut program, &|lines| {
+                (lines[position].text, lines[position].model) = (replacement.clone(), None)
+            }) {
                 break;
             }
         }
@@ -75,9 +77,9 @@ fn simpler(line: &Line) -> Vec<String> {
 
 fn drop_unused(lines: &mut Vec<Line>) {
     loop {
-        let uses = lines.iter().flat_map(|line| {
-            let operands =
-                line.text.split_once(" = ").map_or(&line.text[..], |(_, operands)| operands);
+        let texts = lines.iter().flat_map(|line| line.model.iter().chain([&line.text]));
+        let uses = texts.flat_map(|text| text.lines()).flat_map(|text| {
+            let operands = text.split_once(" = ").map_or(text, |(_, operands)| operands);
             operands.split([' ', ',', ')']).filter(|word| word.starts_with('%'))
         });
         let (used, count): (HashSet<String>, _) = (uses.map(str::to_owned).collect(), lines.len());

@@ -1,6 +1,7 @@
 //! Random statements: stores, control flow and calls.
 
 use crate::generate::{Body, Dialect, Generator, SCRATCH_BYTES, Value};
+use crate::jumps::Jump;
 use crate::program::{Extent, Role, spell, takes_any_bytes};
 use faro_dag::Type;
 
@@ -20,14 +21,27 @@ const SIMPLE: &[(u32, Statement)] = &[
     (4, Generator::throw),
     (1, Generator::through_frame),
     (2, Generator::under_rounding_modes),
+    (2, Generator::atomic),
+    (2, Generator::assembly),
+    (2, Generator::x86_intrinsic),
+    (1, Generator::look_up),
 ];
 const COMPOUND: &[(u32, Statement)] = &[
     (4, Generator::branch),
     (1, Generator::switch),
-    (4, Generator::repeat),
+    (4, |g| g.repeat(Pressure::Low)),
+    (1, |g| g.repeat(Pressure::High)),
+    (1, Generator::return_twice),
     (3, Generator::call),
     (1, Generator::pressure),
 ];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pressure {
+    Low,
+    /// The loop carries about as many values as there are registers, and has a cold call.
+    High,
+}
 
 /// An `alloca` that holds a value.
 struct Slot {
@@ -57,7 +71,7 @@ impl Generator {
         self.line(Role::Effect, format!("store {}, ptr {address}, align 1", value.typed()));
     }
 
-    fn any_value(&mut self, depth: u32) -> Value {
+    pub fn any_value(&mut self, depth: u32) -> Value {
         let ty = self.any_type();
         self.expression(ty, depth)
     }
@@ -73,7 +87,7 @@ impl Generator {
         let stride = self.pick(&[1, 2, 4, 8, 12, 24, bytes.min(32)]);
         let room = (SCRATCH_BYTES - MAX_ROUNDS as u32 * stride).checked_sub(bytes)?;
         let (offset, counters) = (self.rng.u32(..=room.min(40)), self.body.counters.clone());
-        let base = self.temporary(format!("getelementptr inbounds i8, ptr %m, i64 {offset}"));
+        let base = self.scratch_at(offset);
         let mut index = match self.rng.u8(..4) {
             0 => return Some(base),
             1 | 2 if !counters.is_empty() => self.pick(&counters),
@@ -193,8 +207,7 @@ impl Generator {
         );
         let is_fixed = !self.one_in(6);
         if is_fixed {
-            let alloca = self.body.lines.pop().expect("just written");
-            self.body.lines.insert(2, alloca);
+            self.move_to_entry();
         }
         let slot = Slot { name, value, has_markers: is_fixed && !self.one_in(4) };
         self.mark_lifetime(&slot, "start");
@@ -237,7 +250,7 @@ impl Generator {
 
     /// Fills the blocks `arms`, and joins them. Any number of `direct` edges lead from the current
     /// block straight to `join`; their values were made before its terminator, which `leave` writes.
-    fn fork(&mut self, arms: &[String], join: &str, direct: usize, leave: String) {
+    fn fork(&mut self, arms: &[String], join: &str, direct: usize, leave: Jump) {
         let types: Vec<Type> = (0..self.rng.usize(..4)).map(|_| self.any_type()).collect();
         let mut incoming: Vec<(String, Vec<Value>)> = Vec::new();
         let mut arrive = |g: &mut Self, edges: usize| {
@@ -245,7 +258,7 @@ impl Generator {
             incoming.extend(vec![(g.body.block.clone(), values); edges]);
         };
         arrive(self, direct);
-        self.line(Role::Structure, leave);
+        self.leave_by(leave);
         for arm in arms {
             let visible = self.body.values.len();
             self.label(arm);
@@ -281,19 +294,15 @@ impl Generator {
         } else {
             (&join, &[yes.clone()][..])
         };
-        self.fork(
-            arms,
-            &join,
-            2 - arms.len(),
-            format!("br i1 {condition}, label %{yes}, label %{other}"),
-        );
+        let leave = self.two_way(&condition.text, &yes, other);
+        self.fork(arms, &join, 2 - arms.len(), leave);
     }
 
     fn switch(&mut self) {
         let (ty, range) = (self.pick(&[Type::I8, Type::I32, Type::I64]), self.pick(&[8, 16, 64]));
         let (chosen, join) = (self.index(ty, range), self.name("join"));
         let arms: Vec<String> = (0..self.rng.usize(1..6)).map(|_| self.name("arm")).collect();
-        let (mut cases, mut direct) = (String::new(), 0);
+        let (mut cases, mut direct) = (Vec::new(), 0);
         for number in 0..range {
             let target = match arms.get(number) {
                 Some(arm) => arm,
@@ -303,18 +312,30 @@ impl Generator {
                 None => continue,
             };
             direct += usize::from(*target == join);
-            cases += &format!(" {ty} {}, label %{target}", (number * 5 + 3) % range);
+            cases.push(((number * 5 + 3) % range, target.as_str()));
         }
-        self.fork(
-            &arms,
-            &join,
-            direct + 1,
-            format!("switch {}, label %{join} [{cases} ]", chosen.typed()),
-        );
+        let leave = self.many_way(&chosen, range, &cases, &join);
+        self.fork(&arms, &join, direct + 1, leave);
+    }
+
+    /// The first values of those that a loop carries beside its counter.
+    fn first_carried(&mut self, pressure: Pressure) -> Vec<Value> {
+        if pressure == Pressure::Low {
+            let types: Vec<Type> = (0..self.rng.usize(..4)).map(|_| self.any_type()).collect();
+            return types.into_iter().map(|ty| self.operand(ty, 1)).collect();
+        }
+        let usual = self.pick(&[Type::I64, Type::I32, Type::F64, Type::I32.by(8)]);
+        let types = [usual, usual, usual, self.any_type()];
+        let count = self.rng.usize(10..24);
+        let first = |_| {
+            let ty = self.pick(&types);
+            self.operand(ty, 0)
+        };
+        (0..count).map(first).collect()
     }
 
     /// A loop with a counter and other carried values, which it may leave early.
-    fn repeat(&mut self) {
+    fn repeat(&mut self, pressure: Pressure) {
         let [head, latch, done] = ["head", "latch", "done"].map(|name| self.name(name));
         let ty = self.pick(&[Type::I32, Type::I64, Type::I64, Type::I8]);
         let (rounds, last) =
@@ -325,10 +346,7 @@ impl Generator {
         };
         let counts_up = !self.one_in(4);
         let mut initial = vec![if counts_up { self.splat(ty, 0) } else { bound.clone() }];
-        for _ in 0..self.rng.usize(..4) {
-            let ty = self.any_type();
-            initial.push(self.operand(ty, 1));
-        }
+        initial.extend(self.first_carried(pressure));
         let before = self.body.block.clone();
         self.line(Role::Structure, format!("br label %{head}"));
         self.label(&head);
@@ -336,10 +354,16 @@ impl Generator {
             initial.iter().map(|x| Value { text: self.name("%carried"), ..x.clone() }).collect();
         self.body.values.extend(carried.iter().cloned());
         self.body.counters.push(carried[0].clone());
-        self.statements(2);
+        if pressure == Pressure::High {
+            let condition = self.condition();
+            self.rarely(&condition, Generator::call);
+        }
+        self.statements(if pressure == Pressure::High { 1 } else { 2 });
+        // Shallow expressions are often other carried values, which then change places.
+        let depth = if pressure == Pressure::High { 0 } else { 2 };
         let advance = |x: &Value| {
             let wanted = std::mem::replace(&mut self.wants_clean, x.is_clean);
-            let mut next = self.expression(x.ty, 2);
+            let mut next = self.expression(x.ty, depth);
             if self.rng.bool() {
                 let op = if x.ty.is_float() { "fadd" } else { self.pick(&["add", "xor"]) };
                 next = self.define(x.ty, &[x, &next], format!("{op} {}, {next}", x.typed()));
@@ -366,7 +390,8 @@ impl Generator {
         let count = self.temporary(format!("add {step}{}, {by}", carried[0].typed()));
         let predicate = self.pick(&predicates);
         let continues = self.temporary(format!("icmp {predicate} {ty} {count}, {end}"));
-        self.line(Role::Structure, format!("br i1 {continues}, label %{head}, label %{done}"));
+        let leave = self.two_way(&continues, &head, &done);
+        self.leave_by(leave);
         next.insert(0, Value { text: count, ty, is_clean: true });
 
         // The phis are written last, and moved up to the head.
