@@ -4,7 +4,7 @@
 use faro_codegen as codegen;
 use faro_dag::Goal;
 use faro_ir::metadata::Attachment;
-use faro_ir::{Attr, Function, Result};
+use faro_ir::{Attr, Function, Header, Result};
 use faro_module::Entry;
 
 use crate::session::Session;
@@ -33,6 +33,13 @@ pub fn goal(function: &Function, session: &Session) -> Goal {
     }
 }
 
+/// Whether the program's own unwinder may pass through the function.
+pub fn is_unwound(header: &Header) -> bool {
+    header.attrs.has(Attr::UwTable)
+        || !header.attrs.has(Attr::NoUnwind)
+        || header.personality.is_some()
+}
+
 pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
     let attrs = function.header.attrs;
     let goal = goal(function, session);
@@ -45,9 +52,7 @@ pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
         },
         avoids_red_zone: attrs.has(Attr::NoRedZone),
         realigned_stack: attrs.stack_align.map(|align| align.bytes()),
-        has_unwind_table: attrs.has(Attr::UwTable)
-            || !attrs.has(Attr::NoUnwind)
-            || function.header.personality.is_some()
+        has_unwind_table: is_unwound(function.header)
             || function.own_attachment(Attachment::Dbg).is_some(),
         marks_branch_targets: session.linking.tracks_branches,
         marks_entry: session.linking.tracks_branches && !attrs.has(Attr::NoCfCheck),

@@ -172,9 +172,11 @@ pub struct Warnings {
     pub forbidden_calls: Severity,
     /// A stack frame that is larger than the function's `warn-stack-size`.
     pub large_frames: Severity,
-    /// A function whose own processor is older than x86-64-v3. By default this is ignored, since
-    /// front ends name the baseline unless they are told otherwise.
+    /// A function whose own processor is older than x86-64-v3, and is not the baseline.
     pub old_processors: Severity,
+    /// A function whose own processor is the baseline, `x86-64`. By default this is ignored, since
+    /// front ends name that one when nobody has asked for any.
+    pub baseline_processor: Severity,
 }
 
 impl Default for Warnings {
@@ -182,7 +184,8 @@ impl Default for Warnings {
         Warnings {
             forbidden_calls: Severity::Warning,
             large_frames: Severity::Warning,
-            old_processors: Severity::Ignored,
+            old_processors: Severity::Warning,
+            baseline_processor: Severity::Ignored,
         }
     }
 }

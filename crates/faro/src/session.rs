@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use faro_ir::{GlobalId, Module, Placement};
 use faro_lower::Linking;
-use faro_mc::{Format, Header};
+use faro_mc::{CfiSection, Format, Header};
 use faro_module::Globals;
 use faro_reader::Reader;
 
@@ -15,8 +15,8 @@ use crate::profile::Profile;
 use crate::target::{self, Machine};
 use crate::worker::{Outcome, Worker};
 use crate::{
-    CodeModel, Error, FileType, Inspect, Options, Output, RelocationModel, forbidden, refusals,
-    schedule,
+    CodeModel, Error, FileType, Inspect, Options, Output, RelocationModel, attributes, forbidden,
+    refusals, schedule,
 };
 
 const PRODUCER: &str = concat!("faro ", env!("CARGO_PKG_VERSION"));
@@ -91,7 +91,7 @@ fn compile_module<'a>(
     inspector.start(inspect::GLOBALS);
     let mut findings = Findings::default();
     refusals::of_module(module).into_iter().for_each(|refusal| findings.error(refusal));
-    machine.check_functions(module, options.warnings.old_processors, &mut findings);
+    machine.check_functions(module, options.warnings, &mut findings);
     let placement = placement(module, options);
     let &Options { function_sections, data_sections, avoid_bss: avoids_bss, .. } = options;
     let layout = faro_module::Options { placement, function_sections, data_sections, avoids_bss };
@@ -189,7 +189,17 @@ fn header<'a>(module: &'a Module, session: &Session<'a, '_>) -> Header<'a> {
             .flag("cf-protection-return")
             .and_then(|flag| flag.as_int())
             .is_some_and(|on| on != 0),
+        cfi_section: cfi_section(module, session),
     }
+}
+
+/// As in llc, debug information alone adds nothing to the loaded program.
+fn cfi_section(module: &Module, session: &Session) -> CfiSection {
+    let is_unwound = |id| module.global(id).header().is_some_and(attributes::is_unwound);
+    let is_for_debugger = session.debug.is_some()
+        && !module.definitions().any(is_unwound)
+        && !String::from_utf8_lossy(&module.asm).contains(".cfi_startproc");
+    if is_for_debugger { CfiSection::DebugFrame } else { CfiSection::EhFrame }
 }
 
 fn jobs(module: &Module) -> Vec<Job> {

@@ -12,7 +12,7 @@ use target_lexicon::{Architecture, BinaryFormat, Environment, OperatingSystem};
 
 use crate::findings::Findings;
 use crate::processor::{self, Features};
-use crate::{Error, Options, Severity};
+use crate::{Error, Options, Severity, Warnings};
 
 /// All code uses these, whatever a function says.
 pub const FLOOR: &str = "x86-64-v3";
@@ -158,9 +158,8 @@ impl<'a> Machine<'a> {
         Ok(Machine { cpu, host_changes, default_changes, changes, has_warned })
     }
 
-    /// Tells of the first function that asks for less than the floor. `if_old` is what it counts as
-    /// if a function only names an old processor, and turns nothing off.
-    pub fn check_functions(&self, module: &Module, if_old: Severity, findings: &mut Findings) {
+    /// Tells of the first function that asks for less than the floor.
+    pub fn check_functions(&self, module: &Module, warnings: Warnings, findings: &mut Findings) {
         if self.has_warned {
             return;
         }
@@ -174,6 +173,10 @@ impl<'a> Machine<'a> {
             let [cpu, _, changes, ..] = texts(request);
             let changes =
                 changes.unwrap_or_default().split(',').chain(self.changes.iter().copied());
+            let if_old = match cpu {
+                Some("x86-64" | "generic") => warnings.baseline_processor,
+                _ => warnings.old_processors,
+            };
             let (severity, message) = match (taken_away(changes), cpu) {
                 (Some(feature), _) => {
                     (Severity::Warning, needs_floor(format_args!("`{feature}` is turned off")))

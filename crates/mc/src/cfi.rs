@@ -25,3 +25,13 @@ pub enum Cfi {
     Escape(u8),
     SignalFrame,
 }
+
+/// Where a module's call frame information goes.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub enum CfiSection {
+    /// Loaded with the program, for its unwinder.
+    #[default]
+    EhFrame,
+    /// For debuggers alone.
+    DebugFrame,
+}

@@ -24,7 +24,7 @@ mod section;
 mod symbol;
 mod text;
 
-pub use cfi::Cfi;
+pub use cfi::{Cfi, CfiSection};
 pub use debug_info::{
     DebugInfoSink, DebugRecord, DebugRecordKind, DebugTables, DebugVariable, ExpressionId,
     FrameAddress, VarBinding, VarLocation, VariableId,

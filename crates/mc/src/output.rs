@@ -12,8 +12,8 @@ use crate::fragment::Content;
 use crate::line_tables::LineTable;
 use crate::symbol::Interner;
 use crate::{
-    Binding, Compression, Error, Finished, Fragment, Item, Section, SectionFlags, SectionKind,
-    SourceFile, Symbol, SymbolKind, Symbols, Visibility, object, text,
+    Binding, CfiSection, Compression, Error, Finished, Fragment, Item, Section, SectionFlags,
+    SectionKind, SourceFile, Symbol, SymbolKind, Symbols, Visibility, object, text,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -40,6 +40,7 @@ pub struct Header<'a> {
     /// Whether every indirect branch lands on an `endbr64`.
     pub branch_tracking: bool,
     pub shadow_stack: bool,
+    pub cfi_section: CfiSection,
 }
 
 enum Body<'a> {
@@ -102,9 +103,11 @@ impl<'a> Output<'a> {
     pub fn new(symbols: &'a Symbols, format: Format, header: &Header<'a>) -> Self {
         let body = match format {
             Format::Assembly { syntax, .. } => {
-                Body::Text(text::Listing::new(symbols, syntax, header.source_name))
+                Body::Text(text::Listing::new(symbols, syntax, header))
             }
-            Format::Object => Body::Object(Box::new(object::Module::new(symbols))),
+            Format::Object => {
+                Body::Object(Box::new(object::Module::new(symbols, header.cfi_section)))
+            }
         };
         Output {
             symbols,

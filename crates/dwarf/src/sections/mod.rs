@@ -149,11 +149,13 @@ impl<'m> Writer<'m, '_, '_> {
     fn source_attributes(&self, unit: u32, tree: &mut Tree<'m>) -> Vec<Attribute> {
         let source = &self.info.units[unit as usize];
         let faro = concat!(", faro ", env!("CARGO_PKG_VERSION")).as_bytes();
+        let mut producer = [source.string(Field::Producer), faro].concat();
+        // The command line, under `-grecord-command-line`.
+        if let flags @ [_, ..] = source.string(Field::Flags) {
+            producer.extend([b" ", flags].concat());
+        }
         vec![
-            (
-                dw::DW_AT_producer,
-                tree.string([source.string(Field::Producer), faro].concat().into()),
-            ),
+            (dw::DW_AT_producer, tree.string(producer.into())),
             (dw::DW_AT_language, Value::number(source.int(Field::Language) as u16)),
             (dw::DW_AT_name, tree.string(self.info.main_files[unit as usize].name[..].into())),
         ]

@@ -25,7 +25,31 @@ fn a_flag_is_carried_out_or_reported() {
          faro-cc -fno-zero-initialized-in-bss -c zero.c; nm zero.o | grep 'D zero'
          faro-cc -fno-ident -c zero.c; readelf -S zero.o >sections; test $(grep -c comment sections) = 0
          faro-cc -frecord-command-line -DMARK -c zero.c; readelf -p .GCC.command.line zero.o | grep MARK
+         faro-cc -g -grecord-command-line -DMARK -c zero.c; readelf -wi zero.o | grep 'producer.*faro.*MARK'
+         faro-cc -gdwarf-3 -c zero.c 2>said; grep -e '`-gdwarf-3`' said
+         # Nothing reads the pipe by the time that the version is written.
+         mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; faro-c++ --version >&4 2>said; test ! -s said
          mkdir inner; cp zero.c inner/own.c; faro-cc -working-directory $PWD/inner -c own.c; test -s inner/own.o",
+    );
+}
+
+#[test]
+#[ignore = "needs clang and gdb"]
+fn frames_that_only_a_debugger_unwinds_are_not_loaded() {
+    let source = "void abort(void);
+                  __attribute__((noinline)) int inner(int x) { if (x) abort(); return x; }
+                  __attribute__((noinline)) int outer(int x) { volatile int own[99]; own[x] = x; return inner(x) + own[x]; }
+                  int main(int count, char **words) { return outer(count) + count; }";
+    shell(
+        &[("a.c", source)],
+        "for flags in '-c -o a.o' '-c -gz -ffunction-sections -o a.o' '-S -o a.s'; do
+             faro-cc -O2 -g -fno-asynchronous-unwind-tables a.c $flags
+             if [ -e a.s ]; then cc -c a.s; fi
+             readelf -SW a.o >sections; grep debug_frame sections; test $(grep -c eh_frame sections) = 0
+             faro-cc -g -fno-asynchronous-unwind-tables -Dinner=i -Douter=o -Dmain=m -c a.c -o first.o
+             cc first.o a.o; gdb -batch -ex run -ex bt ./a.out >trace; grep 'in main' trace
+         done
+         faro-cc -O2 -g -c a.c; readelf -SW a.o >sections; grep eh_frame sections",
     );
 }
 

@@ -109,6 +109,10 @@ fn bad_flags_are_refused() {
          refuses faro seven.ll -o /dev/full -- 'No space'
          test ! -e seven.s
          faro -mcpu=nehalem seven.ll 2>warning; grep 'warning: `nehalem` is older' warning
+         for cpu in core2 x86-64; do
+             echo \"define void @f() \\\"target-cpu\\\"=\\\"$cpu\\\" {ret void}\" | faro -filetype=null 2>$cpu
+         done
+         grep 'warning: .*`core2` is older' core2; test ! -s x86-64
          test $(faro --help | wc -l) -le 40",
     );
 }

@@ -1,10 +1,11 @@
 //! The order of the blocks: the heaviest edges fall through, cold code goes last, hot loops are aligned.
 
 use faro_dag::Goal;
+use faro_isa::Reg;
 
 use crate::ids::{BlockId, IdVec};
-use crate::ir::allocated::Function;
-use crate::ir::cfg::Cfg;
+use crate::ir::Code;
+use crate::ir::allocated::{Function, Implicit};
 use crate::ir::inst::Opcode;
 
 /// An unconditional jump is an instruction more as well as a taken branch.
@@ -41,7 +42,7 @@ pub fn run(function: &mut Function) {
     heads.sort_unstable();
     function.layout.extend(heads.into_iter().flat_map(|(.., head)| chain(head)));
     if goal == Goal::Speed {
-        align_loops(&mut function.code.cfg, &function.layout);
+        align_loops(&mut function.code, &function.layout);
     }
 }
 
@@ -90,8 +91,9 @@ impl Chains {
 }
 
 /// Aligns the targets of hot backward jumps, unless the padding would often be run.
-fn align_loops(cfg: &mut Cfg, layout: &[BlockId]) {
+fn align_loops(code: &mut Code<Reg, Implicit>, layout: &[BlockId]) {
     const MAX_FALLING_SHARE: f32 = 0.25;
+    let cfg = &code.cfg;
     let mut backward = IdVec::filled(cfg.blocks.len(), 0.0);
     let mut is_placed = IdVec::filled(cfg.blocks.len(), false);
     for &block in layout {
@@ -101,23 +103,28 @@ fn align_loops(cfg: &mut Cfg, layout: &[BlockId]) {
         }
     }
     for (position, &[previous, block]) in (1..).zip(layout.array_windows()) {
+        let cfg = &code.cfg;
         let falling = cfg.edges(previous).iter().filter(|edge| edge.target == block);
         let falling: f32 = falling.map(|edge| edge.probability * cfg.frequency(previous)).sum();
         let frequency = cfg.frequency(block);
-        cfg.blocks[block].is_aligned = backward[block] >= HOT_LOOP.max(frequency / 2.0)
-            && falling <= MAX_FALLING_SHARE * frequency;
-        if cfg.blocks[block].is_aligned {
-            cfg.blocks[block].loop_length = short_loop_length(cfg, &layout[position..]);
+        if backward[block] >= HOT_LOOP.max(frequency / 2.0)
+            && falling <= MAX_FALLING_SHARE * frequency
+        {
+            let length = short_loop_length(code, &layout[position..]);
+            let block = &mut code.cfg.blocks[block];
+            (block.is_aligned, block.loop_length) = (true, length);
         }
     }
 }
 
-/// How many instructions there are up to a jump back to the first block, or 0 if they are many.
-fn short_loop_length(cfg: &Cfg, blocks: &[BlockId]) -> u8 {
+/// How many instructions there are up to a jump back to the first block, or 0 if they are many. A
+/// call counts as many: the processor leaves the loop's cache line on every trip in any case.
+fn short_loop_length(code: &Code<Reg, Implicit>, blocks: &[BlockId]) -> u8 {
+    let cfg = &code.cfg;
     let mut length = 0;
     for &block in blocks {
         length += cfg.blocks[block].insts.len();
-        if length > SHORT_LOOP {
+        if length > SHORT_LOOP || code.body(block).iter().any(|inst| inst.opcode.is_call()) {
             break;
         }
         if cfg.successors(block).any(|next| next == blocks[0]) {

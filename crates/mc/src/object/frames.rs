@@ -1,4 +1,5 @@
-//! `.eh_frame`: each fragment encodes its FDEs' programs, and the module adds the headers.
+//! `.eh_frame` and `.debug_frame`: each fragment encodes its FDEs' programs, and the module adds the
+//! headers.
 
 use std::ops::Range;
 
@@ -8,13 +9,16 @@ use rustc_hash::FxBuildHasher;
 use super::fixup::{Base, Expr, Fixup, Usage};
 use super::{Assembler, Piece};
 use crate::fragment::RELATIVE_POINTER;
-use crate::{Cfi, Error, RegName, Reloc, Section, SectionFlags, SectionKind, Symbol, leb};
-
-pub(super) const SECTION: Section =
-    Section::fixed(".eh_frame", SectionKind::Unwind, SectionFlags::ALLOC);
+use crate::{
+    Cfi, CfiSection, Error, RegName, Reloc, Section, SectionFlags, SectionKind, Symbol, leb,
+};
 
 /// What saved registers' offsets are multiples of.
 const DATA_ALIGNMENT: i64 = -8;
+
+/// `DW_EH_PE_udata4` and `DW_EH_PE_absptr`.
+const OFFSET_POINTER: u8 = 3;
+const WHOLE_POINTER: u8 = 0;
 
 /// The `DW_CFA_*` opcodes.
 mod opcode {
@@ -249,19 +253,69 @@ impl Frames {
 }
 
 /// A common information entry: what the FDEs that share it agree on.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
 struct Cie {
     personality: Option<Pointer>,
     lsda_encoding: Option<u8>,
     is_signal_frame: bool,
 }
 
-/// The offset of each CIE written so far.
 #[derive(Default)]
-pub(super) struct FrameTable(HashMap<Cie, u64, FxBuildHasher>);
+pub(super) struct FrameTable {
+    pub section: CfiSection,
+    /// The offset of each CIE written so far.
+    cies: HashMap<Cie, u64, FxBuildHasher>,
+}
 
 impl FrameTable {
-    pub fn append(&mut self, frames: &Frames, out: &mut Piece) -> Result<(), Error> {
+    pub fn elf_section(&self) -> Section {
+        match self.section {
+            CfiSection::EhFrame => {
+                Section::fixed(".eh_frame", SectionKind::Unwind, SectionFlags::ALLOC)
+            }
+            CfiSection::DebugFrame => {
+                Section::fixed(".debug_frame", SectionKind::Progbits, SectionFlags::NONE)
+            }
+        }
+    }
+
+    /// `out` is the module's section number `index`.
+    pub fn append(&mut self, frames: &Frames, index: u32, out: &mut Piece) -> Result<(), Error> {
+        match self.section {
+            CfiSection::EhFrame => self.append_for_unwinder(frames, out),
+            CfiSection::DebugFrame => self.append_for_debugger(frames, index, out),
+        }
+    }
+
+    /// A debugger runs no handlers, so one plain CIE serves all.
+    fn append_for_debugger(
+        &mut self,
+        frames: &Frames,
+        index: u32,
+        out: &mut Piece,
+    ) -> Result<(), Error> {
+        let cie_offset = *self.cies.entry(Cie::default()).or_insert(out.data.len());
+        if cie_offset == out.data.len() {
+            record(out, |out| {
+                // The mark of a CIE, the version, and no augmentation.
+                out.data.bytes.extend(b"\xff\xff\xff\xff\x01\0");
+                write_factors(&mut out.data.bytes);
+                write_state_at_entry(&mut out.data.bytes);
+                Ok(())
+            })?;
+        }
+        frames.fdes.iter().try_for_each(|fde| {
+            record(out, |out| {
+                pointer((OFFSET_POINTER, Expr::in_section(index, cie_offset)), out)?;
+                pointer((WHOLE_POINTER, fde.start), out)?;
+                out.data.bytes.extend(u64::from(fde.length).to_le_bytes());
+                out.data.bytes.extend_from_slice(&frames.programs[fde.program.clone()]);
+                Ok(())
+            })
+        })
+    }
+
+    fn append_for_unwinder(&mut self, frames: &Frames, out: &mut Piece) -> Result<(), Error> {
         out.log2_alignment = out.log2_alignment.max(3);
         for fde in &frames.fdes {
             let cie = Cie {
@@ -269,7 +323,7 @@ impl FrameTable {
                 lsda_encoding: fde.lsda.map(|(encoding, _)| encoding),
                 is_signal_frame: fde.is_signal_frame,
             };
-            let cie_offset = *self.0.entry(cie).or_insert(out.data.len());
+            let cie_offset = *self.cies.entry(cie).or_insert(out.data.len());
             if cie_offset == out.data.len() {
                 record(out, |out| write_cie(cie, out))?;
             }
@@ -302,7 +356,6 @@ fn record(
 }
 
 fn write_cie(cie: Cie, out: &mut Piece) -> Result<(), Error> {
-    let return_address = RegName::RIP.dwarf_number();
     let personality_size = cie
         .personality
         .map_or(Ok(0), |(encoding, _)| pointer_size(encoding).map(|size| 1 + size))?;
@@ -312,24 +365,29 @@ fn write_cie(cie: Cie, out: &mut Piece) -> Result<(), Error> {
     bytes.extend(cie.personality.map(|_| b'P'));
     bytes.extend(cie.lsda_encoding.map(|_| b'L'));
     bytes.extend(if cie.is_signal_frame { b"RS\0".as_slice() } else { b"R\0" });
-    bytes.push(1);
-    leb::signed(bytes, DATA_ALIGNMENT);
-    bytes.extend([return_address, personality_size + u8::from(cie.lsda_encoding.is_some()) + 1]);
+    write_factors(bytes);
+    bytes.push(personality_size + u8::from(cie.lsda_encoding.is_some()) + 1);
     if let Some(personality) = cie.personality {
         bytes.push(personality.0);
         pointer(personality, out)?;
     }
     let bytes = &mut out.data.bytes;
     bytes.extend(cie.lsda_encoding);
-    bytes.extend([
-        RELATIVE_POINTER,
-        opcode::DEF_CFA,
-        RegName::RSP.dwarf_number(),
-        8,
-        opcode::OFFSET | return_address,
-        1,
-    ]);
+    bytes.push(RELATIVE_POINTER);
+    write_state_at_entry(bytes);
     Ok(())
+}
+
+/// What advances and offsets are multiples of, and the column of the return address.
+fn write_factors(bytes: &mut Vec<u8>) {
+    bytes.push(1);
+    leb::signed(bytes, DATA_ALIGNMENT);
+    bytes.push(RegName::RIP.dwarf_number());
+}
+
+fn write_state_at_entry(bytes: &mut Vec<u8>) {
+    bytes.extend([opcode::DEF_CFA, RegName::RSP.dwarf_number(), 8]);
+    bytes.extend([opcode::OFFSET | RegName::RIP.dwarf_number(), 1]);
 }
 
 fn pointer_size(encoding: u8) -> Result<u8, Error> {

@@ -3,12 +3,12 @@
 use hashbrown::HashTable;
 
 use super::fixup::{Base, Expr};
-use super::frames::{self, FrameTable};
+use super::frames::FrameTable;
 use super::{Assembled, Compression, Fact, MAX_SIZE, Piece, find_or_add, lines, relax};
 use crate::data::Data;
 use crate::line_tables::LineTable;
 use crate::symbol::Interner;
-use crate::{Attributes, Binding, Error, Image, Section, Symbol, Symbols};
+use crate::{Attributes, Binding, CfiSection, Error, Image, Section, Symbol, Symbols};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(super) enum Definition {
@@ -87,9 +87,10 @@ pub(super) fn too_large(section: &Section) -> Error {
 }
 
 impl<'a> Module<'a> {
-    pub fn new(symbols: &'a Symbols) -> Self {
+    pub fn new(symbols: &'a Symbols, cfi_section: CfiSection) -> Self {
         let mut module = Module::without_sections(symbols);
         module.section(&Section::TEXT);
+        module.frames.section = cfi_section;
         module
     }
 
@@ -171,8 +172,8 @@ impl<'a> Module<'a> {
 
         if !fragment.frames.is_empty() {
             fragment.frames.rebase(|base| self.moved(base))?;
-            let section = self.section(&frames::SECTION);
-            self.frames.append(&fragment.frames, &mut self.sections[section as usize])?;
+            let section = self.section(&self.frames.elf_section());
+            self.frames.append(&fragment.frames, section, &mut self.sections[section as usize])?;
         }
         fragment
             .lines

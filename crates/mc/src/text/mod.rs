@@ -10,7 +10,8 @@ use std::io::Write;
 use crate::data::Data;
 use crate::item::{Item, Scope};
 use crate::{
-    Binding, Error, Image, Operand, Reference, SourceFile, Symbol, Symbols, Syntax, Visibility,
+    Binding, CfiSection, Error, Header, Image, Operand, Reference, SourceFile, Symbol, Symbols,
+    Syntax, Visibility,
 };
 
 const COMMENT_COLUMN: usize = 40;
@@ -235,14 +236,17 @@ pub(crate) struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub fn new(symbols: &'a Symbols, syntax: Syntax, source_name: &[u8]) -> Self {
+    pub fn new(symbols: &'a Symbols, syntax: Syntax, header: &Header) -> Self {
         let mut text = Vec::new();
         if syntax == Syntax::Intel {
             text.extend(b"\t.intel_syntax noprefix\n");
         }
         text.extend(b"\t.file\t");
-        name::write_string(&mut text, source_name);
+        name::write_string(&mut text, header.source_name);
         text.push(b'\n');
+        if header.cfi_section == CfiSection::DebugFrame {
+            text.extend(b"\t.cfi_sections .debug_frame\n");
+        }
         Listing { symbols, chunks: vec![text.into()], uses: Vec::new() }
     }
 

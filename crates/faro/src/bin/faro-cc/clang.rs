@@ -105,8 +105,13 @@ impl Driver {
         let words = self.command(&[]);
         let output = process::run(&words, |command| _ = command.stdout(Stdio::piped()))?;
         let (clang, faro) = (String::from_utf8_lossy(&output.stdout), env!("CARGO_PKG_VERSION"));
-        writeln!(io::stdout(), "{program} with {clang}Code generator: faro {faro}")
-            .map_err(|cause| format!("cannot write the version: {cause}"))?;
+        // A script that wants only the first line closes the pipe.
+        if let Err(cause) =
+            writeln!(io::stdout(), "{program} with {clang}Code generator: faro {faro}")
+            && cause.kind() != io::ErrorKind::BrokenPipe
+        {
+            return Err(format!("cannot write the version: {cause}"));
+        }
         process::status(&words, &output).map(ExitCode::from)
     }
 }

@@ -107,7 +107,8 @@ impl Generation {
         // The last job of `-fembed-bitcode` names no processor.
         options.cpu = Some("x86-64-v3".to_owned());
         options.input_name = step.last().map(|input| input.to_string_lossy().into_owned());
-        options.warnings.old_processors = Severity::Warning;
+        // The command names x86-64-v3 by default, so the baseline is there only if asked for.
+        options.warnings.baseline_processor = Severity::Warning;
         Generation {
             front_end: step.to_vec(),
             action: 0,
