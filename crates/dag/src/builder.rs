@@ -203,6 +203,12 @@ impl<'a> Builder<'a> {
         load.0 >= self.epoch
     }
 
+    /// The effect that began the current epoch, unless the block did.
+    pub(crate) fn last_effect(&self) -> Option<Value> {
+        let effect = Value(self.epoch.checked_sub(1)?);
+        (self.node(effect).block == self.block).then_some(effect)
+    }
+
     /// Whether the node being built is likely the only user of `value`. Only for choosing between
     /// equally right results.
     pub fn has_one_use(&self, value: Value) -> bool {

@@ -120,6 +120,17 @@ pub struct Call {
     pub is_builtin_setjmp: bool,
     /// For a call with an unwind edge, an index into [`crate::Function::landing_pads`].
     pub clauses: Option<u32>,
+    /// It calls the runtime for an operation on numbers, which needs nothing in the caller's frame.
+    pub is_arithmetic: bool,
+    /// For a return, how many low bits of each operand the caller may look at. It may end early.
+    pub result_bits: SmallVec<[u8; 4]>,
+}
+
+impl Call {
+    /// How many of the low bits of an integer operand matter, up to 64.
+    pub fn significant_bits(&self, operand: usize) -> u32 {
+        self.result_bits.get(operand).map_or(64, |&bits| bits.into())
+    }
 }
 
 /// What a landing pad catches. Types are numbered from 1 by [`crate::Function::exception_types`].

@@ -45,6 +45,8 @@ pub struct Function {
     pub avoids_vectors: bool,
     /// The IR index of every block whose address is taken, and where its label goes.
     pub labels: Vec<(u32, Option<Block>)>,
+    /// Whether nothing has to happen between its last call and its return.
+    pub allows_tail_calls: bool,
     /// Whether calls of runtime functions go through the GOT.
     pub runtime_skips_plt: bool,
     pub personality: Option<Symbol>,

@@ -187,6 +187,21 @@ impl Builder<'_> {
         results.first().copied().unwrap_or(callee)
     }
 
+    /// [`Builder::call_runtime`] for a function that is given no pointer. It may become a tail call.
+    pub fn call_arithmetic(
+        &mut self,
+        name: &'static str,
+        result: Type,
+        arguments: &[Value],
+    ) -> Value {
+        let earlier = self.tables.calls.len();
+        let value = self.call_runtime(name, result, arguments);
+        if let [call] = &mut self.dag.tables.calls[earlier..] {
+            call.is_arithmetic = true;
+        }
+        value
+    }
+
     pub fn jump(&mut self, target: Block, arguments: &[Value]) {
         self.edge(target, 0, arguments);
         self.effect(Op::Jump, &[]);

@@ -1,6 +1,8 @@
 //! Builds a switch from jump tables, bit tests and a weighted tree of compares.
 
-use crate::{Builder, Exit, Goal, HashMap, IntCond, JumpTableId, Op, Sign, Type, Value, low_bits};
+use crate::{
+    Builder, Exit, Flags, Goal, HashMap, IntCond, JumpTableId, Op, Sign, Type, Value, low_bits,
+};
 
 const MIN_TABLE_RANGES: usize = 4;
 /// How many entries a table may have for each case value, for speed and for size.
@@ -68,14 +70,11 @@ impl Builder<'_> {
     pub fn switch(&mut self, value: Value, cases: &[Case], exits: &[Exit], style: SwitchStyle) {
         let SwitchStyle { is_total, allows_tables } = style;
         let ty = self.ty(value);
+        if self.optimizes() && self.is_choice_of_constants(value, 0) && !self.is_constant(value) {
+            return self.switch_on_choice(value, cases, exits);
+        }
         if ty.bits() > 64 {
-            for case in cases {
-                let (is_equal, next) =
-                    (self.compare(IntCond::Eq, value, case.value), self.new_block());
-                self.branch(is_equal, Exit { weight: 0, ..exits[case.exit] }, next.into());
-                self.begin(next);
-            }
-            return self.jump(exits[0].target, exits[0].arguments);
+            return self.wide_switch(value, cases, exits, style);
         }
         let runs = self.runs(cases);
         let spread = TABLE_SPREAD[usize::from(self.function.goal == Goal::Size)];
@@ -102,6 +101,81 @@ impl Builder<'_> {
             pending.push((Some(no.target), above, (pivot, bounds.1)));
             pending.push((Some(yes.target), below, (bounds.0, pivot - 1)));
         }
+    }
+
+    /// Whether the value is a constant, or a few selects between constants.
+    fn is_choice_of_constants(&self, value: Value, depth: u32) -> bool {
+        const MAX_DEPTH: u32 = 3;
+        match self.view(value) {
+            (Op::Select, [_, sides @ ..]) => {
+                depth < MAX_DEPTH
+                    && !self.flags(value).contains(Flags::UNPREDICTABLE)
+                    && sides.iter().all(|&side| self.is_choice_of_constants(side, depth + 1))
+            }
+            _ => self.limbs_of(value).is_some(),
+        }
+    }
+
+    /// Branches on the conditions that choose the value, straight to its cases.
+    fn switch_on_choice(&mut self, select: Value, cases: &[Case], exits: &[Exit]) {
+        let &[condition, yes, no] = self.operands(select) else { unreachable!("it is a select") };
+        let [to_yes, to_no] = [yes, no].map(|side| {
+            let exit = cases.iter().find(|case| case.value == side).map_or(0, |case| case.exit);
+            if self.is_constant(side) {
+                Exit { weight: 0, ..exits[exit] }
+            } else {
+                self.new_block().into()
+            }
+        });
+        if to_yes.target == to_no.target {
+            return self.jump(to_yes.target, to_yes.arguments);
+        }
+        self.branch(condition, to_yes, to_no);
+        for (side, exit) in [(yes, to_yes), (no, to_no)] {
+            if !self.is_constant(side) {
+                self.begin(exit.target);
+                self.switch_on_choice(side, cases, exits);
+            }
+        }
+    }
+
+    /// Tests one by one for the cases that fit no word, and then switches on the low word.
+    fn wide_switch(&mut self, value: Value, cases: &[Case], exits: &[Exit], style: SwitchStyle) {
+        let ty = self.ty(value);
+        let low_of = |b: &Builder, case: &Case| b.limbs_of(case.value).expect("a constant")[0];
+        let is_negative = |b: &mut Builder, case: &Case| {
+            let low = low_of(b, case) as i64;
+            low < 0 && b.signed_constant(ty, low) == case.value
+        };
+        let sign = if cases.iter().any(|case| is_negative(self, case)) {
+            Sign::Signed
+        } else {
+            Sign::Unsigned
+        };
+        let mut short_cases = Vec::new();
+        for case in cases {
+            let low = low_of(self, case);
+            let extended = match sign {
+                Sign::Signed => self.signed_constant(ty, low as i64),
+                Sign::Unsigned => self.constant(ty, low),
+            };
+            if extended == case.value && cases.len() > 1 {
+                short_cases.push(Case { value: self.constant(Type::I64, low), ..*case });
+                continue;
+            }
+            let (is_equal, next) = (self.compare(IntCond::Eq, value, case.value), self.new_block());
+            self.branch(is_equal, Exit { weight: 0, ..exits[case.exit] }, next.into());
+            self.begin(next);
+        }
+        let low = self.make(Op::Trunc, Type::I64, &[value]);
+        if !style.is_total && !short_cases.is_empty() {
+            let extended = self.convert(sign, low, ty);
+            let (fits, next) = (self.compare(IntCond::Eq, value, extended), self.new_block());
+            let weight = short_cases.iter().map(|case| u64::from(case.weight)).sum();
+            self.branch(fits, weighted(next.into(), weight), exits[0]);
+            self.begin(next);
+        }
+        self.switch(low, &short_cases, exits, style);
     }
 
     fn runs(&self, cases: &[Case]) -> Vec<Run> {

@@ -178,12 +178,34 @@ impl Lowering<'_> {
             let value = self.value(i.operands[0]);
             return self.store_part(op, streaming, address, value);
         }
-        let mut parts = self.parts(&i.operands[..1]).into_iter();
+        let parts = self.parts(&i.operands[..1]);
+        if (op, streaming) == (Op::Store, None)
+            && let Some(source) = self.copied_aggregate(i.operands[0], &parts)
+        {
+            return self.move_block(address, source, self.f.scope.size(ty));
+        }
+        let mut parts = parts.into_iter();
         each_part(self.f.scope, ty, 0, &mut |_, offset| {
             let address = self.b.offset(address, offset as i64);
             let streaming = streaming.map(|align| 1 << (align | offset).trailing_zeros());
             self.store_part(op, streaming, address, parts.next().expect("one for each part"));
         });
+    }
+
+    /// The address that a large aggregate was loaded from, if it is still there and only this store
+    /// needs it. Its parts would all be alive at once. Those of a small one may just have been stored
+    /// one by one, and a wide load would wait for them.
+    fn copied_aggregate(&mut self, value: ir::Value, parts: &[Value]) -> Option<Value> {
+        const MOST_SEPARATE_PARTS: usize = 8;
+        let ir::Value::Inst(load) = value else { return None };
+        let inst = self.f.inst(load);
+        let is_unchanged = |&part: &Value| self.b.op(part) == Op::Load && self.b.is_in_epoch(part);
+        let is_copy = parts.len() > MOST_SEPARATE_PARTS
+            && matches!(inst.op, ir::Op::Load(_))
+            && parts.iter().any(is_unchanged)
+            && self.definitions.use_count(self.f.body, load) == 1;
+        let pointer = *inst.operands.first()?;
+        is_copy.then(|| self.address(pointer))
     }
 
     /// `streaming` is the alignment of a `!nontemporal` store.

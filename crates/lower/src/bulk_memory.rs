@@ -64,6 +64,17 @@ impl Lowering<'_> {
         }
     }
 
+    /// `memmove`, for a copy that the source spells as a load and a store.
+    pub(crate) fn move_block(&mut self, to: Value, from: Value, bytes: u64) {
+        /// All are loaded before the first is stored, so they have to fit the registers.
+        const MOST_MOVES: u64 = 14;
+        if bytes <= MOST_MOVES * self.b.widest_move() {
+            return self.b.copy_block(to, from, bytes, Volatility::Plain, Overlap::Maybe);
+        }
+        let bytes = self.b.constant(Type::I64, bytes);
+        self.b.call_runtime("memmove", Type::VOID, &[to, from, bytes]);
+    }
+
     fn for_each_byte(&mut self, size: Value, body: impl FnOnce(&mut Self, Value)) {
         let [head, step, done] = [(); 3].map(|()| self.b.new_block());
         let zero = self.b.constant(Type::I64, 0);

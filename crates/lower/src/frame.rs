@@ -22,7 +22,6 @@ const HOOKS: [(&str, bool); 6] = [
 
 #[derive(Default)]
 pub struct Frame {
-    pub allows_tail_calls: bool,
     /// After `longjmp`, a slot's lifetime markers say nothing of its content.
     calls_setjmp: bool,
     protector: Option<Protector>,
@@ -38,7 +37,7 @@ impl Lowering<'_> {
             self.call_hook(hook);
         }
         self.frame.exit_hook = self.hook("instrument-function-exit-inlined")?;
-        self.frame.allows_tail_calls = !self.frame.calls_setjmp
+        self.b.dag.function.allows_tail_calls = !self.frame.calls_setjmp
             && (self.frame.protector.is_none()
                 || self.b.function.signature.convention.guarantees_tail_calls())
             && self.frame.exit_hook.is_none()

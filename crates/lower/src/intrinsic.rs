@@ -338,6 +338,11 @@ impl Lowering<'_> {
 
     fn checked(&mut self, checked: Checked, sign: Sign, a: &[Value]) -> Values {
         let ty = self.b.ty(a[0]);
+        // Such a product takes its limbs from the sums that test it.
+        if (checked, sign, ty) == (Checked::Mul, Sign::Signed, Type::I128) {
+            let overflows = self.b.make(Op::Overflows(checked, sign), Type::I1, a);
+            return smallvec![self.b.make(Op::Mul, ty, a), overflows];
+        }
         smallvec![
             self.b.make(checked.op(), ty, a),
             self.b.make(Op::Overflows(checked, sign), ty.of(Type::I1), a)

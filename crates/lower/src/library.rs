@@ -71,10 +71,42 @@ impl Lowering<'_> {
 
     /// Lowers an intrinsic that is exactly one call, which may then be a tail call.
     pub(crate) fn delegate_to_libm(&mut self, inst: ir::Inst, u: &Use) -> bool {
-        let Some((names, Shape::Plain)) = function_for(u.intrinsic) else { return false };
+        let Some((names, shape)) = function_for(u.intrinsic) else { return false };
         let Some(name) = name_for(names, u.ty) else { return false };
-        self.delegate(inst, name, u.ty, u.arguments);
+        match shape {
+            Shape::Plain => self.delegate(inst, name, u.ty, u.arguments),
+            Shape::SecondInMemory if let Some(place) = self.place_of_second(inst, u) => {
+                let first = self.b.call_runtime(name, u.ty, &[u.arguments[0], place]);
+                // Storing this again makes no code.
+                let second = self.b.load(u.results[1], place);
+                self.define(inst, &[first, second]);
+            }
+            _ => return false,
+        }
         true
+    }
+
+    /// Where the call's second result is stored at once, if libm can write it there itself.
+    fn place_of_second(&mut self, call: ir::Inst, u: &Use) -> Option<Value> {
+        let second = u.results[1];
+        let is_result = |i: &ir::Instruction| {
+            i.op == ir::Op::ExtractValue && i.operands[0] == ir::Value::Inst(call)
+        };
+        let mut later = (call.0 + 1..).map(|index| self.f.inst(ir::Inst(index)));
+        let store = later.find(|i| !is_result(i))?;
+        let (ir::Op::Store(access), &[ir::Value::Inst(stored), pointer]) =
+            (store.op, store.operands)
+        else {
+            return None;
+        };
+        let stored = self.f.inst(stored);
+        let is_plain = !access.volatile
+            && access.ordering.is_none()
+            && access.align.bytes() >= second.bytes().next_power_of_two().into()
+            && self.f.type_of(pointer) == ir::Type::PTR;
+        let is_second = is_result(&stored) && self.f.unsigned(stored.operands[1]) == Some(1);
+        (is_plain && is_second && (second == u.ty || second == Type::I32) && self.b.optimizes())
+            .then(|| self.value(pointer))
     }
 
     /// A function of floats, whose result has their type.
@@ -140,8 +172,8 @@ impl Lowering<'_> {
         let (x, ty) = (arguments[0], self.b.ty(arguments[0]));
         let name = name_for(names, ty).expect("a 16-bit float has been extended");
         match shape {
-            Shape::Plain | Shape::Scaled => smallvec![self.b.call_runtime(name, ty, arguments)],
-            Shape::ToLong => smallvec![self.b.call_runtime(name, Type::I64, arguments)],
+            Shape::Plain | Shape::Scaled => smallvec![self.b.call_arithmetic(name, ty, arguments)],
+            Shape::ToLong => smallvec![self.b.call_arithmetic(name, Type::I64, arguments)],
             Shape::SecondInMemory => {
                 let slot = self.scratch_slot();
                 let first = self.b.call_runtime(name, ty, &[x, slot]);

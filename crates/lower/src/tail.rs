@@ -10,7 +10,7 @@ impl Lowering<'_> {
     /// nothing that matters. The return may be in a block of its own, behind a phi.
     pub(crate) fn may_tail_call(&self, call: ir::Inst, results: &[Passed]) -> bool {
         let body = self.f.body;
-        if !self.frame.allows_tail_calls || body.inst(call).op.is_terminator() {
+        if !self.b.function.allows_tail_calls || body.inst(call).op.is_terminator() {
             return false;
         }
         let mut last = self.next_that_matters(call.0 + 1);

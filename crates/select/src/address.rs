@@ -23,20 +23,34 @@ pub(crate) struct Terms {
     /// A symbol that the linker adds to the displacement.
     absolute: Anchor,
     segment: Option<Segment>,
+    purpose: Purpose,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Access,
     /// A `lea` takes no segment, and gains nothing by recomputing what others need anyway.
-    is_access: bool,
+    Sum,
 }
 
 impl Terms {
-    fn new(is_access: bool) -> Terms {
+    fn new(purpose: Purpose) -> Terms {
         Terms {
             base: None,
             index: None,
             displacement: 0,
             absolute: Anchor::None,
             segment: None,
-            is_access,
+            purpose,
         }
+    }
+
+    fn is_access(&self) -> bool {
+        self.purpose == Purpose::Access
+    }
+
+    fn registers(&self) -> impl Iterator<Item = Value> {
+        self.base.into_iter().chain(self.index.map(|(index, _)| index))
     }
 
     fn with_register(mut self, value: Value, scale: u8) -> Option<Terms> {
@@ -70,7 +84,7 @@ impl Terms {
 
 impl Selector<'_> {
     pub(crate) fn address(&mut self, value: Value) -> Address {
-        let none = Terms::new(true);
+        let none = Terms::new(Purpose::Access);
         let terms = self
             .add_term(none, value, 1, 0)
             .or(none.with_register(value, 1))
@@ -80,7 +94,26 @@ impl Selector<'_> {
 
     /// `x + y` as the address of a `lea`.
     pub(crate) fn sum(&self, x: Value, y: Value) -> Terms {
-        self.add_both(Terms::new(false), x, y, 0).expect("two terms fit")
+        let none = Terms::new(Purpose::Sum);
+        // Nothing is added to the displacement later, so it may have all its 32 bits.
+        if let Some(number) = self.immediate(y)
+            && none.displaced(number).is_none()
+            && let Some(terms) = self.add_term(none, x, 1, 1)
+            && terms.displacement == 0
+            && terms.absolute == Anchor::None
+            && terms.registers().all(|term| !self.dag.is_constant(term))
+        {
+            return Terms { displacement: number, ..terms };
+        }
+        self.add_both(none, x, y, 0).expect("two terms fit")
+    }
+
+    /// `(index + c) << count` as the address of a `lea`.
+    pub(crate) fn scaled_offset(&self, sum: Value, count: u64) -> Option<Terms> {
+        let (Op::Add, &[index, offset]) = self.inner(sum) else { return None };
+        let scale = (1..=3).contains(&count).then(|| 1 << count)?;
+        let terms = Terms::new(Purpose::Sum).displaced(self.immediate(offset)? << count)?;
+        terms.with_register(index, scale)
     }
 
     fn add_both(&self, terms: Terms, x: Value, y: Value, depth: u32) -> Option<Terms> {
@@ -98,7 +131,7 @@ impl Selector<'_> {
     fn open_term(&self, terms: Terms, value: Value, scale: u8, depth: u32) -> Option<Terms> {
         let dag = self.dag;
         let takes_symbol = scale == 1 && terms.absolute == Anchor::None;
-        let takes_segment = scale == 1 && terms.is_access && terms.segment.is_none();
+        let takes_segment = scale == 1 && terms.is_access() && terms.segment.is_none();
         match dag.view(value) {
             (Op::Const(_), _) => terms.displaced(dag.signed_of(value)?.checked_mul(scale.into())?),
             (Op::Symbol(id, offset), _)
@@ -166,12 +199,12 @@ impl Selector<'_> {
         {
             return true;
         }
-        if terms.is_access && self.is_in_segment(value) {
+        if terms.is_access() && self.is_in_segment(value) {
             return true;
         }
         // Every `lea` and access can scale for itself, so the shift may never be needed.
         let is_scaling = dag.op(value) == Op::Shl && dag.node(value).block == self.block;
-        if !(terms.is_access || is_scaling)
+        if !(terms.is_access() || is_scaling)
             || (!dag.optimizes() && dag.node(value).block != self.block)
         {
             return false;

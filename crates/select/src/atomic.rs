@@ -52,6 +52,7 @@ impl Selector<'_> {
 
     pub(crate) fn atomic(&mut self, value: Value, kind: Atomic) -> Option<VReg> {
         let (ty, operands) = (self.dag.ty(value), self.dag.operands(value));
+        self.function.info.has_ordered_accesses = true;
         let Some((&address, sources)) = operands.split_first() else {
             if kind == Atomic::Fence {
                 // Cheaper than `mfence`, which also orders non-temporal stores.

@@ -268,6 +268,7 @@ impl<'a> Selector<'a> {
 
     fn define_arguments(&mut self) {
         let mut arguments = SmallVec::<[Constrained; 8]>::new();
+        let mut extended = Vec::new();
         self.location = Location::NONE;
         let entry = InstId::from(self.function.code.insts.len());
         self.push(Draft::new(Opcode::Nothing, &[]));
@@ -288,9 +289,17 @@ impl<'a> Selector<'a> {
                 arguments.len() - 1
             });
             let made = self.copied_from_fixed(arguments[position].reg, ty);
-            self.alias(requested, made);
+            if self.sign_extended.contains(&value) {
+                extended.push((requested, ty, made));
+            } else {
+                self.alias(requested, made);
+            }
         }
         self.function.add_implicit(entry, &arguments);
+        for (requested, ty, narrow) in extended {
+            let made = self.extend_sign_fully(ty, Arg::reg(narrow, width_of(ty)));
+            self.alias(requested, made);
+        }
         self.end_sequence();
     }
 }

@@ -48,11 +48,23 @@ impl Selector<'_> {
         assigned
             .clone()
             .for_each(|(&value, &register)| self.bind(value, Some(Destination::Fixed(register))));
-        assigned
-            .map(|(&value, &register)| {
-                Constrained::use_in(self.copied_to_fixed(value), width_of(dag.ty(value)), register)
-            })
-            .collect()
+        let pass = |(position, (&value, &register))| {
+            let copy = match self.inner(value) {
+                (Op::Extend(_), &[boolean])
+                    if dag.ty(boolean) == Type::I1
+                        && dag.call(id).significant_bits(position) == 1
+                        && dag.optimizes() =>
+                {
+                    self.destination = Some(Destination::Fixed(register));
+                    let bit = self.lowest_bit(boolean);
+                    let bit = self.unshared(bit);
+                    self.isolate(Opcode::CopyToFixed, bit, dag.ty(value))
+                }
+                _ => self.copied_to_fixed(value),
+            };
+            Constrained::use_in(copy, width_of(dag.ty(value)), register)
+        };
+        assigned.enumerate().map(pass).collect()
     }
 
     fn direct_callee(&self, callee: Value) -> Option<Arg> {
@@ -116,9 +128,39 @@ impl Selector<'_> {
     }
 
     pub(crate) fn leave(&mut self, id: CallId, results: &[Value]) {
+        if let Some((call, callee)) = self.returned_arithmetic(id, results) {
+            self.tail_called = Some(call);
+            // The nodes after the call make no code, and its own loads belong to the epoch before it.
+            self.move_to(call);
+            return self.tail_call(callee, self.dag.operands(call));
+        }
         let implicit = self.in_registers(id, results);
         self.emit_pseudo(Opcode::Return, &[]);
         self.with_implicit(&implicit);
+    }
+
+    /// The call that is the function's last effect, if it only does arithmetic, and the return hands
+    /// on its results in their registers. Lowering cannot see these: most come from legalisation.
+    fn returned_arithmetic(&self, id: CallId, results: &[Value]) -> Option<(Value, CallId)> {
+        let (dag, function) = (self.dag, &self.dag.function);
+        let (Op::Result(_), &[call]) = dag.view(self.holder(*results.first()?)) else {
+            return None;
+        };
+        let Op::Call(callee) = dag.op(call) else { return None };
+        let is_handed_on = |(&result, &register): (&Value, &Reg)| {
+            matches!(dag.view(self.holder(result)), (Op::Result(index), &[own])
+                if own == call && dag.call(callee).results[index as usize].0 == register)
+        };
+        let may_jump = dag.call(callee).is_arithmetic
+            && dag.call(callee).stack_bytes == 0
+            && dag.optimizes()
+            && function.allows_tail_calls
+            && matches!(function.signature.convention, Convention::C | Convention::Fast)
+            && function.popped_bytes == 0
+            && self.epoch == call.0 + 1
+            && (self.epoch..self.node.0).all(|later| !dag.kind(Value(later)).is_root());
+        (may_jump && results.iter().zip(&dag.call(id).arguments).all(is_handed_on))
+            .then_some((call, callee))
     }
 
     pub(crate) fn thread_local(&mut self, id: SymbolId) -> VReg {

@@ -16,6 +16,13 @@ pub(crate) enum Carry {
     Clear,
 }
 
+/// Whether anything reads the flags that a chain ends with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LastFlags {
+    Read,
+    Unused,
+}
+
 /// How to put a boolean in the carry flag.
 #[derive(Clone, Copy)]
 enum Source {
@@ -119,6 +126,12 @@ impl Selector<'_> {
         Some(self.tied(if adds { isa::ADC } else { isa::SBB }, width, source, &[other]))
     }
 
+    /// The boolean, if the value only extends one that its own test leaves in the carry flag.
+    fn as_carry(&self, value: Value) -> Option<Value> {
+        let (Op::Extend(Sign::Unsigned), &[boolean]) = self.inner(value) else { return None };
+        (self.carry_of(boolean) == Some(Carry::Set)).then_some(boolean)
+    }
+
     /// Puts the `i1` itself in the carry flag.
     fn carry_in(&mut self, carry: Value) {
         match (self.carry_of(carry), self.dag.view(carry)) {
@@ -138,21 +151,40 @@ impl Selector<'_> {
         checked: Checked,
         operands: &[Value],
         starts: isa::Op,
+        last_flags: LastFlags,
     ) -> SmallVec<[VReg; 4]> {
         let (carry, limbs) = operands.split_at(operands.len() % 2);
+        let (mut carry, count) = (carry.first().copied(), limbs.len() / 2);
         let width = width_of(self.dag.ty(limbs[0]));
-        let ready = |pair: &[Value]| {
-            let (x, y) = if checked == Checked::Add {
-                self.commuted(pair[0], pair[1])
-            } else {
-                (pair[0], pair[1])
+        let mut pairs = SmallVec::<[(VReg, Arg); 4]>::new();
+        for (index, &[x, y]) in limbs.as_chunks().0.iter().enumerate() {
+            let orders = [(x, y), (y, x)];
+            let mut orders = orders[..1 + usize::from(checked == Checked::Add)].iter().copied();
+            // A boolean that is added to the first limb is a carry into it.
+            if (index, carry) == (0, None)
+                && starts != isa::CMP
+                && let Some((x, boolean)) =
+                    orders.clone().find_map(|(x, y)| Some((x, self.as_carry(y)?)))
+            {
+                carry = Some(boolean);
+                pairs.push((self.reg(x), Arg::Imm(0)));
+                continue;
+            }
+            // `(p + q) + 0 + carry` is `p + q + carry`, but for what it carries out.
+            let as_one = |(x, zero)| match self.inner(x) {
+                (op, &[p, q]) if op == checked.op() && self.partner(op, p, q).is_none() => {
+                    self.dag.is_zero(zero).then_some((p, q))
+                }
+                _ => None,
             };
-            (self.reg(x), self.any_arg(y, width))
-        };
-        let pairs: SmallVec<[(VReg, Arg); 4]> = limbs.chunks(2).map(ready).collect();
+            let merges = index + 1 == count && last_flags == LastFlags::Unused;
+            let (x, y) = if merges { orders.find_map(as_one).unwrap_or((x, y)) } else { (x, y) };
+            let (x, y) = if checked == Checked::Add { self.commuted(x, y) } else { (x, y) };
+            pairs.push((self.reg(x), self.any_arg(y, width)));
+        }
         let carries = if checked == Checked::Add { isa::ADC } else { isa::SBB };
         let mut op = starts;
-        if let &[carry] = carry {
+        if let Some(carry) = carry {
             self.carry_in(carry);
             op = carries;
         }
@@ -180,7 +212,10 @@ impl Selector<'_> {
 
     pub(crate) fn carry_chain(&mut self, value: Value, checked: Checked) {
         let starts = if checked == Checked::Add { isa::ADD } else { isa::SUB };
-        let limbs = self.chain(checked, self.dag.operands(value), starts);
+        let count = self.dag.operands(value).len() as u32 / 2;
+        let is_read = (count..count + 2).any(|index| self.results.contains_key(&(value, index)));
+        let last_flags = if is_read { LastFlags::Read } else { LastFlags::Unused };
+        let limbs = self.chain(checked, self.dag.operands(value), starts, last_flags);
         for (&made, index) in limbs.iter().zip(0..) {
             if let Some(requested) = self.results.remove(&(value, index)) {
                 self.alias(requested, made);
@@ -199,7 +234,7 @@ impl Selector<'_> {
     }
 
     pub(crate) fn compare_limbs(&mut self, cond: IntCond, operands: &[Value]) -> Cond {
-        self.chain(Checked::Sub, operands, isa::CMP);
+        self.chain(Checked::Sub, operands, isa::CMP, LastFlags::Read);
         flags::code(cond)
     }
 }

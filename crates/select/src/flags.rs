@@ -82,10 +82,13 @@ impl Selector<'_> {
                     }
                     Cond::ALL[usize::from(cond)]
                 }
-                (Op::Trunc, &[x]) => self.test_bits(x, 1, true),
+                (Op::Trunc, &[x]) => self.test_bits(x, 1),
                 // A compare of registers gives the same answer each time.
                 (Op::Freeze, &[x]) if self.is_repeatable(x) && self.is_absorbable(value) => {
-                    return self.flags_of_test(x);
+                    let condition = self.flags_of_test(x);
+                    // The flags of a sum that has overflowed would give another.
+                    self.last().extra.tests_exact_sum = false;
+                    return condition;
                 }
                 _ if let Some(holds) = self.flags_of_logic(value) => holds,
                 _ => self.test(value, value, Width::B8, Cond::Ne),
@@ -188,21 +191,33 @@ impl Selector<'_> {
     fn compare_with_zero(&mut self, x: Value, cond: Cond) -> Cond {
         let ty = self.dag.ty(x);
         let (width, is_equality) = (width_of(ty), matches!(cond, Cond::E | Cond::Ne));
+        let when_set = |holds: Cond| if cond == Cond::Ne { holds } else { holds.invert() };
         match self.inner(x) {
-            (Op::And, &[a, b]) if is_equality && let Some(bits) = self.dag.bits_of(b) => {
-                self.test_bits(a, bits, cond == Cond::Ne)
-            }
             (Op::And, &[a, b])
                 if is_equality && let Some((a, position)) = self.with_single_bit(a, b) =>
             {
-                self.test_bit(a, position, cond == Cond::Ne)
+                when_set(self.test_bit(a, position))
             }
-            (Op::And, &[a, b]) if !self.is_lowest_bit_idiom(a, b) => self.test(a, b, width, cond),
+            (Op::And, &[a, b]) if is_equality && let Some(bits) = self.dag.bits_of(b) => {
+                when_set(self.test_bits(a, bits))
+            }
+            (Op::And, &[a, b])
+                if is_equality && let Some((a, b)) = self.with_zero_extension(a, b) =>
+            {
+                self.test(a, b, width_of(self.dag.ty(b)), cond)
+            }
+            (Op::And, &[a, b]) if !self.is_bmi_and(a, b) => self.test(a, b, width, cond),
             _ if let Some(memory) = self.memory(x, ty.bytes()) => {
                 self.emit(isa::CMP, &[memory, Arg::Imm(0)]);
                 cond
             }
-            _ => self.test(x, x, width, cond),
+            _ => {
+                self.last_tested = Some(x);
+                self.test(x, x, width, cond);
+                self.last().extra.tests_exact_sum = matches!(self.dag.op(x), Op::Add | Op::Sub)
+                    && self.dag.flags(x).contains(Flags::NSW);
+                cond
+            }
         }
     }
 
@@ -224,18 +239,17 @@ impl Selector<'_> {
         cond
     }
 
-    /// Whether any, or none, of the `bits` of `x` is set.
-    fn test_bits(&mut self, x: Value, bits: u64, any: bool) -> Cond {
+    /// The condition that any of the `bits` of `x` is set.
+    fn test_bits(&mut self, x: Value, bits: u64) -> Cond {
         if bits == 1
             && let (Op::Shr(_), &[whole, position]) = self.inner(x)
         {
             return match self.dag.bits_of(position) {
-                Some(position) => self.test_bits(whole, 1u64.wrapping_shl(position as u32), any),
-                None => self.test_bit(whole, position, any),
+                Some(position) => self.test_bits(whole, 1u64.wrapping_shl(position as u32)),
+                None => self.test_bit(whole, position),
             };
         }
         let byte = bits.trailing_zeros().min(63) / 8;
-        let cond = if any { Cond::Ne } else { Cond::E };
         if bits >> (8 * byte) <= 0xff
             && let Some(address) = self.foldable_load(x, byte + 1)
         {
@@ -245,7 +259,7 @@ impl Selector<'_> {
                 isa::TEST,
                 &[Arg::Mem(address, 1), Arg::Imm((bits >> (8 * byte)) as i8 as i64)],
             );
-            return cond;
+            return Cond::Ne;
         }
         let args = match bits {
             0..=0xff => [self.arg(x, Width::B8), Arg::Imm(bits as i8 as i64)],
@@ -254,19 +268,27 @@ impl Selector<'_> {
             _ if bits.is_power_of_two() => {
                 let args = [self.arg(x, Width::B64), Arg::Imm(bits.ilog2().into())];
                 self.emit(isa::BT, &args);
-                return if any { Cond::B } else { Cond::Ae };
+                return Cond::B;
+            }
+            // In a loop the mask is made only once.
+            _ if bits.count_zeros() == bits.leading_zeros().max(bits.trailing_zeros())
+                && self.dag.cfg.loop_of(self.block).is_none() =>
+            {
+                let (op, source) = (if bits & 1 == 1 { isa::SHL } else { isa::SHR }, self.reg(x));
+                self.tied(op, Width::B64, source, &[Arg::Imm(bits.count_zeros().into())]);
+                return Cond::Ne;
             }
             _ => [self.arg_or_load(x, Width::B64), Arg::reg(self.shared_number(bits), Width::B64)],
         };
         self.emit(isa::TEST, &args);
-        cond
+        Cond::Ne
     }
 
-    fn test_bit(&mut self, x: Value, position: Value, is_set: bool) -> Cond {
+    fn test_bit(&mut self, x: Value, position: Value) -> Cond {
         let width = full_width(self.dag.ty(x));
         let args = [self.arg(x, width), Arg::reg(self.shift_count(position, width), width)];
         self.emit(isa::BT, &args);
-        if is_set { Cond::B } else { Cond::Ae }
+        Cond::B
     }
 
     /// `vucomis*` gives ZF, PF and CF all set for a NaN, CF for less and ZF for equal.
@@ -279,9 +301,10 @@ impl Selector<'_> {
         } else {
             y
         };
-        let without_nans = || match flags.contains(Flags::NO_NAN) {
-            true => float_condition(cond ^ FloatCond::UNORDERED),
-            false => None,
+        let swaps = cond.swap() == cond && self.is_foldable(x) && !self.is_foldable(y);
+        let (x, y) = if swaps && !self.is_poolable(y) { (y, x) } else { (x, y) };
+        let without_nans = || {
+            flags.contains(Flags::NO_NAN).then(|| float_condition(cond ^ FloatCond::UNORDERED))?
         };
         let (condition, sources) =
             match (float_condition(cond).or_else(without_nans), float_condition(cond.swap())) {

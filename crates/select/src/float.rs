@@ -102,12 +102,18 @@ impl Selector<'_> {
                 _ => self.bitwise(isa::VXORPS, x, sign),
             },
             (Op::CopySign, &[magnitude, x]) => {
-                let sign_of_x = Arg::reg(self.bitwise(isa::VANDPS, x, sign), Width::B64);
+                let sign_of_x = self.bitwise(isa::VANDPS, x, sign);
                 let magnitude = match self.dag.bits_of(magnitude) {
+                    Some(bits) if bits & !sign == 0 => return sign_of_x,
                     Some(bits) => self.low_lane(bits & !sign),
                     None => Arg::reg(self.bitwise(isa::VANDPS, magnitude, sign - 1), Width::B64),
                 };
-                self.define(isa::VORPS, RegClass::Vector, Width::B64, &[sign_of_x, magnitude])
+                self.define(
+                    isa::VORPS,
+                    RegClass::Vector,
+                    Width::B64,
+                    &[Arg::reg(sign_of_x, Width::B64), magnitude],
+                )
             }
             _ => self.bitwise(isa::VANDPS, e.operands[0], sign - 1),
         }

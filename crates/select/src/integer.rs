@@ -1,12 +1,12 @@
 //! Scalar integer arithmetic, logic, shifts and extensions.
 
-use faro_dag::{Checked, Flags, IntCond, Op, Sign, Type, Value};
+use faro_dag::{Block, Checked, Flags, IntCond, Op, Sign, Type, Value, low_bits};
 use faro_isa::{self as isa, Reg, Width};
 use faro_machine::Opcode;
 use faro_machine::ssa::VReg;
 
-use crate::multiply::key;
-use crate::operand::Arg;
+use crate::multiply::extension_key;
+use crate::operand::{Arg, TieMerit};
 use crate::{Address, Selector, flags, full_width, width_of};
 
 /// The instruction for `x = x op y`.
@@ -36,12 +36,22 @@ impl Selector<'_> {
         {
             return Some(made);
         }
+        if let (Op::Sub | Op::Shl | Op::Shr(_) | Op::And | Op::Extend(_), Some(_)) =
+            (e.op, self.destination)
+            && (e.op != Op::And || self.dag.is_constant(e.operands[1]))
+            && self.dies(e.operands[0])
+        {
+            self.bind(e.operands[0], self.destination);
+        }
         Some(match e.view() {
             (Op::SegmentBase(segment), _) => self.segment_base(segment),
             (Op::Add, &[x, y]) => self.add(ty, x, y),
             (Op::Sub, &[x, y]) => self.subtract(ty, x, y),
             (Op::And, &[x, y]) => self.and(ty, x, y),
-            (Op::Or, &[x, y]) if self.is_sum(value, x, y) && self.prefers_lea(x, y) => {
+            // A sum can become a `lea` even after allocation.
+            (Op::Or, &[x, y])
+                if !self.is_tested() && self.is_sum(value, x, y) && !self.sets_single_bit(x, y) =>
+            {
                 self.add(ty, x, y)
             }
             (Op::Or | Op::Xor, &[x, y]) => self.or_or_xor(e.op, ty, x, y),
@@ -93,12 +103,16 @@ impl Selector<'_> {
             (Op::Extend(sign), &[x]) if self.dag.ty(x) == Type::I1 => {
                 self.extend_boolean(sign, ty, x)
             }
+            (Op::Extend(Sign::Signed), &[x]) if self.extends_at_source(x) => {
+                self.sign_extended.insert(x);
+                self.reg(x)
+            }
             (Op::Extend(sign), &[x]) => {
                 let from = width_of(self.dag.ty(x));
                 let made = self.extend(sign, x, from, width);
-                // One `movzx` serves every width.
-                if sign == Sign::Unsigned && from < Width::B32 && self.sweep.uses(x) > 1 {
-                    self.last().extra.cse_key = key(x);
+                // One zero extension serves every width.
+                if sign == Sign::Unsigned && self.sweep.uses(x) > 1 {
+                    self.last().extra.cse_key = extension_key(x);
                 }
                 made
             }
@@ -106,16 +120,40 @@ impl Selector<'_> {
         })
     }
 
-    /// A two-operand instruction. With memory it has the type's own width.
+    /// A two-operand instruction. It has the type's own width if it reads memory, or if its flags
+    /// may save a test.
     pub(crate) fn binary(&mut self, op: isa::Op, ty: Type, x: Value, y: Value) -> VReg {
         let (x, y) = if op.commutes() { self.commuted(x, y) } else { (x, y) };
-        let width = if self.is_foldable(y) { width_of(ty) } else { full_width(ty) };
+        // A 16-bit immediate stalls the decoders.
+        let has_short_operand = || self.immediate(y).is_none_or(|n| i8::try_from(n).is_ok());
+        let has_own_width = self.is_foldable(y) || (self.is_tested() && has_short_operand());
+        let width = if has_own_width { width_of(ty) } else { full_width(ty) };
         let (source, other) = (self.reg(x), self.any_arg(y, width));
         self.tied(op, width, source, &[other])
     }
 
+    /// Whether the value's sign is best extended where it is made, so that its other users need no
+    /// register of their own.
+    fn extends_at_source(&self, value: Value) -> bool {
+        match self.dag.op(value) {
+            _ if !self.dag.optimizes() => false,
+            Op::Load => !self.is_foldable(value),
+            Op::Argument(_) => self.block == Block::ENTRY && self.sweep.uses(value) > 1,
+            _ => false,
+        }
+    }
+
+    fn is_tested(&self) -> bool {
+        self.last_tested == Some(self.node)
+    }
+
     fn prefers_lea(&self, x: Value, y: Value) -> bool {
-        let needs_copy = !self.dies(x) && (!self.dies(y) || self.immediate(y).is_some());
+        let needs_copy = |side| match self.tie_merit(side) {
+            TieMerit::Constant => self.immediate(side).is_some(),
+            TieMerit::Elsewhere => !self.is_tested(),
+            merit => merit <= TieMerit::NeedsCopy,
+        };
+        let needs_copy = needs_copy(x) && needs_copy(y);
         let is_frame = |value| matches!(self.dag.op(value), Op::Frame(_));
         is_frame(x)
             || is_frame(y)
@@ -164,9 +202,35 @@ impl Selector<'_> {
         }
     }
 
-    /// Whether `x & y` is one instruction that sets the flags as `test` would.
-    pub(crate) fn is_lowest_bit_idiom(&self, x: Value, y: Value) -> bool {
+    /// `(other, narrow)`, if one of the two is a zero extension that its user could do without.
+    pub(crate) fn with_zero_extension(&self, x: Value, y: Value) -> Option<(Value, Value)> {
+        [(x, y), (y, x)].into_iter().find_map(|(other, extended)| {
+            let is_zero_extension = self.dag.op(extended) == Op::Extend(Sign::Unsigned);
+            is_zero_extension.then(|| Some((other, self.unextended(extended)?)))?
+        })
+    }
+
+    /// Whether `x & y` is one instruction with its operand, and sets the flags as `test` would.
+    pub(crate) fn is_bmi_and(&self, x: Value, y: Value) -> bool {
+        let is_inverted = |side| self.is_absorbable(side) && self.dag.not_of(side).is_some();
         self.lowest_bit_instruction(x, y).is_some()
+            || (self.dag.ty(x).bits() >= 32 && (is_inverted(x) || is_inverted(y)))
+    }
+
+    /// Whether `x & y` leaves its operands as they are.
+    pub(crate) fn has_three_operand_and(&self, x: Value, y: Value) -> bool {
+        matches!(self.dag.bits_of(y), Some(0xff | 0xffff | 0xffff_ffff)) || self.is_bmi_and(x, y)
+    }
+
+    /// Whether `x | y` is a `bts`.
+    fn sets_single_bit(&self, x: Value, y: Value) -> bool {
+        self.with_single_bit(x, y).is_some() || self.long_bit(y).is_some()
+    }
+
+    /// The position of a constant's only bit, if no immediate can hold it.
+    fn long_bit(&self, value: Value) -> Option<u32> {
+        let bit = self.dag.bits_of(value)?;
+        (bit.is_power_of_two() && self.immediate(value).is_none()).then(|| bit.ilog2())
     }
 
     /// `n`, if the value is `!(-1 << n)` or `(1 << n) - 1`.
@@ -217,6 +281,12 @@ impl Selector<'_> {
                 return self.define_gpr(isa::ANDN, width, &args);
             }
         }
+        // The 32-bit form clears the high half itself.
+        if let Some((other, narrow)) = self.with_zero_extension(x, y)
+            && self.dag.ty(narrow) == Type::I32
+        {
+            return self.binary(isa::AND, Type::I32, other, narrow);
+        }
         self.binary(isa::AND, ty, x, y)
     }
 
@@ -234,11 +304,9 @@ impl Selector<'_> {
         if let Some((x, position)) = self.with_single_bit(x, y) {
             return self.change_bit(single_bit, width, x, position);
         }
-        if let Some(bit) =
-            self.dag.bits_of(y).filter(|bit| bit.is_power_of_two() && self.immediate(y).is_none())
-        {
+        if let Some(position) = self.long_bit(y) {
             let source = self.reg(x);
-            return self.tied(single_bit, width, source, &[Arg::Imm(bit.ilog2().into())]);
+            return self.tied(single_bit, width, source, &[Arg::Imm(position.into())]);
         }
         self.binary(plain, ty, x, y)
     }
@@ -261,7 +329,10 @@ impl Selector<'_> {
                     x
                 }
                 (Op::And, &[x, mask])
-                    if self.dag.bits_of(mask).is_some_and(|mask| mask & read == read) =>
+                    if let Some(mask) = self.dag.bits_of(mask)
+                        && let shifted_in =
+                            self.dag.with_constant(Op::Shl, x).map_or(0, |(_, n)| n)
+                        && (mask | low_bits(shifted_in as u32)) & read == read =>
                 {
                     x
                 }
@@ -278,14 +349,32 @@ impl Selector<'_> {
         self.reg(count)
     }
 
+    /// `n`, if the count is the type's width less `n`. Only the low byte of `n` then matters.
+    fn complement_of_count(&self, count: Value, ty: Type) -> Option<Value> {
+        let (Op::Sub, &[width, n]) = self.inner(self.unextended(count).unwrap_or(count)) else {
+            return None;
+        };
+        (self.dag.bits_of(width) == Some(ty.bits().into())).then_some(n)
+    }
+
     fn shift(&mut self, op: Op, ty: Type, x: Value, count: Value) -> VReg {
         let width = full_width(ty);
         if let Some(count) = self.dag.bits_of(count) {
-            let is_shifted_out = |narrow| count >= (ty.bits() - self.dag.ty(narrow).bits()).into();
-            let x = match self.unextended(x) {
-                Some(narrow) if op == Op::Shl && is_shifted_out(narrow) => narrow,
-                _ => x,
+            let top = |narrow| count + u64::from(self.dag.ty(narrow).bits());
+            let is_zero_extension = self.dag.op(x) == Op::Extend(Sign::Unsigned);
+            let (x, width) = match self.unextended(x) {
+                Some(narrow) if op == Op::Shl && top(narrow) >= ty.bits().into() => (narrow, width),
+                Some(narrow) if op == Op::Shl && top(narrow) == 32 && is_zero_extension => {
+                    (narrow, Width::B32)
+                }
+                _ => (x, width),
             };
+            if op == Op::Shl
+                && let Some(scaled) = self.scaled_offset(x, count)
+            {
+                let address = self.commit(scaled);
+                return self.lea(width, address);
+            }
             if op == Op::Shl && count <= 3 && !self.dies(x) {
                 let index = self.reg(x);
                 let (base, scale) = if count == 1 { (Some(index), 1) } else { (None, 1 << count) };
@@ -298,6 +387,14 @@ impl Selector<'_> {
                 source,
                 &[Arg::Imm(count as i64)],
             );
+        }
+        if op == Op::Shr(Sign::Unsigned)
+            && width == width_of(ty)
+            && self.dag.is_all_ones(x)
+            && let Some(kept) = self.complement_of_count(count, ty)
+        {
+            let args = [self.arg(x, width), self.arg(kept, width)];
+            return self.define_gpr(isa::BZHI, width, &args);
         }
         let from = match op {
             Op::Shr(sign) if width != width_of(ty) => {
@@ -337,6 +434,17 @@ impl Selector<'_> {
             }
         };
         let (kept, other) = if is_left { (high, low) } else { (low, high) };
+        // The bits that an extension adds may all be shifted out.
+        let kept = match (amount, self.unextended(kept)) {
+            (Arg::Imm(count), Some(narrow))
+                if is_left
+                    && high != low
+                    && count + i64::from(self.dag.ty(narrow).bits()) >= bits as i64 =>
+            {
+                narrow
+            }
+            _ => kept,
+        };
         let source = self.reg(kept);
         let result = if high == low {
             self.tied(if is_left { isa::ROL } else { isa::ROR }, width, source, &[amount])
@@ -355,7 +463,9 @@ impl Selector<'_> {
         let overwrites_x = self.is_better_overwritten(x, y);
         let (x_reg, mut y_reg) = (self.reg(x), self.reg(y));
         let holds = if self.dag.is_constant(y) && self.immediate(y).is_none() {
-            y_reg = self.unshared(y_reg);
+            if !overwrites_x {
+                y_reg = self.unshared(y_reg);
+            }
             self.emit(isa::CMP, &[x_reg, y_reg].map(|reg| Arg::reg(reg, width_of(ty))));
             flags::code(cond)
         } else {

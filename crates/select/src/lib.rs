@@ -24,7 +24,7 @@ mod operand;
 mod vector;
 mod x87;
 
-use faro_dag::{Block, Dag, Flags, Location, Op, Refusal, Sweep, Type, Value};
+use faro_dag::{Block, Dag, Flags, HashMap, HashSet, Location, Op, Refusal, Sweep, Type, Value};
 use faro_isa::{Reg, Width};
 use faro_machine::ssa::{Aliases, Draft, Function, VReg};
 use faro_machine::{BlockId, Lifetime, LifetimeMarker, Opcode};
@@ -34,7 +34,6 @@ use crate::constant::ConstantKey;
 
 type Address = faro_machine::Address<VReg>;
 type Operand = faro_machine::Operand<VReg>;
-type HashMap<K, V> = hashbrown::HashMap<K, V, rustc_hash::FxBuildHasher>;
 
 /// Where a value will end up, so that its rule can compute it there.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,6 +61,12 @@ struct Selector<'a> {
     /// Overflow tests and high products, by their operation and operands.
     partners: HashMap<(Op, Value, Value), Value>,
     constants: HashMap<ConstantKey, VReg>,
+    /// The loads and arguments whose one register is to hold them with their sign extended.
+    sign_extended: HashSet<Value>,
+    /// The last value that was compared with zero. Its own instruction may do for that.
+    last_tested: Option<Value>,
+    /// The last call that a return has made its tail call.
+    tail_called: Option<Value>,
     /// The block being selected.
     block: Block,
     /// The first node whose load could still be folded into the one being selected.
@@ -93,6 +98,9 @@ pub fn run(dag: &mut Dag, subtarget: &Subtarget, function: &mut Function) -> Res
         results: HashMap::default(),
         partners: HashMap::default(),
         constants: HashMap::default(),
+        sign_extended: HashSet::default(),
+        last_tested: None,
+        tail_called: None,
         block: Block::ENTRY,
         epoch: 0,
         node: Value(0),
@@ -149,6 +157,7 @@ impl<'a> Selector<'a> {
                     }
                     false
                 }
+                Op::Call(_) => self.tail_called != Some(value),
                 Op::CarryChain(_) => requested.is_some() || self.has_wanted_limbs(value),
                 _ => requested.is_some() || dag.kind(value).is_root(),
             };
@@ -232,6 +241,9 @@ impl<'a> Selector<'a> {
                 || e.operands.iter().any(|&x| dag.ty(x).is_vector()) && e.ty != Type::I1 =>
             {
                 self.vector(value)
+            }
+            (Op::Compare(cond), &[x, y]) if let Some(made) = self.sign_as_boolean(cond, x, y) => {
+                Some(made)
             }
             (
                 Op::Compare(_)

@@ -34,9 +34,12 @@ fn streaming_move(ty: Type) -> Option<isa::Op> {
 
 impl Selector<'_> {
     pub(crate) fn load(&mut self, ty: Type, address: Value) -> VReg {
-        self.function.info.has_ordered_loads |= self.dag.op(self.node) != Op::Load;
+        self.function.info.has_ordered_accesses |= self.dag.op(self.node) != Op::Load;
         let source = Arg::Mem(self.address(address), ty.bytes() as u8);
         match (class_of(ty), ty.bytes()) {
+            (RegClass::Gpr, _) if self.sign_extended.contains(&self.node) => {
+                self.extend_sign_fully(ty, source)
+            }
             // A narrow `mov` would wait for the register's old value.
             (RegClass::Gpr, 1 | 2) => self.define_gpr(isa::MOVZX, Width::B32, &[source]),
             (RegClass::Gpr, _) => self.define_gpr(isa::MOV, width_of(ty), &[source]),
@@ -55,6 +58,11 @@ impl Selector<'_> {
         }
     }
 
+    pub(crate) fn extend_sign_fully(&mut self, ty: Type, source: Arg) -> VReg {
+        let op = if ty == Type::I32 { isa::MOVSXD } else { isa::MOVSX };
+        self.define_gpr(op, Width::B64, &[source])
+    }
+
     /// The low `ty.bytes()` bytes at an address, in the low bytes of a vector register.
     pub(crate) fn load_lane(&mut self, ty: Type, vector: Type, address: Value) -> VReg {
         let source = Arg::Mem(self.address(address), ty.bytes() as u8);
@@ -62,6 +70,7 @@ impl Selector<'_> {
     }
 
     pub(crate) fn store(&mut self, e: Expr, address: Value, mut stored: Value) {
+        self.function.info.has_ordered_accesses |= e.op != Op::Store;
         if e.op == Op::Store && self.update_in_place(address, stored) {
             return;
         }

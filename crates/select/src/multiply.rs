@@ -12,12 +12,17 @@ use faro_machine::ssa::{Constrained, Draft, VReg};
 use faro_machine::{Opcode, Role};
 
 use crate::operand::Arg;
-use crate::{Address, Operand, Selector, full_width, width_of};
+use crate::{Address, Destination, Operand, Selector, full_width, width_of};
 
 const SIGNS: [Sign; 2] = [Sign::Unsigned, Sign::Signed];
 
-pub(crate) fn key(value: Value) -> Option<NonZeroU32> {
+fn key(value: Value) -> Option<NonZeroU32> {
     NonZeroU32::new(value.0 + 1)
+}
+
+/// For the zero extensions of a value, which may itself have a [`key`].
+pub(crate) fn extension_key(value: Value) -> Option<NonZeroU32> {
+    NonZeroU32::new(!value.0)
 }
 
 impl Selector<'_> {
@@ -116,7 +121,13 @@ impl Selector<'_> {
             return self.multiply_in_rax(pair, sign, x, y);
         }
         let width = width_of(self.dag.ty(x));
-        let (x, y) = if self.dag.bits_of(y).is_some() { (y, x) } else { self.commuted(x, y) };
+        // Both halves of the product count as users.
+        let is_shared = self.is_long_and_shared(y) && self.sweep.uses(y) > 2;
+        let (x, y) = match self.dag.bits_of(y) {
+            Some(_) if is_shared => (x, y),
+            Some(_) => (y, x),
+            None => self.commuted(x, y),
+        };
         let (second, first) = (self.arg_or_load(y, width), self.copied_to_fixed(x));
         let low = self.function.new_reg(RegClass::Gpr);
         let high =
@@ -129,6 +140,7 @@ impl Selector<'_> {
     /// The quotient and the remainder.
     pub(crate) fn divide(&mut self, sign: Sign, x: Value, y: Value) -> (VReg, VReg) {
         let width = width_of(self.dag.ty(x));
+        self.bind(x, Some(Destination::Fixed(Reg::RAX)));
         let (dividend, divisor) =
             (self.copied_to_fixed(x), Operand::Reg(self.reg(y), width, Role::LateUse));
         let (quotient, remainder) =
@@ -186,12 +198,25 @@ impl Selector<'_> {
                 return Some(scaled_sum(self, base, partial, scale));
             }
         }
-        let is_power = |number: i64| number > 2 && number.count_ones() == 1;
-        let (op, power) = [(isa::ADD, factor.wrapping_sub(1)), (isa::SUB, factor.wrapping_add(1))]
-            .into_iter()
-            .find(|row| is_power(row.1))?;
+        // `2^n + rest`, or else `1 - 2^n`.
+        let log = |number: i64| (number > 2 && number.count_ones() == 1).then(|| number.ilog2());
+        // The combiner splits the factors whose odd part a `lea` can do.
+        let rests = if factor >> factor.trailing_zeros().min(63) > 9 {
+            &[1, -1, 2, 4, 8][..]
+        } else {
+            &[1, -1]
+        };
+        let (count, rest) = rests
+            .iter()
+            .find_map(|&rest| Some((log(factor.wrapping_sub(rest))?, Some(rest))))
+            .or_else(|| Some((log(1i64.wrapping_sub(factor))?, None)))?;
         let x = self.reg(x);
-        let shifted = self.tied(isa::SHL, width, x, &[Arg::Imm(power.ilog2().into())]);
-        Some(self.tied(op, width, shifted, &[Arg::reg(x, width)]))
+        let shifted = self.tied(isa::SHL, width, x, &[Arg::Imm(count.into())]);
+        Some(match rest {
+            Some(1) => self.tied(isa::ADD, width, shifted, &[Arg::reg(x, width)]),
+            Some(-1) => self.tied(isa::SUB, width, shifted, &[Arg::reg(x, width)]),
+            Some(scale) => scaled_sum(self, shifted, x, scale),
+            None => self.tied(isa::SUB, width, x, &[Arg::reg(shifted, width)]),
+        })
     }
 }

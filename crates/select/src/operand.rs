@@ -1,6 +1,6 @@
 //! Getting operands as registers, memory or immediates, and emitting instructions from them.
 
-use faro_dag::{Kind, Op, Type, Value};
+use faro_dag::{Flags, Kind, Op, Type, Value};
 use faro_isa::{self as isa, Reg, RegClass, Width};
 use faro_machine::ssa::{Constrained, Draft, Inst, VReg};
 use faro_machine::{InstId, Opcode};
@@ -241,35 +241,91 @@ impl Selector<'_> {
     }
 
     /// How good the value is as the operand that the current node overwrites.
-    pub(crate) fn tie_merit(&self, value: Value) -> u8 {
+    pub(crate) fn tie_merit(&self, value: Value) -> TieMerit {
         const MAX_DEPTH: u32 = 3;
         if self.is_constant(value) {
-            1
-        } else if self.dies(value) {
-            2 + u8::from(self.comes_from_destination(value, MAX_DEPTH))
+            if self.is_long_and_shared(value) { TieMerit::LongConstant } else { TieMerit::Constant }
+        } else if !self.dies(value) {
+            TieMerit::NeedsCopy
         } else {
-            0
+            self.destination.map_or(TieMerit::Anywhere, |to| self.origin(value, to, MAX_DEPTH))
         }
     }
 
-    fn comes_from_destination(&self, value: Value, depth: u32) -> bool {
+    /// Whether it is a number that takes ten bytes to make, and that something else needs too.
+    pub(crate) fn is_long_and_shared(&self, value: Value) -> bool {
+        self.sweep.uses(value) > 1
+            && self.dag.ty(value) == Type::I64
+            && self.dag.bits_of(value).is_some_and(|bits| bits >> 32 != 0)
+            && self.immediate(value).is_none()
+    }
+
+    /// Where a value that dies here is going to be computed, as seen from the `destination`.
+    fn origin(&self, value: Value, destination: Destination, depth: u32) -> TieMerit {
         let value = self.holder(value);
-        let Some(destination) = self.destination else { return false };
+        let in_fixed = |reg| match destination {
+            Destination::Fixed(wanted) if wanted == reg => TieMerit::InDestination,
+            Destination::Fixed(_) => TieMerit::Elsewhere,
+            Destination::Parameter(_) => TieMerit::Anywhere,
+        };
         match self.dag.view(value) {
-            (Op::Parameter, _) => {
-                self.parameters[value.index()].map(Destination::Parameter) == Some(destination)
+            (Op::Parameter, _)
+                if self.parameters[value.index()].map(Destination::Parameter)
+                    == Some(destination) =>
+            {
+                TieMerit::InDestination
             }
-            (Op::Argument(register), _) => destination == Destination::Fixed(register),
-            (Op::Result(0), _) => destination == Destination::Fixed(Reg::RAX),
-            (Op::Load, _) => false,
-            (op, operands) => {
-                op.kind() == Kind::Pure
-                    && depth > 0
-                    && operands
-                        .iter()
-                        .take(3)
-                        .any(|&operand| self.comes_from_destination(operand, depth - 1))
+            (Op::Argument(register), _) => in_fixed(register),
+            (Op::Result(0), &[effect]) if matches!(self.dag.op(effect), Op::Call(_)) => {
+                in_fixed(Reg::RAX)
             }
+            (op, operands) if op.kind() == Kind::Pure && depth > 0 => {
+                let (overwrites, sources) = match (op, operands) {
+                    (Op::And, &[x, y]) => (!self.has_three_operand_and(x, y), operands),
+                    (Op::Or, _) => (!self.dag.flags(value).contains(Flags::DISJOINT), operands),
+                    (Op::Xor | Op::Trunc, _) => (true, operands),
+                    (Op::Select, [_, sides @ ..]) => {
+                        (sides.iter().all(|&side| !self.is_constant(side)), sides)
+                    }
+                    (Op::Shl, &[_, count]) => (self.dag.bits_of(count) > Some(3), operands),
+                    (Op::Shr(_), &[_, count]) => (self.is_constant(count), operands),
+                    (Op::Mul, &[_, factor]) => (!self.is_constant(factor), operands),
+                    (Op::Sub, &[minuend, _]) if !self.is_constant(minuend) => {
+                        (true, &operands[..1])
+                    }
+                    _ => (false, &operands[..operands.len().min(3)]),
+                };
+                let variables = sources.iter().filter(|&&source| !self.is_constant(source));
+                // One that lives on is copied, and the copy may be anywhere.
+                let origin = |&source: &Value| match self.origin(source, destination, depth - 1) {
+                    TieMerit::Elsewhere if self.is_wanted(source) => TieMerit::Anywhere,
+                    merit => merit,
+                };
+                match variables.map(origin).max() {
+                    Some(TieMerit::InDestination) => TieMerit::InDestination,
+                    Some(TieMerit::Elsewhere) if overwrites && self.dag.ty(value).is_word() => {
+                        TieMerit::Elsewhere
+                    }
+                    _ => TieMerit::Anywhere,
+                }
+            }
+            _ => TieMerit::Anywhere,
         }
     }
+}
+
+/// What it takes to overwrite an operand and have the result where it is wanted, worst first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum TieMerit {
+    /// It would be made a second time, in ten bytes.
+    LongConstant,
+    /// It lives on.
+    NeedsCopy,
+    Constant,
+    /// It dies, but comes from another fixed register than the one that the result is for.
+    Elsewhere,
+    /// It dies, and can be computed in any register.
+    Anywhere,
+    /// It dies, and comes from the register that the result is for.
+    InDestination,
 }

@@ -35,7 +35,7 @@ entry:
 }
 ; RUN: 0x7fffffffffffffffffffffffffffffff, 1 -> 0
 ; RUN: -1, 3 -> 2
-; HAS: cmovo
+; HAS: cmovno
 ; LACKS: set
 
 define i1 @product_overflows(i128 %a, i128 %b) {

@@ -39,10 +39,8 @@ define zeroext i1 @add_three_limbs(ptr %x, ptr %y) {
 ; ASM: movq 8(%rdi), %r8
 ; ASM: adcq 8(%rsi), %r8
 ; ASM: movq %r8, 8(%rdi)
-; ASM: movq 16(%rdi), %r8
-; ASM: adcq $5, %r8
+; ASM: adcq $5, 16(%rdi)
 ; ASM: setb %al
-; ASM: movq %r8, 16(%rdi)
 ; ASM: retq
 
 define i32 @subtract_with_borrow(i32 %x, i32 %y, i1 %borrow, ptr %out) {
@@ -131,9 +129,9 @@ define i32 @compare_by_subtracting(i32 %x, i32 %other) {
 ; RUN: 2, 50 -> 50
 ; RUN: 3, 50 -> 0
 ; RUN: -1, 50 -> -4
-; ASM: movl %esi, %eax
-; ASM: subl $3, %edi
-; ASM: cmovael %edi, %eax
+; ASM: movl %edi, %eax
+; ASM: subl $3, %eax
+; ASM: cmovbl %esi, %eax
 ; ASM: retq
 
 define zeroext i1 @is_least(i64 %x) {

@@ -10,7 +10,7 @@ define ptr @register_of(ptr %base, i32 %instruction) {
 ; RUN: 0x1000, 0xffff80ff -> 0x1010
 ; ASM: shrl $3, %esi
 ; ASM: andl $4080, %esi
-; ASM: leaq (%rdi,%rsi), %rax
+; ASM: leaq (%rsi,%rdi), %rax
 ; ASM: retq
 
 define i64 @low_half_less_three(i64 %x) {
@@ -114,8 +114,8 @@ define i32 @from_the_end_if_negative(i32 %index, i32 %length) {
 ; RUN: -1, 10 -> 9
 ; RUN: 1, 10 -> 1
 ; ASM: movl %edi, %eax
-; ASM: sarl $31, %edi
-; ASM: andl %esi, %edi
+; ASM: sarl $31, %eax
+; ASM: andl %esi, %eax
 ; ASM: addl %edi, %eax
 ; ASM: retq
 

@@ -75,33 +75,33 @@ good:
 ; ASM: pushq %r15
 ; ASM: pushq %r14
 ; ASM: pushq %rbx
-; ASM: movq %rdi, %r14
-; ASM: movl %esi, %ebx
+; ASM: movq %rdi, %rbx
+; ASM: movl %esi, %r14d
 ; ASM: movl %edx, %r15d
 ; ASM: xorl %esi, %esi
 ; ASM: xorl %edx, %edx
 ; ASM: callq report
-; ASM: testl %ebx, %ebx
+; ASM: testl %r14d, %r14d
 ; ASM: js .LBB_1
 ; ASM: testl %r15d, %r15d
 ; ASM: js .LBB_3
-; ASM: leal (%rbx,%r15), %eax
+; ASM: leal (%r14,%r15), %eax
 ; ASM: .LBB_6:
 ; ASM: popq %rbx
 ; ASM: popq %r14
 ; ASM: popq %r15
 ; ASM: retq
 ; ASM: .LBB_1:
-; ASM: movl $1, (%r14)
+; ASM: movl $1, (%rbx)
 ; ASM: .LBB_5:
-; ASM: movq %r14, %rdi
+; ASM: movq %rbx, %rdi
 ; ASM: movl $10, %esi
 ; ASM: movl $200, %edx
 ; ASM: callq report
 ; ASM: movl $-1, %eax
 ; ASM: jmp .LBB_6
 ; ASM: .LBB_3:
-; ASM: movl $2, (%r14)
+; ASM: movl $2, (%rbx)
 ; ASM: jmp .LBB_5
 
 ; The tails differ only in an immediate, a width or a displacement, so none is shared.

@@ -1,7 +1,7 @@
 //! Integer arithmetic and logic.
 
-use super::shifts::{is_scale, mask_before_shift};
-use crate::{Builder, Expr, Flags, Op, Sign, Type, Value, fold};
+use super::shifts::{is_scale, mask_before_shift, shift_in_low_half};
+use crate::{Builder, Expr, Flags, Op, Sign, Type, Value, fold, low_bits};
 
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     let &[x, y] = e.operands else { return None };
@@ -11,6 +11,7 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
             .find_map(|(x, y)| add_of_negation(b, x, y).or_else(|| add_of_field(b, x, y)))
             .or_else(|| indexed_symbol(b, x, y)),
         (Op::Sub, None) => difference_with_own_term(b, x, y),
+        (Op::Mul, None) => scaled_factor(b, x, y).or_else(|| scaled_factor(b, y, x)),
         (Op::And, None) => and_of_equal_shifts(b, x, y),
         (Op::Or, None) => super::bytes::load_of_bytes(b, e),
         // A vector subtracts all ones, which is cheaper to make than the 1 it would add.
@@ -20,7 +21,8 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::Mul, Some(c)) => multiply_by_constant(b, e, x, c),
         (Op::And, Some(c)) => merge_constants(b, e, x, c)
             .or_else(|| redundant_mask(b, e.ty, x, c))
-            .or_else(|| shorter_mask(b, x, c)),
+            .or_else(|| shorter_mask(b, x, c))
+            .or_else(|| shift_in_low_half(b, x, c)),
         (Op::Or | Op::Xor, Some(c)) => {
             merge_constants(b, e, x, c).or_else(|| not_of_compare(b, e, x))
         }
@@ -28,8 +30,14 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     }
 }
 
-/// `x + (0 - y)` => `x - y`, as a GEP with a negated index leaves it, and `x + (c - y)` => `x - y + c`.
+/// `x + (0 - y)` => `x - y`, as a GEP with a negated index leaves it, `x + (c - y)` => `x - y + c`, and
+/// `x + (y - x)` => `y`.
 fn add_of_negation(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
+    if let (Op::Sub, &[minuend, subtrahend]) = b.view(y)
+        && subtrahend == x
+    {
+        return Some(minuend);
+    }
     // A segment's base is free only as a term of an address.
     if !b.has_one_use(y) || matches!(b.op(x), Op::SegmentBase(_)) {
         return None;
@@ -71,6 +79,16 @@ fn add_of_field(b: &mut Builder, x: Value, field: Value) -> Option<Value> {
     }
     let index = mask_before_shift(b, shifted, mask)?;
     Some(b.binary(Op::Add, x, index))
+}
+
+/// `(x << 2) * y` => `(x * y) << 2`, where an address or a `lea` can do the shift.
+fn scaled_factor(b: &mut Builder, scaled: Value, y: Value) -> Option<Value> {
+    let (x, count) = b.with_constant(Op::Shl, scaled)?;
+    let is_own = b.has_one_use(scaled) && b.node(scaled).block == b.block();
+    (b.ty(x).is_word() && is_scale(b, count) && is_own && b.op(y) != Op::Parameter).then(|| {
+        let product = b.binary(Op::Mul, x, y);
+        b.binary_with(Op::Shl, product, count)
+    })
 }
 
 /// `x - (x - y)` => `y`, and `(x + y) - x` => `y`.
@@ -130,6 +148,10 @@ fn multiply_by_constant(b: &mut Builder, e: Expr, x: Value, factor: u64) -> Opti
             step(b, Op::Mul, x, odd)
         }
         _ if negated.is_power_of_two() => b.negate(x),
+        _ if ty.is_word() && b.target.is_cheap_multiplier(negated) => {
+            let product = b.binary_with(Op::Mul, x, negated);
+            return Some(b.negate(product));
+        }
         _ => return None,
     };
     Some(step(b, Op::Shl, odd, shift.into()))
@@ -142,13 +164,20 @@ fn merge_constants(b: &mut Builder, e: Expr, x: Value, outer: u64) -> Option<Val
     Some(b.binary_with(e.op, inner, merged))
 }
 
-/// `x & c` => `x` if the bits that it clears are clear.
+/// `x & c` => `x` if the bits that it clears are clear. A long mask may also keep the upper bits that
+/// are clear, and so fit an immediate.
 fn redundant_mask(b: &mut Builder, ty: Type, x: Value, mask: u64) -> Option<Value> {
     let possible = b.known_bits(x).max(ty);
     if possible & mask == 0 {
         return Some(b.constant(ty, 0));
     }
-    (possible & !mask == 0).then_some(x)
+    if possible & !mask == 0 {
+        return Some(x);
+    }
+    let extended = mask | !low_bits(64 - possible.leading_zeros());
+    let is_short = |mask: u64| i32::try_from(mask as i64).is_ok();
+    (ty == Type::I64 && mask >> 32 != 0 && !is_short(mask) && is_short(extended))
+        .then(|| b.binary_with(Op::And, x, extended))
 }
 
 /// `!(x < y)` => `x >= y`. For floats the inverse also flips the answer for a NaN.

@@ -1,13 +1,14 @@
 //! Branches on compound conditions.
 
-use super::select::{has_compare, junction};
+use super::select::{Junction, has_compare, junction};
 use crate::{Builder, Exit, Expr, Flags, Op, Value};
 
 /// A branch on `p && q` or `p || q` becomes two, each fused with its compare. `p` is tested
 /// first, since `q` may be poison where `p` decides, and a branch on poison is undefined.
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     let (Op::Branch, &[condition]) = e.view() else { return None };
-    let (is_and, first, second) = junction(b, condition)?;
+    let (kind, first, second) = junction(b, condition)?;
+    let is_and = kind == Junction::And;
     if e.flags.contains(Flags::UNPREDICTABLE) || !has_compare(b, condition, 0) {
         return None;
     }

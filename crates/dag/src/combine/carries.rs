@@ -1,6 +1,6 @@
 //! Sums, differences and orderings of several limbs that the source spells out limb by limb.
 
-use super::select::junction;
+use super::select::{Junction, junction};
 use crate::{Builder, Checked, Expr, IntCond, Op, Sign, Type, Value};
 
 /// How many of the latest nodes are searched for one that belongs to the same limb.
@@ -95,7 +95,7 @@ pub fn carry_of_second_sum(b: &mut Builder, sum: Value, partial: Value) -> Optio
 
 /// `decided || (tie && rest)`. The two sides exclude each other.
 fn decided_or_tied(b: &mut Builder, decided: Value, tied: Value) -> Option<Value> {
-    let (true, first, second) = junction(b, tied)? else { return None };
+    let (Junction::And, first, second) = junction(b, tied)? else { return None };
     [(first, second), (second, first)].into_iter().find_map(|(tie, rest)| {
         (b.op(tie) == Op::Compare(IntCond::Eq)).then(|| ordered_pairs(b, decided, tie, rest))?
     })

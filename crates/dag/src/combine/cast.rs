@@ -21,6 +21,13 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
         {
             sign_bit(b, sign, number, e.ty)
         }
+        // `sext(!c)` => `zext(c) - 1`
+        (Op::Extend(Sign::Signed), (Op::Xor, &[bit, one]))
+            if e.ty.is_word() && b.ty(x) == Type::I1 && b.is_all_ones(one) && b.has_one_use(x) =>
+        {
+            let bit = b.convert(Sign::Unsigned, bit, e.ty);
+            Some(b.binary_with(Op::Add, bit, u64::MAX))
+        }
         (Op::Extend(Sign::Unsigned), (Op::Shl, &[index, count])) if e.ty == Type::I64 => {
             scale_after_extension(b, x, index, count)
         }

@@ -1,7 +1,7 @@
 //! Scalar integer compares.
 
 use super::carries::carry_of_second_sum;
-use super::select::as_junction;
+use super::select::{Junction, as_junction};
 use crate::{Builder, Checked, Expr, Flags, IntCond, Op, Sign, Type, Value, fold};
 use std::cmp::Ordering;
 
@@ -19,27 +19,41 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
         }
         Some(c) => strict(b, cond, x, c)
             .or_else(|| narrowed(b, cond, x, c))
+            .or_else(|| of_field(b, cond, x, c))
             .or_else(|| of_few_values(b, cond, x, c))
             .or_else(|| equality_with_zero(b, cond, x, c)),
-        None => carry_of_sum(b, cond, x, y).or_else(|| of_extensions(b, cond, x, y)),
+        None => carry_of_sum(b, cond, x, y)
+            .or_else(|| of_extensions(b, cond, x, y))
+            .or_else(|| with_opposite(b, cond, x, y))
+            .or_else(|| with_opposite(b, cond.swap(), y, x)),
     }
 }
 
-/// `x == 0 && y == 0` => `x | y == 0`, and its opposite. `y` may be poison where `x` decides.
+/// Two tests of one kind become one, of the bits of both numbers: `x == 0 && y == 0` => `x | y == 0`,
+/// `x < 0 && y < 0` => `x & y < 0`, and so on. `y` may be poison where `x` decides.
 #[inline]
-pub fn both_zero(b: &mut Builder, e: Expr) -> Option<Value> {
-    let (is_and, first, second) = as_junction(b, e)?;
-    let cond = if is_and { IntCond::Eq } else { IntCond::Ne };
-    // A load or a mask is tested for nothing.
-    let tested = |test| {
-        let (x, number) = b.with_constant(Op::Compare(cond), test)?;
-        (number == 0 && b.has_one_use(test) && !matches!(b.op(x), Op::Load | Op::And)).then_some(x)
+pub fn joint_test(b: &mut Builder, e: Expr) -> Option<Value> {
+    let (junction, first, second) = as_junction(b, e)?;
+    let (Op::Compare(cond), &[x, number]) = b.view(first) else { return None };
+    let (Op::Compare(same_cond), &[y, same_number]) = b.view(second) else { return None };
+    if (cond, number) != (same_cond, same_number) {
+        return None;
+    }
+    const SIGNED: Sign = Sign::Signed;
+    let merge = match (junction, cond, b.signed_of(number)?) {
+        (Junction::And, IntCond::Eq, 0) | (Junction::Or, IntCond::Ne, 0) => Op::Or,
+        (Junction::Or, IntCond::Lt(SIGNED), 0) | (Junction::And, IntCond::Gt(SIGNED), -1) => Op::Or,
+        (Junction::And, IntCond::Lt(SIGNED), 0) | (Junction::Or, IntCond::Gt(SIGNED), -1) => {
+            Op::And
+        }
+        _ => return None,
     };
-    let (x, y) = (tested(first)?, tested(second)?);
-    (b.ty(x) == b.ty(y)).then(|| {
+    // A mask is tested for nothing, and so is a load, which cannot fold once it is frozen.
+    let pays = b.op(x) != Op::And && !matches!(b.op(y), Op::Load | Op::And);
+    (pays && b.has_one_use(first) && b.has_one_use(second)).then(|| {
         let y = b.unary(Op::Freeze, y);
-        let either = b.binary(Op::Or, x, y);
-        b.compare_with(cond, either, 0)
+        let both = b.binary(merge, x, y);
+        b.compare(cond, both, number)
     })
 }
 
@@ -76,6 +90,47 @@ fn narrowed(b: &mut Builder, cond: IntCond, x: Value, c: u64) -> Option<Value> {
     let restored = fold::evaluate(Op::Extend(sign), narrow.bits(), [c & narrow.ones(), 0, 0])?;
     (narrow != Type::I1 && restored & b.ty(x).ones() == c && b.has_one_use(x))
         .then(|| b.compare_with(before_extension(cond, sign), source, c))
+}
+
+/// `x & 0xff == c` => `trunc(x) == c`, and `x & (-1 << n) == c` => `x >> n == c >> n` if the mask is
+/// too long for an immediate.
+fn of_field(b: &mut Builder, cond: IntCond, field: Value, c: u64) -> Option<Value> {
+    let (x, mask) = b.with_constant(Op::And, field)?;
+    if c == 0 || c & !mask != 0 || cond.sign() == Some(Sign::Signed) || !b.has_one_use(field) {
+        return None;
+    }
+    match (mask, mask.trailing_zeros()) {
+        (0xff | 0xffff_ffff, _) => {
+            let low = b.make(Op::Trunc, Type::int(mask.count_ones()), &[x]);
+            Some(b.compare_with(cond, low, c))
+        }
+        (_, count @ 32..) if mask == !0 << count => {
+            let high = b.binary_with(Op::Shr(Sign::Unsigned), x, count.into());
+            Some(b.compare_with(cond, high, c >> count))
+        }
+        _ => None,
+    }
+}
+
+/// `x > !y` is the carry of `x + y`; `x == -y` => `x + y == 0`; `x == x & y` => `x & !y == 0`.
+fn with_opposite(b: &mut Builder, cond: IntCond, x: Value, other: Value) -> Option<Value> {
+    const UNSIGNED: Sign = Sign::Unsigned;
+    let (op @ (Op::Xor | Op::Sub | Op::And), &[left, right]) = b.view(other) else { return None };
+    if b.ty(x).bits() < 32 || b.is_constant(x) || !b.has_one_use(other) {
+        return None;
+    }
+    let zero_if_equal = match (op, cond) {
+        (Op::Xor, IntCond::Gt(UNSIGNED)) if b.is_all_ones(right) => {
+            return Some(b.make(Op::Overflows(Checked::Add, UNSIGNED), Type::I1, &[x, left]));
+        }
+        (Op::Sub, IntCond::Eq | IntCond::Ne) if b.is_zero(left) => b.binary(Op::Add, x, right),
+        (Op::And, IntCond::Eq | IntCond::Ne) if left == x || right == x => {
+            let inverted = b.not(if left == x { right } else { left });
+            b.binary(Op::And, x, inverted)
+        }
+        _ => return None,
+    };
+    Some(b.compare_with(cond, zero_if_equal, 0))
 }
 
 /// `zext(x) < zext(y)` => `x < y`

@@ -26,12 +26,11 @@ impl DemandedBits {
                 let e = dag.expr(value);
                 let of_data = of_data_operands(dag, e, bits[value.index()]);
                 for (position, operand) in e.operands.iter().enumerate() {
-                    let is_data = match e.op {
-                        Op::Shl | Op::Shr(_) => position == 0,
-                        Op::Select => position != 0,
-                        _ => true,
+                    bits[operand.index()] |= match (e.op, position) {
+                        (Op::Shl | Op::Shr(_), 1) | (Op::Select, 0) => !0,
+                        (Op::Return(id), _) => low_bits(dag.call(id).significant_bits(position)),
+                        _ => of_data,
                     };
-                    bits[operand.index()] |= if is_data { of_data } else { !0 };
                 }
             }
         }
@@ -48,9 +47,11 @@ impl DemandedBits {
 /// keeps its flags and demands everything, or loses them when it is rebuilt.
 ///
 /// A disjoint `or` is worth more as part of an address, and an exact shift may cancel its user.
+/// A division or a count demands everything in any case.
 pub fn keeps_poison_flags(e: Expr, demanded: u64) -> bool {
     e.flags.intersects(Flags::POISON)
-        && (demanded == e.ty.ones() || matches!(e.op, Op::Or | Op::Shr(_)))
+        && (demanded == e.ty.ones()
+            || matches!(e.op, Op::Or | Op::Shr(_) | Op::Div(_) | Op::TrailingZeros))
 }
 
 /// The bits of its operands that a node needs to give the `demanded` bits of its result.

@@ -12,9 +12,9 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     }
     match e.view() {
         (Op::FNeg, &[x]) => negation(b, e, x),
-        (Op::FAdd | Op::FSub, &[x, y]) => {
-            with_negation(b, e, x, y).or_else(|| contraction(b, e, x, y))
-        }
+        (Op::FAdd | Op::FSub, &[x, y]) => with_negation(b, e, x, y)
+            .or_else(|| contraction(b, e, x, y))
+            .or_else(|| constant_less_product(b, e, x, y)),
         (Op::FMul | Op::FDiv, &[x, y]) => by_constant(b, e, x, y),
         _ => None,
     }
@@ -83,6 +83,19 @@ fn with_negation(b: &mut Builder, e: Expr, x: Value, y: Value) -> Option<Value> 
         _ => return None,
     };
     Some(b.build(Expr { op: opposite, operands: &operands, ..e }))
+}
+
+/// `k - x * c` => `x * -c + k`, where `k` can be a memory operand.
+fn constant_less_product(b: &mut Builder, e: Expr, k: Value, product: Value) -> Option<Value> {
+    let (x, factor) = b.with_constant(Op::FMul, product)?;
+    let is_own =
+        b.has_one_use(product) && b.may_recompute(product) && b.node(product).block == b.block();
+    if e.op != Op::FSub || e.ty.is_vector() || b.bits_of(k).is_none() || !is_own {
+        return None;
+    }
+    let factor = b.constant(e.ty, factor ^ e.ty.sign_bit());
+    let negated = b.build(Expr::new(Op::FMul, e.ty, &[x, factor]).with_flags(b.flags(product)));
+    Some(b.build(Expr { op: Op::FAdd, operands: &[negated, k], ..e }))
 }
 
 /// `p * q + r` => `fma(p, q, r)`, where both steps allow contraction.

@@ -11,6 +11,7 @@ mod divisibility;
 mod float;
 mod lanes;
 mod limits;
+mod memory;
 mod select;
 mod shifts;
 mod shuffle;
@@ -194,18 +195,18 @@ fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
 #[inline]
 fn algebra(b: &mut Builder, e: Expr) -> Option<Value> {
     match e.op {
-        Op::And | Op::Or | Op::Select if let Some(one) = compare::both_zero(b, e) => Some(one),
+        Op::And | Op::Or | Op::Select if let Some(one) = compare::joint_test(b, e) => Some(one),
         Op::Add | Op::Sub | Op::Or | Op::Xor => {
             carries::simplify(b, e).or_else(|| arithmetic::simplify(b, e))
         }
         Op::Mul | Op::And => arithmetic::simplify(b, e),
         Op::Shl | Op::Shr(_) => shifts::simplify(b, e),
+        Op::FunnelLeft | Op::FunnelRight => shifts::funnel_of_loads(b, e),
         Op::Trunc | Op::Extend(_) => cast::simplify(b, e),
         Op::Compare(_) => divisibility::simplify(b, e).or_else(|| compare::simplify(b, e)),
         Op::FCompare(cond) => float::compare(b, e, cond),
         Op::Select => carries::simplify(b, e).or_else(|| select::simplify(b, e)),
-        // Whatever is there refines poison. Nothing uses a store, so any value stands in for it.
-        Op::Store => (b.op(e.operands[1]) == Op::Poison).then_some(e.operands[0]),
+        Op::Load | Op::Store => memory::simplify(b, e),
         Op::Overflows(..) | Op::Min(_) | Op::Max(_) => limits::simplify(b, e),
         Op::Branch => branch::simplify(b, e),
         Op::FNeg | Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => float::simplify(b, e),

@@ -109,22 +109,30 @@ fn between_constants(
     Some(b.binary_with(Op::Add, scaled, low))
 }
 
-/// `(is_and, first, second)`, if the `i1` joins two others. The second may be poison where the first decides.
-pub fn junction(b: &Builder, condition: Value) -> Option<(bool, Value, Value)> {
+/// How an `i1` joins two others.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Junction {
+    And,
+    Or,
+}
+
+/// The kind and the two operands, if the `i1` joins two others. The second may be poison where the first decides.
+pub fn junction(b: &Builder, condition: Value) -> Option<(Junction, Value, Value)> {
     if b.has_one_use(condition) { as_junction(b, b.expr(condition)) } else { None }
 }
 
 /// [`junction`], however many uses it has.
 #[inline]
-pub fn as_junction(b: &Builder, e: Expr) -> Option<(bool, Value, Value)> {
+pub fn as_junction(b: &Builder, e: Expr) -> Option<(Junction, Value, Value)> {
     match e.view() {
         _ if e.ty != Type::I1 => None,
-        (op @ (Op::And | Op::Or), &[first, second]) => Some((op == Op::And, first, second)),
+        (Op::And, &[first, second]) => Some((Junction::And, first, second)),
+        (Op::Or, &[first, second]) => Some((Junction::Or, first, second)),
         (Op::Select, &[first, second, zero]) if b.bits_of(zero) == Some(0) => {
-            Some((true, first, second))
+            Some((Junction::And, first, second))
         }
         (Op::Select, &[first, one, second]) if b.bits_of(one) == Some(1) => {
-            Some((false, first, second))
+            Some((Junction::Or, first, second))
         }
         _ => None,
     }
@@ -155,7 +163,7 @@ fn compound_condition(
     if !e.ty.is_word() || e.ty == Type::I1 {
         return None;
     }
-    let (is_and, first, second) = junction(b, condition)?;
+    let (kind, first, second) = junction(b, condition)?;
     let is_test = |test| matches!(b.op(test), Op::Compare(_) | Op::Trunc);
     let is_pair = |test| junction(b, test).is_some_and(|(_, p, q)| is_test(p) && is_test(q));
     let splits = |test, other| is_test(test) && (is_test(other) || is_pair(other));
@@ -163,7 +171,10 @@ fn compound_condition(
         return None;
     }
     let inner = b.select(second, yes, no);
-    Some(if is_and { b.select(first, inner, no) } else { b.select(first, yes, inner) })
+    Some(match kind {
+        Junction::And => b.select(first, inner, no),
+        Junction::Or => b.select(first, yes, inner),
+    })
 }
 
 /// A select becomes a branch where one side is a division that only it needs. Placement then sinks

@@ -10,7 +10,9 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     shift_of_shift(b, e, x, count).or_else(|| match e.op {
         _ if !e.ty.is_word() => None,
         Op::Shr(sign) => top_of_load(b, sign, x, count),
-        _ => mask_shifted_out(b, x, count).or_else(|| moved_field(b, x, count)),
+        _ => mask_shifted_out(b, x, count)
+            .or_else(|| moved_field(b, x, count))
+            .or_else(|| shifted_product(b, x, count)),
     })
 }
 
@@ -38,6 +40,14 @@ fn shift_of_shift(b: &mut Builder, e: Expr, x: Value, outer: u64) -> Option<Valu
         (Op::Shr(_), Op::Shl) if is_exact && b.has_one_use(x) => {
             Some(b.binary_with(inner_op, source, inner - outer))
         }
+        (Op::Shr(_), Op::Shl)
+            if inner == outer && inner < 32 && e.ty.is_word() && b.has_one_use(x) =>
+        {
+            Some(b.binary_with(Op::And, source, !0 << inner))
+        }
+        (Op::Shl, SHR) if inner <= outer && b.flags(x).contains(Flags::NUW) && b.has_one_use(x) => {
+            Some(b.binary_with(SHR, source, outer - inner))
+        }
         (Op::Shl, Op::Shr(Sign::Signed))
             if e.ty.is_word() && matches!(bits - inner, 8 | 16 | 32) && b.has_one_use(x) =>
         {
@@ -57,6 +67,31 @@ fn shift_of_shift(b: &mut Builder, e: Expr, x: Value, outer: u64) -> Option<Valu
 fn mask_shifted_out(b: &mut Builder, masked: Value, count: u64) -> Option<Value> {
     let (x, mask) = b.with_constant(Op::And, masked)?;
     (!mask & (b.ty(x).ones() >> count) == 0).then(|| b.binary_with(Op::Shl, x, count))
+}
+
+/// `(x * c) << n` => `x * (c << n)`, where the product takes a multiplication in any case.
+fn shifted_product(b: &mut Builder, product: Value, count: u64) -> Option<Value> {
+    const LEAST_DEAR_FACTOR: u64 = 128;
+    let (x, factor) = b.with_constant(Op::Mul, product)?;
+    let scaled = (factor << count) & b.ty(x).ones();
+    let is_dear = |factor: u64| factor >> factor.trailing_zeros().min(63) >= LEAST_DEAR_FACTOR;
+    let is_short = |factor: u64| i32::try_from(factor as i64).is_ok() || b.ty(x) != Type::I64;
+    (is_dear(scaled)
+        && is_short(scaled) == is_short(factor)
+        && !is_scale(b, count)
+        && b.has_one_use(product))
+    .then(|| b.binary_with(Op::Mul, x, scaled))
+}
+
+/// `(x >> n) & (0xffffffff >> n)` => `zext(trunc(x) >> n)`
+pub fn shift_in_low_half(b: &mut Builder, shifted: Value, mask: u64) -> Option<Value> {
+    let (x, count) = b.with_constant(SHR, shifted)?;
+    let is_low_half = b.ty(x) == Type::I64 && count < 32 && mask == low_bits(32) >> count;
+    (is_low_half && b.has_one_use(shifted)).then(|| {
+        let low = b.make(Op::Trunc, Type::I32, &[x]);
+        let shifted = b.binary_with(SHR, low, count);
+        b.convert(Sign::Unsigned, shifted, Type::I64)
+    })
 }
 
 /// `(x >> a & m) << n` => `(x >> a - n) & (m << n)`, also with an extension before the last shift.
@@ -89,6 +124,26 @@ pub fn mask_before_shift(b: &mut Builder, shifted: Value, mask: u64) -> Option<V
     }
     let masked = b.binary_with(Op::And, x, mask >> count);
     Some(b.binary_with(Op::Shl, masked, count))
+}
+
+/// A word that whole bytes of two neighbouring loads make up is one load, if no effect has come since.
+pub fn funnel_of_loads(b: &mut Builder, e: Expr) -> Option<Value> {
+    let &[high, low, count] = e.operands else { return None };
+    let bits = u64::from(e.ty.bits());
+    let address_of = |load| match b.view(load) {
+        (Op::Load, &[address]) if b.has_one_use(load) && b.is_in_epoch(load) => {
+            Some(b.base_and_offset(address))
+        }
+        _ => None,
+    };
+    let (count, (base, start)) = (b.bits_of(count)? % bits, address_of(low)?);
+    let is_next = address_of(high)? == (base, start.wrapping_add(bits as i64 / 8));
+    if e.ty != Type::I64 || count == 0 || count % 8 != 0 || !is_next {
+        return None;
+    }
+    let skipped = if e.op == Op::FunnelLeft { bits - count } else { count };
+    let address = b.offset(base, start.wrapping_add(skipped as i64 / 8));
+    Some(b.load(e.ty, address))
 }
 
 /// `load(p) >> 32` => `zext(load(p + 4))`, if no effect has come since.

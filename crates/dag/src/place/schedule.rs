@@ -20,6 +20,7 @@ pub struct Schedule {
 
 struct Scheduler<'a> {
     dag: &'a Dag,
+    sweep: &'a Sweep,
     out: Vec<Value>,
     is_waiting: Vec<bool>,
     /// Whether a waiting node is a load, or waits with one.
@@ -46,6 +47,7 @@ impl Schedule {
         let out = Vec::with_capacity(dag.node_count());
         let mut scheduler = Scheduler {
             dag,
+            sweep,
             out,
             is_waiting: vec![false; dag.node_count()],
             reads: vec![false; dag.node_count()],
@@ -169,10 +171,12 @@ impl Scheduler<'_> {
             let node = dag.node(value);
             if self.can_wait(node) {
                 self.is_waiting[value.index()] = true;
-                // A load's user stays in its epoch too, so that the load can fold.
+                // A load's only user stays in its epoch too, so that the load can fold.
                 let reads = matches!(node.op, Op::Load)
                     || dag.operands_of(node).iter().any(|operand| {
-                        self.is_waiting[operand.index()] && self.reads[operand.index()]
+                        self.is_waiting[operand.index()]
+                            && self.reads[operand.index()]
+                            && self.sweep.uses(*operand) == 1
                     });
                 self.reads[value.index()] = reads;
                 if reads {

@@ -2,7 +2,7 @@
 
 use std::ops::BitOr;
 
-use faro_isa::{Reg, RegClass, RegSet, Width};
+use faro_isa::{self as isa, Reg, RegClass, RegSet, Width};
 
 use super::dataflow::{self, Direction};
 use crate::ids::{BlockId, IdVec};
@@ -111,9 +111,17 @@ impl Effect {
         };
         let (mut killed, mut read) =
             (implicit.writes, Live([implicit.reads, implicit.wide_reads, widest]));
-        inst.for_each_explicit(|reg, width, role| match role.is_def() {
-            true => killed |= reg,
-            false => read.read(reg, width),
+        // The low half of a sum needs only the low halves of its terms.
+        let limit = match (inst.opcode, inst.operands()) {
+            (Opcode::Native(isa::LEA), &[Operand::Reg(_, width, _), _]) => width,
+            _ => Width::B512,
+        };
+        inst.for_each_explicit(|reg, width, role| {
+            if role.is_def() {
+                killed |= reg;
+            } else {
+                read.read(reg, width.min(limit));
+            }
         });
         for operand in inst.operands() {
             // A byte or a word is merged into the rest, as by `setcc` into a cleared register.
@@ -145,6 +153,11 @@ impl Liveness {
             std::mem::replace(&mut live_in[block], live) != live
         });
         is_settled.then_some(Liveness { effects, live_out })
+    }
+
+    /// The registers of which anything is read after the block.
+    pub fn live_out(&self, block: BlockId) -> RegSet {
+        self.live_out[block].0[0]
     }
 
     /// Walks a block backward. At each copy, `visit` gets the block up to that copy, and what is

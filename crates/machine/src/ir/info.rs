@@ -30,8 +30,8 @@ pub struct Info {
     pub spill_slots: IdVec<SpillSlot, Width>,
     /// Whether the stack pointer moves after the prologue.
     pub has_dynamic_stack: bool,
-    /// Whether any load is volatile or atomic, so that loads may not pass one another.
-    pub has_ordered_loads: bool,
+    /// Whether there is a fence, or a volatile or atomic access, so that no access may pass another.
+    pub has_ordered_accesses: bool,
     /// That of the widest vector operand, if there is any.
     pub vector_width: Option<Width>,
     /// Settled by `reserve-registers`.
@@ -88,7 +88,7 @@ impl Info {
         self.lifetimes.clear();
         self.spill_slots.clear();
         self.has_dynamic_stack = false;
-        self.has_ordered_loads = false;
+        self.has_ordered_accesses = false;
         self.vector_width = None;
         self.debug.clear();
     }

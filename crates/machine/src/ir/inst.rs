@@ -331,6 +331,29 @@ impl<R: Copy, X: Copy> Inst<R, X> {
         self.immediate as u32
     }
 
+    /// The `lea` that gives the same result. It sets no flags, and need not overwrite a source.
+    pub(crate) fn as_lea(&self) -> Option<Self>
+    where
+        X: Default,
+    {
+        let (Opcode::Native(op), &[Operand::Tied { result, source, width }, other]) =
+            (self.opcode, self.operands())
+        else {
+            return None;
+        };
+        let address = match (op, other, self.immediate) {
+            _ if width < Width::B32 => return None,
+            (isa::ADD, Operand::Reg(index, ..), _) => Address::indexed(Some(source), index, 1),
+            (isa::ADD, Operand::Imm, number) => Address::at(source, number.try_into().ok()?),
+            (isa::SUB, Operand::Imm, number) => Address::at(source, (-number).try_into().ok()?),
+            (isa::SHL, Operand::Imm, 1) => Address::indexed(Some(source), source, 1),
+            (isa::SHL, Operand::Imm, count @ (2 | 3)) => Address::indexed(None, source, 1 << count),
+            _ => return None,
+        };
+        let lea = Inst::native(isa::LEA, &[Operand::def(result, width), Operand::Mem(0)]);
+        Some(lea.with_address(address).in_place_of(self))
+    }
+
     /// The operands that its form lists: all but the mask.
     #[inline]
     pub fn listed_operands(&self) -> &[Operand<R>] {

@@ -165,6 +165,9 @@ pub struct Extra {
     pub(crate) has_fixed_explicit: bool,
     /// For each class, whether `spill` has found that no value of it lives across the instruction.
     pub(crate) is_uncrossed: [bool; 3],
+    /// For a `test`: whether its operand is a sum or a difference that is poison if it overflows
+    /// as a signed number. The flags of that arithmetic then answer signed questions too.
+    pub tests_exact_sum: bool,
     /// The physical registers that it changes, beside its results.
     pub clobbers: RegSet,
     /// Instructions with the same key compute the same results and flags.

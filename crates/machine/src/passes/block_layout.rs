@@ -6,6 +6,7 @@ use faro_isa::Reg;
 use crate::ids::{BlockId, IdVec};
 use crate::ir::Code;
 use crate::ir::allocated::{Function, Implicit};
+use crate::ir::cfg::Cfg;
 use crate::ir::inst::Opcode;
 
 /// An unconditional jump is an instruction more as well as a taken branch.
@@ -54,6 +55,8 @@ struct Chains {
 
 impl Chains {
     /// Joins blocks along the heaviest edges first. A loop opens at its lightest edge, which rotates it.
+    ///
+    /// An edge that skips a block counts for less, since by way of that block two edges fall through.
     fn new(function: &Function, blocks: impl Iterator<Item = BlockId>) -> Chains {
         let cfg = &function.code.cfg;
         let mut candidates: Vec<(f32, BlockId, BlockId)> = Vec::new();
@@ -66,10 +69,12 @@ impl Chains {
                 }
                 _ => continue,
             };
-            for edge in edges {
+            for (index, edge) in edges.iter().enumerate() {
                 // Cold code never splits a warm chain.
                 if cfg.blocks[block].is_cold() == cfg.blocks[edge.target].is_cold() {
-                    candidates.push((weight * edge.probability, block, edge.target));
+                    let detour = if edges.len() == 2 { edges[1 - index].target } else { block };
+                    let lost = if detour == block { 0.0 } else { flow(cfg, detour, edge.target) };
+                    candidates.push((weight * edge.probability - lost, block, edge.target));
                 }
             }
         }
@@ -88,6 +93,12 @@ impl Chains {
         }
         chains
     }
+}
+
+/// How often a jump or a branch goes from one block to the other.
+fn flow(cfg: &Cfg, from: BlockId, to: BlockId) -> f32 {
+    let edges = cfg.edges(from).iter().take(2).filter(|edge| edge.target == to);
+    cfg.frequency(from) * edges.map(|edge| edge.probability).sum::<f32>()
 }
 
 /// Aligns the targets of hot backward jumps, unless the padding would often be run.

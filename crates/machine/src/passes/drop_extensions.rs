@@ -112,6 +112,8 @@ impl CleanBits {
             isa::MOV | isa::MOVZX => source(1),
             isa::AND => source(0).min(source(1)),
             isa::OR | isa::XOR if inst.operands().len() == 2 => source(0).max(source(1)),
+            isa::ADD if inst.operands().len() == 2 => source(0).max(source(1)) + 1,
+            isa::SHL if inst.operands()[1] == Operand::Imm => source(0) + inst.immediate as u8,
             isa::SHR if inst.operands()[1] == Operand::Imm => {
                 source(0).saturating_sub(inst.immediate as u8)
             }

@@ -5,9 +5,10 @@ mod loads;
 
 use faro_isa as isa;
 
+use super::reorder::{Access, is_movable};
 use crate::ids::{IdVec, InstId};
 use crate::ir::inst::{Opcode, Operand};
-use crate::ir::ssa::{Draft, Function, Inst, VReg};
+use crate::ir::ssa::{Function, RegOperandExt, VReg};
 
 pub fn run(function: &mut Function) {
     let uses = function.use_counts();
@@ -16,48 +17,85 @@ pub fn run(function: &mut Function) {
     function.code.sweep();
 }
 
-/// `mov t, [m]; add t, x; mov [m], t` => `add [m], x`
+/// How many instructions before a store are searched for the rest of an update.
+const MAX_DISTANCE: usize = 6;
+
+/// `mov t, [m]; add t, x; mov [m], t` and `add x, [m]; mov [m], x` => `add [m], x`
 ///
-/// The three are adjacent, so no other access comes between the load and the store, and the fused
-/// instruction sets the same flags.
+/// The fused instruction stands where the arithmetic did, and sets the same flags.
 fn fold_updates(function: &mut Function, uses: &IdVec<VReg, u32>) {
-    let windows = function.code.insts.array_windows().enumerate();
-    let found: Vec<_> =
-        windows.filter_map(|(index, three)| Some((index, fused(function, three)?))).collect();
-    for (index, (values, inst)) in found {
-        if values.iter().all(|&value| uses[value] == 1) {
-            function.delete(InstId::from(index));
-            function.replace(InstId::from(index + 1), &inst);
-            function.delete(InstId::from(index + 2));
+    for block in function.code.cfg.blocks.ids() {
+        let body = function.code.cfg.blocks[block].insts;
+        for id in body.iter() {
+            let inst = &function.code.insts[id];
+            if let (Opcode::Native(isa::MOV), [Operand::Mem(_), Operand::Reg(..)]) =
+                (inst.opcode, inst.operands())
+            {
+                fold_update(function, uses, body.start, id);
+            }
         }
     }
 }
 
-/// The value loaded and the value stored, and the one instruction for all three.
-#[inline]
-fn fused(function: &Function, three: &[Inst; 3]) -> Option<([VReg; 2], Draft)> {
-    let [Opcode::Native(isa::MOV), Opcode::Native(op), Opcode::Native(isa::MOV)] =
-        three.each_ref().map(|inst| inst.opcode)
-    else {
+fn fold_update(
+    function: &mut Function,
+    uses: &IdVec<VReg, u32>,
+    start: InstId,
+    store: InstId,
+) -> Option<()> {
+    use isa::{ADC, ADD, AND, OR, SBB, SUB, XOR};
+    let stored = function.operands(&function.code.insts[store])[0].reg();
+    let update = sole_definition(function, uses, stored, start, store)?;
+    let inst = &function.code.insts[update];
+    let Opcode::Native(op @ (ADD | SUB | ADC | SBB | AND | OR | XOR)) = inst.opcode else {
         return None;
     };
-    if !matches!(op, isa::ADD | isa::SUB | isa::ADC | isa::SBB | isa::AND | isa::OR | isa::XOR) {
+    let mut fused = function.decode(inst);
+    let &[Operand::Tied { source, width, .. }, other] = fused.operands() else { return None };
+    let (load, other) = match other {
+        Operand::Mem(_) if op.commutes() => (update, Operand::read(source, width)),
+        Operand::Mem(_) => return None,
+        _ => {
+            let load = sole_definition(function, uses, source, start, update)?;
+            (function.code.insts[load].opcode == Opcode::Native(isa::MOV))
+                .then_some((load, other))?
+        }
+    };
+    let read = Access::of(function, &function.code.insts[load])?;
+    let written = Access::of(function, &function.code.insts[store])?;
+    let is_same_place = (read.address, read.bytes) == (written.address, written.bytes)
+        && u32::from(written.bytes) == width.bytes();
+    let is_in_the_way = |id: InstId| {
+        let inst = &function.code.insts[id];
+        !is_movable(function, inst)
+            || Access::of(function, inst).is_some_and(|own| own.conflicts_with(function, &written))
+    };
+    let mut between = (load.0 + 1..store.0).map(InstId).filter(|&id| id != update);
+    if !is_same_place || between.any(is_in_the_way) {
         return None;
     }
-    let [load, update, store] = three.each_ref().map(|inst| function.decode(inst));
-    let (
-        &[Operand::Reg(old, width, _), place @ Operand::Mem(_)],
-        &[Operand::Tied { result, source, width: at }, other @ (Operand::Imm | Operand::Reg(..))],
-    ) = (load.operands(), update.operands())
-    else {
+    fused.address = written.address;
+    fused.operands_mut().copy_from_slice(&[Operand::memory(width), other]);
+    if load != update {
+        function.delete(load);
+    }
+    function.replace(update, &fused);
+    function.delete(store);
+    Some(())
+}
+
+/// The instruction shortly before `user` whose explicit result is the value, if nothing else uses it.
+#[inline]
+fn sole_definition(
+    function: &Function,
+    uses: &IdVec<VReg, u32>,
+    value: VReg,
+    start: InstId,
+    user: InstId,
+) -> Option<InstId> {
+    if uses[value] != 1 {
         return None;
-    };
-    let is_chain = (source, at) == (old, width)
-        && store.operands() == [place, Operand::read(result, width)]
-        && load.address == store.address;
-    is_chain.then(|| {
-        let mut inst = update.with_address(load.address);
-        inst.operands_mut().copy_from_slice(&[place, other]);
-        ([old, result], inst)
-    })
+    }
+    let mut earlier = (start.0..user.0).rev().take(MAX_DISTANCE).map(InstId);
+    earlier.find(|&id| function.results(&function.code.insts[id]).next() == Some(value))
 }

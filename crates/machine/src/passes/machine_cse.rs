@@ -35,6 +35,7 @@ pub fn run(function: &mut Function) {
     for block in function.code.cfg.blocks.ids() {
         let mut writer = function.code.cfg.only_predecessor(block).and_then(|only| writers[only]);
         let body = function.code.cfg.blocks[block].insts;
+        compares::gather(function, body);
         for id in body.iter() {
             let inst = &function.code.insts[id];
             let (key, writes_flags) = (inst.extra.cse_key, inst.writes_flags());

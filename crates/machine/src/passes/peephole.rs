@@ -2,7 +2,7 @@
 
 use faro_isa::{self as isa, Flags, Reg, Width};
 
-use crate::ir::allocated::{Function, Inst, Move, Storage};
+use crate::ir::allocated::{Function, Inst};
 use crate::ir::inst::{Address, Anchor, Opcode, Operand};
 
 /// Which flags a later instruction reads.
@@ -22,11 +22,9 @@ pub fn run(function: &mut Function) {
             if live.any && index > 0 {
                 hoist_zero(&mut body[index - 1..=index]);
             }
-            let (before, rest) = body.split_at_mut(index);
-            let inst = &mut rest[0];
+            let inst = &mut body[index];
             let (read, writes_flags) = (inst.flags_read(), inst.writes_flags());
-            let merged = if live.any { None } else { absorb_copy(before, inst) };
-            if let Some(mut shorter) = merged.or_else(|| shorter(inst, live)) {
+            if let Some(mut shorter) = shorter(inst, live) {
                 shorter.sets_live_flags = inst.sets_live_flags && live.any;
                 *inst = shorter.in_place_of(inst);
             }
@@ -34,7 +32,6 @@ pub fn run(function: &mut Function) {
             live.carry = (live.carry && !writes_flags) || read.intersects(Flags::CF);
         }
     }
-    function.code.sweep();
 }
 
 /// `cmp ..; mov r, 0` => `mov r, 0; cmp ..`, where the `mov` can then become `xor`.
@@ -107,39 +104,4 @@ fn shorter(inst: &Inst, live: LiveFlags) -> Option<Inst> {
         }
         _ => None,
     }
-}
-
-/// `mov d, a; ..; add d, b` => `lea d, [a + b]`, and deletes the copy.
-#[inline]
-fn absorb_copy(before: &mut [Inst], inst: &Inst) -> Option<Inst> {
-    const MAX_DISTANCE: usize = 6;
-    let (Opcode::Native(op @ (isa::ADD | isa::SHL)), &[Operand::Tied { result, width, .. }, other]) =
-        (inst.opcode, inst.operands())
-    else {
-        return None;
-    };
-    let names_result = |earlier: &Inst| (earlier.reads() | earlier.writes()).contains(result);
-    let distance = before.iter().rev().take(MAX_DISTANCE).position(names_result)?;
-    let (copy, between) = before.split_at_mut(before.len() - 1 - distance).1.split_first_mut()?;
-    let Move { to: Storage::Reg(to), from: Storage::Reg(from), .. } = copy.as_move()? else {
-        return None;
-    };
-    let address = match other {
-        _ if result != to || width < Width::B32 => return None,
-        _ if between.iter().any(|earlier| earlier.writes().contains(from)) => return None,
-        Operand::Imm if op == isa::SHL && inst.immediate == 1 => {
-            Address::indexed(Some(from), from, 1)
-        }
-        _ if op == isa::SHL => return None,
-        Operand::Imm => Address::at(from, inst.immediate as i32),
-        Operand::Reg(index, ..) => {
-            Address::indexed(Some(from), if index == to { from } else { index }, 1)
-        }
-        _ => return None,
-    };
-    copy.opcode = Opcode::Deleted;
-    Some(
-        Inst::native(isa::LEA, &[Operand::def(result, width), Operand::Mem(0)])
-            .with_address(address),
-    )
 }

@@ -1,8 +1,9 @@
 //! Drops the copies whose result is dead, merges others into the instruction before them, and narrows
-//! the rest to the bytes that are read.
+//! the rest to the bytes that are read. [`absorb_copies`] then looks further afield.
 
 use faro_isa::{self as isa, Reg, RegClass, Width};
 
+use super::absorb_copies;
 use crate::analysis::liveness::{Live, Liveness};
 use crate::ir::allocated::{Function, Inst, Move, Storage};
 use crate::ir::inst::{Address, Anchor, Opcode, Operand, Role};
@@ -14,6 +15,7 @@ pub fn run(function: &mut Function) {
     let Some(mut liveness) = Liveness::new(function) else { return };
     for block in function.code.cfg.blocks.ids() {
         liveness.walk_copies(function, block, trim);
+        absorb_copies::in_block(function.code.body_mut(block), liveness.live_out(block));
     }
     function.code.sweep();
 }

@@ -3,7 +3,7 @@
 //! The register of an `i1` has 0 or 1 in its low byte. Within a tree of logic, only the lowest bit
 //! need be right, so a truncation costs nothing there and the root masks at most once.
 
-use faro_dag::{Flags, Op, Sign, Type, Value};
+use faro_dag::{Flags, IntCond, Op, Sign, Type, Value};
 use faro_isa::{self as isa, Cond, RegClass, Width};
 use faro_machine::Condition;
 use faro_machine::ssa::VReg;
@@ -94,7 +94,15 @@ impl Selector<'_> {
         {
             return self.combine_bytes(logic, depth + 1);
         }
+        let is_inner = || {
+            depth < MAX_DEPTH
+                && self.is_absorbable(value)
+                && self.dag.node(value).block == self.block
+        };
         match self.dag.view(value) {
+            (Op::Select, &[condition, yes, no]) if is_inner() => {
+                self.chosen_byte(condition, [yes, no], depth + 1)
+            }
             (Op::Trunc, &[whole])
                 if self.same_register(value).is_none() && !self.is_wanted(value) =>
             {
@@ -106,9 +114,45 @@ impl Selector<'_> {
         }
     }
 
+    /// A register whose lowest bit is the `i1`.
+    pub(crate) fn lowest_bit(&mut self, value: Value) -> VReg {
+        self.bind(value, self.destination);
+        self.byte(value, 0).reg
+    }
+
+    fn chosen_byte(&mut self, condition: Value, [yes, no]: [Value; 2], depth: u32) -> Byte {
+        let keeps_yes = self.is_better_overwritten(yes, no);
+        let sides = if keeps_yes { [yes, no] } else { [no, yes] };
+        self.bind(sides[0], self.destination);
+        let [kept, moved] = sides.map(|side| self.byte(side, depth));
+        let source = self.unshared(kept.reg);
+        let holds = self.flags(condition);
+        let moves = if keeps_yes { holds.invert() } else { holds };
+        let reg = self.cmov(moves, Width::B32, source, Arg::reg(moved.reg, Width::B32));
+        Byte { reg, spare: kept.spare.max(moved.spare) }
+    }
+
+    pub(super) fn choose_boolean(&mut self, condition: Value, yes: Value, no: Value) -> VReg {
+        let byte = self.chosen_byte(condition, [yes, no], 0);
+        self.cleaned(byte)
+    }
+
+    /// `x < 0` => `x >> 63`, if that needs no copy.
+    pub(crate) fn sign_as_boolean(&mut self, cond: IntCond, x: Value, y: Value) -> Option<VReg> {
+        let ty = self.dag.ty(x);
+        let is_sign = cond == IntCond::Lt(Sign::Signed) && self.dag.is_zero(y);
+        // A sum, and above all a locked one, leaves its sign in the flags.
+        let is_free = self.is_foldable(x) || self.dag.op(x) == Op::Add;
+        (is_sign && ty.bits() >= 32 && self.dies(x) && !is_free).then(|| {
+            let source = self.reg(x);
+            self.tied(isa::SHR, full_width(ty), source, &[Arg::Imm((ty.bits() - 1).into())])
+        })
+    }
+
     /// The two operands, the better one to overwrite first, and the spare bits of the result.
     fn sides(&mut self, logic: Logic, depth: u32) -> (VReg, Arg, Spare) {
         let swaps = !logic.inverts_x && self.tie_merit(logic.y) > self.tie_merit(logic.x);
+        self.bind(if swaps { logic.y } else { logic.x }, self.destination);
         let mut x = self.byte(logic.x, depth);
         if logic.inverts_x {
             x.reg = self.tied(isa::XOR, Width::B8, x.reg, &[Arg::Imm(1)]);
@@ -137,7 +181,11 @@ impl Selector<'_> {
     /// Computes an `i1`, if it is logic on others.
     pub(crate) fn logic(&mut self, value: Value) -> Option<VReg> {
         let byte = self.combine_bytes(self.as_logic(value)?, 0);
-        Some(if byte.spare == Spare::Zeros { byte.reg } else { self.masked(byte.reg) })
+        Some(self.cleaned(byte))
+    }
+
+    fn cleaned(&mut self, byte: Byte) -> VReg {
+        if byte.spare == Spare::Zeros { byte.reg } else { self.masked(byte.reg) }
     }
 
     /// Tests an `i1`, if it is logic that nothing else needs.

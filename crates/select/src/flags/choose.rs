@@ -6,7 +6,7 @@ use faro_machine::ssa::VReg;
 use faro_machine::{Condition, Opcode};
 use faro_x86::native::float_predicate;
 
-use crate::operand::Arg;
+use crate::operand::{Arg, TieMerit};
 use crate::{Selector, full_width};
 
 impl Selector<'_> {
@@ -20,6 +20,9 @@ impl Selector<'_> {
         }
         if let Some(made) = self.logic(self.node) {
             return made;
+        }
+        if ty == Type::I1 {
+            return self.choose_boolean(condition, yes, no);
         }
         if let Some(made) = self.masked_by_sign(ty, condition, yes, no) {
             return made;
@@ -63,7 +66,7 @@ impl Selector<'_> {
             return None;
         };
         let (own, width) = (self.dag.ty(x), full_width(ty));
-        let fits = ty.is_word() && ty != Type::I1 && own.bits() >= width.bits();
+        let fits = ty.is_word() && own.bits() >= width.bits();
         if !fits || !self.dag.is_zero(zero) || !self.dag.is_zero(no) {
             return None;
         }
@@ -75,7 +78,13 @@ impl Selector<'_> {
 
     /// A side that is chosen where `x == y`. If it is the constant `y`, then `x` has it at hand.
     fn equal_register(&mut self, side: Value, x: Value, y: Value) -> Value {
-        let is_computed_only_for_test = self.dag.op(x) == Op::And || self.is_foldable(x);
+        // A long mask is in a register of its own, which the `and` can overwrite.
+        let is_computed_only_for_test = match self.dag.view(x) {
+            (Op::And, &[_, mask]) => {
+                self.dag.bits_of(mask).is_none() || self.immediate(mask).is_some()
+            }
+            _ => self.is_foldable(x),
+        };
         if side != y || !self.dag.is_constant(y) || is_computed_only_for_test {
             return side;
         }
@@ -87,11 +96,12 @@ impl Selector<'_> {
     /// Which side a conditional move should overwrite. Outside a loop, a constant takes a `mov` anyway,
     /// which may as well be to the result, unless the other side is there already.
     pub(crate) fn is_better_overwritten(&self, side: Value, other: Value) -> bool {
-        const FRESH_CONSTANT: u8 = 5;
         let is_in_loop = self.dag.cfg.loop_of(self.block).is_some();
-        let merit = |value| {
-            let is_fresh = self.dag.is_constant(value) && !is_in_loop;
-            if is_fresh { FRESH_CONSTANT } else { 2 * self.tie_merit(value) }
+        let merit = |value| match self.tie_merit(value) {
+            TieMerit::Constant if !is_in_loop && self.dag.is_constant(value) => {
+                (TieMerit::Anywhere, 1)
+            }
+            merit => (merit, 0),
         };
         merit(side) > merit(other)
     }
@@ -115,10 +125,22 @@ impl Selector<'_> {
         let condition = test(self);
         self.keep_flags();
         let condition = if moved == yes { condition } else { condition.invert() };
+        if ty.is_word() {
+            self.cmov(condition, width, source, from)
+        } else {
+            self.tied_pseudo(Opcode::CopyIf(condition), width, source, &[from])
+        }
+    }
+
+    /// `from` if the condition holds of the flags, else `source`.
+    pub(super) fn cmov(
+        &mut self,
+        condition: Condition,
+        width: Width,
+        source: VReg,
+        from: Arg,
+    ) -> VReg {
         match condition {
-            _ if !ty.is_word() => {
-                self.tied_pseudo(Opcode::CopyIf(condition), width, source, &[from])
-            }
             Condition::Simple(cond) => self.tied(cond.cmov(), width, source, &[from]),
             Condition::UnequalOrUnordered => {
                 let partly = self.tied(isa::CMOVNE, width, source, &[from]);

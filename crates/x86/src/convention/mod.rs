@@ -21,6 +21,7 @@ use assign::{ArgLocation, Assignment, SWIFT_ERROR, keeps, swift_error};
 use faro_dag::{
     Builder, Call, FramePlace, Op, Passed, Passing, Reg, Signature, Type, Value, Values,
 };
+use smallvec::SmallVec;
 
 /// The places of a signature's arguments, and of its results unless those go through memory.
 fn assign(subtarget: &Subtarget, signature: &Signature) -> (Assignment, Option<Assignment>) {
@@ -64,7 +65,7 @@ pub fn enter(subtarget: &Subtarget, b: &mut Builder) -> Values {
             &[],
         ))
     };
-    let registers: smallvec::SmallVec<[Option<Value>; 8]> =
+    let registers: SmallVec<[Option<Value>; 8]> =
         arguments.pieces.iter().map(|piece| in_register(b, piece)).collect();
     if b.function.signature.named.is_some() {
         variadic::save_registers(b, &arguments);
@@ -114,7 +115,10 @@ pub fn leave(subtarget: &Subtarget, b: &mut Builder, results: &[Value]) {
     let (mut call, mut operands) = (Call::default(), Values::new());
     if let Some(assignment) = Assignment::of_results(subtarget, &b.function.signature) {
         let pieces = split(b, &assignment, results.iter().copied());
+        let bits: SmallVec<[u8; 8]> =
+            assignment.cuts.iter().flat_map(|cut| cut.significant_bits()).collect();
         for (i, register) in assignment.in_registers() {
+            call.result_bits.push(bits[i]);
             call.arguments.push(register);
             operands.push(pieces[i]);
         }

@@ -76,6 +76,13 @@ impl Cut {
         }
     }
 
+    /// For each piece, how many low bits the receiver may look at, or 64 for all.
+    pub fn significant_bits(self) -> impl Iterator<Item = u8> {
+        let has_junk = self.whole.is_int() && !self.whole.is_vector() && self.extension.is_none();
+        (0..self.count as u32)
+            .map(move |i| if has_junk { (self.whole.bits() - 64 * i).min(64) as u8 } else { 64 })
+    }
+
     /// The integer that the pieces fill.
     fn filled(self) -> Type {
         Type::int(self.piece.bits() * self.count as u32)

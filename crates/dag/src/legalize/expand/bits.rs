@@ -1,6 +1,6 @@
 //! Counting and reversing bits, by shifts and masks.
 
-use crate::{Builder, Expr, Flags, Op, Sign, Value};
+use crate::{Builder, Expr, Flags, Op, Sign, Type, Value};
 
 const SHR: Op = Op::Shr(Sign::Unsigned);
 
@@ -32,6 +32,17 @@ pub(super) fn node(b: &mut Builder, op: Op, x: Value) -> Option<Value> {
         }
         _ => return None,
     })
+}
+
+/// The reverse of a number of up to four bits, in the low bits of the result. A constant has an entry
+/// of four bits for each number.
+pub(super) fn reversed_by_table(b: &mut Builder, x: Value, bits: u32) -> Value {
+    let entry = |number: u64| number.reverse_bits() >> (64 - bits) << (4 * number);
+    let ty = if bits == 4 { Type::I64 } else { Type::I32 };
+    let table = b.constant(ty, (0..1 << bits).map(entry).sum());
+    let index = b.convert(Sign::Unsigned, x, ty);
+    let position = b.binary_with(Op::Shl, index, 2);
+    b.binary(SHR, table, position)
 }
 
 /// Every other field of `width` bits, from the lowest: `0x55..`, `0x33..`, `0x0f..`.

@@ -148,6 +148,8 @@ fn unsigned(b: &mut Builder, x: Value, divisors: &[i128]) -> Value {
     // Shifting out an even divisor's zeros first makes room for the factor.
     let plan = |&divisor: &i128| match Reciprocal::new(divisor as u64, limit, width) {
         whole if whole.fits(width) || divisor.count_ones() == 1 => (0, whole),
+        // The wider word has room in any case.
+        whole if ty.is_word() && width <= 16 => (0, whole),
         _ => {
             let zeros = divisor.trailing_zeros();
             (zeros, Reciprocal::new((divisor >> zeros) as u64, limit >> zeros, width))
@@ -156,7 +158,7 @@ fn unsigned(b: &mut Builder, x: Value, divisors: &[i128]) -> Value {
     let plans: PerLane<(u32, Reciprocal)> = divisors.iter().map(plan).collect();
     let x = with_lanes(b, Op::Shr(Unsigned), x, &plans, |&(zeros, _)| zeros.into());
     if ty.is_word() && width <= 32 {
-        return in_wider_word(b, Unsigned, x, plans[0].1);
+        return in_wider_word(b, Unsigned, x, plans[0].1).0;
     }
     let mut high = with_lanes(b, Op::MulHigh(Unsigned), x, &plans, |(_, r)| r.factor as u64);
     // A factor's extra bit adds `x`. The sum is halved on the way, so that it cannot overflow.
@@ -171,20 +173,26 @@ fn unsigned(b: &mut Builder, x: Value, divisors: &[i128]) -> Value {
     with_lanes(b, Op::Shr(Unsigned), high, &plans, |(_, r)| u64::from(r.shift) - is_halved(r))
 }
 
-/// The scaled product of a scalar of at most 32 bits, by one multiplication in a wider word.
-fn in_wider_word(b: &mut Builder, sign: Sign, x: Value, r: Reciprocal) -> Value {
+/// The scaled product of a scalar of at most 32 bits, by one multiplication in a wider word, and the
+/// scalar in that word.
+fn in_wider_word(b: &mut Builder, sign: Sign, x: Value, r: Reciprocal) -> (Value, Value) {
     let ty = b.ty(x);
     let product_bits = ty.bits() + (128 - r.factor.leading_zeros());
     let shift = ty.bits() + r.shift;
     let word = if product_bits <= 32 && shift < 32 { Type::I32 } else { Type::I64 };
-    let wide = b.convert(sign, x, word);
+    let is_lossless = b.flags(x).contains(if sign == Signed { Flags::NSW } else { Flags::NUW });
+    let untruncated = match b.view(x) {
+        (Op::Trunc, &[whole]) if is_lossless && b.ty(whole).is_word() => whole,
+        _ => x,
+    };
+    let wide = b.convert(sign, untruncated, word);
     let quotient = if product_bits <= 64 && shift < 64 {
         let product = b.binary_with(Op::Mul, wide, r.factor as u64);
         b.binary_with(Op::Shr(sign), product, shift.into())
     } else {
         b.binary_with(Op::MulHigh(sign), wide, (r.factor as u64) << (64 - shift))
     };
-    b.convert(sign, quotient, ty)
+    (b.convert(sign, quotient, ty), wide)
 }
 
 /// Divides by the magnitude, rounding down; adds one where `x` is negative; then applies the sign.
@@ -201,16 +209,18 @@ fn signed(b: &mut Builder, x: Value, divisors: &[i128]) -> Value {
         d => Reciprocal::new(d, ty.sign_bit() - 1, width),
     };
     let plans: PerLane<Reciprocal> = divisors.iter().map(plan).collect();
-    let floor = if ty.is_word() && width <= 32 {
+    let (floor, signed) = if ty.is_word() && width <= 32 {
         in_wider_word(b, Signed, x, plans[0])
     } else {
         let high = with_lanes(b, Op::MulHigh(Signed), x, &plans, |r| r.factor as u64);
         // A factor with its top bit set was taken as negative, which subtracted `x`.
         let missing = with_lanes(b, Op::And, x, &plans, |r| if r.fits(width - 1) { 0 } else { !0 });
         let high = b.binary(Op::Add, high, missing);
-        with_lanes(b, Op::Shr(Signed), high, &plans, |r| r.shift.into())
+        (with_lanes(b, Op::Shr(Signed), high, &plans, |r| r.shift.into()), x)
     };
-    let mask = sign_mask(b, x);
+    // The extended copy is free to be overwritten.
+    let mask = sign_mask(b, signed);
+    let mask = b.convert(Signed, mask, ty);
     if divisors.iter().all(|&divisor| divisor < 0) {
         return b.binary(Op::Sub, mask, floor);
     }

@@ -70,6 +70,9 @@ pub fn widened(b: &mut Builder, e: Expr, bits: u32) -> Option<Value> {
             operands[0] = b.binary(Op::Or, operands[0], stop);
             b.make(e.op, wide, &operands)
         }
+        Op::BitReverse if narrow.is_word() && narrow.bits() <= 4 => {
+            bits::reversed_by_table(b, operands[0], narrow.bits())
+        }
         Op::ByteSwap | Op::BitReverse => {
             let reversed = b.make(e.op, wide, &operands);
             b.binary_with(Op::Shr(Unsigned), reversed, spare)
@@ -173,6 +176,11 @@ fn saturating(b: &mut Builder, checked: Checked, sign: Sign, x: Value, y: Value)
         };
         return b.binary(checked.op(), clamped, y);
     }
+    if ty.is_word() && (checked, sign, b.bits_of(y)) == (Checked::Sub, Unsigned, Some(1)) {
+        let is_positive = b.compare_with(IntCond::Ne, x, 0);
+        let step = b.convert(Unsigned, is_positive, ty);
+        return b.binary(Op::Sub, x, step);
+    }
     let (least, greatest) = bounds(b, ty, sign);
     let adds = checked == Checked::Add;
     let limit = match (sign, b.signed_of(y)) {
@@ -203,6 +211,14 @@ fn saturating_shift(b: &mut Builder, sign: Sign, x: Value, amount: Value) -> Val
 
 fn three_way(b: &mut Builder, ty: Type, sign: Sign, x: Value, y: Value) -> Value {
     let greater = b.compare(IntCond::Gt(sign), x, y);
+    // A compare puts its older operand first, so here it is "greater" that comes as a carry.
+    if !ty.is_vector() && sign == Unsigned && y < x && !b.is_constant(y) {
+        let at_least = b.compare(IntCond::Ge(sign), x, y);
+        let [at_least, greater] = [at_least, greater].map(|truth| b.convert(sign, truth, Type::I8));
+        let unless_greater = b.binary_with(Op::Add, at_least, u64::MAX);
+        let order = b.binary(Op::Add, unless_greater, greater);
+        return b.convert(Signed, order, ty);
+    }
     let less = b.compare(IntCond::Lt(sign), x, y);
     // A true scalar is cheapest as the byte 1, and a true lane as -1.
     let (extension, work, pair) = if ty.is_vector() {

@@ -58,7 +58,7 @@ pub(super) fn arithmetic(b: &mut Builder, e: Expr) -> Option<Value> {
         }
         _ => return None,
     };
-    Some(b.call_runtime(name_for(names, e.ty)?, e.ty, e.operands))
+    Some(b.call_arithmetic(name_for(names, e.ty)?, e.ty, e.operands))
 }
 
 /// libgcc's ordering compares signal a quiet NaN, so they are given none.
@@ -92,7 +92,7 @@ fn compare(b: &mut Builder, cond: FloatCond, operands: &[Value]) -> Value {
         (_, true, true) => ("__getf2", IntCond::Ge(SIGNED)),
         _ => ("__eqtf2", IntCond::Eq),
     };
-    let order = b.call_runtime(name, Type::I32, operands);
+    let order = b.call_arithmetic(name, Type::I32, operands);
     b.compare_with(if inverts { test.invert() } else { test }, order, 0)
 }
 
@@ -118,5 +118,5 @@ pub(super) fn conversion(b: &mut Builder, e: Expr) -> Option<Value> {
         (Op::IntToFloat(Unsigned), Type::I128, _) => (libgcc!("__floatunti", ""), e.ty),
         _ => return None,
     };
-    Some(b.call_runtime(name_for(names, float)?, e.ty, e.operands))
+    Some(b.call_arithmetic(name_for(names, float)?, e.ty, e.operands))
 }

@@ -1,6 +1,6 @@
 //! Integers that fill two or more 64-bit limbs.
 
-use super::{constant_limbs, expand, join, loops, parts};
+use super::{division, expand, join, loops, parts};
 use crate::Sign::{Signed, Unsigned};
 use crate::{Builder, Checked, Dag, Expr, IntCond, Op, Sign, Type, Value, Values};
 
@@ -24,7 +24,7 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
             product(b, &x, &y)
         }
         Op::MulHigh(Signed) => return Some(signed_high_half(b, e.operands[0], e.operands[1])),
-        Op::Div(sign) | Op::Rem(sign) => return Some(divide(b, e, sign, &x, &y)),
+        Op::Div(sign) | Op::Rem(sign) => return Some(division::divide(b, e, sign, &x, &y)),
         Op::Shl | Op::Shr(_) => {
             let is_signed = e.op == Op::Shr(Signed);
             let fill = if is_signed {
@@ -34,7 +34,11 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
             };
             let filling = Values::from_elem(fill, x.len());
             let leaves_only_sign = is_signed && b.bits_of(y[0]) == Some((e.ty.bits() - 1).into());
-            if leaves_only_sign { filling } else { shift(b, e.op, &x, &filling, y[0]) }
+            match x[..] {
+                _ if leaves_only_sign => filling,
+                [low, high] if !b.is_constant(y[0]) => shift_pair(b, e.op, [low, high], fill, y[0]),
+                _ => shift(b, e.op, &x, &filling, y[0]),
+            }
         }
         Op::FunnelLeft | Op::FunnelRight if x.len().is_power_of_two() => {
             let (kept, entering) = if e.op == Op::FunnelLeft { (x, y) } else { (y, x) };
@@ -52,13 +56,16 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
         Op::Overflows(Checked::Mul, Unsigned) if x.len() == 2 => {
             return Some(product_overflows(b, &x, &y));
         }
+        Op::Overflows(Checked::Mul, Signed) if x.len() == 2 => {
+            return Some(signed_product_overflows(b, &x, &y));
+        }
         _ => return None,
     };
     Some(join(b, e.ty, &limbs))
 }
 
 /// The number of limbs below those that are zero.
-fn significant(dag: &Dag, limbs: &[Value]) -> usize {
+pub(super) fn significant(dag: &Dag, limbs: &[Value]) -> usize {
     limbs.iter().rposition(|&limb| !dag.is_zero(limb)).map_or(0, |top| top + 1)
 }
 
@@ -128,6 +135,35 @@ fn product_overflows(b: &mut Builder, x: &[Value], y: &[Value]) -> Value {
     b.binary(Op::Or, has_excess, carries)
 }
 
+/// A signed product of two limbs each. It overflows if both factors are beyond `2^64` in magnitude.
+/// Otherwise it is within `2^191`, so its third limb tells: that must only repeat the sign.
+fn signed_product_overflows(b: &mut Builder, x: &[Value], y: &[Value]) -> Value {
+    if as_signed_word(b, x).is_some() && as_signed_word(b, y).is_some() {
+        return b.constant(Type::I1, 0);
+    }
+    let mut third = b.binary(Op::Mul, x[1], y[1]);
+    let excesses = [(x[1], y[0]), (y[1], x[0])].map(|(high, other_low)| {
+        // Read as unsigned, a negative limb has added the other factor's low limb.
+        let sign = expand::sign_mask(b, high);
+        let surplus = b.binary(Op::And, sign, other_low);
+        third = b.binary(Op::Sub, third, surplus);
+        b.binary(Op::Xor, high, sign)
+    });
+    let is_short = b.compare_with(IntCond::Eq, excesses[1], 0);
+    let excess = b.select(is_short, excesses[1], excesses[0]);
+    let [left, right] = [(x[1], y[0]), (x[0], y[1])]
+        .map(|(x, y)| [Op::Mul, Op::MulHigh(Unsigned)].map(|op| b.binary(op, x, y)));
+    let cross = chain(b, Checked::Add, &left, &right);
+    let cross = [0, 1].map(|i| b.make(Op::Result(i), Type::I64, &[cross]));
+    let carried = b.binary(Op::MulHigh(Unsigned), x[0], y[0]);
+    let total = chain(b, Checked::Add, &cross, &[carried, third]);
+    let [second, third] = [0, 1].map(|i| b.make(Op::Result(i), Type::I64, &[total]));
+    let sign = expand::sign_mask(b, second);
+    let difference = b.binary(Op::Xor, third, sign);
+    let either = b.binary(Op::Or, excess, difference);
+    b.compare_with(IntCond::Ne, either, 0)
+}
+
 /// Read as unsigned, a negative factor is too large by `2^width`, which adds the other to the high half.
 fn signed_high_half(b: &mut Builder, x: Value, y: Value) -> Value {
     let unsigned = b.binary(Op::MulHigh(Unsigned), x, y);
@@ -143,8 +179,11 @@ fn product(b: &mut Builder, x: &[Value], y: &[Value]) -> Values {
         return [b.binary(Op::Mul, x, y), b.binary(Op::MulHigh(Signed), x, y)][..].into();
     }
     if x.len() == 2 {
-        let terms = high_limb_terms(b, x, y);
-        return [b.binary(Op::Mul, x[0], y[0]), b.make(Op::Add, Type::I64, &terms)][..].into();
+        let high = tested_high_limb(b, x, y).unwrap_or_else(|| {
+            let terms = high_limb_terms(b, x, y);
+            b.make(Op::Add, Type::I64, &terms)
+        });
+        return [b.binary(Op::Mul, x[0], y[0]), high][..].into();
     }
     let zero = b.constant(Type::I64, 0);
     let mut total = Values::from_elem(zero, x.len());
@@ -158,6 +197,31 @@ fn product(b: &mut Builder, x: &[Value], y: &[Value]) -> Values {
     total
 }
 
+/// The high limb of a product of two limbs each, if [`signed_product_overflows`] has just made it.
+fn tested_high_limb(dag: &Builder, x: &[Value], y: &[Value]) -> Option<Value> {
+    const NEIGHBOURHOOD: usize = 16;
+    let lowest_terms = |sum| match dag.view(sum) {
+        (Op::Result(0), &[chain]) => match dag.view(chain) {
+            (Op::CarryChain(Checked::Add), &[first, second, _, _]) => Some([first, second]),
+            _ => None,
+        },
+        _ => None,
+    };
+    let is = |value, op, x, y| {
+        dag.view(value) == (op, &[x, y][..]) || dag.view(value) == (op, &[y, x][..])
+    };
+    // Debug notes may add constants, so those do not count.
+    let recent = dag.body(dag.block()).rev().filter(|&value| !dag.is_constant(value));
+    recent.take(NEIGHBOURHOOD).find(|&sum| {
+        lowest_terms(sum).is_some_and(|[cross, carried]| {
+            is(carried, Op::MulHigh(Unsigned), x[0], y[0])
+                && lowest_terms(cross).is_some_and(|[left, right]| {
+                    is(left, Op::Mul, x[1], y[0]) && is(right, Op::Mul, x[0], y[1])
+                })
+        })
+    })
+}
+
 /// The low limb, if there are two and the other only repeats its sign.
 fn as_signed_word(dag: &Dag, limbs: &[Value]) -> Option<Value> {
     let &[low, high] = limbs else { return None };
@@ -168,63 +232,28 @@ fn as_signed_word(dag: &Dag, limbs: &[Value]) -> Option<Value> {
     repeats_sign.then_some(low)
 }
 
-fn divide(b: &mut Builder, e: Expr, sign: Sign, x: &[Value], y: &[Value]) -> Value {
-    if let Some(limbs) = constant_limbs(b, e.operands[1]) {
-        let zero_limbs = limbs.iter().take_while(|&&limb| limb == 0).count();
-        let log = 64 * zero_limbs as u32 + limbs.get(zero_limbs).map_or(0, |l| l.trailing_zeros());
-        let ones: u32 = limbs.iter().map(|limb| limb.count_ones()).sum();
-        let is_negative = sign == Signed && ones != 0 && log + ones == e.ty.bits();
-        if ones == 1 || is_negative {
-            return expand::divide_by_power_of_two(b, e, log, is_negative);
-        }
-        if let (Unsigned, &[divisor @ (1..), 0]) = (sign, &limbs[..])
-            && u64::MAX.is_multiple_of(divisor >> log)
-            && significant(b, x) == 2
-        {
-            return divide_by_sum_of_limbs(b, e, divisor);
-        }
-    }
-    let is_quotient = matches!(e.op, Op::Div(_));
-    if significant(b, x) <= 1 && significant(b, y) <= 1 {
-        let result = b.binary(if is_quotient { Op::Div } else { Op::Rem }(Unsigned), x[0], y[0]);
-        return b.convert(Unsigned, result, e.ty);
-    }
-    if e.ty != Type::I128 {
-        return loops::divide(b, e, sign);
-    }
-    let name = match (is_quotient, sign) {
-        (true, Signed) => "__divti3",
-        (true, Unsigned) => "__udivti3",
-        (false, Signed) => "__modti3",
-        (false, Unsigned) => "__umodti3",
+/// Shifts two limbs within themselves, and then by a whole one. This way round, constant limbs are
+/// shifted as they are, and one limb of the result needs only one select.
+fn shift_pair(
+    b: &mut Builder,
+    op: Op,
+    [low, high]: [Value; 2],
+    fill: Value,
+    amount: Value,
+) -> Values {
+    let within = b.binary_with(Op::And, amount, 63);
+    let (funnel, last) =
+        if op == Op::Shl { (Op::FunnelLeft, low) } else { (Op::FunnelRight, high) };
+    let first = if op != Op::Shl && b.is_zero(high) {
+        b.binary(Op::Shr(Unsigned), low, within)
+    } else {
+        b.make(funnel, Type::I64, &[high, low, amount])
     };
-    b.call_runtime(name, e.ty, e.operands)
-}
-
-/// An unsigned `i128` by a divisor whose odd part leaves 1 of `2^64`, as 3, 5 and 10 do. By that part,
-/// the sum of the limbs has the same remainder as the whole. What is left divides exactly.
-fn divide_by_sum_of_limbs(b: &mut Builder, e: Expr, divisor: u64) -> Value {
-    let (x, shift) = (e.operands[0], u64::from(divisor.trailing_zeros()));
-    let odd = divisor >> shift;
-    let reduced = b.binary_with(Op::Shr(Unsigned), x, shift);
-    let limbs = parts(b, reduced);
-    let wrapped = b.make(Op::Add, Type::I64, &limbs);
-    let carry = b.make(Op::Overflows(Checked::Add, Unsigned), Type::I1, &limbs);
-    let zero = b.constant(Type::I64, 0);
-    let chain = b.effect(Op::CarryChain(Checked::Add), &[carry, wrapped, zero]);
-    let sum = b.make(Op::Result(0), Type::I64, &[chain]);
-    let remainder = b.binary_with(Op::Rem(Unsigned), sum, odd);
-    if e.op == Op::Rem(Unsigned) {
-        let raised = b.binary_with(Op::Shl, remainder, shift);
-        let shifted_out = b.binary_with(Op::And, parts(b, x)[0], (1 << shift) - 1);
-        let whole = b.binary(Op::Or, raised, shifted_out);
-        return b.convert(Unsigned, whole, e.ty);
-    }
-    let remainder = b.convert(Unsigned, remainder, e.ty);
-    let multiple = b.binary(Op::Sub, reduced, remainder);
-    let inverse = expand::inverse_of_odd(odd.into());
-    let inverse = b.wide_constant(e.ty, &[inverse as u64, (inverse >> 64) as u64]);
-    b.binary(Op::Mul, multiple, inverse)
+    let last = b.binary(op, last, within);
+    let bit = b.binary_with(Op::And, amount, 64 & b.max_value(amount));
+    let moves = b.compare_with(IntCond::Ne, bit, 0);
+    let (first, last) = (b.select(moves, last, first), b.select(moves, fill, last));
+    Values::from_slice(&if op == Op::Shl { [last, first] } else { [first, last] })
 }
 
 /// Shifts `kept`, with the bits of `entering` following it in: first by whole limbs, in a stage for
@@ -251,6 +280,15 @@ fn shift(b: &mut Builder, op: Op, kept: &[Value], entering: &[Value], amount: Va
         Op::Shl | Op::Shr(_) if i + 1 == kept.len() => b.binary(op, line[i], within),
         _ if b.is_zero(line[i + 1]) => {
             b.binary(if is_left { Op::Shl } else { Op::Shr(Unsigned) }, line[i], within)
+        }
+        _ if b.is_zero(line[i])
+            && let Some(count) = b.bits_of(within) =>
+        {
+            b.binary_with(
+                if is_left { Op::Shr(Unsigned) } else { Op::Shl },
+                line[i + 1],
+                64 - count,
+            )
         }
         _ if is_left => b.make(Op::FunnelLeft, Type::I64, &[line[i], line[i + 1], amount]),
         _ => b.make(Op::FunnelRight, Type::I64, &[line[i + 1], line[i], amount]),

@@ -34,12 +34,45 @@ pub(super) fn store(b: &mut Builder, e: Expr) -> Value {
         clean_parts(b, Sign::Unsigned, value)
     };
     for (i, &part) in parts.iter().enumerate() {
+        if e.op == Op::Store && b.is_unspecified(part) {
+            continue;
+        }
         for (ty, offset) in pieces(ty, i) {
             let address = b.offset(base, 8 * i as i64 + i64::from(offset));
-            let piece = b.binary_with(Op::Shr(Sign::Unsigned), part, (8 * offset).into());
-            let piece = b.convert(Sign::Unsigned, piece, ty);
+            let is_whole = ty == b.ty(part);
+            let found = if is_whole { None } else { piece_at_hand(b, part, 8 * offset, ty, 0) };
+            let piece = found.unwrap_or_else(|| {
+                let shifted = b.binary_with(Op::Shr(Sign::Unsigned), part, (8 * offset).into());
+                b.convert(Sign::Unsigned, shifted, ty)
+            });
             b.build(Expr { operands: &[address, piece], ..e });
         }
     }
     base
+}
+
+/// The bits of a word from `start` on, if it is logic on pieces that need not be put together first,
+/// as those of a load are.
+fn piece_at_hand(b: &mut Builder, word: Value, start: u32, ty: Type, depth: u32) -> Option<Value> {
+    const MAX_DEPTH: u32 = 5;
+    match b.view(word) {
+        _ if depth > MAX_DEPTH => None,
+        (Op::Const(bits), _) => Some(b.constant(ty, bits >> start)),
+        (Op::Extend(Sign::Unsigned), &[narrow]) if start >= b.ty(narrow).bits() => {
+            Some(b.constant(ty, 0))
+        }
+        (Op::Extend(Sign::Unsigned), &[narrow]) if start == 0 => {
+            Some(b.convert(Sign::Unsigned, narrow, ty))
+        }
+        (Op::Shl, &[x, count]) => match u32::try_from(b.bits_of(count)?).ok()? {
+            count if count >= start + ty.bits() => Some(b.constant(ty, 0)),
+            count => piece_at_hand(b, x, start.checked_sub(count)?, ty, depth + 1),
+        },
+        (op @ (Op::And | Op::Or | Op::Xor), &[x, y]) => {
+            let x = piece_at_hand(b, x, start, ty, depth + 1)?;
+            let y = piece_at_hand(b, y, start, ty, depth + 1)?;
+            Some(b.binary(op, x, y))
+        }
+        _ => None,
+    }
 }

@@ -4,6 +4,7 @@
 //! bits lies in `i64` limbs, least significant first, the last of which may have junk. An
 //! `x86_fp80` lies in the limbs of an `i80`.
 
+mod division;
 mod limbs;
 mod loops;
 mod memory;

@@ -89,7 +89,7 @@ fn may_pass(function: &Function, fused: &Draft, inst: &Inst) -> bool {
         (
             Opcode::Native(isa::MOV | isa::MOVZX | isa::MOVSX | isa::MOVSXD),
             [Operand::Reg(..), Operand::Mem(_)],
-        ) => !function.info.has_ordered_loads,
+        ) => !function.info.has_ordered_accesses,
         // An instruction that gives nothing is there for its effect.
         (opcode, _) => {
             (matches!(opcode, Opcode::Native(_) | Opcode::Idiom(_)) || opcode.is_copy())

@@ -6,10 +6,11 @@
 use faro_isa::{self as isa, Cond, Width};
 use faro_mc::Reloc;
 
-use crate::ids::{InstId, Span};
-use crate::ir::inst::{Address, Anchor, Opcode, Operand, Role};
-use crate::ir::ssa::{Draft, Function, VReg};
+use crate::ids::{Id, InstId, Span};
+use crate::ir::inst::{Address, Anchor, Opcode, Operand, Role, flags_reach};
+use crate::ir::ssa::{Draft, Function, Inst, RegOperandExt, VReg};
 use crate::passes::forward_flags::rewire;
+use crate::passes::reorder::{self, Members, WINDOW};
 
 /// How many instructions before a compare are looked at.
 const MAX_DISTANCE: usize = 6;
@@ -22,6 +23,8 @@ enum Reading {
     Swapped,
     /// The carry and overflow flags differ.
     ZeroAndSign,
+    /// As that, but the overflow flag is clear too.
+    Signed,
     Zero,
     /// The compare is with this number, and the flags are those of the next.
     OneAbove(i64),
@@ -30,12 +33,23 @@ enum Reading {
 }
 
 impl Reading {
+    /// For a compare with `number`, after one of the same register with `subtrahend`.
+    fn of_neighbour(number: i64, subtrahend: i64) -> Option<Reading> {
+        match subtrahend - number {
+            0 => Some(Reading::Same),
+            1 => Some(Reading::OneAbove(number)),
+            -1 => Some(Reading::OneBelow(number)),
+            _ => None,
+        }
+    }
+
     fn translate(self, cond: Cond) -> Option<Cond> {
         use Cond::{A, Ae, B, Be, E, G, Ge, L, Le, Ne, Ns, S};
         Some(match (self, cond) {
             (Reading::Same, _) => cond,
             (Reading::Swapped, E | Ne | B | Ae | Be | A | L | Ge | Le | G) => cond.swap(),
             (Reading::ZeroAndSign, E | Ne | S | Ns) | (Reading::Zero, E | Ne) => cond,
+            (Reading::Signed, E | Ne | S | Ns | L | Ge | Le | G) => cond,
             // The next number wraps round.
             (Reading::OneAbove(-1) | Reading::OneBelow(0), _) => return None,
             (Reading::OneAbove(0), Ne) | (Reading::OneAbove(_), A) => Ae,
@@ -67,8 +81,80 @@ pub fn stands_in(
     body: Span<InstId>,
 ) -> bool {
     let Some(draft) = decode_compare(function, compare) else { return false };
-    reading(&function.decode(&function.code.insts[writer]), &draft)
-        .is_some_and(|reading| reading.apply(function, compare, body))
+    let writer = function.decode(&function.code.insts[writer]);
+    let is_exact = function.code.insts[compare].extra.tests_exact_sum
+        && matches!(writer.opcode, Opcode::Native(isa::ADD | isa::SUB | isa::NEG));
+    match reading(&writer, &draft) {
+        Some(Reading::ZeroAndSign) if is_exact => Reading::Signed.apply(function, compare, body),
+        Some(reading) => reading.apply(function, compare, body),
+        None => false,
+    }
+}
+
+/// Moves out of the way what overwrites the flags between a compare and an instruction that could
+/// stand in for it, and lets a compare do the work of a sum just after it.
+pub fn gather(function: &mut Function, body: Span<InstId>) {
+    let mut writers = 0;
+    for id in body.iter() {
+        let inst = &function.code.insts[id];
+        let is_compare =
+            inst.sets_live_flags && matches!(inst.opcode, Opcode::Native(isa::CMP | isa::TEST));
+        writers += u32::from(inst.writes_flags());
+        if is_compare && !take_later_sum(function, id, body) && writers > 2 {
+            clear_the_way(function, id, body);
+        }
+    }
+}
+
+/// `cmp x, 4; ..; add t, x, -4` => `sub t, x, 4; ..`
+fn take_later_sum(function: &mut Function, compare: InstId, body: Span<InstId>) -> bool {
+    for id in (compare.0 + 2..body.end.0).take(MAX_DISTANCE).map(InstId) {
+        let sum = &function.code.insts[id];
+        if matches!(sum.opcode, Opcode::Native(isa::ADD | isa::LEA))
+            && is_free(sum)
+            && let Some(test) = decode_compare(function, compare)
+            && let Some((subtraction, reading)) =
+                as_subtraction(function, &function.decode(sum), &test)
+            && reading.apply(function, compare, body)
+        {
+            function.replace(
+                compare,
+                &Draft { sets_live_flags: true, ..subtraction }.in_place_of(&test),
+            );
+            function.delete(id);
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether the instruction is there only for its explicit result.
+fn is_free(inst: &Inst) -> bool {
+    !inst.sets_live_flags && inst.extra.cse_key.is_none() && !inst.has_implicit()
+}
+
+fn clear_the_way(function: &mut Function, compare: InstId, body: Span<InstId>) -> Option<()> {
+    let (insts, end) = (function.code.insts.as_slice(), compare.index());
+    let tested = function.operands(&insts[end]).first()?.reg();
+    let answers = |&index: &usize| {
+        let inst = &insts[index];
+        function.operands(inst).iter().any(|operand| operand.reg() == tested)
+            && inst.writes_flags()
+            && decode_compare(function, compare)
+                .is_some_and(|compare| reading(&function.decode(inst), &compare).is_some())
+    };
+    let start = (body.start.index()..end).rev().take(WINDOW - 1).find(answers)?;
+    let in_the_way = (start + 1..end).filter(|&index| insts[index].writes_flags());
+    let in_the_way: Members = in_the_way.fold(0, |members, index| members | 1 << (index - start));
+    let last_in_the_way = start + in_the_way.checked_ilog2()? as usize;
+    let readers = &insts[end + 1..body.end.index().min(start + WINDOW)];
+    let last_reader = readers[..flags_reach(readers)].iter().rposition(Inst::reads_flags);
+    // Either the earlier instruction moves down past them, or the compare moves up.
+    if !reorder::defer(function, body, start..last_in_the_way + 1, 1, in_the_way) {
+        let window = start..end + 2 + last_reader?;
+        reorder::defer(function, body, window, in_the_way, 1 << (end - start));
+    }
+    Some(())
 }
 
 /// Like [`stands_in`], for a writer shortly before the compare that needs some help: `x - 4` made
@@ -89,7 +175,7 @@ pub fn arrange_writer(
             continue;
         }
         let earlier = function.decode(&inst);
-        let is_free = !inst.sets_live_flags && inst.extra.cse_key.is_none() && !inst.has_implicit();
+        let is_free = is_free(&inst);
         if is_free
             && let Some((subtraction, reading)) = as_subtraction(function, &earlier, &draft)
             && reading.apply(function, compare, body)
@@ -101,7 +187,9 @@ pub fn arrange_writer(
             if !is_free {
                 return None;
             }
-            in_the_way = Some((id, as_lea(&earlier)?));
+            // A scaled `lea` is longer than the compare that it would save.
+            let lea = earlier.as_lea().filter(|lea| lea.address.base.is_some())?;
+            in_the_way = Some((id, lea));
             continue;
         } else if !stands_in(function, id, compare, body) {
             return None;
@@ -125,11 +213,24 @@ fn reading(writer: &Draft, compare: &Draft) -> Option<Reading> {
     let (Opcode::Native(written), Opcode::Native(op)) = (writer.opcode, compare.opcode) else {
         return None;
     };
-    if op == written && !op.reads_flags() && writer.operands() == compare.operands() {
-        let is_same = !compare.operands().is_empty() && compare.immediate == writer.immediate;
-        return is_same.then_some(Reading::Same);
+    let is_repeat = op == written
+        && (writer.operands(), writer.immediate) == (compare.operands(), compare.immediate);
+    if is_repeat && !op.reads_flags() {
+        return (!compare.operands().is_empty()).then_some(Reading::Same);
+    }
+    if let (Some((x, number)), Some((first, subtrahend))) =
+        (with_number(compare), with_number(writer))
+        && x == first
+    {
+        return Reading::of_neighbour(number, subtrahend);
     }
     match (op, compare.operands(), writer.operands()) {
+        (isa::CMP, &[x, y], &[Operand::Tied { source, width, .. }, second])
+            if written == isa::XOR && y != Operand::Imm =>
+        {
+            let first = Operand::read(source, width);
+            ([x, y] == [first, second] || [y, x] == [first, second]).then_some(Reading::Zero)
+        }
         (isa::CMP, &[x, y], &[first, second]) if matches!(written, isa::SUB | isa::CMP) => {
             let first = match first {
                 Operand::Tied { source, width, .. } => Operand::read(source, width),
@@ -155,6 +256,7 @@ fn reading(writer: &Draft, compare: &Draft) -> Option<Reading> {
                 // which may be 0 and leave all flags alone, is never selected as one of them.
                 isa::ADD | isa::SUB | isa::ADC | isa::SBB | isa::NEG => Reading::ZeroAndSign,
                 isa::BLSR | isa::BLSI | isa::SHL | isa::SHR | isa::SAR => Reading::ZeroAndSign,
+                isa::LZCNT | isa::TZCNT | isa::POPCNT => Reading::Zero,
                 _ => return None,
             };
             // A 32-bit result has a clear upper half, and a short mask leaves nothing above it.
@@ -169,17 +271,23 @@ fn reading(writer: &Draft, compare: &Draft) -> Option<Reading> {
     }
 }
 
+/// The register and the number, if the instruction sets the flags as their compare would.
+fn with_number(inst: &Draft) -> Option<(Operand<VReg>, i64)> {
+    match (inst.opcode, inst.operands()) {
+        (Opcode::Native(isa::CMP), &[x @ Operand::Reg(..), Operand::Imm]) => {
+            Some((x, inst.immediate))
+        }
+        (Opcode::Native(isa::SUB), &[Operand::Tied { source, width, .. }, Operand::Imm]) => {
+            Some((Operand::read(source, width), inst.immediate))
+        }
+        (Opcode::Native(isa::TEST), &[x, y]) if x == y => Some((x, 0)),
+        _ => None,
+    }
+}
+
 /// `x + c` as `sub x, -c`, if the compare is of `x` with a number that close to `-c`.
 fn as_subtraction(function: &Function, sum: &Draft, compare: &Draft) -> Option<(Draft, Reading)> {
-    let (source, width, number) = match (compare.opcode, compare.operands()) {
-        (Opcode::Native(isa::CMP), &[Operand::Reg(x, width, _), Operand::Imm]) => {
-            (x, width, compare.immediate)
-        }
-        (Opcode::Native(isa::TEST), &[first @ Operand::Reg(x, width, _), y]) if first == y => {
-            (x, width, 0)
-        }
-        _ => return None,
-    };
+    let (Operand::Reg(source, width, _), number) = with_number(compare)? else { return None };
     let (result, addend) = match (sum.opcode, sum.operands()) {
         (Opcode::Native(isa::LEA), &[Operand::Reg(result, at, _), _])
             if at == width && sum.address == Address::at(source, sum.address.displacement) =>
@@ -193,12 +301,7 @@ fn as_subtraction(function: &Function, sum: &Draft, compare: &Draft) -> Option<(
         _ => return None,
     };
     let subtrahend = i64::from(i32::try_from(-addend).ok()?);
-    let reading = match subtrahend - number {
-        0 => Reading::Same,
-        1 => Reading::OneAbove(number),
-        -1 => Reading::OneBelow(number),
-        _ => return None,
-    };
+    let reading = Reading::of_neighbour(number, subtrahend)?;
     let subtraction =
         Draft::native(isa::SUB, &[Operand::Tied { result, source, width }, Operand::Imm]);
     (width >= Width::B32 && !is_shared_constant(function, source))
@@ -208,20 +311,4 @@ fn as_subtraction(function: &Function, sum: &Draft, compare: &Draft) -> Option<(
 /// Such a register may not be overwritten.
 pub(in crate::passes) fn is_shared_constant(function: &Function, reg: VReg) -> bool {
     function.constants.binary_search_by_key(&reg, |constant| constant.reg).is_ok()
-}
-
-fn as_lea(addition: &Draft) -> Option<Draft> {
-    let (Opcode::Native(isa::ADD), &[Operand::Tied { result, source, width }, other]) =
-        (addition.opcode, addition.operands())
-    else {
-        return None;
-    };
-    let address = match other {
-        _ if width < Width::B32 => return None,
-        Operand::Imm => Address::at(source, addition.immediate as i32),
-        Operand::Reg(index, ..) => Address::indexed(Some(source), index, 1),
-        _ => return None,
-    };
-    let lea = Draft::native(isa::LEA, &[Operand::def(result, width), Operand::Mem(0)]);
-    Some(lea.with_address(address).in_place_of(addition))
 }
