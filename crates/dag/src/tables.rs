@@ -91,6 +91,8 @@ pub enum SlotRole {
     Plain,
     /// One node writes it, so it holds a value for as long as that node's result is visible.
     WrittenOnce,
+    /// It stands in for a block parameter: each edge writes it, and the block reads it at once.
+    Carried,
 }
 
 /// Numbers slices so that equal slices get equal numbers.

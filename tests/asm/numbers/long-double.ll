@@ -111,3 +111,82 @@ define i64 @to_unsigned(x86_fp80 %x) {
 ; RUN: 9223372036854775807.0 -> 0x7fffffffffffffff
 ; RUN: 9223372036854775808.0 -> 0x8000000000000000
 ; RUN: 18446744073709551615.0 -> -1
+
+; ---
+
+define x86_fp80 @sum_stays_on_the_stack(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi x86_fp80 [ 0xK00000000000000000000, %entry ], [ %more, %loop ]
+  %address = getelementptr double, ptr %p, i64 %i
+  %short = load double, ptr %address
+  %term = fpext double %short to x86_fp80
+  %more = fadd x86_fp80 %sum, %term
+  %next = add i64 %i, 1
+  %done = icmp eq i64 %next, %n
+  br i1 %done, label %exit, label %loop
+exit:
+  ret x86_fp80 %more
+}
+; RUN: &double[1.5, 2.0, -0.25], 3 -> 3.25
+; ASM: fldz
+; ASM: fstpt -40(%rsp)
+; ASM: xorl %edx, %edx
+; ASM: fldt -24(%rsp)
+; ASM: fldt -40(%rsp)
+; ASM: .LBB_1:
+; ASM: fld %st(0)
+; ASM: fldl (%rdi,%rdx,8)
+; ASM: faddp %st, %st(1)
+; ASM: fstp %st(2)
+; ASM: fld %st(1)
+; ASM: fstp %st(1)
+; ASM: incq %rdx
+; ASM: cmpq %rdx, %rsi
+; ASM: jne .LBB_1
+; ASM: fstpt -40(%rsp)
+; ASM: fstpt -24(%rsp)
+; ASM: fldt -24(%rsp)
+; ASM: retq
+
+; The two change places, one is needed after its slot is written, and there are two ways out.
+define x86_fp80 @fibonacci_up_to(i32 %n, x86_fp80 %limit, ptr %count) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %a = phi x86_fp80 [ 0xK00000000000000000000, %entry ], [ %b, %latch ]
+  %b = phi x86_fp80 [ 0xK3FFF8000000000000000, %entry ], [ %sum, %latch ]
+  store i32 %i, ptr %count
+  %sum = fadd x86_fp80 %a, %b
+  %over = fcmp ogt x86_fp80 %sum, %limit
+  br i1 %over, label %early, label %latch
+latch:
+  %next = add i32 %i, 1
+  %done = icmp eq i32 %next, %n
+  br i1 %done, label %exit, label %loop
+early:
+  ret x86_fp80 %b
+exit:
+  ret x86_fp80 %a
+}
+; RUN: 20, 50.0, &i32[0 => 8] -> 34.0
+; RUN: 20, 1e9, &i32[0 => 19] -> 4181.0
+
+define x86_fp80 @carried_across_a_call(x86_fp80 %start, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %x = phi x86_fp80 [ %start, %entry ], [ %rest, %loop ]
+  %square = fmul x86_fp80 %x, %x
+  %rest = frem x86_fp80 %square, 0xK4005C800000000000000
+  %next = add i32 %i, 1
+  %done = icmp eq i32 %next, %n
+  br i1 %done, label %exit, label %loop
+exit:
+  ret x86_fp80 %rest
+}
+; RUN: 3.0, 4 -> 21.0

@@ -22,11 +22,12 @@ pub fn run(dag: &mut Dag, target: Context) {
     let sweep = Sweep::new(dag);
     let orderings = vector::Orderings::new(dag, &sweep);
     let mask_widths = vector::ParameterWidths::new(dag);
+    let carried = scalar::Carried::new(dag);
     rebuild(
         dag,
         target,
         &sweep,
-        &mut Legalizer { orderings, mask_widths, spills: vector::Spills::default() },
+        &mut Legalizer { orderings, mask_widths, carried, spills: vector::Spills::default() },
     );
 }
 
@@ -87,6 +88,7 @@ fn has_legal_types(dag: &Dag, e: Expr) -> bool {
 struct Legalizer {
     orderings: vector::Orderings,
     mask_widths: vector::ParameterWidths,
+    carried: scalar::Carried,
     spills: vector::Spills,
 }
 
@@ -103,7 +105,7 @@ impl Rewrite for Legalizer {
         match old.ty(parameter) {
             ty if b.is_legal_type(ty) => b.parameter_with_facts(old, parameter),
             ty if ty.is_vector() => vector::parameter(b, &self.mask_widths, parameter, ty),
-            ty => scalar::parameter(b, ty),
+            ty => self.carried.receive(b, parameter).unwrap_or_else(|| scalar::parameter(b, ty)),
         }
     }
 
@@ -111,6 +113,7 @@ impl Rewrite for Legalizer {
         match b.ty(new) {
             ty if b.is_legal_type(ty) => out.push(new),
             ty if ty.is_vector() => vector::argument(b, &self.mask_widths, parameter, new, out),
+            _ if let Some(slot) = self.carried.address(b, parameter) => _ = b.store(slot, new),
             _ => out.extend_from_slice(b.operands(new)),
         }
     }

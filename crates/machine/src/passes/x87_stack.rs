@@ -3,7 +3,9 @@
 //! Selection makes each operation push its operands from memory and pop its result to a slot of its
 //! own. Where that slot is only ever pushed again, in the same block and before any call, the value
 //! stays on the stack instead, under the operands of the operations between. The slots that are left
-//! within a block share their bytes.
+//! within a block share their bytes, and those of a loop are left to [`loops`].
+
+mod loops;
 
 use faro_dag::{FramePlace, SlotId, SlotRole};
 use faro_isa as isa;
@@ -51,6 +53,7 @@ pub fn run(function: &mut Function) {
         function.code.insert(&exchanges);
         function.code.sweep();
         shorten(function);
+        loops::run(function);
     }
     // `longjmp` may come back between a slot's write and its last read, from beyond that read.
     if !function.info.calls_setjmp() {
@@ -78,7 +81,9 @@ fn effect(inst: &Inst) -> Effect {
         Opcode::Native(isa::FLD | isa::FILD | isa::FLDZ) => Effect::Push,
         Opcode::Native(isa::FSTP | isa::FISTP | isa::FISTTP | isa::FUCOMIP) => Effect::Pop,
         Opcode::Native(isa::FADDP | isa::FSUBP | isa::FMULP | isa::FDIVP) => Effect::Pop,
-        Opcode::Native(isa::FSQRT | isa::FCHS | isa::FABS) => Effect::None,
+        Opcode::Native(isa::FSUBRP | isa::FDIVRP) => Effect::Pop,
+        Opcode::Native(isa::FADD | isa::FSUB | isa::FMUL | isa::FDIV) => Effect::None,
+        Opcode::Native(isa::FSQRT | isa::FCHS | isa::FABS | isa::FXCH) => Effect::None,
         Opcode::Native(op) if op.name().starts_with('f') || op.accesses_mxcsr() => Effect::Barrier,
         Opcode::Native(isa::EMMS) | Opcode::Call(_) | Opcode::TlsCall(_) | Opcode::Asm(_) => {
             Effect::Barrier

@@ -4,10 +4,13 @@
 //! bits lies in `i64` limbs, least significant first, the last of which may have junk. An
 //! `x86_fp80` lies in the limbs of an `i80`.
 
+mod carried;
 mod division;
 mod limbs;
 mod loops;
 mod memory;
+
+pub(super) use carried::Carried;
 
 use super::expand::{self, constant_limbs};
 use super::{join, parts};
