@@ -106,9 +106,10 @@ impl Lowering<'_> {
                 self.b.compare_with(IntCond::Ne, any, 0)
             }
         };
-        let differs = match self.b.ty(differs).is_vector() {
-            true => self.b.make(Op::Reduce(Reduction::Or), Type::I1, &[differs]),
-            false => differs,
+        let differs = if self.b.ty(differs).is_vector() {
+            self.b.make(Op::Reduce(Reduction::Or), Type::I1, &[differs])
+        } else {
+            differs
         };
         Some(self.b.convert(Unsigned, differs, Type::I32))
     }

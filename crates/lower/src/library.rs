@@ -135,9 +135,8 @@ impl Lowering<'_> {
                 });
             }
         }
-        let whole = |(lanes, &ty): (&Values, &Type)| match ty.is_vector() {
-            true => self.b.make(Op::Build, ty, lanes),
-            false => lanes[0],
+        let whole = |(lanes, &ty): (&Values, &Type)| {
+            if ty.is_vector() { self.b.make(Op::Build, ty, lanes) } else { lanes[0] }
         };
         lanes.iter().zip(results).map(whole).collect()
     }

@@ -93,8 +93,8 @@ impl Selector<'_> {
         let mut implicit = self.in_registers(id, &operands[1..]);
         let mut clobbers = call.clobbers;
         let results = call.results.iter().map(|&(register, ty)| (register, width_of(ty)));
-        let caught =
-            CAUGHT.into_iter().filter(|_| call.clauses.is_some()).map(|reg| (reg, Width::B64));
+        let caught = if call.clauses.is_some() { &CAUGHT[..] } else { &[] };
+        let caught = caught.iter().map(|&reg| (reg, Width::B64));
         let mut defined = RegSet::EMPTY;
         for (fixed, width) in results.chain(caught) {
             clobbers |= fixed;

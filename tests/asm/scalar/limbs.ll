@@ -61,23 +61,23 @@ define i128 @signed_tenth(i128 %x) {
 ; LACKS: ti3
 
 define i128 @by_negative(i128 %x) {
-  %r = sdiv i128 %x, -7
+  %r = sdiv i128 %x, -6
   ret i128 %r
 }
-; RUN: 0x80000000000000000000000000000000 -> 0x12492492492492492492492492492492
-; RUN: 0x7fffffffffffffffffffffffffffffff -> 0xedb6db6db6db6db6db6db6db6db6db6e
-; RUN: 0xfffffffffffffffffffffffffffffff9 -> 0x1
-; RUN: 0xfffffffffffffffffffffffffffffffa -> 0x0
+; RUN: 0x80000000000000000000000000000000 -> 0x15555555555555555555555555555555
+; RUN: 0x7fffffffffffffffffffffffffffffff -> 0xeaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab
+; RUN: 0xfffffffffffffffffffffffffffffffa -> 0x1
+; RUN: 0xfffffffffffffffffffffffffffffffb -> 0x0
 ; LACKS: ti3
 
 define i128 @signed_remainder(i128 %x) {
-  %r = srem i128 %x, -1000003
+  %r = srem i128 %x, -641
   ret i128 %r
 }
-; RUN: 0x80000000000000000000000000000000 -> 0xfffffffffffffffffffffffffffffa17
-; RUN: 0x7fffffffffffffffffffffffffffffff -> 0x5e8
-; RUN: 0xfffffffffffffffffffffffffff0bdbd -> 0x0
-; RUN: 0xfffffffffffffffffffffffffff0bdbe -> 0xfffffffffffffffffffffffffff0bdbe
+; RUN: 0x80000000000000000000000000000000 -> 0xfffffffffffffffffffffffffffffebf
+; RUN: 0x7fffffffffffffffffffffffffffffff -> 0x140
+; RUN: 0xfffffffffffffffffffffffffffffd7f -> 0x0
+; RUN: 0xfffffffffffffffffffffffffffffd80 -> 0xfffffffffffffffffffffffffffffd80
 ; LACKS: ti3
 
 define i1 @signed_product(i128 %x, i128 %y, ptr %out) {
@@ -327,3 +327,26 @@ define i128 @quotient_by_tail_call(i128 %x, i128 %y) {
 }
 ; RUN: 0x70000000000000000, 7 -> 0x10000000000000000
 ; ASM: jmp __udivti3@PLT
+
+define i96 @remainder_by_over_half(i96 %x) {
+  %r = urem i96 %x, -39614081257132168796771975167
+  ret i96 %r
+}
+; RUN: 0xffffffffffffffffffffffff -> 0x7ffffffffffffffffffffffe
+; RUN: 0x800000000000000000000000 -> 0x800000000000000000000000
+; LACKS: mul
+
+define i96 @quotient_by_under_half(i96 %x) {
+  %r = udiv i96 %x, 39614081257132168796771975167
+  ret i96 %r
+}
+; RUN: 0xffffffffffffffffffffffff -> 2
+
+define i1 @negation_overflows(i33 %x) {
+  %both = call { i33, i1 } @llvm.smul.with.overflow.i33(i33 %x, i33 -1)
+  %r = extractvalue { i33, i1 } %both, 1
+  ret i1 %r
+}
+; RUN: 0x100000000 -> true
+; RUN: 0x100000001 -> false
+; LACKS: mul

@@ -17,6 +17,9 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
             b.make(Op::Overflows(Checked::Add, sign), e.ty, &[x, x])
         }
         _ if !ty.is_word() => return None,
+        (Op::Overflows(Checked::Mul, Sign::Signed), _) if number == ty.ones() => {
+            b.compare_with(IntCond::Eq, x, ty.sign_bit())
+        }
         (Op::Overflows(Checked::Mul, Sign::Unsigned), _) => {
             b.compare_with(IntCond::Gt(Sign::Unsigned), x, ty.ones() / number)
         }

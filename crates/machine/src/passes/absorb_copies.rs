@@ -1,4 +1,4 @@
-//! Removes a copy between two general registers by exchanging their names in the instructions
+//! Removes a copy between two registers by exchanging their names in the instructions
 //! beside it, up to one that can move the value for nothing:
 //!
 //! | Before | After |
@@ -26,7 +26,8 @@ pub(super) fn in_block(body: &mut [Inst], live_out: RegSet) {
         else {
             continue;
         };
-        if to.class() != RegClass::Gpr {
+        // Not every instruction can name the vector registers from 16 on.
+        if to.class() == RegClass::Mask || to.number().max(from.number()) >= 16 {
             continue;
         }
         let pair = Pair { to, from };
@@ -95,6 +96,7 @@ impl Pair {
             |operand: &_| matches!(operand, Operand::Reg(_, _, Role::EarlyDef | Role::LateUse));
         matches!(inst.opcode, Opcode::Native(_) | Opcode::Idiom(_) | Opcode::Copy)
             && !inst.operands().iter().any(is_constrained)
+            && !inst.address.is_gather()
             && ((inst.extra.reads | inst.extra.writes) & self.both()).is_empty()
     }
 
@@ -206,6 +208,7 @@ fn renamed(inst: &Inst, source: impl Fn(Reg) -> Reg, result: impl Fn(Reg) -> Reg
             Opcode::Native(op),
             &[Operand::Tied { result, source, width }, Operand::Reg(other, ..)],
         ) if other == result
+            && result.class() == RegClass::Gpr
             && width >= Width::B32
             && let Some(commuted) = commuted(op) =>
         {

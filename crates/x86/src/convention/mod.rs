@@ -139,7 +139,10 @@ pub fn leave(subtarget: &Subtarget, b: &mut Builder, results: &[Value]) {
     }
     // As in llc, `preserve_most` and `preserve_all` keep rax in place of handing the address back.
     let keeps_rax = keeps(b.function.signature.convention, Reg::RAX);
-    if let Some(address) = address.filter(|_| !keeps_rax && !call.arguments.contains(&Reg::RAX)) {
+    if let Some(address) = address
+        && !keeps_rax
+        && !call.arguments.contains(&Reg::RAX)
+    {
         call.arguments.push(Reg::RAX);
         operands.push(address);
     }

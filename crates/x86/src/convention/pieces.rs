@@ -135,8 +135,8 @@ fn vector_registers(subtarget: &Subtarget, ty: Type) -> Option<(Type, usize)> {
     if !matches!(ty.bits(), 8 | 16 | 32 | 64) {
         // Odd lanes grow until they fill a register.
         let fits = |&bits: &u32| bits > ty.bits() && fills_register(bits * lanes as u32);
-        let bits = [8, 16, 32, 64].into_iter().find(fits).filter(|_| !is_padded)?;
-        return Some((Type::int(bits).by(lanes), 1));
+        let bits = [8, 16, 32, 64].into_iter().find(fits)?;
+        return (!is_padded).then(|| (Type::int(bits).by(lanes), 1));
     }
     let bits = ty.bits() * lanes as u32;
     let register = bits.clamp(128, widest);

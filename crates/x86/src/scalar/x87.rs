@@ -151,6 +151,7 @@ pub(super) fn expand(b: &mut Builder, e: Expr) -> Option<Value> {
             push(b, &[x]);
             return Some(pop_by(b, isa::FISTP, e.ty));
         }
+        (Op::IntToFloat(Sign::Unsigned), Type::I64) if e.flags.contains(Flags::NONNEGATIVE) => None,
         (Op::IntToFloat(Sign::Unsigned), Type::I64) => return Some(from_unsigned(b, x)),
         (Op::FloatToInt(Sign::Unsigned), Type::I64) if !b.function.is_strict => {
             return Some(to_unsigned(b, x));

@@ -27,7 +27,8 @@ pub(super) fn by_constant(b: &mut Builder, e: Expr) -> Option<Value> {
         return Some(b.convert(Unsigned, is_least, e.ty));
     }
     if is_uniform && divisors[0].unsigned_abs().is_power_of_two() {
-        return Some(by_power_of_two(b, e, divisors[0].trailing_zeros(), divisors[0] < 0));
+        let divisor = PowerOfTwo { log: divisors[0].trailing_zeros(), is_negated: divisors[0] < 0 };
+        return Some(by_power_of_two(b, e, divisor));
     }
     let quotient = if e.flags.contains(Flags::EXACT) {
         exact(b, sign, x, &divisors)
@@ -43,9 +44,16 @@ pub(super) fn by_constant(b: &mut Builder, e: Expr) -> Option<Value> {
     Some(b.binary(Op::Sub, x, multiple))
 }
 
-/// A `Div` or `Rem` of any width by `2^log` or its negation.
-pub(crate) fn by_power_of_two(b: &mut Builder, e: Expr, log: u32, is_negative: bool) -> Value {
-    let (x, log) = (e.operands[0], u64::from(log));
+/// `2^log`, or its negation.
+#[derive(Clone, Copy)]
+pub(crate) struct PowerOfTwo {
+    pub log: u32,
+    pub is_negated: bool,
+}
+
+/// A `Div` or `Rem` of any width.
+pub(crate) fn by_power_of_two(b: &mut Builder, e: Expr, divisor: PowerOfTwo) -> Value {
+    let (x, log) = (e.operands[0], u64::from(divisor.log));
     let rounds_down = matches!(e.op, Op::Div(Unsigned) | Op::Rem(Unsigned))
         || log == 0
         || e.flags.contains(Flags::EXACT)
@@ -68,7 +76,7 @@ pub(crate) fn by_power_of_two(b: &mut Builder, e: Expr, log: u32, is_negative: b
     match e.op {
         Op::Div(sign) => {
             let quotient = b.binary_with(Op::Shr(sign), raised, log);
-            if is_negative { b.negate(quotient) } else { quotient }
+            if divisor.is_negated { b.negate(quotient) } else { quotient }
         }
         _ if rounds_down => b.binary(Op::And, x, low_bits),
         _ => {

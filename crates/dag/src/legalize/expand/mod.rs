@@ -9,8 +9,8 @@ mod format;
 mod integer;
 mod library;
 
-pub(super) use division::by_power_of_two as divide_by_power_of_two;
 pub(crate) use division::inverse_of_odd;
+pub(super) use division::{PowerOfTwo, by_power_of_two as divide_by_power_of_two};
 pub use format::{FloatFormat, power_of_two};
 pub use integer::widened;
 pub use library::{Names, name_for};

@@ -5,29 +5,23 @@ use num_bigint::BigUint;
 use super::limbs::significant;
 use super::{constant_limbs, expand, loops, parts};
 use crate::Sign::{Signed, Unsigned};
-use crate::{Builder, Checked, Expr, Goal, Op, Sign, Type, Value};
+use crate::{Builder, Checked, Expr, Goal, IntCond, Op, Sign, Type, Value};
 
 pub(super) fn divide(b: &mut Builder, e: Expr, sign: Sign, x: &[Value], y: &[Value]) -> Value {
     if let Some(limbs) = constant_limbs(b, e.operands[1]) {
         let zero_limbs = limbs.iter().take_while(|&&limb| limb == 0).count();
         let log = 64 * zero_limbs as u32 + limbs.get(zero_limbs).map_or(0, |l| l.trailing_zeros());
         let ones: u32 = limbs.iter().map(|limb| limb.count_ones()).sum();
-        let is_negative = sign == Signed && ones != 0 && log + ones == e.ty.bits();
-        if ones == 1 || is_negative {
-            return expand::divide_by_power_of_two(b, e, log, is_negative);
-        }
-        if let (Unsigned, &[divisor @ (1..), 0]) = (sign, &limbs[..])
-            && u64::MAX.is_multiple_of(divisor >> log)
-            && significant(b, x) == 2
-        {
-            return divide_by_sum_of_limbs(b, e, divisor);
+        let is_negated = sign == Signed && ones != 0 && log + ones == e.ty.bits();
+        if ones == 1 || is_negated {
+            return expand::divide_by_power_of_two(b, e, expand::PowerOfTwo { log, is_negated });
         }
         if let &[low, high] = &limbs[..]
             && ones != 0
             && significant(b, x) == 2
-            && b.function.goal == Goal::Speed
+            && let Some(result) = by_constant(b, e, sign, u128::from(high) << 64 | u128::from(low))
         {
-            return divide_by_constant(b, e, sign, u128::from(high) << 64 | u128::from(low));
+            return result;
         }
     }
     let is_quotient = matches!(e.op, Op::Div(_));
@@ -72,19 +66,46 @@ fn divide_by_sum_of_limbs(b: &mut Builder, e: Expr, divisor: u64) -> Value {
     b.binary(Op::Mul, multiple, inverse)
 }
 
-/// An `i128` by any other constant. Signed numbers are divided by their magnitudes.
-fn divide_by_constant(b: &mut Builder, e: Expr, sign: Sign, divisor: u128) -> Value {
-    let x = e.operands[0];
-    if sign == Signed {
-        let (mask, is_negative) = (expand::sign_mask(b, x), (divisor as i128) < 0);
-        let magnitude = expand::negate_where(b, x, mask);
-        let divisor = wide_constant(b, (divisor as i128).unsigned_abs());
-        let is_quotient = e.op == Op::Div(Signed);
-        let op = if is_quotient { Op::Div(Unsigned) } else { Op::Rem(Unsigned) };
-        let result = b.binary(op, magnitude, divisor);
-        let mask = if is_quotient && is_negative { b.not(mask) } else { mask };
-        return expand::negate_where(b, result, mask);
+/// An `i128` by a constant that is no power of two, if that is better than a call.
+fn by_constant(b: &mut Builder, e: Expr, sign: Sign, divisor: u128) -> Option<Value> {
+    let magnitude = if sign == Signed { (divisor as i128).unsigned_abs() } else { divisor };
+    let sums_limbs = u64::try_from(magnitude)
+        .is_ok_and(|short| u64::MAX.is_multiple_of(short >> short.trailing_zeros()));
+    let greatest_high_limb = b.max_value(parts(b, e.operands[0])[1]);
+    let is_for_speed = b.function.goal == Goal::Speed;
+    Some(match sign {
+        Unsigned if sums_limbs => divide_by_sum_of_limbs(b, e, divisor as u64),
+        Unsigned if divisor >> 63 > greatest_high_limb.into() => divide_at_most_once(b, e),
+        Unsigned if is_for_speed => divide_by_reciprocal(b, e, divisor),
+        // With a reciprocal, the two negations would leave no gain over libgcc.
+        Signed if sums_limbs && is_for_speed => divide_magnitudes(b, e, divisor as i128),
+        _ => return None,
+    })
+}
+
+/// By a divisor that is over half of the greatest dividend.
+fn divide_at_most_once(b: &mut Builder, e: Expr) -> Value {
+    let (x, divisor) = (e.operands[0], e.operands[1]);
+    let fits = b.compare(IntCond::Ge(Unsigned), x, divisor);
+    if e.op == Op::Div(Unsigned) {
+        return b.convert(Unsigned, fits, e.ty);
     }
+    let rest = b.binary(Op::Sub, x, divisor);
+    b.select(fits, rest, x)
+}
+
+fn divide_magnitudes(b: &mut Builder, e: Expr, divisor: i128) -> Value {
+    let (x, is_quotient) = (e.operands[0], e.op == Op::Div(Signed));
+    let mask = expand::sign_mask(b, x);
+    let magnitudes = [expand::negate_where(b, x, mask), wide_constant(b, divisor.unsigned_abs())];
+    let op = if is_quotient { Op::Div(Unsigned) } else { Op::Rem(Unsigned) };
+    let result = b.make(op, e.ty, &magnitudes);
+    let mask = if is_quotient && divisor < 0 { b.not(mask) } else { mask };
+    expand::negate_where(b, result, mask)
+}
+
+fn divide_by_reciprocal(b: &mut Builder, e: Expr, divisor: u128) -> Value {
+    let x = e.operands[0];
     let quotient = quotient_by_reciprocal(b, x, divisor);
     if e.op == Op::Div(Unsigned) {
         return quotient;
