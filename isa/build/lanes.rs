@@ -1,17 +1,17 @@
-//! Joins each form in `lanes.txt` with its row of `lane-costs.txt`.
+//! Joins each form in a table of lanes with its row in a table of costs.
 
 use std::fmt::Write;
 
 use crate::cpus;
 use crate::rows::{self, Row};
 
-pub fn generate() -> String {
-    let costs = rows::read("lane-costs.txt");
+pub fn generate(lanes_table: &str, costs_table: &str) -> String {
+    let costs = rows::read(costs_table);
     if !cpus::models().iter().map(|model| &model.words[1]).eq(&costs[0].words[2..]) {
         costs[0].fail("these are not the processors of cost-models.txt: run scripts/lane-costs");
     }
     let mut out = String::from("&[\n");
-    for row in rows::read("lanes.txt") {
+    for row in rows::read(lanes_table) {
         let [name, domain, lanes, forms @ ..] = &row.words[..] else {
             row.fail("expected a mnemonic, a domain, lanes and forms")
         };
@@ -21,12 +21,16 @@ pub fn generate() -> String {
             _ => row.fail("the domain is `int` or `float`"),
         };
         for form in forms {
-            let (width, last) = match form.as_str() {
-                "x" => ("B128", "Vector"),
-                "y" => ("B256", "Vector"),
-                "xm" => ("B128", "Memory"),
-                "ym" => ("B256", "Memory"),
-                "xg" => ("B128", "Gpr"),
+            let width = match form.get(..1) {
+                Some("x") => "B128",
+                Some("y") => "B256",
+                Some("z") => "B512",
+                _ => row.fail(format!("unknown form `{form}`")),
+            };
+            let last = match &form[1..] {
+                "" => "Vector",
+                "m" => "Memory",
+                "g" => "Gpr",
                 _ => row.fail(format!("unknown form `{form}`")),
             };
             let Some(cost) =

@@ -17,7 +17,8 @@ const GENERATORS: &[(&str, Generator)] = &[
     ("ops.rs", ops::generate),
     ("features.rs", features::generate),
     ("cpus.rs", cpus::generate),
-    ("lanes.rs", lanes::generate),
+    ("lanes.rs", || lanes::generate("lanes.txt", "lane-costs.txt")),
+    ("lanes_avx512.rs", || lanes::generate("lanes-avx512.txt", "lane-costs-avx512.txt")),
     ("intrinsics.rs", intrinsics::generate),
 ];
 

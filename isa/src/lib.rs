@@ -19,7 +19,7 @@ pub use cpu::{Cpu, Timing};
 pub use decorations::{Decorations, StaticRounding};
 pub use feature::{Feature, FeatureSet};
 pub use intrinsics::{Intrinsic, Lowering, Passed};
-pub use lanes::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side};
+pub use lanes::{AVX512_LANE_FORMS, LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side};
 pub use op::constants::*;
 pub use op::{Flags, Op};
 pub use reg::{Reg, RegClass, RegSet, Segment};

@@ -184,6 +184,7 @@ fn header<'a>(module: &'a Module, session: &Session<'a, '_>) -> Header<'a> {
         source_name: module.source_filename.as_deref().unwrap_or(input_name.as_bytes()),
         producer: if session.options.omit_producer { "" } else { PRODUCER },
         significant_addresses: None,
+        needs_v4: session.machine.is_all_for_v4(module),
         branch_tracking: session.linking.tracks_branches,
         shadow_stack: module
             .flag("cf-protection-return")

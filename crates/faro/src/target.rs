@@ -110,6 +110,12 @@ fn taken_away<'a>(changes: impl Iterator<Item = &'a str>) -> Option<&'static str
     missing(&kept)
 }
 
+fn has_v4(features: &Features) -> bool {
+    ["avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"]
+        .iter()
+        .all(|name| features.has(name))
+}
+
 fn needs_floor(cause: std::fmt::Arguments) -> String {
     format!("{cause}, but the code will need all of {FLOOR} regardless")
 }
@@ -194,6 +200,21 @@ impl<'a> Machine<'a> {
             };
             return findings.add(severity, global.error(message));
         }
+    }
+
+    /// Whether every function is for a processor with x86-64-v4, and keeps that. Features alone do
+    /// not count, since they are how a library builds a kernel that it may never call.
+    pub fn is_all_for_v4(&self, module: &Module) -> bool {
+        let is_for_v4 = |request: Request| {
+            let cpu = Features::of(texts(request)[0].unwrap_or(self.cpu));
+            cpu.is_some_and(|cpu| has_v4(&cpu)) && has_v4(&self.features(request))
+        };
+        let emitted = module.globals.iter().filter(|global| faro_module::is_emitted(global));
+        let mut requests =
+            emitted.filter_map(|global| Some(request(module.scope(), global.header()?.attrs)));
+        let first = requests.next().unwrap_or_default();
+        let mut seen = HashSet::with_hasher(FxBuildHasher);
+        is_for_v4(first) && requests.all(|request| !seen.insert(request) || is_for_v4(request))
     }
 
     /// As in llc, a function's own processor wins, and the command line's features do.

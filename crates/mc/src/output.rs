@@ -37,6 +37,8 @@ pub struct Header<'a> {
     /// The globals whose addresses the program may compare. An object lists them, which lets the
     /// linker fold all other equal functions. Assembly does not, as GNU as has no directive for it.
     pub significant_addresses: Option<&'a [u32]>,
+    /// Whether the property note asks for x86-64-v4, in place of v3.
+    pub needs_v4: bool,
     /// Whether every indirect branch lands on an `endbr64`.
     pub branch_tracking: bool,
     pub shadow_stack: bool,
@@ -275,10 +277,12 @@ impl<'a> Output<'a> {
         const FEATURES_ALL_HAVE: u32 = 0xc000_0002;
         const ISA_NEEDED: u32 = 0xc000_8002;
         const X86_64_V3: u32 = 4;
+        const X86_64_V4: u32 = 8;
 
         let header = &self.header;
         let features = u32::from(header.branch_tracking) | u32::from(header.shadow_stack) << 1;
-        let properties = [[FEATURES_ALL_HAVE, 4, features, 0], [ISA_NEEDED, 4, X86_64_V3, 0]];
+        let level = if header.needs_v4 { X86_64_V4 } else { X86_64_V3 };
+        let properties = [[FEATURES_ALL_HAVE, 4, features, 0], [ISA_NEEDED, 4, level, 0]];
         let properties = properties[usize::from(features == 0)..].as_flattened();
         let start = [4, 4 * properties.len() as u32, PROPERTY_NOTE, u32::from_le_bytes(*b"GNU\0")];
         f.section(&Section::fixed(".note.gnu.property", SectionKind::Note, SectionFlags::ALLOC));

@@ -26,6 +26,9 @@ pub(crate) fn merge_all(written: &Graph) -> Option<Candidate> {
     for later in 1..graph.outputs.len() {
         let map = *graph.map(graph.outputs[later]);
         let same = graph.outputs[..later].iter().find_map(|&earlier| {
+            if graph.is_half(earlier) || graph.is_half(graph.outputs[later]) {
+                return None;
+            }
             let both = map.union(graph.map(earlier))?;
             (map.values() == graph.map(earlier).values()).then_some((earlier, both))
         });
@@ -47,10 +50,9 @@ pub(crate) fn merge_where_cheaper(tuned: &mut Tuned, written: &Graph) -> Option<
     reads.chain(graph.outputs.iter().copied()).for_each(|value| users[value] += 1);
 
     let mut is_changed = false;
-    for node in graph.node_values() {
-        for inner in
-            graph.map(node).values().into_iter().rev().filter(|&value| written.is_node(value))
-        {
+    let is_mergeable = |value: &usize| written.is_node(*value) && !written.is_half(*value);
+    for node in graph.node_values().filter(is_mergeable) {
+        for inner in graph.map(node).values().into_iter().rev().filter(is_mergeable) {
             let (map, inner_map) = (*graph.map(node), *graph.map(inner));
             let merged = graph.see_through(&map, |value| value == inner);
             if [map, inner_map, merged].iter().any(|map| map.values().len() > MOST_VALUES) {

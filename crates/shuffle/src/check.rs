@@ -21,12 +21,27 @@ impl fmt::Display for Mismatch {
 
 impl std::error::Error for Mismatch {}
 
+/// What each step of a plan holds. A byte that is not known is free, which meets no request.
+#[derive(Debug)]
+pub struct Held {
+    bytes: Vec<Byte>,
+    /// That of the widest register in the request.
+    width: usize,
+}
+
+impl Held {
+    /// 32 bytes, or 64 if the request has such a value.
+    pub fn of(&self, step: StepId) -> &[Byte] {
+        &self.bytes[usize::from(step) * self.width..][..self.width]
+    }
+}
+
 /// `wanted` reads only sources, and `held` is what [`evaluate`] gives for its plan.
-pub(crate) fn check(wanted: &Graph, held: &[Map], results: &[StepId]) -> Result<(), Box<Mismatch>> {
+pub(crate) fn check(wanted: &Graph, held: &Held, results: &[StepId]) -> Result<(), Box<Mismatch>> {
     for (&output, &result) in wanted.outputs.iter().zip(results) {
         let map =
             wanted.map(output).substitute(|value, index| known(&wanted.sources, value, index));
-        let found = held[usize::from(result)];
+        let found = Map(held.of(result).as_chunks().0[usize::from(wanted.is_upper(output))]);
         if map.0.iter().zip(found.0).any(|(&want, found)| want != Byte::FREE && want != found) {
             return Err(Box::new(Mismatch { wanted: map, found }));
         }
@@ -42,51 +57,62 @@ fn known(sources: &[Source], value: usize, index: usize) -> Byte {
     }
 }
 
-/// What each step holds. A byte that is not known is free, which meets no request.
-pub(crate) fn evaluate(sources: &[Source], plan: &Plan) -> Vec<Map> {
-    let mut held: Vec<Map> = Vec::with_capacity(plan.steps().len());
-    let window = |source: u16, offset: u8, bytes: u8| {
-        let byte = |at| known(sources, source.into(), usize::from(offset) + at);
-        Map::from_fn(|at| if at < bytes.into() { byte(at) } else { Byte::FREE })
+/// Only the sources of `request` matter.
+pub(crate) fn evaluate(request: &Graph, plan: &Plan) -> Held {
+    let width = if request.uppers.is_empty() { 32 } else { 64 };
+    let mut bytes = vec![Byte::FREE; width * plan.steps().len()];
+    let is_memory = |source: u16| matches!(request.source(source.into()), Source::Memory { .. });
+    let read = |own: &mut [Byte], source: usize, offset: usize| {
+        for (byte, at) in own.iter_mut().zip(offset..) {
+            *byte = known(&request.sources, source + at / 32, at % 32);
+        }
     };
-    for step in plan.steps() {
-        held.push(match *step {
-            Step::Undefined | Step::Control(_) => Map::FREE,
-            Step::Zero => Map([Byte::ZERO; 32]),
-            Step::Source(source) => match sources[usize::from(source)] {
-                Source::Register { bytes, .. } | Source::Gpr { bytes } => window(source, 0, bytes),
-                Source::Memory { .. } => Map::FREE,
-            },
-            Step::Memory { source, offset, bytes } => match sources[usize::from(source)] {
-                Source::Memory { bytes: size } if offset + bytes <= size => {
-                    window(source, offset, bytes)
+    for (id, step) in plan.steps().enumerate() {
+        let (earlier, rest) = bytes.split_at_mut(id * width);
+        let own = &mut rest[..width];
+        match *step {
+            Step::Zero => own.fill(Byte::ZERO),
+            // An upper half is in no register of its own.
+            Step::Source(source) if !is_memory(source) && !request.is_upper(source.into()) => {
+                read(&mut own[..request.whole_bytes(source.into())], source.into(), 0);
+            }
+            Step::Memory { source, offset, bytes }
+                if is_memory(source)
+                    && usize::from(offset + bytes) <= request.whole_bytes(source.into()) =>
+            {
+                read(&mut own[..bytes.into()], source.into(), offset.into());
+            }
+            Step::Apply { form, immediate, operands }
+                if operands_fit(&request.sources, plan, form, step.operands()) =>
+            {
+                let steering = form.lanes.control_operand();
+                let control = steering.map_or([0; 64], |at| plan.control(operands[at]));
+                let operands = operands.map(|id| &earlier[usize::from(id) * width..][..width]);
+                for (at, byte) in (0..).zip(own) {
+                    *byte = follow(form, form.route(at, immediate, &control), at, operands);
                 }
-                _ => Map::FREE,
-            },
-            Step::Apply { form, .. } if !operands_fit(sources, plan, form, step.operands()) => {
-                Map::FREE
             }
-            Step::Apply { form, immediate, operands } => {
-                let control = match form.lanes.control_operand().map(|at| plan.step(operands[at])) {
-                    Some(Step::Control(control)) => control.bytes(),
-                    _ => [0; 32],
-                };
-                let routes = form.routes(immediate, &control);
-                apply(form, &routes, operands.map(|id| &held[usize::from(id)]))
-            }
-        });
+            _ => {}
+        }
     }
-    held
+    Held { bytes, width }
 }
 
 /// Whether each operand is of the kind and size that the form takes.
 fn operands_fit(sources: &[Source], plan: &Plan, form: &LaneForm, operands: &[StepId]) -> bool {
+    let takes_mask = matches!(form.lanes, Lanes::BlendMasked(_));
+    let vector_bytes = |id: StepId| match plan.step(id) {
+        Step::Control(control) => Some(if control.is_wide { 32 } else { 16 }),
+        Step::Controls(_) => Some(64),
+        _ => None,
+    };
     operands.iter().enumerate().all(|(at, &id)| {
         let expected = if at + 1 == operands.len() { form.last } else { LastOperand::Vector };
         let is_control = form.lanes.control_operand() == Some(at);
         match *plan.step(id) {
-            Step::Control(control) => {
-                is_control && (control.is_wide || form.operand_bytes(at) == 16)
+            Step::Mask(_) => is_control && takes_mask,
+            _ if let Some(bytes) = vector_bytes(id) => {
+                is_control && !takes_mask && bytes >= form.operand_bytes(at)
             }
             _ if is_control => false,
             Step::Memory { bytes, .. } => {
@@ -100,9 +126,10 @@ fn operands_fit(sources: &[Source], plan: &Plan, form: &LaneForm, operands: &[St
     })
 }
 
-fn apply(form: &LaneForm, routes: &[Route; 32], operands: [&Map; 3]) -> Map {
-    let byte = |operand: u8, index: u8| operands[usize::from(operand)].0[usize::from(index)];
-    Map::from_fn(|at| match (routes[at], form.lanes) {
+/// The byte that a route brings to a place.
+fn follow(form: &LaneForm, route: Route, at: u8, operands: [&[Byte]; 3]) -> Byte {
+    let byte = |operand: u8, index: u8| operands[usize::from(operand)][usize::from(index)];
+    match (route, form.lanes) {
         (Route::Zero, _) => Byte::ZERO,
         (Route::Byte { operand, index }, _) => byte(operand, index),
         (Route::Narrowed { operand, index }, Lanes::Pack(size)) => {
@@ -110,12 +137,12 @@ fn apply(form: &LaneForm, routes: &[Route; 32], operands: [&Map; 3]) -> Map {
             let fits = (high..high + size).all(|index| byte(operand, index) == Byte::ZERO);
             if fits { byte(operand, index) } else { Byte::FREE }
         }
-        (Route::Either, _) => match [0, 1].map(|operand| byte(operand, at as u8)) {
+        (Route::Either, _) => match [byte(0, at), byte(1, at)] {
             [Byte::ZERO, other] | [other, Byte::ZERO] => other,
             _ => Byte::FREE,
         },
         _ => Byte::FREE,
-    })
+    }
 }
 
 #[cfg(test)]
@@ -135,7 +162,7 @@ mod tests {
         let mut plan = Plan::default();
         let operands = [plan.add(operand, Cost::NONE), 0, 0];
         let result = plan.add(Step::Apply { form, immediate, operands }, Cost::NONE);
-        check(&wanted, &evaluate(&wanted.sources, &plan), &[result]).is_ok()
+        check(&wanted, &evaluate(&wanted, &plan), &[result]).is_ok()
     }
 
     #[test]

@@ -1,7 +1,6 @@
 //! Describes a solution for a reader: the lanes wanted, and the lanes after each instruction.
 
 use crate::{Byte, Graph, Map, Solution, Source, Step, StepId};
-use faro_isa::Width;
 use std::fmt::{self, Display};
 
 /// Sources are called `a`, `b` and so on, and `a3` is lane 3 of `a`. Lanes have at most
@@ -22,53 +21,64 @@ pub fn explain<'a>(
 
         for (number, source) in request.sources.iter().enumerate() {
             match source {
+                _ if request.is_upper(number) => {}
                 Source::Register { .. } => {}
-                Source::Memory { bytes } => {
-                    writeln!(f, "  given   {}: {bytes} bytes of memory", name(number))?
+                Source::Memory { .. } => {
+                    let bytes = request.whole_bytes(number);
+                    writeln!(f, "  given   {}: {bytes} bytes of memory", name(request, number))?
                 }
                 Source::Gpr { .. } => {
-                    writeln!(f, "  given   {}: a general register", name(number))?
+                    writeln!(f, "  given   {}: a general register", name(request, number))?
                 }
             }
         }
-        for (map, &result) in wanted().zip(&solution.results) {
-            let bytes = if map.half(1) == Map::FREE { 16 } else { 32 };
-            let (lanes, result) = (lanes(&map.0[..bytes], size), operand(solution, result));
+        for (&output, &result) in flat.outputs.iter().zip(&solution.results) {
+            let mut bytes = flat.map(output).0.to_vec();
+            if flat.is_upper(output) {
+                continue;
+            } else if flat.is_half(output) {
+                bytes.extend(flat.map(output + 1).0);
+            } else if flat.map(output).half(1) == Map::FREE {
+                bytes.truncate(16);
+            }
+            let (lanes, result) =
+                (lanes(request, &bytes, size), operand(request, solution, result));
             writeln!(f, "  want    {lanes} in {}-bit lanes, as {result}", 8 * size)?;
         }
         solution.folds.iter().try_for_each(|fold| writeln!(f, "  fold    {fold}"))?;
         for (id, step) in (0..).zip(solution.plan.steps()) {
             let Step::Apply { form, immediate, .. } = *step else { continue };
             let mut operands: Vec<_> =
-                step.operands().iter().map(|&id| operand(solution, id)).collect();
+                step.operands().iter().map(|&id| operand(request, solution, id)).collect();
             operands.extend(form.lanes.has_immediate().then(|| format!("{immediate:#x}")));
-            let text = format!("{} = {} {}", operand(solution, id), form.op, operands.join(", "));
-            let bytes = if form.width == Width::B256 { 32 } else { 16 };
-            writeln!(
-                f,
-                "  {text:<38} {}",
-                lanes(&solution.held[usize::from(id)].0[..bytes], size)
-            )?;
+            let text =
+                format!("{} = {} {}", operand(request, solution, id), form.op, operands.join(", "));
+            let bytes = &solution.held.of(id)[..form.width.bytes() as usize];
+            writeln!(f, "  {text:<38} {}", lanes(request, bytes, size))?;
         }
         writeln!(f, "  cost    {}", solution.plan.cost())
     })
 }
 
-fn name(source: usize) -> String {
+/// Both halves of a zmm register have one name.
+fn name(request: &Graph, source: usize) -> String {
+    let source = source - request.uppers.partition_point(|&upper| upper <= source);
     match u8::try_from(source) {
         Ok(letter @ 0..26) => char::from(b'a' + letter).into(),
         _ => format!("s{source}_"),
     }
 }
 
-fn operand(solution: &Solution, id: StepId) -> String {
+fn operand(request: &Graph, solution: &Solution, id: StepId) -> String {
     match *solution.plan.step(id) {
         Step::Undefined => "anything".into(),
         Step::Zero => "zero".into(),
-        Step::Control(_) => "control".into(),
-        Step::Source(source) => name(source.into()),
+        Step::Control(_) | Step::Controls(_) => "control".into(),
+        Step::Mask(_) => "mask".into(),
+        Step::Source(source) => name(request, source.into()),
         Step::Memory { source, offset, bytes } => {
-            format!("{}[{offset}..{}]", name(source.into()), offset + bytes)
+            let offset = offset + 32 * u8::from(request.is_upper(source.into()));
+            format!("{}[{offset}..{}]", name(request, source.into()), offset + bytes)
         }
         Step::Apply { .. } => {
             let earlier = solution.plan.steps().take(id.into());
@@ -91,11 +101,11 @@ fn whole(lane: &[Byte]) -> Option<Byte> {
 }
 
 /// `_` is a lane that may hold anything, and `?` one that is made of parts of several.
-fn lanes(bytes: &[Byte], size: usize) -> String {
+fn lanes(request: &Graph, bytes: &[Byte], size: usize) -> String {
     let lane = |lane: &[Byte]| match whole(lane) {
-        Some(first) => first.origin().map_or_else(
+        Some(first) => request.locate(first).map_or_else(
             || format!("{first:?}"),
-            |(value, index)| format!("{}{}", name(value), index / size),
+            |(value, index)| format!("{}{}", name(request, value), index / size),
         ),
         None => "?".into(),
     };

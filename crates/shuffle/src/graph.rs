@@ -18,7 +18,8 @@ impl Source {
     pub const REGISTER: Source = Source::Register { bytes: 32, zeros: 0 };
 }
 
-/// Values are numbered: first the sources, then the nodes.
+/// Values are numbered: first the sources, then the nodes. Each has at most 32 bytes, so one of 64
+/// is two values in a row, its lower and its upper half.
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
 pub struct Graph {
     pub sources: Vec<Source>,
@@ -29,6 +30,8 @@ pub struct Graph {
     /// Nodes, in order, and how many of their bytes must look the same to every reader even if they
     /// are free.
     pub frozen: Vec<(usize, usize)>,
+    /// The values, in order, that are upper halves. An output of 64 bytes is both its halves.
+    pub uppers: Vec<usize>,
 }
 
 impl Graph {
@@ -43,6 +46,28 @@ impl Graph {
 
     pub(crate) fn is_node(&self, value: usize) -> bool {
         value >= self.sources.len()
+    }
+
+    pub fn is_upper(&self, value: usize) -> bool {
+        self.uppers.binary_search(&value).is_ok()
+    }
+
+    /// Whether the value is either half of one of 64 bytes.
+    pub(crate) fn is_half(&self, value: usize) -> bool {
+        self.is_upper(value) || self.is_upper(value + 1)
+    }
+
+    /// The register or the memory that a byte lies in, by its lower half, and the index in that.
+    pub(crate) fn locate(&self, byte: Byte) -> Option<(usize, usize)> {
+        let (value, index) = byte.origin()?;
+        Some(if self.is_upper(value) { (value - 1, index + 32) } else { (value, index) })
+    }
+
+    /// The size of a value, with its upper half if it has one.
+    pub(crate) fn whole_bytes(&self, value: usize) -> usize {
+        let (Source::Register { bytes, .. } | Source::Memory { bytes } | Source::Gpr { bytes }) =
+            self.source(value);
+        if self.is_upper(value + 1) { 64 } else { bytes.into() }
     }
 
     pub(crate) fn node_values(&self) -> std::ops::Range<usize> {

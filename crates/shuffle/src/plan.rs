@@ -20,6 +20,10 @@ pub enum Step {
         bytes: u8,
     },
     Control(Control),
+    /// The control of a zmm instruction: two others, the low one first.
+    Controls([StepId; 2]),
+    /// A constant in a mask register.
+    Mask(u64),
     /// Operands are in Intel order. Those that the form lacks are 0.
     Apply {
         form: &'static LaneForm,
@@ -40,7 +44,7 @@ pub struct Control {
 
 impl Control {
     pub(crate) fn new(width: Width) -> Control {
-        Control { bytes: [0; 32], needed: 0, is_wide: width == Width::B256 }
+        Control { bytes: [0; 32], needed: 0, is_wide: width >= Width::B256 }
     }
 
     pub(crate) fn set(&mut self, at: usize, byte: u8) {
@@ -53,7 +57,7 @@ impl Control {
     }
 
     /// Its value. Spare bytes repeat the other half, so that more controls come out equal.
-    pub fn bytes(&self) -> [u8; 32] {
+    fn bytes(&self) -> [u8; 32] {
         std::array::from_fn(|at| self.get(at).unwrap_or(self.bytes[at ^ 16]))
     }
 
@@ -88,7 +92,16 @@ impl Step {
     pub fn operands(&self) -> &[StepId] {
         match self {
             Step::Apply { form, operands, .. } => &operands[..form.lanes.operand_count()],
+            Step::Controls(halves) => halves,
             _ => &[],
+        }
+    }
+
+    fn operands_mut(&mut self) -> &mut [StepId] {
+        match self {
+            Step::Apply { form, operands, .. } => &mut operands[..form.lanes.operand_count()],
+            Step::Controls(halves) => halves,
+            _ => &mut [],
         }
     }
 }
@@ -101,6 +114,22 @@ impl Plan {
 
     pub fn step(&self, id: StepId) -> &Step {
         &self.entries[usize::from(id)].step
+    }
+
+    /// The value of a step that steers an instruction, with zeros after it.
+    pub fn control(&self, id: StepId) -> [u8; 64] {
+        let mut bytes = [0; 64];
+        match *self.step(id) {
+            Step::Control(control) => bytes[..32].copy_from_slice(&control.bytes()),
+            Step::Controls(halves) => {
+                for (bytes, half) in bytes.chunks_mut(32).zip(halves) {
+                    bytes.copy_from_slice(&self.control(half)[..32]);
+                }
+            }
+            Step::Mask(bits) => bytes[..8].copy_from_slice(&bits.to_le_bytes()),
+            _ => {}
+        }
+        bytes
     }
 
     pub fn cost(&self) -> Cost {
@@ -136,11 +165,7 @@ impl Plan {
                         continue;
                     }
                 },
-                Step::Apply { form, operands, .. } => {
-                    let used = &mut operands[..form.lanes.operand_count()];
-                    used.iter_mut().for_each(|id| *id = ids[usize::from(*id)]);
-                }
-                _ => {}
+                other => other.operands_mut().iter_mut().for_each(|id| *id = ids[usize::from(*id)]),
             }
             ids.push(self.add(step, entry.own));
         }
@@ -153,6 +178,14 @@ impl Plan {
 pub(crate) struct Part {
     pub plan: Plan,
     pub result: StepId,
+}
+
+impl Part {
+    pub fn of(step: Step, cost: Cost) -> Part {
+        let mut plan = Plan::default();
+        let result = plan.add(step, cost);
+        Part { plan, result }
+    }
 }
 
 /// What a source of a [`Part`] is in a larger plan.

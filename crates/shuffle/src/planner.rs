@@ -1,9 +1,9 @@
 //! Weighs candidate graphs against each other, and checks the plan of the cheapest.
 
-use crate::check::{Mismatch, check, evaluate};
+use crate::check::{Held, Mismatch, check, evaluate};
 use crate::graph::{Candidate, Folds};
 use crate::tuned::Tuned;
-use crate::{Effort, Graph, Map, Plan, StepId, Tuning, chains, network};
+use crate::{Effort, Graph, Plan, StepId, Tuning, chains, network};
 use hashbrown::hash_map::{Entry, HashMap};
 use rustc_hash::FxBuildHasher;
 use std::rc::Rc;
@@ -24,11 +24,11 @@ pub struct Planner {
 #[derive(Debug)]
 pub struct Solution {
     pub plan: Plan,
-    /// The step that gives each output. It depends on no source that the output, as written, does
-    /// not depend on.
+    /// The step that gives each output, or all of its register if it is a half. It depends on no
+    /// source that the output, as written, does not depend on.
     pub results: Vec<StepId>,
-    /// The bytes of each step. Nothing depends on those that are free.
-    pub held: Vec<Map>,
+    /// Nothing depends on the bytes that are free.
+    pub held: Held,
     /// How the request was rearranged.
     pub folds: Folds,
 }
@@ -63,7 +63,7 @@ fn solve(tuned: &mut Tuned, request: &Graph) -> Result<Solution, Box<Mismatch>> 
     let wanted = written.flattened();
     written.free_unread_bytes();
     let (plan, results, folds) = best(tuned, written);
-    let held = evaluate(&request.sources, &plan);
+    let held = evaluate(request, &plan);
     check(&wanted, &held, &results)?;
     Ok(Solution { plan, results, held, folds })
 }

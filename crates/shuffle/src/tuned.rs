@@ -3,7 +3,7 @@
 use crate::check::evaluate;
 use crate::plan::{Binding, Part};
 use crate::search::{MAX_SOURCES, Menu, Problem};
-use crate::{Byte, Cost, Effort, Graph, Map, Plan, StepId, Tuning, split};
+use crate::{Byte, Cost, Effort, Graph, Map, Plan, StepId, Tuning, avx512, split};
 use hashbrown::HashMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
@@ -14,14 +14,20 @@ const REMEMBERED: usize = 1 << 14;
 
 /// The planner for one tuning.
 pub(crate) struct Tuned {
-    menu: Menu,
+    pub menu: Menu,
+    avx512_menu: Option<Rc<[avx512::Choice]>>,
     pub effort: Effort,
     known: HashMap<Problem, Rc<Part>, FxBuildHasher>,
 }
 
 impl Tuned {
     pub fn new(tuning: Tuning) -> Tuned {
-        Tuned { menu: Menu::new(tuning), effort: tuning.effort, known: HashMap::default() }
+        Tuned {
+            menu: Menu::new(tuning),
+            avx512_menu: avx512::menu(tuning),
+            effort: tuning.effort,
+            known: HashMap::default(),
+        }
     }
 
     /// Defines the free bytes of a node as whatever its own best plan leaves there.
@@ -32,9 +38,11 @@ impl Tuned {
             return;
         }
         let (plan, results) = self.realize(&mut alone);
-        let held = evaluate(&graph.sources, &plan)[usize::from(results[0])];
-        for (byte, held) in
-            map.0[..bytes].iter_mut().zip(held.0).filter(|(byte, _)| **byte == Byte::FREE)
+        let held = evaluate(graph, &plan);
+        for (byte, &held) in map.0[..bytes]
+            .iter_mut()
+            .zip(held.of(results[0]))
+            .filter(|(byte, _)| **byte == Byte::FREE)
         {
             *byte = if held == Byte::FREE { Byte::ZERO } else { held };
         }
@@ -43,6 +51,13 @@ impl Tuned {
 
     /// Plans the nodes that the outputs depend on.
     pub fn realize(&mut self, graph: &mut Graph) -> (Plan, Vec<StepId>) {
+        match self.avx512_menu.clone() {
+            Some(menu) => avx512::realize(self, &menu, graph),
+            None => self.realize_with_avx2(graph),
+        }
+    }
+
+    pub fn realize_with_avx2(&mut self, graph: &mut Graph) -> (Plan, Vec<StepId>) {
         let (mut plan, mut made) = (Plan::default(), Vec::new());
         let outputs = graph.outputs.clone();
         let results =

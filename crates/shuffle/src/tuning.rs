@@ -10,6 +10,15 @@ pub struct Tuning {
     pub is_float: bool,
     pub context: LoopContext,
     pub effort: Effort,
+    /// Only a request that has this may have values of 64 bytes.
+    pub avx512: Option<Avx512>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Avx512 {
+    pub has_vbmi: bool,
+    /// Instructions whose masks count in lanes of this size win ties, since a select can fold into them.
+    pub lane_bytes: u8,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]

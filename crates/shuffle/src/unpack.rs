@@ -17,7 +17,8 @@ pub(crate) fn unpack(graph: &mut Graph, nodes: &[usize], size: u8) -> Option<[us
         let mut forms = LANE_FORMS.iter();
         let form = forms
             .find(|form| form.lanes == Lanes::Unpack(size, side) && form.width == Width::B256)?;
-        for (at, route) in form.routes(0, &[0; 32]).into_iter().enumerate() {
+        for at in 0..32 {
+            let route = form.route(at as u8, 0, &[]);
             let (byte, Route::Byte { operand, index }) = (graph.map(node).0[at], route) else {
                 return None;
             };

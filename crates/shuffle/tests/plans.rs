@@ -2,7 +2,7 @@
 //! right; these tests ask that there always is one, and that known good sequences are found.
 
 use faro_isa::Cpu;
-use faro_shuffle::{Byte, Effort, Graph, LoopContext, Map, Planner, Source, Step, Tuning};
+use faro_shuffle::{Avx512, Byte, Effort, Graph, LoopContext, Map, Planner, Source, Step, Tuning};
 use fastrand::Rng;
 use std::rc::Rc;
 
@@ -124,7 +124,75 @@ fn random_graph(rng: &mut Rng) -> (Graph, Tuning) {
         .unwrap();
     let is_float = rng.bool();
     let effort = if rng.u8(0..4) == 0 { Effort::Quick } else { Effort::Thorough };
-    (graph, Tuning { cpu, is_float, context, effort })
+    (graph, Tuning { cpu, is_float, context, effort, avx512: None })
+}
+
+/// Two zmm registers, then a shuffle of them. Its mask counts elements of `size` bytes.
+fn of_zmm_registers(size: usize, mask: &[i32]) -> Graph {
+    let halves = mask.chunks(32 / size).map(|half| map(size, 32 / size, half));
+    let mut graph = outputs(vec![Source::REGISTER; 4], halves);
+    graph.uppers = (1..graph.sources.len() + graph.nodes.len()).step_by(2).collect();
+    graph
+}
+
+#[test]
+fn known_short_sequences_of_avx512_are_found() {
+    type Lane = fn(i32) -> i32;
+    let cases: [(bool, usize, i32, Lane, &str); 10] = [
+        (false, 4, 16, |i| i + 3, "valignd"),
+        (false, 8, 8, |i| i ^ 4, "vshufi64x2"),
+        (false, 4, 16, |i| 2 * i, "vpermt2d"),
+        (false, 4, 8, |i| i + 8, "vextracti32x8"),
+        (false, 1, 32, |i| 2 * i, "vpmovwb"),
+        (false, 2, 32, |i| if i < 16 { i } else { Z }, "vmovdqa"),
+        (false, 1, 64, |i| 63 - i, "vshufi32x4 vpshufb"),
+        (true, 1, 64, |i| 63 - i, "vpermb"),
+        (false, 1, 64, |i| (i * 27 + i / 3) % 64, "vpermw vpshufb vpermw vpshufb vpblendmb"),
+        (false, 4, 8, |i| i % 2 * 16 + i * 3 % 8, "vpermt2d"),
+    ];
+    for (has_vbmi, size, count, lane, expected) in cases {
+        let mask: Vec<i32> = (0..count).map(lane).collect();
+        let avx512 = Some(Avx512 { has_vbmi, lane_bytes: size as u8 });
+        let tuning = Tuning { cpu: Cpu::IceLake, avx512, ..Tuning::default() };
+        assert_eq!(
+            mnemonics(&of_zmm_registers(size, &mask), tuning).join(" "),
+            expected,
+            "{mask:?}"
+        );
+    }
+}
+
+/// A random graph in which some values have gained an upper half.
+fn random_graph_with_avx512(rng: &mut Rng) -> (Graph, Tuning) {
+    let (mut graph, mut sizes) = (Graph::default(), Vec::new());
+    let most = if rng.u8(0..8) == 0 { 12 } else { 2 };
+    for _ in 0..rng.usize(1..=most) {
+        let (source, size) = random_source(rng);
+        let halves = if size == 32 { rng.usize(1..=2) } else { 1 };
+        graph.uppers.extend((halves == 2).then_some(sizes.len() + 1));
+        graph.sources.extend(vec![source; halves]);
+        sizes.extend(vec![size; halves]);
+    }
+    for left in (0..rng.usize(1..=3)).rev() {
+        let halves: Vec<usize> =
+            (0..rng.usize(1..=2)).map(|_| graph.push(random_map(rng, &sizes))).collect();
+        graph.uppers.extend(halves.get(1));
+        sizes.extend(halves.iter().map(|_| 32));
+        if left == 0 || rng.bool() {
+            graph.outputs.extend(halves);
+        }
+    }
+    let avx512 = Some(Avx512 { has_vbmi: rng.bool(), lane_bytes: 1 << rng.u8(0..4) });
+    (graph, Tuning { avx512, ..random_graph(rng).1 })
+}
+
+#[test]
+fn any_graph_of_zmm_registers_has_a_plan() {
+    let mut planner = Planner::default();
+    for seed in 0..200 {
+        let (graph, tuning) = random_graph_with_avx512(&mut Rng::with_seed(seed));
+        planner.plan(&graph, tuning).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+    }
 }
 
 #[test]

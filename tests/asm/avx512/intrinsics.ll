@@ -62,3 +62,11 @@ define <8 x i16> @expand(<8 x i16> %x, i8 %bits) {
   ret <8 x i16> %r
 }
 ; RUN: <1, 2, 3, 4, 5, 6, 7, 8>, 0xa2 -> <0, 1, 0, 0, 0, 2, 0, 3>
+
+; rustc still gives these their masks as integers.
+define <2 x i64> @gathers_and_scatters_by_an_integer(ptr %p, <2 x i64> %at, i8 %on) {
+  %r = call <2 x i64> @llvm.x86.avx512.gather3div2.di(<2 x i64> splat (i64 -1), ptr %p, <2 x i64> %at, i8 %on, i32 8)
+  call void @llvm.x86.avx512.scatterdiv2.di(ptr %p, i8 %on, <2 x i64> %at, <2 x i64> splat (i64 9), i32 8)
+  ret <2 x i64> %r
+}
+; RUN: &i64[5, 6, 7 => 5, 6, 9], <2, 0>, 0xfd -> <7, -1>

@@ -116,3 +116,63 @@ define <8 x i32> @short_compare_chooses_zeros(<4 x i32> %x, <8 x i32> %y) {
   ret <8 x i32> %r
 }
 ; RUN: <1, 0, 1, 0>, 5 -> <0, 5, 0, 5, 5, 5, 5, 5>
+
+; The mask goes round the loop in its register.
+define void @carries_a_mask(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %seen = phi <16 x i1> [ zeroinitializer, %entry ], [ %any, %loop ]
+  %at = getelementptr <16 x i32>, ptr %p, i64 %i
+  %x = load <16 x i32>, ptr %at
+  %kept = select <16 x i1> %seen, <16 x i32> splat (i32 -1), <16 x i32> %x
+  store <16 x i32> %kept, ptr %at
+  %is_large = icmp ugt <16 x i32> %x, splat (i32 7)
+  %any = or <16 x i1> %seen, %is_large
+  %next = add i64 %i, 1
+  %is_done = icmp eq i64 %next, %n
+  br i1 %is_done, label %exit, label %loop
+exit:
+  ret void
+}
+; RUN: &i32[9, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 8, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1 => 9, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 8, -1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1], 2
+; ASM: xorl %eax, %eax
+; ASM: kmovw %eax, %k1
+; ASM: xorl %edx, %edx
+; ASM: xorl %ecx, %ecx
+; ASM: vpternlogd $255, %zmm0, %zmm0, %zmm0
+; ASM: vpbroadcastd .LCPI_0(%rip), %zmm1
+; ASM: .LBB_1:
+; ASM: vmovdqu64 (%rdi,%rcx), %zmm2
+; ASM: vpblendmd %zmm0, %zmm2, %zmm3 {%k1}
+; ASM: vmovdqu64 %zmm3, (%rdi,%rcx)
+; ASM: vpcmpud $6, %zmm1, %zmm2, %k2
+; ASM: korw %k2, %k1, %k1
+; ASM: incq %rdx
+; ASM: addq $64, %rcx
+; ASM: cmpq %rdx, %rsi
+; ASM: jne .LBB_1
+; ASM: vzeroupper
+; ASM: retq
+
+define preserve_allcc void @clears_ymm_registers() noinline {
+  call void asm sideeffect "vzeroall", "~{xmm0},~{xmm1},~{xmm2},~{xmm3},~{xmm4},~{xmm5},~{xmm6},~{xmm7},~{xmm8},~{xmm9},~{xmm10},~{xmm11},~{xmm12},~{xmm13},~{xmm14},~{xmm15}"()
+  ret void
+}
+
+; `preserve_all` keeps only 256 bits of each register.
+define <8 x i64> @keeps_a_zmm_register_across_preserve_all(<8 x i64> %x) {
+  call preserve_allcc void @clears_ymm_registers()
+  ret <8 x i64> %x
+}
+; RUN: <1, 2, 3, 4, 5, 6, 7, 8> -> <1, 2, 3, 4, 5, 6, 7, 8>
+
+; A gather may not write the register of its indices.
+define <8 x i32> @gathers_into_its_indices(ptr %p, <8 x i32> %x, i8 %bits) {
+  %on = bitcast i8 %bits to <8 x i1>
+  %at = getelementptr i32, ptr %p, <8 x i32> %x
+  %r = call <8 x i32> @llvm.masked.gather.v8i32.v8p0(<8 x ptr> align 4 %at, <8 x i1> %on, <8 x i32> %x)
+  ret <8 x i32> %r
+}
+; RUN: &i32[10, 11, 12], <2, 1, 0, 900000, 0, 1, 2, 2>, 0x77 -> <12, 11, 10, 900000, 10, 11, 12, 2>

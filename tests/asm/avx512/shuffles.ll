@@ -69,3 +69,65 @@ define <4 x i32> @takes_last_block(<16 x i32> %x, <16 x i32> %y) {
 ; ASM: vextracti32x4 $3, %zmm0, %xmm0
 ; ASM: vzeroupper
 ; ASM: retq
+
+define <8 x i64> @loads_only_the_half_that_it_reads(ptr %p) {
+  %x = load <8 x i64>, ptr %p
+  %r = shufflevector <8 x i64> %x, <8 x i64> zeroinitializer, <8 x i32> <i32 4, i32 5, i32 6, i32 7, i32 8, i32 8, i32 8, i32 8>
+  ret <8 x i64> %r
+}
+; RUN: &i64[1, 2, 3, 4, 5, 6, 7, 8] -> <5, 6, 7, 8, 0, 0, 0, 0>
+; ASM: vmovdqu 32(%rdi), %ymm0
+; ASM: retq
+
+define <8 x i64> @merges_a_chain_across_casts(<8 x i64> %x) {
+  %words = bitcast <8 x i64> %x to <16 x i32>
+  %swapped = shufflevector <16 x i32> %words, <16 x i32> poison, <16 x i32> <i32 2, i32 3, i32 0, i32 1, i32 6, i32 7, i32 4, i32 5, i32 10, i32 11, i32 8, i32 9, i32 14, i32 15, i32 12, i32 13>
+  %quads = bitcast <16 x i32> %swapped to <8 x i64>
+  %r = shufflevector <8 x i64> %quads, <8 x i64> poison, <8 x i32> <i32 7, i32 6, i32 5, i32 4, i32 3, i32 2, i32 1, i32 0>
+  ret <8 x i64> %r
+}
+; RUN: <1, 2, 3, 4, 5, 6, 7, 8> -> <7, 8, 5, 6, 3, 4, 1, 2>
+; ASM: vshufi64x2 $27, %zmm0, %zmm0, %zmm0
+; ASM: retq
+
+define <8 x i64> @inserts_a_scalar(<8 x i64> %x, i64 %y) {
+  %r = insertelement <8 x i64> %x, i64 %y, i32 5
+  ret <8 x i64> %r
+}
+; RUN: <1, 2, 3, 4, 5, 6, 7, 8>, 9 -> <1, 2, 3, 4, 5, 9, 7, 8>
+; ASM: movl $32, %esi
+; ASM: kmovb %esi, %k5
+; ASM: vpbroadcastq %rdi, %zmm0 {%k5}
+; ASM: retq
+
+define <8 x i64> @mixes_in_constants(<8 x i64> %x) {
+  %r = shufflevector <8 x i64> %x, <8 x i64> <i64 20, i64 21, i64 22, i64 23, i64 24, i64 25, i64 26, i64 27>, <8 x i32> <i32 8, i32 1, i32 2, i32 15, i32 4, i32 5, i32 9, i32 7>
+  ret <8 x i64> %r
+}
+; RUN: <1, 2, 3, 4, 5, 6, 7, 8> -> <20, 2, 3, 27, 5, 6, 21, 8>
+; ASM: movl $73, %esi
+; ASM: kmovb %esi, %k4
+; ASM: vpblendmq .LCPI_0(%rip), %zmm0, %zmm0 {%k4}
+; ASM: retq
+
+define <8 x i32> @permutes_two_ymm_registers(<8 x i32> %x, <8 x i32> %y) {
+  %r = shufflevector <8 x i32> %x, <8 x i32> %y, <8 x i32> <i32 7, i32 15, i32 0, i32 8, i32 5, i32 13, i32 2, i32 10>
+  ret <8 x i32> %r
+}
+; RUN: <0, 1, 2, 3, 4, 5, 6, 7>, <8, 9, 10, 11, 12, 13, 14, 15> -> <7, 15, 0, 8, 5, 13, 2, 10>
+; ASM: vmovdqa .LCPI_0(%rip), %ymm3
+; ASM: vpermt2d %ymm1, %ymm3, %ymm0
+; ASM: retq
+
+; ---
+; FLAGS: -mcpu=x86-64-v4
+; NEEDS: avx512
+
+define <64 x i8> @reverses_bytes_without_vbmi(<64 x i8> %x) {
+  %r = shufflevector <64 x i8> %x, <64 x i8> poison, <64 x i32> <i32 63, i32 62, i32 61, i32 60, i32 59, i32 58, i32 57, i32 56, i32 55, i32 54, i32 53, i32 52, i32 51, i32 50, i32 49, i32 48, i32 47, i32 46, i32 45, i32 44, i32 43, i32 42, i32 41, i32 40, i32 39, i32 38, i32 37, i32 36, i32 35, i32 34, i32 33, i32 32, i32 31, i32 30, i32 29, i32 28, i32 27, i32 26, i32 25, i32 24, i32 23, i32 22, i32 21, i32 20, i32 19, i32 18, i32 17, i32 16, i32 15, i32 14, i32 13, i32 12, i32 11, i32 10, i32 9, i32 8, i32 7, i32 6, i32 5, i32 4, i32 3, i32 2, i32 1, i32 0>
+  ret <64 x i8> %r
+}
+; RUN: <0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63> -> <63, 62, 61, 60, 59, 58, 57, 56, 55, 54, 53, 52, 51, 50, 49, 48, 47, 46, 45, 44, 43, 42, 41, 40, 39, 38, 37, 36, 35, 34, 33, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0>
+; ASM: vshufi32x4 $27, %zmm0, %zmm0, %zmm2
+; ASM: vpshufb .LCPI_0(%rip), %zmm2, %zmm0
+; ASM: retq

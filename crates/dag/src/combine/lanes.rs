@@ -167,7 +167,9 @@ fn narrower_load(b: &mut Builder, ty: Type, address: Value, demand: Demand) -> O
     let (first, last) = (wanted.trailing_zeros() as usize, wanted.ilog2() as usize);
     let step = (b.vectors.narrowest / ty.bits()).max(1) as usize;
     let (start, end) = (first / step * step, (last + 1).next_multiple_of(step).min(ty.lanes()));
-    if end - start == ty.lanes() {
+    // Three quarters of a register would be two loads, and a shuffle to join them.
+    let splits_register = b.is_legal_type(ty) && !b.is_legal_type(ty.by(end - start));
+    if end - start == ty.lanes() || splits_register {
         return None;
     }
     let window = load(b, ty.by(end - start), start);

@@ -71,6 +71,25 @@ fn asking_for_an_older_processor_is_never_silent() {
 
 #[test]
 #[ignore = "needs clang"]
+fn an_object_asks_for_v4_only_if_all_of_it_is_built_for_such_a_processor() {
+    let sum = "typedef int v __attribute__((vector_size(64))); void sum(v *p) { p[0] += p[1]; }";
+    let mixed = format!("{sum} __attribute__((target(\"arch=haswell\"))) void other(void) {{}}");
+    shell(
+        &[("sum.c", sum), ("mixed.c", &mixed)],
+        "needs() { level=$1; shift; faro-cc -O2 -c -o out.o \"$@\"; readelf -n out.o | grep -q \"needed: x86-64-$level$\"; }
+         for cpu in x86-64-v4 znver4; do
+             needs v4 -march=$cpu sum.c; objdump -d out.o | grep -q 'vpaddd.*zmm'
+             needs v3 -march=$cpu mixed.c
+             needs v3 -march=$cpu -mno-avx512f sum.c
+         done
+         needs v3 -mavx512f -mavx512bw -mavx512cd -mavx512dq -mavx512vl sum.c
+         if grep -q avx512vl /proc/cpuinfo; then own=v4; else own=v3; fi
+         needs $own -march=native sum.c",
+    );
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn ir_and_embedded_bitcode_are_compiled_as_the_command_says() {
     let add = "target triple = \"x86_64-pc-linux-gnu\"
                define <4 x double> @add(<4 x double> %x, <4 x double> %y) {

@@ -25,14 +25,13 @@ pub fn comment(inst: &Inst) -> Option<impl Display> {
     };
     // From memory, `vinsertps` reads one dword and ignores which the immediate names.
     let is_one_dword = form.lanes == Lanes::InsertAndZero && matches!(sources[1], Operand::Mem(_));
-    let routes = form.routes(if is_one_dword { immediate & 0x3f } else { immediate }, &[0; 32]);
+    let immediate = if is_one_dword { immediate & 0x3f } else { immediate };
 
-    let lane = move |route: &Route| match *route {
+    let lane = move |at| match form.route(at, immediate, &[]) {
         Route::Byte { operand, index } => Some((sources[usize::from(operand)], index / size)),
         _ => None,
     };
-    let lanes: Vec<_> =
-        routes[..width.bytes() as usize].iter().step_by(size.into()).map(lane).collect();
+    let lanes: Vec<_> = (0..width.bytes() as u8).step_by(size.into()).map(lane).collect();
     Some(fmt::from_fn(move |f| {
         let is_run = |a: &Option<(Operand, u8)>, b: &Option<(Operand, u8)>| {
             a.zip(*b).is_some_and(|(a, b)| a.0 == b.0)

@@ -81,7 +81,10 @@ fn avx512_registers(function: &Function) -> RegSet {
                 .any(|operand| operand.reg().class() == RegClass::Vector)
     };
     let insts = &function.code.insts;
-    if insts.iter().all(|inst| !is_vector_asm(inst) && reaches_all(&function.decode(inst))) {
+    // Without optimisation, few values are in registers at once.
+    if function.info.optimizes()
+        && insts.iter().all(|inst| !is_vector_asm(inst) && reaches_all(&function.decode(inst)))
+    {
         RegSet::AVX512
     } else {
         RegSet::MASKS

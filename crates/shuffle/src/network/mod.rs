@@ -23,8 +23,9 @@ const MOST_VALUES: usize = Byte::VALUES / 4;
 /// The candidate with a network for each set of siblings that gains.
 pub(crate) fn share_stages(tuned: &mut Tuned, mut candidate: Candidate) -> Candidate {
     let outputs = candidate.graph.outputs.clone();
+    let narrow = outputs.iter().filter(|&&node| !candidate.graph.is_half(node));
     let mut keyed: Vec<(Set, usize)> =
-        outputs.iter().map(|&node| (candidate.graph.map(node).values(), node)).collect();
+        narrow.map(|&node| (candidate.graph.map(node).values(), node)).collect();
     keyed.sort();
     keyed.dedup();
     for siblings in keyed.chunk_by(|a, b| a.0 == b.0).flat_map(|set| set.chunks(MOST_SIBLINGS)) {

@@ -14,6 +14,8 @@ const DECODING: u32 = 30;
 const HIDDEN_LATENCY: u32 = 4;
 /// A register that is cleared when it is renamed.
 const ZEROING: Cost = Cost::work(125);
+/// A constant in a general register, and its move to a mask register.
+const MASKING: Cost = Cost::work(345);
 /// A constant that is made before its loop only takes up a register.
 const HOISTED: Cost = Cost::work(50);
 
@@ -56,6 +58,7 @@ pub struct Menu {
     pub wide: InstructionChoices,
     pub zero: Cost,
     pub control: Cost,
+    pub mask: Cost,
     pub load: Cost,
     pub from_gpr: Cost,
     pub insert_gpr: Cost,
@@ -71,25 +74,26 @@ pub struct Menu {
 impl Menu {
     pub fn new(tuning: Tuning) -> Menu {
         let load = Cost::work(plain_load(tuning).work);
-        let (zero, control, load) = if tuning.context == LoopContext::Straight {
-            (ZEROING, load, load.then(Cost::work(DECODING)))
+        let (zero, control, mask, load) = if tuning.context == LoopContext::Straight {
+            (ZEROING, load, MASKING, load.then(Cost::work(DECODING)))
         } else {
-            (HOISTED, HOISTED, load)
+            (HOISTED, HOISTED, HOISTED, load)
         };
         let narrow = InstructionChoices::new(tuning, Width::B128, control);
         let wide = InstructionChoices::new(tuning, Width::B256, control);
         Menu {
             zero,
             control,
+            mask,
             load,
             from_gpr: price(&narrow.all, Lanes::Lowest(4), LastOperand::Gpr),
             insert_gpr: price(&narrow.all, Lanes::Insert(4), LastOperand::Gpr),
             insert_memory: price(&narrow.all, Lanes::Insert(4), LastOperand::Memory),
-            extract_half: in_registers(&narrow.all, Lanes::ExtractHalf),
+            extract_half: in_registers(&narrow.all, Lanes::Extract(32)),
             insert_half: in_registers(&wide.all, Lanes::Insert(16)),
             permute_halves: in_registers(&wide.all, Lanes::PermuteHalves),
             permute_quads: in_registers(&wide.all, Lanes::Permute(8, Reach::Whole)),
-            permute_dwords: in_registers(&wide.all, Lanes::LookUpDwords).then(control),
+            permute_dwords: in_registers(&wide.all, Lanes::LookUp(4)).then(control),
             narrow,
             wide,
         }
@@ -154,7 +158,7 @@ impl Pattern {
         if lanes.has_immediate() || lanes.control_operand().is_some() || lanes == Lanes::Or {
             return None;
         }
-        let routes = form.routes(0, &[0; 32]);
+        let routes = std::array::from_fn(|at| form.route(at as u8, 0, &[]));
         let (mut indices, mut operands) = (WantedBytes::FREE, [0; 2]);
         for (at, route) in routes.iter().enumerate() {
             if let Route::Byte { operand, index } | Route::Narrowed { operand, index } = *route {
@@ -183,7 +187,7 @@ fn plain_load(tuning: Tuning) -> Cost {
 }
 
 /// Every plan waits for its memory once, so only the latency beyond a plain load's counts.
-fn cost_of(form: &LaneForm, tuning: Tuning) -> Cost {
+pub fn cost_of(form: &LaneForm, tuning: Tuning) -> Cost {
     let mut cost = Cost::from(form.timing(tuning.cpu));
     if form.last == LastOperand::Memory {
         let merges = form.lanes.operand_count() > 1;

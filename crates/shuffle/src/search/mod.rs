@@ -12,7 +12,7 @@ mod moves;
 mod permutes;
 mod want;
 
-pub(crate) use menu::Menu;
+pub(crate) use menu::{Menu, cost_of};
 pub(crate) use want::MAX_SOURCES;
 
 use crate::plan::{Binding, Part};
@@ -110,9 +110,7 @@ struct Search<'a> {
 impl Search<'_> {
     fn solve(&mut self, want: &WantedBytes, depth: usize) -> Rc<Part> {
         if let Some((step, cost)) = self.setting.ready_made(want) {
-            let mut plan = Plan::default();
-            let result = plan.add(step, cost);
-            return Rc::new(Part { plan, result });
+            return Rc::new(Part::of(step, cost));
         }
         if let Some(known) = self.solved.get(want) {
             return known.clone();

@@ -72,7 +72,7 @@ pub(super) fn list<'a>(setting: &'a Setting, profile: &Profile) -> Vec<Move<'a>>
     }
     if profile.is_narrow() && profile.crossing != 0 {
         let crosses = |instruction: &&InstructionChoice| {
-            matches!(instruction.form.lanes, Lanes::Permute(_, Reach::Whole) | Lanes::LookUpDwords)
+            matches!(instruction.form.lanes, Lanes::Permute(_, Reach::Whole) | Lanes::LookUp(4))
         };
         setting
             .menu
@@ -129,14 +129,14 @@ impl<'a> Moves<'a, '_> {
             (_, Some(pattern)) => self.fixed(instruction, pattern),
             (Lanes::Permute(size, reach), _) => self.permute(instruction, size, reach),
             (Lanes::Shuffle(size), _) => self.permute(instruction, size, Reach::Half),
-            (Lanes::LookUpDwords, _) => self.permute(instruction, 4, Reach::Whole),
+            (Lanes::LookUp(4), _) => self.permute(instruction, 4, Reach::Whole),
             (Lanes::LookUpBytes, _) => self.look_up_bytes(instruction),
             (Lanes::Shift(size, side), _) => self.shift(instruction, size, side),
             (Lanes::Align, _) => self.align(instruction),
             (Lanes::Insert(16), _) => self.insert_half(instruction),
             (Lanes::Insert(size), _) => self.insert(instruction, size),
             (Lanes::InsertAndZero, _) => self.insert_and_zero(instruction),
-            (Lanes::ExtractHalf, _) => self.extract_half(instruction),
+            (Lanes::Extract(_), _) => self.extract_half(instruction),
             (Lanes::PermuteHalves, _) => self.permute_halves(instruction),
             (Lanes::And, _) => self.and(instruction),
             (other, None) => unreachable!("{other:?} has a pattern or is a merge"),
@@ -218,12 +218,12 @@ impl<'a> Moves<'a, '_> {
         &mut self,
         instruction: &'a InstructionChoice,
         immediate: u8,
-        routes: &[Route; 32],
+        route: impl Fn(usize) -> Route,
     ) -> Option<()> {
         let mut wants = [WantedBytes::FREE; 2];
         for at in places(self.profile.data | self.profile.zero) {
             let byte = self.profile.want.0[at];
-            match (routes[at], instruction.form.lanes) {
+            match (route(at), instruction.form.lanes) {
                 (Route::Zero, _) if byte == ZERO => {}
                 (Route::Byte { operand, index }, _) => {
                     wants[usize::from(operand)].put(index.into(), byte)?
@@ -241,7 +241,7 @@ impl<'a> Moves<'a, '_> {
     }
 
     fn pull_with(&mut self, instruction: &'a InstructionChoice, immediate: u8) {
-        self.pull(instruction, immediate, &instruction.form.routes(immediate, &[0; 32]));
+        self.pull(instruction, immediate, |at| instruction.form.route(at as u8, immediate, &[]));
     }
 
     /// An instruction that always does the same.
@@ -276,7 +276,7 @@ impl<'a> Moves<'a, '_> {
             other => unreachable!("{other:?} has no pattern"),
         };
         if helps {
-            self.pull(instruction, 0, &pattern.routes);
+            self.pull(instruction, 0, |at| pattern.routes[at]);
         }
     }
 

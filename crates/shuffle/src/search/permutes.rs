@@ -226,7 +226,7 @@ impl<'a> Moves<'a, '_> {
             {
                 continue;
             }
-            if instruction.form.lanes == Lanes::LookUpDwords {
+            if instruction.form.lanes == Lanes::LookUp(4) {
                 self.push(instruction, 0, &wants[..1], Some(dword_control(&choices)));
             } else {
                 self.push(

@@ -4,11 +4,12 @@
 //! It follows `shuffles`, so that the instructions of a plan can be masked too.
 
 use faro_dag::{
-    Builder, Dag, Expr, Graph, Machine, Op, Rewrite, Sweep, Type, Value, Values, rebuild,
+    Builder, Cfg, Dag, Expr, Graph, Machine, Op, Rewrite, Sweep, Type, Value, Values, rebuild,
 };
 use faro_isa::{self as isa, Decorations};
 
 use super::multiply_add::MultiplyAdd;
+use super::parameters::MaskParameters;
 use super::ternary::Tree;
 use super::{is_enabled, mask_logic, masks, memory};
 use crate::Subtarget;
@@ -18,7 +19,8 @@ use crate::vector::{native, uncast};
 pub fn run(dag: &mut Dag, subtarget: &Subtarget) {
     if is_enabled(dag) {
         let sweep = Sweep::new(dag);
-        rebuild(dag, subtarget, &sweep, &mut Folder { subtarget });
+        let parameters = MaskParameters::new(dag);
+        rebuild(dag, subtarget, &sweep, &mut Folder { subtarget, parameters });
     }
 }
 
@@ -34,12 +36,22 @@ pub(super) fn is_private(b: &Builder, value: Value) -> bool {
 
 struct Folder<'a> {
     subtarget: &'a Subtarget,
+    parameters: MaskParameters,
 }
 
 impl Rewrite for Folder<'_> {
     const IS_LEGAL: bool = true;
 
-    fn node(&mut self, b: &mut Builder, _: &Graph, _: Value, e: Expr) -> Value {
+    fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, e: Expr) -> Value {
+        let words: Values;
+        let mut e = e;
+        if old.operands(value).iter().any(|&operand| self.parameters.is_retyped(operand)) {
+            let as_before = |(&old, &new): (&Value, &Value)| {
+                if self.parameters.is_retyped(old) { self.parameters.word_of(b, new) } else { new }
+            };
+            words = old.operands(value).iter().zip(e.operands).map(as_before).collect();
+            e.operands = &words;
+        }
         let folded = match e.view() {
             (Op::Machine(machine), &[no, yes, on]) if masks::is_blend(op_of(machine)) => {
                 self.blend(b, e.ty, on, yes, no)
@@ -49,6 +61,18 @@ impl Rewrite for Folder<'_> {
                 .or_else(|| with_signs(b, e)),
         };
         folded.unwrap_or_else(|| b.build(e))
+    }
+
+    fn parameter(&mut self, b: &mut Builder, old: &Graph, parameter: Value) -> Value {
+        self.parameters.add(b, parameter, old.ty(parameter))
+    }
+
+    fn argument(&mut self, b: &mut Builder, parameter: Value, new: Value, out: &mut Vec<Value>) {
+        out.push(self.parameters.argument(b, parameter, new));
+    }
+
+    fn approximated(&self, _: &Graph, _: &Cfg) -> Vec<Value> {
+        self.parameters.chosen().collect()
     }
 }
 

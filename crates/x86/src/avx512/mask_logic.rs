@@ -1,6 +1,6 @@
 //! Keeps masks in their registers: the part of [`super::fold`] that works on their integers.
 
-use faro_dag::{Builder, Expr, IntCond, Machine, Op, Sign, Type, Value, Values, low_bits};
+use faro_dag::{Builder, Dag, Expr, IntCond, Machine, Op, Sign, Type, Value, Values, low_bits};
 use faro_isa::{self as isa, Cond, Decorations};
 
 use super::compare::{ANY_BIT, EQUAL, GREATER, LESS, NO_BIT, NOT, SIGNED, UNSIGNED};
@@ -10,7 +10,7 @@ use super::{by_lane, is_zmm};
 use crate::nodes::{MachineNodes, instruction, op_of};
 use crate::vector::uncast;
 
-const MAX_DEPTH: u32 = 4;
+pub const MAX_DEPTH: u32 = 4;
 
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     match e.view() {
@@ -79,7 +79,7 @@ fn of_one_source(b: &mut Builder, machine: Machine, ty: Type, x: Value) -> Optio
 }
 
 /// The mask register that all of a word's bits were moved out of.
-fn held(b: &Builder, word: Value) -> Option<Value> {
+pub fn held(b: &Dag, word: Value) -> Option<Value> {
     let (Op::Machine(machine), &[register]) = b.view(word) else { return None };
     let ty = b.ty(word);
     (ty.is_word() && ty.bits() >= 8 && op_of(machine) == by_lane(ty, MOVES)).then_some(register)
@@ -90,7 +90,7 @@ fn held_alone(b: &Builder, word: Value) -> Option<Value> {
 }
 
 /// The mask register with the word's low `lanes` bits.
-fn in_register(b: &mut Builder, word: Value, lanes: usize) -> Value {
+pub fn in_register(b: &mut Builder, word: Value, lanes: usize) -> Value {
     let word = same_low_bits(b, word, lanes);
     computed(b, word, lanes, 0).unwrap_or_else(|| to_register(b, word, lanes))
 }

@@ -16,6 +16,7 @@ mod mask_logic;
 pub mod masks;
 pub mod memory;
 mod multiply_add;
+mod parameters;
 mod ternary;
 
 use faro_dag::{Builder, Dag, Expr, MaskForm, Op, Type, Value};

@@ -99,9 +99,12 @@ pub fn call(subtarget: &Subtarget, b: &mut Builder, site: &CallSite) -> Option<V
     })
 }
 
-/// Only `preserve_all` with AVX keeps the upper halves of vector registers, so no other keeps any.
+/// Only `preserve_all` with AVX keeps whole ymm registers, so no other keeps any, and none keeps a
+/// zmm register.
 fn clobbers(subtarget: &Subtarget, convention: Convention) -> RegSet {
-    let keeps_vectors = convention == Convention::PreserveAll && subtarget.has(Feature::AVX);
+    let keeps_vectors = convention == Convention::PreserveAll
+        && subtarget.has(Feature::AVX)
+        && subtarget.vectors.widest <= 256;
     let kept = if keeps_vectors { RegSet::ALL } else { RegSet::GPRS } & callee_saved(convention);
     (RegSet::ALL - kept - Reg::RSP) | subtarget.avx512_registers()
 }

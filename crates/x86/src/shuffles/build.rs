@@ -1,6 +1,7 @@
 //! Turns the steps of a plan into nodes.
 
 use super::gather::Origin;
+use crate::avx512::masks;
 use crate::nodes::{instruction, op_of};
 use faro_dag::{Builder, Expr, Op, Type, Value, Values};
 use faro_isa::{self as isa, LaneForm, Lanes, LastOperand};
@@ -30,8 +31,12 @@ impl Planned {
                 continue;
             };
             let (offset, bytes) = match *self.solution.plan.step(last) {
-                Step::Memory { source: read, offset, bytes } if usize::from(read) == source => {
-                    (offset, bytes)
+                Step::Memory { source: read, offset, bytes } => {
+                    match self.origins[usize::from(read)] {
+                        _ if usize::from(read) == source => (offset, bytes),
+                        Origin::Upper(_) if usize::from(read) == source + 1 => (32 + offset, bytes),
+                        _ => continue,
+                    }
                 }
                 _ => continue,
             };
@@ -82,19 +87,21 @@ impl Planned {
     }
 
     /// The value of a step that only moves the bytes of constants.
-    fn known_bytes(&self, id: StepId) -> Option<[u8; 32]> {
-        let mut known = [0; 32];
-        for (known, byte) in known.iter_mut().zip(self.solution.held[usize::from(id)].0) {
+    fn known_bytes(&self, id: StepId) -> Option<[u8; 64]> {
+        let mut known = [0; 64];
+        for (known, byte) in known.iter_mut().zip(self.solution.held.of(id)) {
             match byte.origin().map(|(source, index)| (&self.origins[source], index)) {
-                Some((Origin::Constant(bytes), index)) => *known = bytes[index],
-                Some((Origin::Value(_), _)) => return None,
+                Some((Origin::Constant(bytes) | Origin::UpperConstant(bytes), index)) => {
+                    *known = bytes[index]
+                }
+                Some(_) => return None,
                 None => {}
             }
         }
         Some(known)
     }
 
-    /// A step as an xmm or a ymm register.
+    /// A step as a vector register of so many bytes.
     fn register(
         &mut self,
         b: &mut Builder,
@@ -120,9 +127,12 @@ impl Planned {
         match step {
             Step::Undefined => b.make(Op::Undef, self.vector(bytes), &[]),
             Step::Zero => b.constant(self.vector(bytes), 0),
-            Step::Control(control) => {
-                constant(b, &control.bytes()[..if control.is_wide { 32 } else { 16 }])
-            }
+            Step::Control(control) => constant(
+                b,
+                &self.solution.plan.control(id)[..if control.is_wide { 32 } else { 16 }],
+            ),
+            Step::Controls(_) => constant(b, &self.solution.plan.control(id)),
+            Step::Mask(_) => unreachable!("its blend makes it"),
             Step::Source(source) => match self.origins[usize::from(source)] {
                 Origin::Value(old) => {
                     let value =
@@ -130,11 +140,26 @@ impl Planned {
                     // Each use of undef may differ, but a plan takes its sources to be steady.
                     if b.is_unspecified(value) { b.constant(b.ty(value), 0) } else { value }
                 }
-                Origin::Constant(known) => constant(b, &known[..bytes]),
+                _ => constant(b, &self.known_bytes(id).expect("it is a constant")[..bytes]),
             },
             Step::Memory { .. } => unreachable!("a load comes before the outputs that read it"),
             Step::Apply { .. } if let Some(known) = self.known_bytes(id) => {
                 constant(b, &known[..bytes])
+            }
+            Step::Apply { form, operands: [no, yes, mask], .. }
+                if let Lanes::BlendMasked(size) = form.lanes
+                    && let Step::Mask(bits) = *self.solution.plan.step(mask) =>
+            {
+                let (bits_in_lane, width) = (8 * u32::from(size), form.width.bytes() as usize);
+                let element = if form.is_float { Type::float } else { Type::int }(bits_in_lane);
+                let [no, yes] = [no, yes].map(|side| {
+                    let side = self.register(b, new, side, width);
+                    b.reinterpret(side, element)
+                });
+                let lanes = b.ty(yes).lanes();
+                let word = b.constant(masks::word_for(lanes), bits);
+                let on = masks::to_register(b, word, lanes);
+                *self.made[usize::from(id)].insert(masks::blend(b, on, yes, no))
             }
             Step::Apply { form, immediate, .. } => {
                 let mut sources = Values::new();

@@ -2,8 +2,9 @@
 //! or read the same value.
 
 use super::movement::{self, cleared_bytes, constant_byte, moved_operands, read_by_dwords, viewed};
+use crate::avx512::is_zmm;
 use faro_dag::{Block, Dag, HashMap, Kind, Op, Sweep, Value};
-use faro_shuffle::{Byte, Graph, Source};
+use faro_shuffle::{Byte, Graph, Map, Source};
 
 use smallvec::SmallVec;
 
@@ -18,8 +19,12 @@ pub struct Group {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
     Value(Value),
+    /// The upper half of a zmm value, which is the source before it.
+    Upper(Value),
     /// All the constant bytes that one shuffle reads, each already in its place, among zeros.
     Constant([u8; 32]),
+    /// The same for the upper half of a zmm value.
+    UpperConstant([u8; 32]),
 }
 
 /// What becomes of a node that a plan replaces.
@@ -101,7 +106,9 @@ fn connected(dag: &Dag, sweep: &Sweep, block: Block) -> impl Iterator<Item = Vec
     for value in dag.body(block).filter(|&value| sweep.uses(value) != 0) {
         let Some(operands) = moved_operands(dag, value) else { continue };
         let own = sets.len();
-        sets.push(Set { members: vec![value], weight: operands.len(), merged_into: None });
+        // A zmm value is two values of a request, and so may be what a narrower one is a view of.
+        let weight = operands.len() * (dag.vectors.widest / 256) as usize;
+        sets.push(Set { members: vec![value], weight, merged_into: None });
         for &operand in operands.iter().filter(|&&operand| !is_constant(dag, operand)) {
             let Some(mut other) = set_of.insert(behind_views(dag, operand).0, own) else {
                 continue;
@@ -138,17 +145,28 @@ impl Gatherer<'_> {
         let (dag, group) = (self.dag, self.groups.len());
         let operands = members.iter().filter_map(|&member| moved_operands(dag, member)).flatten();
         let private = used_only_as(dag, self.sweep, operands);
-        let mut origins = Vec::new();
-        let maps: Vec<_> =
-            members.iter().map(|&member| self.map_of(member, members, &mut origins)).collect();
+        let mut numbering = Numbering { members, first_nodes: Vec::new(), origins: Vec::new() };
+        let mut maps = Vec::with_capacity(members.len());
+        for &member in members {
+            numbering.first_nodes.push(maps.len());
+            self.add_maps(member, &mut numbering, &mut maps);
+        }
+        let Numbering { origins, first_nodes, .. } = numbering;
 
         // Two loads of one place need not agree, and the readers of a freeze must.
         let may_reload = members.iter().all(|&member| dag.op(member) != Op::Freeze);
         let mut request = Graph::default();
         for (source, origin) in origins.iter().enumerate() {
+            if matches!(origin, Origin::Upper(_) | Origin::UpperConstant(_)) {
+                request.uppers.push(source);
+            }
             let value = match *origin {
                 Origin::Value(value) => value,
-                Origin::Constant(bytes) => {
+                Origin::Upper(_) => {
+                    request.sources.push(request.sources[source - 1]);
+                    continue;
+                }
+                Origin::Constant(bytes) | Origin::UpperConstant(bytes) => {
                     let zeros = (0..32).filter(|&at| bytes[at] == 0).map(|at| 1 << at).sum();
                     request.sources.push(Source::Register { bytes: 32, zeros });
                     continue;
@@ -156,7 +174,7 @@ impl Gatherer<'_> {
             };
             let (ty, is_local) =
                 (dag.ty(value), dag.node(value).block == dag.node(members[0]).block);
-            let bytes = ty.bytes() as u8;
+            let bytes = ty.bytes().min(32) as u8;
             request.sources.push(
                 if dag.op(value) == Op::Load
                     && may_reload
@@ -173,67 +191,96 @@ impl Gatherer<'_> {
             );
         }
 
+        let number = |value: usize| {
+            value.checked_sub(Graph::LIMIT).map_or(value, |node| origins.len() + node)
+        };
+        let renumbered = |map: &Map| map.substitute(|value, index| Byte::of(number(value), index));
+        request.nodes = maps.iter().map(renumbered).collect();
+
         let mut outputs = Vec::new();
-        for (&member, map) in members.iter().zip(maps) {
-            let number = |value: usize| {
-                value.checked_sub(Graph::LIMIT).map_or(value, |node| origins.len() + node)
-            };
-            let node = request.push(map.substitute(|value, index| Byte::of(number(value), index)));
+        for (&member, first) in members.iter().zip(first_nodes) {
+            let node = origins.len() + first;
+            let upper = is_zmm(dag.ty(member)).then_some(node + 1);
+            request.uppers.extend(upper);
             if dag.op(member) == Op::Freeze {
                 request.frozen.push((node, dag.ty(member).bytes() as usize));
             }
             if private.contains_key(&member) {
                 self.roles.insert(member, Role::Inner);
             } else {
-                self.roles.insert(member, Role::Output { group, output: outputs.len() });
+                self.roles.insert(member, Role::Output { group, output: request.outputs.len() });
                 request.outputs.push(node);
+                request.outputs.extend(upper);
                 outputs.push(member);
             }
         }
         self.groups.push(Group { request, origins, outputs });
     }
 
-    /// Sources are numbered as in `origins`, which grows, and members from [`Graph::LIMIT`] on.
-    fn map_of(
-        &self,
-        member: Value,
-        members: &[Value],
-        origins: &mut Vec<Origin>,
-    ) -> faro_shuffle::Map {
+    /// Adds one map, or two for a zmm value.
+    fn add_maps(&self, member: Value, numbering: &mut Numbering, maps: &mut Vec<Map>) {
         let dag = self.dag;
         let operands = moved_operands(dag, member).expect("a member moves bytes");
-        let mut number_of = |origin: Origin| {
-            origins.iter().position(|&other| other == origin).unwrap_or_else(|| {
-                origins.push(origin);
-                origins.len() - 1
-            })
-        };
         let locate = |&operand: &Value| {
             let (value, bytes) = behind_views(dag, operand);
-            let number = match members.binary_search(&value) {
-                _ if is_constant(dag, value) => return None,
-                Ok(node) => Graph::LIMIT + node,
-                Err(_) => number_of(Origin::Value(value)),
-            };
-            Some((number, bytes))
+            (!is_constant(dag, value)).then(|| (numbering.value(dag, value), bytes))
         };
         let located: SmallVec<[_; 4]> = operands.iter().map(locate).collect();
 
-        let mut constant = [None; 32];
-        let mut map = movement::map(dag, member, |at, operand, index| match located[operand] {
-            Some((number, bytes)) if index < bytes => Byte::of(number, index),
-            Some(_) => Byte::FREE,
-            None => {
-                constant[at] = constant_byte(dag, operands[operand], index);
-                constant[at].map_or(Byte::FREE, |_| Byte::ZERO)
-            }
-        });
-        if constant.iter().flatten().any(|&byte| byte != 0) {
-            let number = number_of(Origin::Constant(constant.map(|byte| byte.unwrap_or(0))));
-            (0..32)
-                .filter(|&at| constant[at].is_some())
-                .for_each(|at| map.0[at] = Byte::of(number, at));
+        let (first, halves) = (maps.len(), 1 + usize::from(is_zmm(dag.ty(member))));
+        // The bytes that come from constants, and a bit for each of their places.
+        let (mut constant, mut places) = ([0; 64], 0u64);
+        for half in 0..halves {
+            let byte = |at: usize, operand: usize, index: usize| match located[operand] {
+                Some((number, bytes)) if index < bytes => Byte::of(number + index / 32, index % 32),
+                None if let Some(byte) = constant_byte(dag, operands[operand], index) => {
+                    constant[at] = byte;
+                    places |= 1 << at;
+                    Byte::ZERO
+                }
+                _ => Byte::FREE,
+            };
+            maps.push(movement::map(dag, member, 32 * half, byte));
         }
-        if self.factors.contains_key(&member) { map.only(|at, _| at % 8 < 4) } else { map }
+        let maps = &mut maps[first..];
+        if constant != [0; 64] {
+            let bytes = constant.as_chunks().0;
+            let origins = [Origin::Constant(bytes[0]), Origin::UpperConstant(bytes[1])];
+            let number = numbering.source(&origins[..halves]);
+            for at in (0..64).filter(|at| places >> at & 1 != 0) {
+                maps[at / 32].0[at % 32] = Byte::of(number + at / 32, at % 32);
+            }
+        }
+        if self.factors.contains_key(&member) {
+            maps.iter_mut().for_each(|map| *map = map.only(|at, _| at % 8 < 4));
+        }
+    }
+}
+
+/// While the sources of a request are still being found, its nodes count from [`Graph::LIMIT`].
+struct Numbering<'a> {
+    members: &'a [Value],
+    /// For each member so far, its first node.
+    first_nodes: Vec<usize>,
+    origins: Vec<Origin>,
+}
+
+impl Numbering<'_> {
+    fn value(&mut self, dag: &Dag, value: Value) -> usize {
+        match self.members.binary_search(&value) {
+            Ok(member) => Graph::LIMIT + self.first_nodes[member],
+            Err(_) if is_zmm(dag.ty(value)) => {
+                self.source(&[Origin::Value(value), Origin::Upper(value)])
+            }
+            Err(_) => self.source(&[Origin::Value(value)]),
+        }
+    }
+
+    /// The first number of a source with these halves.
+    fn source(&mut self, halves: &[Origin]) -> usize {
+        self.origins.windows(halves.len()).position(|known| known == halves).unwrap_or_else(|| {
+            self.origins.extend(halves);
+            self.origins.len() - halves.len()
+        })
     }
 }

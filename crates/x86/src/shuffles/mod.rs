@@ -2,18 +2,17 @@
 //!
 //! [`gather`] turns the connected shuffles of a block into one request. [`build`] turns the steps
 //! of its plan into nodes, each where it is first needed. No rule may run afterwards: a plan relies
-//! on an xmm instruction clearing the upper half of its register, which `Resize` does not promise.
+//! on an instruction clearing the rest of its register, which `Resize` does not promise.
 
 mod build;
 mod gather;
 mod movement;
-mod wide;
 
-use crate::Subtarget;
+use crate::{Subtarget, avx512};
 use build::Planned;
 use faro_dag::{Builder, Cfg, Dag, Expr, Graph, Op, Rewrite, Sweep, Value, rebuild};
-use faro_isa::Cpu;
-use faro_shuffle::{Effort, LoopContext, Planner, Tuning, explain};
+use faro_isa::{Cpu, Feature};
+use faro_shuffle::{Avx512, Effort, LoopContext, Planner, Tuning, explain};
 use gather::{Role, Roles};
 use std::fmt::Write;
 
@@ -26,9 +25,6 @@ pub fn run(
 ) {
     if !dag.has_vectors() || !dag.values().any(|value| matches!(dag.op(value), Op::Shuffle(_))) {
         return;
-    }
-    if dag.vectors.widest > 256 {
-        wide::run(dag, subtarget);
     }
     let sweep = Sweep::new(dag);
     let (groups, roles, factors) = gather::gather(dag, &sweep);
@@ -45,11 +41,14 @@ pub fn run(
             Some(_) => LoopContext::Overlapped,
         };
         let effort = if dag.optimizes() { Effort::Thorough } else { Effort::Quick };
-        let tuning = Tuning { cpu, is_float: first.ty.is_float(), context, effort };
+        let lane_bytes = first.ty.element().bytes() as u8;
+        let has_vbmi = subtarget.has(Feature::AVX512VBMI);
+        let avx512 = avx512::is_enabled(dag).then_some(Avx512 { has_vbmi, lane_bytes });
+        let tuning = Tuning { cpu, is_float: first.ty.is_float(), context, effort, avx512 };
         let solution = planner.plan(&group.request, tuning);
         let solution = solution.unwrap_or_else(|mismatch| panic!("{mismatch}"));
         if let Some(text) = &mut explanations {
-            let plan = explain(&group.request, &solution, first.ty.element().bytes() as usize);
+            let plan = explain(&group.request, &solution, lane_bytes.into());
             let place = if context == LoopContext::Straight { "" } else { ", in a loop" };
             write!(text, "{}, tuned for {cpu:?}{place}\n{plan}", first.ty)
                 .expect("a string takes any text");

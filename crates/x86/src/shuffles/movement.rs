@@ -24,12 +24,17 @@ pub fn moved_operands(dag: &Dag, value: Value) -> Option<&[Value]> {
     moves_bytes.then(|| &dag.operands(value)[..1])
 }
 
-/// The map of a node that [`moved_operands`] accepts, over those operands.
-pub fn map(dag: &Dag, value: Value, mut byte: impl FnMut(usize, usize, usize) -> Byte) -> Map {
+/// The map of a node that [`moved_operands`] accepts, over those operands, from its byte `start` on.
+pub fn map(
+    dag: &Dag,
+    value: Value,
+    start: usize,
+    mut byte: impl FnMut(usize, usize, usize) -> Byte,
+) -> Map {
     let (ty, (op, operands)) = (dag.ty(value), dag.view(value));
     let size = ty.element().bytes() as usize;
     let count = || dag.bits_of(operands[1]).map_or(0, |bits| bits as usize / 8);
-    Map::from_fn(|at| match op {
+    let mut origin = |at: usize| match op {
         _ if at >= ty.bytes() as usize => Byte::FREE,
         Op::Shuffle(id) => match dag.mask(id)[at >> size.ilog2()] {
             Lane::From { source, index } => {
@@ -43,7 +48,8 @@ pub fn map(dag: &Dag, value: Value, mut byte: impl FnMut(usize, usize, usize) ->
         Op::And if constant_byte(dag, operands[1], at) != Some(0) => byte(at, 0, at),
         Op::Freeze => byte(at, 0, at),
         _ => Byte::ZERO,
-    })
+    };
+    Map::from_fn(|at| origin(start + at))
 }
 
 /// [`faro_dag::Graph::viewed`], for the views that a plan can see through.
@@ -55,8 +61,7 @@ pub fn viewed(dag: &Dag, value: Value) -> Option<Value> {
         Op::Trunc => from.is_word(),
         _ => true,
     };
-    (is_seen_through && from.bits() >= 8 && !is_zmm(from) && !dag.is_constant(operand))
-        .then_some(operand)
+    (is_seen_through && from.bits() >= 8 && !dag.is_constant(operand)).then_some(operand)
 }
 
 /// The operands of a multiplication that reads only the low dword of each quadword.
@@ -76,8 +81,9 @@ pub fn constant_byte(dag: &Dag, constant: Value, at: usize) -> Option<u8> {
     }
 }
 
-/// The bytes of a register that its instruction clears. Known bits will not do: they say nothing
-/// of what a poison lane really holds, and a plan may use these zeros in other lanes.
+/// The bytes of a ymm register, or of each half of a zmm one, that its instruction clears. Known bits
+/// will not do: they say nothing of what a poison lane really holds, and a plan may use these zeros
+/// in other lanes.
 pub fn cleared_bytes(dag: &Dag, value: Value) -> u32 {
     let ty = dag.ty(value);
     let possible = match dag.view(value) {
@@ -91,5 +97,5 @@ pub fn cleared_bytes(dag: &Dag, value: Value) -> u32 {
     };
     let Some(possible) = possible else { return 0 };
     let is_cleared = |at: &u32| possible >> (8 * at % ty.bits()) == 0;
-    (0..ty.bytes()).filter(is_cleared).map(|at| 1 << at).sum()
+    (0..ty.bytes().min(32)).filter(is_cleared).map(|at| 1 << at).sum()
 }
