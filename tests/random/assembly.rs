@@ -39,7 +39,8 @@ impl Generator {
     pub fn with_clobbers(&mut self, template: &str, constraints: &str) -> String {
         let (mut code, mut clobbers) = (String::new(), String::new());
         let (rarity, vectors) = (self.pick(&[1, 2, 8, 100]), self.pick(&[0, 0, 3, 13]));
-        for register in CLOBBERED.into_iter().filter(|_| self.one_in(rarity)) {
+        let usable = CLOBBERED.len() - usize::from(self.has_wide_atomics);
+        for register in CLOBBERED.into_iter().take(usable).filter(|_| self.one_in(rarity)) {
             code += &format!("movq $$-3, %{register}; ");
             clobbers += &format!(",~{{{register}}}");
         }

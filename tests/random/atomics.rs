@@ -33,7 +33,10 @@ const ARITHMETIC: std::ops::Range<usize> = 1..6;
 
 impl Generator {
     pub fn atomic(&mut self) {
-        let ty = self.pick(&[Type::I8, Type::I16, Type::I32, Type::I32, Type::I64, Type::I128]);
+        let ty = match self.has_wide_atomics && self.rng.bool() {
+            true => Type::I128,
+            false => self.pick(&[Type::I8, Type::I16, Type::I32, Type::I64]),
+        };
         let offset = 16 * self.rng.u32(..3);
         let address = self.scratch_at(offset);
         match self.rng.u8(..8) {

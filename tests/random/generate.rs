@@ -88,6 +88,8 @@ pub struct Generator {
     pub dialect: Dialect,
     /// Whether every function is `strictfp`.
     pub is_strict: bool,
+    /// These need rbx. Such a program leaves r15 alone, which a frame may then have as its base pointer.
+    pub has_wide_atomics: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -134,6 +136,7 @@ pub fn program(seed: u64, dialect: Dialect) -> Program {
         dialect,
         // LLVM takes only constrained operations in such a function.
         is_strict: dialect == Dialect::Whole && seed % 4 == 3,
+        has_wide_atomics: seed.is_multiple_of(5),
     };
     g.begin_function(format!("define void @case{seed}(ptr %m)"));
     if g.one_in(3) {
@@ -224,9 +227,17 @@ impl Generator {
     }
 
     /// Likewise, where that is offered to later expressions. All its operands must be clean.
+    ///
+    /// The model's result goes through memory. If lowering saw a constant there, it might choose a
+    /// value for an undefined lane further on, which the real line does not lead it to.
     pub fn define_modelled(&mut self, ty: Type, text: &str, model: &str) -> Value {
         let value = Value { text: self.name("%v"), ty, is_clean: true };
-        self.push_modelled(Role::Defines(value.text.clone(), Some(ty)), &value.text, text, model);
+        let (plain, shown) = (model.replace("%_", "%_.plain"), spell(ty));
+        let model = format!(
+            "{plain}\n  %_.slot = alloca {shown}\n  store {shown} %_.plain, ptr %_.slot\n  \
+             %_ = load volatile {shown}, ptr %_.slot"
+        );
+        self.push_modelled(Role::Defines(value.text.clone(), Some(ty)), &value.text, text, &model);
         self.body.values.push(value.clone());
         value
     }

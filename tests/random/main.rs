@@ -213,7 +213,12 @@ fn hunt_all(usual_seeds: Range<u64>, compilers: &[Compiler]) -> Tally {
             scope.spawn(|| {
                 let workshop = Workshop::new();
                 while let Some(seeds) = next_batch() {
-                    hunt(&workshop, compilers, seeds, &tally);
+                    // A stack overflow ends the process, and leaves only the thread's name.
+                    let name = format!("seeds {}..{}", seeds[0], seeds[0] + seeds.len() as u64);
+                    let batch = || hunt(&workshop, compilers, seeds, &tally);
+                    thread::scope(|scope| {
+                        _ = thread::Builder::new().name(name).spawn_scoped(scope, batch).unwrap()
+                    });
                 }
             });
         }

@@ -437,10 +437,13 @@ impl Generator {
         let result =
             format!("{{ {} }}", types.iter().map(|&ty| spell(ty)).collect::<Vec<_>>().join(", "));
         let conventions =
-            ["", "", "", "fastcc ", "coldcc ", "preserve_mostcc ", "preserve_nonecc ", "win64cc "];
+            ["", "", "", "fastcc ", "coldcc ", "preserve_mostcc ", "win64cc ", "preserve_nonecc "];
         // llc restores `coldcc` results as saved registers, and trusts the unwinder with
         // registers that it does not restore.
-        let usable = if self.dialect == Dialect::Whole { conventions.len() } else { 4 };
+        let usable = match self.dialect {
+            Dialect::Whole => conventions.len() - usize::from(self.has_wide_atomics),
+            Dialect::Common => 4,
+        };
         let convention = self.pick(&conventions[..usable]);
         let prefix = format!("@case{}.", self.program.seed);
         let mut callee = format!("{convention}{result} {}", self.name(&prefix));

@@ -59,6 +59,7 @@ out:
 
 ; The square's temporary is read again after the jump back, so no later one may take its bytes.
 define i32 @long_double(x86_fp80 %x) {
+  %sink = alloca x86_fp80
   %buffer = alloca [5 x ptr]
   %frame = call ptr @llvm.frameaddress.p0(i32 0)
   store ptr %frame, ptr %buffer
@@ -68,8 +69,9 @@ define i32 @long_double(x86_fp80 %x) {
   %square = fmul x86_fp80 %x, %x
   %again = call i32 @llvm.eh.sjlj.setjmp(ptr %buffer)
   %r = fptosi x86_fp80 %square to i32
-  %fifth = getelementptr ptr, ptr %buffer, i64 4
-  store volatile i32 %r, ptr %fifth
+  store volatile i32 %r, ptr %sink
+  %other = fadd x86_fp80 %x, %x
+  store volatile x86_fp80 %other, ptr %sink
   %is_first = icmp eq i32 %again, 0
   br i1 %is_first, label %jump, label %out
 jump:

@@ -44,3 +44,12 @@ define void @samples_of_24_bits(ptr %p) {
 }
 ; RUN: &i8[1, 2, 3, 4, 5, 0x86, 7, 8, 9, 10, 11, 12, 13 => 2, 3, 0, 5, 0x86, 0xff, 8, 9, 0, 11, 12, 0, 13]
 ; HAS: vpsrad
+
+define i32 @one_lane_of_odd_integers(<4 x i32> %x) {
+  %narrow = trunc <4 x i32> %x to <4 x i24>
+  %one = shufflevector <4 x i24> %narrow, <4 x i24> poison, <1 x i32> <i32 2>
+  %lane = bitcast <1 x i24> %one to i24
+  %r = zext i24 %lane to i32
+  ret i32 %r
+}
+; RUN: <1, 2, 0x7abcdef, 4> -> 0xabcdef

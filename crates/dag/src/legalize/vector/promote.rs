@@ -67,6 +67,8 @@ pub fn node(b: &mut Builder, e: Expr) -> Option<Value> {
         }
         // Every result in range fits the wider lane as a signed number.
         (Op::FloatToInt(_), _) => b.make(Op::FloatToInt(Sign::Signed), wide, e.operands),
+        // A result of one lane is a scalar, which is extracted.
+        (Op::Shuffle(_), _) if !is_promoted(e.ty) => return None,
         (Op::Shuffle(id), sources) => {
             let mask = crate::Mask::from(b.mask(id));
             let sources: Values = sources.iter().map(|&x| in_lanes_of(b, x, wide)).collect();
