@@ -2,14 +2,14 @@
 
 #![no_main]
 
-use faro_mc::{Format, Fragment, Header, Mem, Output, Reg, Symbols, Syntax};
+use faro_mc::{Format, Fragment, Header, Mem, Output, RegName, Symbols, Syntax};
 
 fn build(text: &[u8], format: Format) -> Result<(), Box<dyn std::error::Error>> {
     let symbols = Symbols::default();
     let mut output = Output::new(&symbols, format, &Header::default());
     let mut fragment = Fragment::new(&symbols, format);
     fragment.begin(0);
-    let operands = [Reg::ECX.into(), Mem::at(Reg::RSP, 8).into(), (-5).into()];
+    let operands = [RegName::ECX.into(), Mem::at(RegName::RSP, 8).into(), (-5).into()];
     faro_asm::Assembler::default().statement(&mut fragment, text, Syntax::Att, &operands)?;
     output.append(fragment.finish()?);
     output.finish()?;
@@ -17,9 +17,12 @@ fn build(text: &[u8], format: Format) -> Result<(), Box<dyn std::error::Error>> 
 }
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
-    // `.incbin` would read this machine's files.
-    if !text.windows(3).any(|letters| letters.eq_ignore_ascii_case(b"bin")) {
-        for format in [Format::Object, Format::Assembly { syntax: Syntax::Intel, comments: false }] {
+    let has =
+        |word: &[u8]| text.windows(word.len()).any(|letters| letters.eq_ignore_ascii_case(word));
+    // `.incbin` and `.include` would read this machine's files.
+    if !has(b"bin") && !has(b"clude") {
+        for format in [Format::Object, Format::Assembly { syntax: Syntax::Intel, comments: false }]
+        {
             let _ = build(text, format);
         }
     }

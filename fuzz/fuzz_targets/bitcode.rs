@@ -1,4 +1,4 @@
-//! Any bitcode is refused, or gives a module that can be printed.
+//! Bitcode, through to DWARF if it has debug metadata.
 
 #![no_main]
 
@@ -8,6 +8,6 @@ fuzz_target!(|source: &[u8]| -> Corpus {
     if !source.starts_with(b"BC\xc0\xde") {
         return Corpus::Reject;
     }
-    let _printed_or_refused = faro_reader::Reader::new(source).and_then(|reader| reader.print());
+    faro_fuzz::check_module(source);
     Corpus::Keep
 });
