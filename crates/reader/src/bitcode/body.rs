@@ -275,30 +275,41 @@ impl BodyReader<'_, '_> {
         } else if kind != RecordKind::Label {
             self.record_operands(fields.next()?, true)?;
         }
-        let before = Inst(self.body.inst_count().saturating_sub(1) as u32);
-        let operands = first..self.body.debug_operands.len() as u32;
         let assignment = match (kind, fields.0) {
-            (RecordKind::Assign, &[id, expression, address, ..]) => {
-                Some(self.assignment(id, address, expression)?)
-            }
+            (RecordKind::Assign, &[id, expression, address, ..]) => Some([id, address, expression]),
             (RecordKind::Assign, _) => return Err(damaged("a `#dbg_assign` is cut short")),
             _ => None,
         };
-        self.body.debug_records.push(DebugRecord {
-            kind,
-            before,
-            variable,
-            expression,
-            location,
-            operands,
-            field: None,
-            assignment,
-        });
+        let record = self.finish_record(kind, variable, expression, first, assignment)?;
+        // It comes after the instruction that it stands before.
+        let before = Inst(record.before.0.saturating_sub(1));
+        self.body.debug_records.push(DebugRecord { before, location, ..record });
         Ok(())
     }
 
-    /// The arguments are numbers of metadata.
-    pub fn assignment(&mut self, id: u64, address: u64, expression: u64) -> Result<Assignment> {
+    /// A record before the next instruction, whose operands are those from `first` on. Its location
+    /// is yet to be set. An assignment is the numbers of its id, address and address expression.
+    pub fn finish_record(
+        &mut self,
+        kind: RecordKind,
+        variable: Md,
+        expression: Option<Md>,
+        first: u32,
+        assignment: Option<[u64; 3]>,
+    ) -> Result<DebugRecord> {
+        Ok(DebugRecord {
+            kind,
+            before: Inst(self.body.inst_count() as u32),
+            variable,
+            expression,
+            location: DebugLoc::Node(variable),
+            operands: first..self.body.debug_operands.len() as u32,
+            field: None,
+            assignment: assignment.map(|numbers| self.assignment(numbers)).transpose()?,
+        })
+    }
+
+    fn assignment(&mut self, [id, address, expression]: [u64; 3]) -> Result<Assignment> {
         let index = self.body.debug_operands.len();
         self.record_operands(address, false)?;
         Ok(Assignment {

@@ -1,6 +1,6 @@
 //! `call`, `invoke` and `callbr`.
 
-use faro_ir::metadata::{DebugLoc, DebugRecord, RecordKind};
+use faro_ir::metadata::RecordKind;
 use faro_ir::{
     Bundle, Call, CallId, Callee, CallingConvention, Constant, Flags, Inst, Intrinsic, Op, Result,
     TailKind, Type, Value, bail,
@@ -127,26 +127,14 @@ impl BodyReader<'_, '_> {
         }
         let variable = self.node(self.absolute(fields.next()?) as u64);
         let expression = fields.optional().map(|field| self.node(self.absolute(field) as u64));
-        let (before, operands) =
-            (Inst(self.body.inst_count() as u32), first..self.body.debug_operands.len() as u32);
         let mut assignment = None;
         if kind == RecordKind::Assign {
             let mut number = || fields.next().map(|field| self.absolute(field) as u64);
-            let (id, address, expression) = (number()?, number()?, number()?);
-            assignment = Some(self.assignment(id, address, expression)?);
+            assignment = Some([number()?, number()?, number()?]);
         }
-        let location = DebugLoc::Node(variable);
         self.state.numbered.push(None);
-        self.pending_record = Some(DebugRecord {
-            kind,
-            before,
-            variable,
-            expression,
-            location,
-            operands,
-            field: None,
-            assignment,
-        });
+        self.pending_record =
+            Some(self.finish_record(kind, variable, expression, first, assignment)?);
         Ok(())
     }
 }
