@@ -32,7 +32,7 @@ pub trait Target {
     /// it is split or padded.
     fn expand(&self, b: &mut Builder, e: Expr) -> Option<Value>;
 
-    /// The target's own combine rules, tried after the generic ones.
+    /// The target's own combine rules, tried after the generic ones for vectors, and before the algebra.
     fn combine(&self, b: &mut Builder, e: Expr) -> Option<Value>;
 
     /// What is known of every lane of a `Machine` node.
