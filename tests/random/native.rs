@@ -2,9 +2,10 @@
 
 use crate::oracle::Expectation;
 use crate::program::{NATIVE_PRELUDE, PRELUDE, Program};
+use std::env;
 use std::ffi::OsString;
+use std::fs::{self, File};
 use std::process::Command;
-use std::{env, fs};
 use tempfile::TempDir;
 
 /// The JIT runs in a copy of this process, which may then crash. This tells it so, and the level.
@@ -153,14 +154,16 @@ impl Workshop {
         let Some(mut command) = self.command(compiler)? else { return Ok(()) };
 
         let inputs: Vec<u8> = runs.iter().flat_map(|(_, run)| &run.input).copied().collect();
-        fs::write(self.0.path().join("inputs"), inputs).unwrap();
-        let output = command.current_dir(&self.0).output().unwrap();
+        let path = self.0.path().join("inputs");
+        fs::write(&path, &inputs).unwrap();
+        let output =
+            command.current_dir(&self.0).stdin(File::open(path).unwrap()).output().unwrap();
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
             return Err(Fault::Crashed(format!("{} {}", output.status, said.replace('\n', " "))));
         }
-        let outputs = fs::read(self.0.path().join("outputs")).unwrap();
-        let mut rest = &outputs[..];
+        // In the JIT's process, the test harness has its say first.
+        let mut rest = &output.stdout[output.stdout.len() - inputs.len()..];
         runs.iter().try_for_each(|(program, run)| {
             let own;
             (own, rest) = rest.split_at(run.input.len());

@@ -1,4 +1,4 @@
-// Calls each generated function on a buffer from the file `inputs`, and writes the buffer to `outputs`.
+// Calls each generated function on a buffer from standard input, and writes the buffer back.
 
 #include <stdint.h>
 #include <stdio.h>
@@ -25,14 +25,13 @@ void throw(void) {
 }
 
 int run_all(const struct run *runs) {
-    FILE *inputs = fopen("inputs", "r"), *outputs = fopen("outputs", "w");
     alarm(20); // A miscompiled loop may never end.
     for (const struct run *run = runs; run->call; run++) {
         void *buffer = malloc(run->bytes);
-        if (fread(buffer, run->bytes, 1, inputs) != 1) return 1;
+        if (fread(buffer, run->bytes, 1, stdin) != 1) return 1;
         run->call(buffer);
-        if (fwrite(buffer, run->bytes, 1, outputs) != 1) return 1;
+        if (fwrite(buffer, run->bytes, 1, stdout) != 1 || fflush(stdout)) return 1;
         free(buffer);
     }
-    return fclose(outputs);
+    return 0;
 }
