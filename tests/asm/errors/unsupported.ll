@@ -95,3 +95,12 @@ define void @lanes_that_share_a_byte(ptr %p, <4 x i4> %v, <4 x i1> %on) {
   call void @llvm.masked.store(<4 x i4> %v, ptr align 1 %p, <4 x i1> %on) ; ERROR: is not supported for the type
   ret void
 }
+; ---
+; The frame needs a base pointer, and every register that could be one is taken.
+define void @no_base_pointer(ptr %p, i64 %count) {
+  %aligned = alloca i8, align 64
+  %dynamic = alloca i8, i64 %count
+  call void asm "", "r,r,~{r12},~{r13},~{r14},~{r15}"(ptr %aligned, ptr %dynamic)
+  cmpxchg ptr %p, i128 0, i128 1 seq_cst seq_cst ; ERROR: on 16 bytes needs rbx
+  ret void
+}

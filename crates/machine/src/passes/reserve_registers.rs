@@ -2,7 +2,7 @@
 //! and which of AVX-512's registers the function has.
 
 use faro_dag::{FramePlace, Refusal};
-use faro_isa::{Feature, Reg, RegClass, RegSet, Shape};
+use faro_isa::{self as isa, Feature, Reg, RegClass, RegSet, Shape};
 
 use crate::FramePointer;
 use crate::frame::{FrameKind, STACK_ALIGN};
@@ -54,7 +54,7 @@ pub fn run(function: &mut Function) -> Result<(), Refusal> {
         has_calls,
         avx512_registers: avx512_registers(function),
     };
-    check_assembly(function)
+    check_clashes(function)
 }
 
 /// Only EVEX reaches vector registers 16 to 31. The allocator and the passes after it take the
@@ -98,24 +98,27 @@ fn base_pointer(function: &Function) -> Reg {
     free.first().unwrap_or(Reg::RBX)
 }
 
-/// Refuses a statement that needs a reserved register. A mere clobber of the frame pointer is no
-/// clash, as it is saved around the statement, unless that may jump away.
-fn check_assembly(function: &Function) -> Result<(), Refusal> {
-    let reserved = function.info.frame_kind.reserved() - Reg::RSP;
-    if reserved.is_empty() || function.info.asms.is_empty() {
+/// Refuses assembly that needs a reserved register, or `cmpxchg16b` if rbx had to be the base
+/// pointer. A mere clobber of the frame pointer is no clash, as it is saved around the statement,
+/// unless that may jump away.
+fn check_clashes(function: &Function) -> Result<(), Refusal> {
+    let kind = function.info.frame_kind;
+    let reserved = kind.reserved() - Reg::RSP;
+    if reserved.is_empty() || (function.info.asms.is_empty() && kind.base_pointer.is_none()) {
         return Ok(());
     }
     for block in function.code.cfg.blocks.iter() {
         for id in block.insts.iter() {
             let inst = &function.code.insts[id];
-            if !matches!(inst.opcode, Opcode::Asm(_)) {
-                continue;
-            }
+            let subject = match inst.opcode {
+                Opcode::Asm(_) => "inline assembly",
+                Opcode::Native(isa::CMPXCHG16B) => "an atomic operation on 16 bytes",
+                _ => continue,
+            };
             let may_jump = id == block.insts.last();
             let saved = if may_jump { RegSet::EMPTY } else { inst.extra.clobbers & Reg::RBP };
             if let Some(reg) = ((function.named_registers(inst) & reserved) - saved).first() {
-                let message =
-                    format!("inline assembly needs {reg:?}, which this function's frame uses");
+                let message = format!("{subject} needs {reg:?}, which this function's frame uses");
                 return Err(Refusal { location: inst.location, message });
             }
         }
