@@ -254,6 +254,20 @@ fn a_section_holds_its_constants_and_its_variables_between_its_bounds() {
 }
 
 #[test]
+fn a_pointer_into_another_module_keeps_its_offset() {
+    let jit = jit();
+    let _owner = add(&jit, "@numbers = global [3 x i64] [i64 10, i64 20, i64 30]");
+    let ir = "@numbers = external global [3 x i64]
+              @last = global ptr getelementptr (i64, ptr @numbers, i64 2)
+              define i64 @read() {
+                %pointer = load ptr, ptr @last
+                %number = load i64, ptr %pointer
+                ret i64 %number
+              }";
+    assert_eq!(call(&add(&jit, ir), "read"), 30);
+}
+
+#[test]
 fn each_kind_of_content_has_its_protection_and_alignment() {
     let module = add(
         &jit(),

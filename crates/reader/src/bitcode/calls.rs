@@ -2,7 +2,7 @@
 
 use faro_ir::metadata::RecordKind;
 use faro_ir::{
-    Bundle, Call, CallId, Callee, CallingConvention, Constant, Flags, Inst, Intrinsic, Op, Result,
+    Bundle, Call, CallId, Callee, CallingConvention, Constant, Flags, Intrinsic, Op, Result,
     TailKind, Type, Value, bail,
 };
 
