@@ -65,6 +65,7 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("reserve-registers", "spill", "the spiller must know how many registers there are"),
     ("record-values", "spill", "the record names the values, and not their reloads"),
     ("spill", "coalesce", "a value that is spilled around a call may take an argument's register"),
+    ("coalesce", "allocate", "the choices name instructions, so no pass may come between"),
     (
         "share-slots",
         "trim-copies",

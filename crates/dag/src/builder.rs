@@ -42,6 +42,13 @@ pub struct Builder<'a> {
     /// The block of the old graph that is being rebuilt, if values may be shared across blocks.
     pub(crate) scope: Option<Block>,
     pub(crate) cfg_changed: bool,
+    /// Whether the rules are the combiner's.
+    pub(crate) combines: bool,
+    /// While an old node is rebuilt whose operands have all stayed as they were: whether that node
+    /// [is combined](Node::is_combined). [`Builder::rebuild`] takes it, if it copies the node.
+    pub(crate) untouched: Option<bool>,
+    /// Some scalar constants, by a hash that is cheaper than the table's.
+    pub(crate) recent_constants: [Value; 64],
     /// Whether CSE covers more than constants. The first combine does it for lowering.
     shares: bool,
     block: Block,
@@ -91,6 +98,9 @@ impl<'a> Builder<'a> {
             uses: Vec::new(),
             scope: None,
             cfg_changed: false,
+            combines: false,
+            untouched: None,
+            recent_constants: [Value::NONE; 64],
             shares: true,
             block: Block::ENTRY,
             epoch: 0,
@@ -238,6 +248,25 @@ impl<'a> Builder<'a> {
         replaced.unwrap_or_else(|| self.insert(e))
     }
 
+    /// Builds the old node that a pass is at, and has no reason of its own to change. Unless an
+    /// operand has changed, no rule has one either, and the node is only copied. So a pass costs
+    /// little in the parts of a function that do not concern it.
+    #[inline(always)]
+    pub fn rebuild(&mut self, e: Expr) -> Value {
+        let Some(is_combined) = self.untouched.take() else { return self.build(e) };
+        let value = self.append(e);
+        let nodes = &mut self.dag.graph.nodes;
+        nodes[value.index()].is_combined = is_combined;
+        // CSE finds the copy only where that takes no hashing.
+        if matches!(nodes[value.index()].kind, Kind::Pure | Kind::Guarded)
+            && let Some(newest) = e.operands.iter().max()
+            && let first_user @ &mut Value::NONE = &mut nodes[newest.index()].first_user
+        {
+            *first_user = value;
+        }
+        value
+    }
+
     #[inline]
     fn rank(&self, value: Value) -> (u8, Value) {
         let class = match self.op(value) {
@@ -329,6 +358,7 @@ impl<'a> Builder<'a> {
             flags: e.flags,
             block: self.block,
             location: self.location,
+            is_combined: self.combines,
             arity: e.operands.len().min(INLINE + 1) as u8,
             operands,
             first_user: Value::NONE,

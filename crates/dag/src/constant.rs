@@ -1,5 +1,6 @@
 //! Making and recognising constants. Each has one spelling, so equal constants are one node.
 
+use crate::registers::is_legal_scalar;
 use crate::{Builder, Dag, LanesId, LimbsId, Op, Type, Value, low_bits, sign_extend};
 use smallvec::SmallVec;
 
@@ -23,7 +24,20 @@ impl Builder<'_> {
         if ty.bits() > 64 {
             return self.wide_constant(ty, &[bits]);
         }
-        self.make(Op::Const(bits & ty.ones()), ty, &[])
+        let bits = bits & ty.ones();
+        let hash = (bits ^ u64::from(ty.bits()) << 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let place = (hash >> (64 - self.recent_constants.len().ilog2())) as usize;
+        let recent = self.recent_constants[place];
+        if self
+            .nodes
+            .get(recent.index())
+            .is_some_and(|node| matches!(node.op, Op::Const(own) if own == bits) && node.ty == ty)
+            && is_legal_scalar(ty)
+        {
+            return recent;
+        }
+        self.recent_constants[place] = self.make(Op::Const(bits), ty, &[]);
+        self.recent_constants[place]
     }
 
     /// `number`, cut or sign-extended, in every lane.

@@ -130,6 +130,8 @@ pub struct Node {
     pub flags: Flags,
     pub block: Block,
     pub location: Location,
+    /// Whether it has been through the combiner's rules as it stands, with the operands that it has.
+    pub(crate) is_combined: bool,
     /// Past `INLINE`, the first two operands are the bounds of a range of `Graph::lists`.
     pub(crate) arity: u8,
     /// Spare ones are [`Value::NONE`]. The hottest loops take all alike, since the processor would

@@ -1,6 +1,7 @@
 //! The forward half of a pass: copies the live graph through a builder.
 
 use crate::graph::INLINE;
+use crate::registers::is_legal_scalar;
 use crate::{Block, Builder, Cfg, Context, Dag, Expr, Graph, Kind, Node, Op, Rules, Sweep, Value};
 use std::mem;
 use std::ops::Range;
@@ -11,6 +12,8 @@ pub trait Rewrite {
     const RULES: Rules = |_, _| None;
     /// Whether the old graph is legal, and the new one must be.
     const IS_LEGAL: bool = false;
+    /// Whether the rules are the combiner's.
+    const COMBINES: bool = false;
 
     fn node(&mut self, b: &mut Builder, _old: &Graph, _value: Value, e: Expr) -> Value {
         b.build(e)
@@ -44,6 +47,8 @@ struct Rebuilder<'a, R> {
     sweep: &'a Sweep,
     rewrite: &'a mut R,
     map: Vec<Value>,
+    /// For each old value, whether the new one is a plain copy, as is all that it is computed from.
+    is_copied: Vec<bool>,
     operands: Vec<Value>,
     edge_ranges: Vec<Range<usize>>,
 }
@@ -52,17 +57,20 @@ struct Rebuilder<'a, R> {
 pub fn rebuild<R: Rewrite>(dag: &mut Dag, target: Context, sweep: &Sweep, rewrite: &mut R) {
     let old = mem::replace(&mut dag.graph, mem::take(&mut dag.spare));
     let mut b = Builder::over(dag, target, R::RULES, old.block_count());
-    b.is_legal = R::IS_LEGAL;
+    (b.is_legal, b.combines) = (R::IS_LEGAL, R::COMBINES);
     b.uses = vec![0; old.node_count()];
     let mut map = vec![Value::NONE; old.node_count() + 1];
     // What spare operands map to.
     map[old.node_count()] = Value(0);
+    let mut is_copied = vec![false; old.node_count() + 1];
+    is_copied[old.node_count()] = true;
     let mut rebuilder = Rebuilder {
         b,
         old: &old,
         sweep,
         rewrite,
         map,
+        is_copied,
         operands: Vec::with_capacity(32),
         edge_ranges: Vec::new(),
     };
@@ -100,7 +108,11 @@ impl<R: Rewrite> Rebuilder<'_, R> {
             }
             self.b.location = node.location;
             let new = match node.op {
-                Op::Parameter => self.rewrite.parameter(&mut self.b, old, value),
+                Op::Parameter => {
+                    let new = self.rewrite.parameter(&mut self.b, old, value);
+                    self.is_copied[value.index()] = self.b.op(new) == Op::Parameter;
+                    new
+                }
                 _ => self.node(value, node, (value == terminator).then_some(block)),
             };
             self.map[value.index()] = new;
@@ -111,10 +123,12 @@ impl<R: Rewrite> Rebuilder<'_, R> {
     #[inline(always)]
     fn node(&mut self, value: Value, node: &Node, ends: Option<Block>) -> Value {
         let (spare, count) = (self.old.node_count(), usize::from(node.arity));
-        let mut inline = [Value::NONE; INLINE];
+        let (mut inline, mut is_untouched) = ([Value::NONE; INLINE], true);
         let operands = if count <= INLINE && ends.is_none() {
             for (new, operand) in inline.iter_mut().zip(node.operands) {
-                *new = self.mapped(Value(operand.0.min(spare as u32)));
+                let operand = Value(operand.0.min(spare as u32));
+                *new = self.mapped(operand);
+                is_untouched &= self.is_copied[operand.index()];
             }
             &inline[..count]
         } else {
@@ -123,6 +137,7 @@ impl<R: Rewrite> Rebuilder<'_, R> {
             for &operand in sources {
                 let new = self.mapped(operand);
                 self.operands.push(new);
+                is_untouched &= self.is_copied[operand.index()];
             }
             if let Some(block) = ends {
                 self.edges(block);
@@ -130,7 +145,10 @@ impl<R: Rewrite> Rebuilder<'_, R> {
             &self.operands[..sources.len()]
         };
         let e = Expr { op: node.op, ty: node.ty, flags: node.flags, operands };
-        self.rewrite.node(&mut self.b, self.old, value, e)
+        self.b.untouched = is_untouched.then_some(node.is_combined);
+        let new = self.rewrite.node(&mut self.b, self.old, value, e);
+        self.is_copied[value.index()] = self.b.untouched.take().is_none() & is_untouched;
+        new
     }
 
     /// All arguments are made before the first edge, since making one may begin a new block.
@@ -167,6 +185,8 @@ impl<R: Rewrite> Rebuilder<'_, R> {
         let new = self.rewrite.node(&mut self.b, self.old, value, self.old.expr(value));
         if self.b.is_constant(new) {
             self.map[value.index()] = new;
+            self.is_copied[value.index()] =
+                is_legal_scalar(self.old.ty(value)) && self.b.op(new) == self.old.op(value);
         }
         new
     }

@@ -9,6 +9,8 @@ use crate::Lowering;
 pub struct Flow {
     order: Vec<ir::Block>,
     states: Vec<State>,
+    /// For each block, how many edges lead to it from those that can be reached.
+    edge_counts: Vec<u32>,
     /// Each operand of each phi, sorted by the block that it comes from and then by the phi.
     incoming: Vec<(ir::Block, ir::Inst, ir::Value)>,
     /// The search's path: each block with how many of its successors are left.
@@ -42,6 +44,8 @@ impl Flow {
         self.order.clear();
         self.states.clear();
         self.states.resize(body.block_count(), State::Unreachable);
+        self.edge_counts.clear();
+        self.edge_counts.resize(body.block_count(), 0);
         self.states[0] = State::Entered;
         self.path.push((entry, body.successors(entry).len()));
         while let Some((block, left)) = self.path.last_mut() {
@@ -52,6 +56,7 @@ impl Flow {
             }
             *left -= 1;
             let next = body.successors(*block)[*left];
+            self.edge_counts[next.index()] += 1;
             if self.states[next.index()] == State::Unreachable {
                 self.states[next.index()] = State::Reachable;
                 self.path.push((next, body.successors(next).len()));
@@ -92,7 +97,7 @@ pub fn phis(
     block: ir::Block,
 ) -> impl Iterator<Item = (ir::Inst, ir::Instruction<'_>)> {
     let instructions = body.insts(block).map(|inst| (inst, body.inst(inst)));
-    instructions.take_while(|(_, instruction)| instruction.op == ir::Op::Phi)
+    instructions.take_while(|(_, instruction)| matches!(instruction.op, ir::Op::Phi))
 }
 
 /// An edge with its arguments made.
@@ -120,6 +125,22 @@ impl Lowering<'_> {
             }
         }
         Edge { target: Block(target.0), arguments }
+    }
+
+    /// [`Lowering::jump_to`], unless the target comes next and nothing else leads there. Then it
+    /// goes on in the same DAG block, which saves every later pass a block.
+    pub(crate) fn continue_in(&mut self, target: ir::Block) {
+        let is_next = self.flow.order.get(self.position + 1) == Some(&target);
+        if is_next
+            && self.flow.edge_counts[target.index()] == 1
+            && self.f.labels.is_empty()
+            && phis(self.f.body, target).next().is_none()
+        {
+            self.flow.enter(target);
+            self.is_open = true;
+        } else {
+            self.jump_to(target);
+        }
     }
 
     pub(crate) fn jump_to(&mut self, target: ir::Block) {

@@ -131,7 +131,7 @@ impl Lowering<'_> {
             }
         }
         if let ir::Op::Invoke(_) = i.op {
-            self.jump_to(i.blocks[0]);
+            self.continue_in(i.blocks[0]);
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Lowers one IR function to the selection DAG. Internal to faro, with no stable API.
 //!
 //! Phis become block parameters, an aggregate becomes its scalars and vectors, and a pointer becomes
-//! an `i64`. IR block `n` is DAG block `n`. Types that the machine lacks are left to the legaliser,
+//! an `i64`. IR block `n` is DAG block `n`, unless an `invoke` runs on into it. Types that the machine lacks are left to the legaliser,
 //! and everything that depends on the calling convention goes through [`Target`].
 
 mod address;
@@ -85,6 +85,8 @@ pub fn lower(
         flow: &mut scratch.flow,
         definitions: &mut scratch.definitions,
         block: ir::Block(0),
+        position: 0,
+        is_open: true,
         has_left: false,
         expressions: HashMap::default(),
         segment_base: None,
@@ -116,6 +118,10 @@ struct Lowering<'a> {
     definitions: &'a mut values::Definitions,
     /// The IR block being lowered.
     block: ir::Block,
+    /// Its place in the order.
+    position: usize,
+    /// Whether the DAG block has been begun, and is left for the next IR block to go on in.
+    is_open: bool,
     /// Whether a tail call has ended that block early.
     has_left: bool,
     /// The constant expressions made in that block. They may share operands without limit.
@@ -142,6 +148,7 @@ impl<'a> Lowering<'a> {
             return;
         }
         for position in 0..self.flow.order().len() {
+            self.position = position;
             let block = self.flow.order()[position];
             // A block that nothing has entered yet may be entered by a backward edge.
             if self.flow.is_entered(block) || !self.f.successors(block).is_empty() {
@@ -192,7 +199,7 @@ impl<'a> Lowering<'a> {
 
     fn lower_block(&mut self, block: ir::Block) {
         let body = self.f.body;
-        if block.0 != 0 {
+        if !std::mem::take(&mut self.is_open) {
             self.b.begin(Block(block.0));
         }
         (self.block, self.has_left) = (block, false);
@@ -203,7 +210,7 @@ impl<'a> Lowering<'a> {
         for inst in body.insts(block) {
             let instruction = body.inst(inst);
             self.b.location = Location(inst.0);
-            if instruction.op != ir::Op::Phi {
+            if !matches!(instruction.op, ir::Op::Phi) {
                 while let Some(next) = self.options.debug_uses.get(record)
                     && next.before <= inst
                 {

@@ -182,6 +182,67 @@ impl<K: Id, V> IndexMut<Span<K>> for IdVec<K, V> {
     }
 }
 
+/// Items in numbered groups, in one flat list.
+#[derive(Default)]
+pub(crate) struct Groups<T> {
+    items: Vec<T>,
+    /// For each group and one more, where it starts.
+    starts: Vec<u32>,
+}
+
+impl<T: Clone> Groups<T> {
+    /// A counting sort: the items of a group keep their order.
+    pub fn new<S>(sources: &[S], groups: usize, split: impl Fn(&S) -> (usize, T)) -> Groups<T> {
+        let mut starts = vec![0; groups + 2];
+        let Some(first) = sources.first() else { return Groups { items: Vec::new(), starts } };
+        sources.iter().for_each(|source| starts[split(source).0 + 2] += 1);
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
+        let mut items = vec![split(first).1; sources.len()];
+        for (group, item) in sources.iter().map(split) {
+            let next = &mut starts[group + 1];
+            items[*next as usize] = item;
+            *next += 1;
+        }
+        Groups { items, starts }
+    }
+
+    pub fn all(&self) -> &[T] {
+        &self.items
+    }
+
+    #[inline]
+    pub fn of(&self, group: usize) -> &[T] {
+        self.of_all(group..group + 1)
+    }
+
+    #[inline]
+    pub fn of_all(&self, groups: Range<usize>) -> &[T] {
+        &self.items[self.starts[groups.start] as usize..self.starts[groups.end] as usize]
+    }
+
+    /// Lets `shorten` rewrite each group of two or more, and say how many of its items to keep.
+    pub fn shorten_each(&mut self, shorten: impl Fn(&mut [T]) -> usize)
+    where
+        T: Copy,
+    {
+        let (mut start, mut kept) = (0, 0);
+        for bound in &mut self.starts[1..] {
+            let group = &mut self.items[start..*bound as usize];
+            let length = if group.len() > 1 { shorten(group) } else { group.len() };
+            for index in 0..if kept < start { length } else { 0 } {
+                self.items[kept + index] = self.items[start + index];
+            }
+            (start, kept) = (*bound as usize, kept + length);
+            *bound = kept as u32;
+        }
+        self.items.truncate(kept);
+    }
+}
+
 /// A range of a flat list, for slicing it.
 #[inline]
 pub(crate) fn indices(range: &Range<u32>) -> Range<usize> {

@@ -80,7 +80,7 @@ impl<'a> Selector<'a> {
     }
 
     fn is_split(&self, source: Block, edge: &Edge) -> bool {
-        self.is_join(edge.target) && self.dag.op(self.dag.terminator(source)) != Op::Jump
+        self.is_join(edge.target) && !matches!(self.dag.op(self.dag.terminator(source)), Op::Jump)
     }
 
     /// Makes every block and edge, without code.
@@ -151,7 +151,7 @@ impl<'a> Selector<'a> {
     }
 
     fn prepares_before_branch(&self, edge: usize) -> bool {
-        self.dag.op(self.dag.terminator(self.block)) == Op::Branch
+        matches!(self.dag.op(self.dag.terminator(self.block)), Op::Branch)
             && self.dag.cfg.probability(self.block, edge) >= LIKELY_ENOUGH
     }
 

@@ -42,13 +42,18 @@ impl Selector<'_> {
         *self.results.entry((effect, key)).or_insert_with(|| self.function.new_reg(class))
     }
 
-    fn in_registers(&mut self, id: CallId, values: &[Value]) -> Implicit {
-        let dag = self.dag;
-        let assigned = values.iter().zip(&dag.call(id).arguments);
-        assigned
-            .clone()
-            .for_each(|(&value, &register)| self.bind(value, Some(Destination::Fixed(register))));
-        let pass = |(position, (&value, &register))| {
+    /// Constants for the registers in `spare` are left to be made after allocation.
+    fn in_registers(&mut self, id: CallId, values: &[Value], spare: RegSet) -> Implicit {
+        let (dag, mut implicit) = (self.dag, Implicit::new());
+        let assigned = values.iter().copied().zip(dag.call(id).arguments.iter().copied());
+        for (value, register) in assigned.clone() {
+            self.bind(value, Some(Destination::Fixed(register)));
+        }
+        let first = self.function.constant_arguments.len();
+        for (position, (value, register)) in assigned.enumerate() {
+            if spare.contains(register) && self.pass_constant(id, value, register) {
+                continue;
+            }
             let copy = match self.inner(value) {
                 (Op::Extend(_), &[boolean])
                     if dag.ty(boolean) == Type::I1
@@ -62,9 +67,10 @@ impl Selector<'_> {
                 }
                 _ => self.copied_to_fixed(value),
             };
-            Constrained::use_in(copy, width_of(dag.ty(value)), register)
-        };
-        assigned.enumerate().map(pass).collect()
+            implicit.push(Constrained::use_in(copy, width_of(dag.ty(value)), register));
+        }
+        self.function.constant_arguments[first..].reverse();
+        implicit
     }
 
     fn direct_callee(&self, callee: Value) -> Option<Arg> {
@@ -83,14 +89,16 @@ impl Selector<'_> {
         // Of the nine scratch registers, an address may need two.
         const MAX_BESIDE_ADDRESS: usize = 7;
         let is_general = |register: &&Reg| register.class() == RegClass::Gpr;
-        let callee = match self.direct_callee(operands[0]) {
+        let direct = self.direct_callee(operands[0]);
+        let spare = if direct.is_some() { call.clobbers } else { RegSet::EMPTY };
+        let callee = match direct {
             Some(callee) => callee,
             None if call.arguments.iter().filter(is_general).count() > MAX_BESIDE_ADDRESS => {
                 self.arg(operands[0], Width::B64)
             }
             None => self.arg_or_load(operands[0], Width::B64),
         };
-        let mut implicit = self.in_registers(id, &operands[1..]);
+        let mut implicit = self.in_registers(id, &operands[1..], spare);
         let mut clobbers = call.clobbers;
         let results = call.results.iter().map(|&(register, ty)| (register, width_of(ty)));
         let caught = if call.clauses.is_some() { &CAUGHT[..] } else { &[] };
@@ -110,7 +118,7 @@ impl Selector<'_> {
     }
 
     pub(crate) fn tail_call(&mut self, id: CallId, operands: &[Value]) {
-        let implicit = self.in_registers(id, &operands[1..]);
+        let implicit = self.in_registers(id, &operands[1..], RegSet::EMPTY);
         // Only equal instructions are merged, and a number of its own makes this one unlike any.
         let identity = if self.dag.call(id).no_merge { 1 + id.index() as i64 } else { 0 };
         let immediate = identity << 32 | i64::from(self.dag.call(id).stack_bytes);
@@ -134,7 +142,7 @@ impl Selector<'_> {
             self.move_to(call);
             return self.tail_call(callee, self.dag.operands(call));
         }
-        let implicit = self.in_registers(id, results);
+        let implicit = self.in_registers(id, results, RegSet::EMPTY);
         self.emit_pseudo(Opcode::Return, &[]);
         self.with_implicit(&implicit);
     }

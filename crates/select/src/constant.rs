@@ -4,9 +4,9 @@
 //! decides where to make it. An instruction that overwrites a constant, or wants it in a certain
 //! register, gets a fresh one.
 
-use faro_dag::{Op, Reach, Segment, Type, Value};
-use faro_isa::{self as isa, RegClass, Width};
-use faro_machine::ssa::{Constant, Draft, VReg};
+use faro_dag::{CallId, FramePlace, Op, Reach, Segment, SlotRole, Type, Value};
+use faro_isa::{self as isa, Reg, RegClass, Width};
+use faro_machine::ssa::{Constant, ConstantArgument, Draft, VReg};
 use faro_machine::{Anchor, Opcode, PoolEntry};
 use faro_mc::Reloc;
 use smallvec::SmallVec;
@@ -126,6 +126,31 @@ impl Selector<'_> {
             Some(recipe) => self.make(&recipe),
             None => self.undefined(self.dag.ty(value)),
         }
+    }
+
+    /// Has the value made in a general register just before the call, if it is a constant that no
+    /// pass over SSA form needs to see. Says whether it was.
+    pub(crate) fn pass_constant(&mut self, call: CallId, value: Value, reg: Reg) -> bool {
+        if reg.class() != RegClass::Gpr || !self.is_constant(value) {
+            return false;
+        }
+        let Some(recipe) = self.recipe(value) else { return false };
+        if let ConstantKey::Address(Address { anchor: Anchor::Frame(place), .. }) = recipe.key {
+            // `reserve-registers` and `x87-stack` look for these two.
+            match place {
+                FramePlace::FramePointer => return false,
+                FramePlace::Slot(slot)
+                    if self.dag.tables.slots[slot.index()].role == SlotRole::WrittenOnce =>
+                {
+                    return false;
+                }
+                _ => {}
+            }
+        }
+        let mut maker = self.maker(&recipe).1.map(Default::default(), |_, _, _| reg);
+        maker.location = self.location;
+        self.function.constant_arguments.push(ConstantArgument { call, maker });
+        true
     }
 
     /// `reg`, or if that is a shared constant, a fresh one that equals it.

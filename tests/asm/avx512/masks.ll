@@ -10,8 +10,8 @@ define <16 x i32> @merges(<16 x i32> %x, <16 x i32> %y, <16 x i32> %old) {
 ; RUN: <0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15>, 2, -1 -> <2, 3, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1>
 ; ASM: vmovaps %zmm0, %zmm3
 ; ASM: vmovaps %zmm2, %zmm0
-; ASM: vpcmpud $1, %zmm1, %zmm3, %k7
-; ASM: vpaddd %zmm1, %zmm3, %zmm0 {%k7}
+; ASM: vpcmpud $1, %zmm1, %zmm3, %k2
+; ASM: vpaddd %zmm1, %zmm3, %zmm0 {%k2}
 ; ASM: retq
 
 define <4 x double> @zeroes(<4 x double> %x, ptr %p, i8 %bits) {
@@ -23,8 +23,8 @@ define <4 x double> @zeroes(<4 x double> %x, ptr %p, i8 %bits) {
   ret <4 x double> %r
 }
 ; RUN: 2.0, &double[1.0, 2.0, 3.0, 4.0], 0xf6 -> <0.0, 4.0, 6.0, 0.0>
-; ASM: kmovb %esi, %k3
-; ASM: vmulpd (%rdi), %ymm0, %ymm0 {%k3} {z}
+; ASM: kmovb %esi, %k1
+; ASM: vmulpd (%rdi), %ymm0, %ymm0 {%k1} {z}
 ; ASM: retq
 
 define <8 x i64> @broadcasts(<8 x i64> %x, ptr %p) {
@@ -57,9 +57,9 @@ define i1 @any_between(<64 x i8> %x, <64 x i8> %low, <64 x i8> %high) {
 }
 ; RUN: 5, 4, 6 -> true
 ; RUN: 5, 5, 6 -> false
-; ASM: vpcmpub $6, %zmm1, %zmm0, %k5
-; ASM: vpcmpub $1, %zmm2, %zmm0, %k3 {%k5}
-; ASM: kortestq %k3, %k3
+; ASM: vpcmpub $6, %zmm1, %zmm0, %k1
+; ASM: vpcmpub $1, %zmm2, %zmm0, %k2 {%k1}
+; ASM: kortestq %k2, %k2
 ; ASM: setne %al
 ; ASM: vzeroupper
 ; ASM: retq
@@ -79,8 +79,8 @@ define <64 x i8> @loads_nothing(i64 %bits) {
   ret <64 x i8> %r
 }
 ; RUN: 0 -> 0
-; ASM: kmovq %rdi, %k2
-; ASM: vmovdqu8 8, %zmm0 {%k2} {z}
+; ASM: kmovq %rdi, %k1
+; ASM: vmovdqu8 8, %zmm0 {%k1} {z}
 ; ASM: retq
 
 define void @scatters(ptr %p, <4 x i32> %indices, <4 x i32> %x) {

@@ -38,9 +38,9 @@ define <16 x i32> @blends(<16 x i32> %x, <16 x i32> %y) {
   ret <16 x i32> %r
 }
 ; RUN: <0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15>, <16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31> -> <16, 1, 2, 19, 4, 5, 22, 7, 8, 25, 10, 11, 28, 13, 14, 31>
-; ASM: movl $28086, %esi
-; ASM: kmovw %esi, %k5
-; ASM: vpblendmd %zmm0, %zmm1, %zmm0 {%k5}
+; ASM: movl $28086, %eax
+; ASM: kmovw %eax, %k2
+; ASM: vpblendmd %zmm0, %zmm1, %zmm0 {%k2}
 ; ASM: retq
 
 define <16 x i32> @reverses(<16 x i32> %x, <16 x i32> %y) {
@@ -48,8 +48,8 @@ define <16 x i32> @reverses(<16 x i32> %x, <16 x i32> %y) {
   ret <16 x i32> %r
 }
 ; RUN: <0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15>, <16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31> -> <15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0>
-; ASM: vmovdqa64 .LCPI_0(%rip), %zmm2
-; ASM: vpermd %zmm0, %zmm2, %zmm0
+; ASM: vmovdqa64 .LCPI_0(%rip), %zmm1
+; ASM: vpermd %zmm0, %zmm1, %zmm0
 ; ASM: retq
 
 define <16 x i32> @takes_even_lanes(<16 x i32> %x, <16 x i32> %y) {
@@ -57,8 +57,8 @@ define <16 x i32> @takes_even_lanes(<16 x i32> %x, <16 x i32> %y) {
   ret <16 x i32> %r
 }
 ; RUN: <0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15>, <16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31> -> <0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30>
-; ASM: vmovdqa64 .LCPI_0(%rip), %zmm3
-; ASM: vpermt2d %zmm1, %zmm3, %zmm0
+; ASM: vmovdqa64 .LCPI_0(%rip), %zmm2
+; ASM: vpermt2d %zmm1, %zmm2, %zmm0
 ; ASM: retq
 
 define <4 x i32> @takes_last_block(<16 x i32> %x, <16 x i32> %y) {

@@ -97,8 +97,8 @@ define <2 x i64> @lanes_with_index(<2 x i64> %x, <2 x i64> %y, ptr %index, <2 x 
   ret <2 x i64> %least
 }
 ; RUN: <-4, 6>, <1, 6>, &i64[0, 0 => 10, 21], <10, 11>, <20, 21> -> <-4, 6>
-; ASM: vpcmpgtq %xmm0, %xmm1, %xmm6
-; ASM: vblendvpd %xmm6, %xmm0, %xmm1, %xmm0
-; ASM: vblendvpd %xmm6, %xmm2, %xmm3, %xmm4
-; ASM: vmovdqu %xmm4, (%rdi)
+; ASM: vpcmpgtq %xmm0, %xmm1, %xmm4
+; ASM: vblendvpd %xmm4, %xmm0, %xmm1, %xmm0
+; ASM: vblendvpd %xmm4, %xmm2, %xmm3, %xmm3
+; ASM: vmovdqu %xmm3, (%rdi)
 ; ASM: retq

@@ -24,8 +24,8 @@ define <16 x i8> @of_a_scalar(i32 %x) {
   ret <16 x i8> %r
 }
 ; RUN: 0x1234 -> 0x34
-; ASM: vmovd %edi, %xmm2
-; ASM: vpbroadcastb %xmm2, %xmm0
+; ASM: vmovd %edi, %xmm0
+; ASM: vpbroadcastb %xmm0, %xmm0
 ; ASM: retq
 
 define <4 x i32> @to_a_condition(i32 %x, <4 x i32> %yes, <4 x i32> %no) {

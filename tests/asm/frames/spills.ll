@@ -45,8 +45,8 @@ exit:
 ; ASM: vmovsd %xmm1, 8(%rsp)
 ; ASM: vmovsd %xmm0, (%rsp)
 ; ASM: callq clobber
-; ASM: vmovsd 8(%rsp), %xmm0
-; ASM: vsubsd (%rsp), %xmm0, %xmm0
+; ASM: vmovsd 8(%rsp), %xmm4
+; ASM: vsubsd (%rsp), %xmm4, %xmm0
 ; ASM: addq $24, %rsp
 ; ASM: retq
 
@@ -128,12 +128,12 @@ define double @one_slot_twice(double %x) {
 ; ASM: pushq %rax
 ; ASM: vmovsd %xmm0, (%rsp)
 ; ASM: callq clobber
-; ASM: vmovsd (%rsp), %xmm6
-; ASM: vmulsd %xmm6, %xmm6, %xmm6
-; ASM: vmovsd %xmm6, (%rsp)
-; ASM: callq clobber
 ; ASM: vmovsd (%rsp), %xmm0
-; ASM: vaddsd %xmm0, %xmm0, %xmm0
+; ASM: vmulsd %xmm0, %xmm0, %xmm2
+; ASM: vmovsd %xmm2, (%rsp)
+; ASM: callq clobber
+; ASM: vmovsd (%rsp), %xmm5
+; ASM: vaddsd %xmm5, %xmm5, %xmm0
 ; ASM: addq $8, %rsp
 ; ASM: retq
 

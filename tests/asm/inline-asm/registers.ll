@@ -183,3 +183,24 @@ define i32 @early_output_over_a_fixed_input(i32 %a) {
   ret i32 %r
 }
 ; RUN: 5 -> 21
+
+; ---
+; No value lives across the statement, and yet its results must stay out of what it clobbers.
+define i32 @results_beside_clobbers() {
+  %all = call { i32, i32, i32 } asm "movl $$1, $0; movl $$2, $1; movl $$4, $2; xorl %eax, %eax; xorl %ecx, %ecx; xorl %edx, %edx; xorl %esi, %esi; xorl %edi, %edi", "=r,=r,=r,~{rax},~{rcx},~{rdx},~{rsi},~{rdi},~{flags}"()
+  %x = extractvalue { i32, i32, i32 } %all, 0
+  %y = extractvalue { i32, i32, i32 } %all, 1
+  %z = extractvalue { i32, i32, i32 } %all, 2
+  %xy = or i32 %x, %y
+  %r = or i32 %xy, %z
+  ret i32 %r
+}
+; RUN: -> 7
+
+; A result that nothing reads has a register of its own too.
+define i32 @dead_early_result() {
+  %both = call { i32, i32 } asm "movl $$5, $1; movl $$9, $0", "=&r,=r"()
+  %r = extractvalue { i32, i32 } %both, 1
+  ret i32 %r
+}
+; RUN: -> 5

@@ -43,8 +43,8 @@ define float @fields_at_other_types(i32 %bits, float %y) {
   ret float %r
 }
 ; RUN: 0x40400000, 1.0 -> 2.0
-; ASM: vmovd %edi, %xmm2
-; ASM: vsubss %xmm0, %xmm2, %xmm0
+; ASM: vmovd %edi, %xmm1
+; ASM: vsubss %xmm0, %xmm1, %xmm0
 ; ASM: retq
 
 define i32 @through_a_pointer_variable(i32 %x) {

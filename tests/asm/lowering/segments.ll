@@ -71,14 +71,14 @@ define <4 x i64> @gathers(<4 x ptr addrspace(256)> %p, <4 x i1> %mask) {
 ; ASM: subq $104, %rsp
 ; ASM: vmovups %ymm0, 64(%rsp)
 ; ASM: rdgsbase %rax
-; ASM: vpslld $31, %xmm1, %xmm1
-; ASM: vpsrad $31, %xmm1, %xmm1
-; ASM: vpmovsxdq %xmm1, %ymm1
-; ASM: vmovups %ymm1, 32(%rsp)
-; ASM: vpxor %xmm2, %xmm2, %xmm2
-; ASM: vmovaps %ymm1, %ymm3
-; ASM: vpgatherqq %ymm3, (%rax,%ymm0), %ymm2
-; ASM: vmovups %ymm2, (%rsp)
+; ASM: vpslld $31, %xmm1, %xmm2
+; ASM: vpsrad $31, %xmm2, %xmm4
+; ASM: vpmovsxdq %xmm4, %ymm6
+; ASM: vmovups %ymm6, 32(%rsp)
+; ASM: vpxor %xmm1, %xmm1, %xmm1
+; ASM: vmovaps %ymm6, %ymm2
+; ASM: vpgatherqq %ymm2, (%rax,%ymm0), %ymm1
+; ASM: vmovups %ymm1, (%rsp)
 ; ASM: vzeroupper
 ; ASM: callq change_base@PLT
 ; ASM: rdgsbase %rax

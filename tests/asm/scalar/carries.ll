@@ -33,9 +33,9 @@ define zeroext i1 @add_three_limbs(ptr %x, ptr %y) {
 ; RUN: &i64[-1, -1, -6 => 0, 0, 0], &i64[1, 0] -> true
 ; RUN: &i64[1, -1, 7 => 2, 0, 13], &i64[1, 1] -> false
 ; RUN: &i64[1, 2, -1 => 4, 6, 4], &i64[3, 4] -> true
-; ASM: movq (%rsi), %r8
-; ASM: addq (%rdi), %r8
-; ASM: movq %r8, (%rdi)
+; ASM: movq (%rsi), %rax
+; ASM: addq (%rdi), %rax
+; ASM: movq %rax, (%rdi)
 ; ASM: movq 8(%rdi), %r8
 ; ASM: adcq 8(%rsi), %r8
 ; ASM: movq %r8, 8(%rdi)
@@ -62,8 +62,8 @@ define i32 @subtract_with_borrow(i32 %x, i32 %y, i1 %borrow, ptr %out) {
 ; ASM: andl $1, %edx
 ; ASM: btl $0, %edx
 ; ASM: sbbl %esi, %eax
-; ASM: setb %sil
-; ASM: movb %sil, (%rcx)
+; ASM: setb %dl
+; ASM: movb %dl, (%rcx)
 ; ASM: retq
 
 define zeroext i1 @is_not_later(i64 %seconds, i64 %ticks, i64 %other_seconds, i64 %other_ticks) {

@@ -27,8 +27,8 @@ define i32 @two_steps_from_one_number(i32 %x, ptr %p) {
   ret i32 %second
 }
 ; RUN: 5, &i32[0 => 3] -> 4
-; ASM: leal -2(%rdi), %r8d
-; ASM: movl %r8d, (%rsi)
+; ASM: leal -2(%rdi), %eax
+; ASM: movl %eax, (%rsi)
 ; ASM: leal -1(%rdi), %eax
 ; ASM: retq
 
@@ -41,10 +41,10 @@ define i32 @select_overwrites_either_side(i32 %x, i32 %y, i32 %z) {
 ; RUN: 2, 1, 7 -> 64
 ; RUN: 1, 2, 7 -> 7
 ; ASM: movl %edx, %eax
-; ASM: movl %edi, %r8d
-; ASM: shll $5, %r8d
+; ASM: movl %edi, %ecx
+; ASM: shll $5, %ecx
 ; ASM: cmpl %esi, %edi
-; ASM: cmoval %r8d, %eax
+; ASM: cmoval %ecx, %eax
 ; ASM: retq
 
 define void @overwrites_after_the_store(i64 %x, i64 %y, ptr %p) {
@@ -77,9 +77,9 @@ define void @volatile_stores_keep_their_order(i64 %x, i64 %y, ptr %p) {
   ret void
 }
 ; RUN: 9, 4, &i64[0, 0 => 5, 9]
-; ASM: movq %rdi, %r8
-; ASM: subq %rsi, %r8
-; ASM: movq %r8, (%rdx)
+; ASM: movq %rdi, %rax
+; ASM: subq %rsi, %rax
+; ASM: movq %rax, (%rdx)
 ; ASM: movq %rdi, 8(%rdx)
 ; ASM: retq
 
@@ -233,9 +233,9 @@ define i64 @times_34(i64 %x) {
   ret i64 %r
 }
 ; RUN: -3 -> -102
-; ASM: movq %rdi, %rdx
-; ASM: shlq $5, %rdx
-; ASM: leaq (%rdx,%rdi,2), %rax
+; ASM: movq %rdi, %rax
+; ASM: shlq $5, %rax
+; ASM: leaq (%rax,%rdi,2), %rax
 ; ASM: retq
 
 define i64 @times_minus_15(i64 %x) {
@@ -320,9 +320,9 @@ define void @aggregate_moves_up(ptr %p) {
   ret void
 }
 ; RUN: &i32[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 => 1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]
-; ASM: vmovdqu (%rdi), %ymm3
+; ASM: vmovdqu (%rdi), %ymm0
 ; ASM: vmovdqu 32(%rdi), %xmm2
-; ASM: vmovdqu %ymm3, 4(%rdi)
+; ASM: vmovdqu %ymm0, 4(%rdi)
 ; ASM: vmovdqu %xmm2, 36(%rdi)
 ; ASM: vzeroupper
 ; ASM: retq
@@ -369,6 +369,6 @@ define i64 @low_ones(i32 %n) {
 }
 ; RUN: 3 -> 7
 ; RUN: 64 -> -1
-; ASM: movq $-1, %rdx
-; ASM: bzhiq %rdi, %rdx, %rax
+; ASM: movq $-1, %rax
+; ASM: bzhiq %rdi, %rax, %rax
 ; ASM: retq

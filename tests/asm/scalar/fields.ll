@@ -70,9 +70,9 @@ define zeroext i1 @is_century(i32 %year) {
 ; RUN: -2147483648 -> false
 ; RUN: 50 -> false
 ; RUN: 0 -> true
-; ASM: imull $-1030792151, %edi, %esi
-; ASM: addl $85899344, %esi
-; ASM: rorxl $2, %esi, %esi
+; ASM: imull $-1030792151, %edi, %eax
+; ASM: addl $85899344, %eax
+; ASM: rorxl $2, %eax, %esi
 ; ASM: cmpl $42949673, %esi
 ; ASM: setb %al
 ; ASM: retq
@@ -101,8 +101,8 @@ define i32 @neighbour(ptr %table, i32 %i) {
   ret i32 %r
 }
 ; RUN: &i32[5, 6], -1 -> 5
-; ASM: movslq %esi, %rsi
-; ASM: movl 4(%rdi,%rsi,4), %eax
+; ASM: movslq %esi, %rax
+; ASM: movl 4(%rdi,%rax,4), %eax
 ; ASM: retq
 
 define i32 @from_the_end_if_negative(i32 %index, i32 %length) {

@@ -102,38 +102,37 @@ define i1 @signed_product(i128 %x, i128 %y, ptr %out) {
 ; RUN: 0xfffffffffffffffffffffffffffffffb, 0x20000000000000000000000000000000, &i128[9 => 0x60000000000000000000000000000000] -> true
 ; RUN: 0x0, 0x80000000000000000000000000000000, &i128[9 => 0x0] -> false
 ; RUN: 0xfffffffffffffffeffffffffffffffff, 0x4000000000000000, &i128[9 => 0xbfffffffffffffffc000000000000000] -> false
-; ASM: pushq %r14
-; ASM: movq %rdx, %r14
-; ASM: movq %rsi, %rax
-; ASM: imulq %rcx, %rax
-; ASM: movq %rsi, %r11
-; ASM: sarq $63, %r11
-; ASM: andq %r11, %rdx
-; ASM: subq %rdx, %rax
-; ASM: xorq %rsi, %r11
-; ASM: movq %rcx, %r9
+; ASM: movq %rdx, %rax
+; ASM: movq %rsi, %r10
+; ASM: imulq %rcx, %r10
+; ASM: movq %rsi, %r9
 ; ASM: sarq $63, %r9
-; ASM: movq %rdi, %r10
-; ASM: andq %r9, %r10
-; ASM: subq %r10, %rax
-; ASM: xorq %rcx, %r9
-; ASM: cmoveq %r9, %r11
-; ASM: movq %rsi, %rdx
-; ASM: mulxq %r14, %r10, %r9
+; ASM: andq %r9, %rdx
+; ASM: subq %rdx, %r10
+; ASM: xorq %rsi, %r9
+; ASM: movq %rcx, %r11
+; ASM: sarq $63, %r11
 ; ASM: movq %rdi, %rdx
-; ASM: mulxq %rcx, %rsi, %rcx
-; ASM: addq %rsi, %r10
-; ASM: adcq %rcx, %r9
-; ASM: mulxq %r14, %rcx, %rdx
-; ASM: addq %rdx, %r10
-; ASM: adcq %rax, %r9
-; ASM: movq %rcx, (%r8)
-; ASM: movq %r10, 8(%r8)
-; ASM: sarq $63, %r10
-; ASM: xorq %r10, %r9
-; ASM: orq %r9, %r11
+; ASM: andq %r11, %rdx
+; ASM: subq %rdx, %r10
+; ASM: xorq %rcx, %r11
+; ASM: cmoveq %r11, %r9
+; ASM: movq %rsi, %rdx
+; ASM: mulxq %rax, %r11, %rsi
+; ASM: movq %rdi, %rdx
+; ASM: mulxq %rcx, %rdx, %rcx
+; ASM: addq %rdx, %r11
+; ASM: adcq %rcx, %rsi
+; ASM: movq %rdi, %rdx
+; ASM: mulxq %rax, %rax, %rcx
+; ASM: addq %rcx, %r11
+; ASM: adcq %r10, %rsi
+; ASM: movq %rax, (%r8)
+; ASM: movq %r11, 8(%r8)
+; ASM: sarq $63, %r11
+; ASM: xorq %r11, %rsi
+; ASM: orq %rsi, %r9
 ; ASM: setne %al
-; ASM: popq %r14
 ; ASM: retq
 
 define void @add_in_place(ptr %p, i128 %x) {
@@ -173,11 +172,11 @@ define void @copy_seven_bytes(ptr %to, ptr %from) {
   ret void
 }
 ; RUN: &i64[-1 => 0xff22334455667788], &i64[0x1122334455667788]
-; ASM: movl (%rsi), %r8d
-; ASM: movzwl 4(%rsi), %r9d
+; ASM: movl (%rsi), %eax
+; ASM: movzwl 4(%rsi), %edx
 ; ASM: movzbl 6(%rsi), %esi
-; ASM: movl %r8d, (%rdi)
-; ASM: movw %r9w, 4(%rdi)
+; ASM: movl %eax, (%rdi)
+; ASM: movw %dx, 4(%rdi)
 ; ASM: movb %sil, 6(%rdi)
 ; ASM: retq
 
@@ -208,9 +207,9 @@ define i128 @multiply_and_add(i128 %x, i64 %y, i64 %z) {
 ; ASM: movq %rcx, %rax
 ; ASM: imulq %rdx, %rsi
 ; ASM: movq %rdi, %rdx
-; ASM: mulxq %r8, %r11, %r9
-; ASM: addq %r11, %rax
-; ASM: adcq %r9, %rsi
+; ASM: mulxq %r8, %r8, %rdi
+; ASM: addq %r8, %rax
+; ASM: adcq %rdi, %rsi
 ; ASM: movq %rsi, %rdx
 ; ASM: retq
 
@@ -224,9 +223,9 @@ define i64 @window(i128 %x, i128 %n) {
 ; ASM: movq %rdi, %rax
 ; ASM: movl %edx, %ecx
 ; ASM: shrdq %cl, %rsi, %rax
-; ASM: shrxq %rdx, %rsi, %rsi
+; ASM: shrxq %rdx, %rsi, %rcx
 ; ASM: testb $64, %dl
-; ASM: cmovneq %rsi, %rax
+; ASM: cmovneq %rcx, %rax
 ; ASM: retq
 
 define i128 @high_half_of_word(i64 %x) {
@@ -309,8 +308,8 @@ define i3 @reversed_three_bits(i3 %x) {
 ; RUN: 7 -> 7
 ; ASM: andl $7, %edi
 ; ASM: shll $2, %edi
-; ASM: movl $1934713408, %esi
-; ASM: shrxl %edi, %esi, %eax
+; ASM: movl $1934713408, %eax
+; ASM: shrxl %edi, %eax, %eax
 ; ASM: retq
 
 define i4 @reversed_nibble(i4 %x) {

@@ -53,8 +53,8 @@ define i64 @set_bit_40(ptr %word) {
 ; RUN: &i64[1 => 0x10000000001] -> 0
 ; RUN: &i64[-1] -> 0x10000000000
 ; ASM: lock btsq $40, (%rdi)
-; ASM: setb %sil
-; ASM: movzbl %sil, %eax
+; ASM: setb %al
+; ASM: movzbl %al, %eax
 ; ASM: shlq $40, %rax
 ; ASM: retq
 

@@ -10,8 +10,8 @@ define i32 @scaled_with_offset(ptr %p, i64 %i, i32 %x) {
 ; RUN: &i32[0, 1, 2, 3, 4, 5, 6, 7, 8], 1, 1 -> 9
 ; ASM: movl %edx, %eax
 ; ASM: incq %rsi
-; ASM: leaq (%rsi,%rsi,2), %rsi
-; ASM: xorl 8(%rdi,%rsi,4), %eax
+; ASM: leaq (%rsi,%rsi,2), %rcx
+; ASM: xorl 8(%rdi,%rcx,4), %eax
 ; ASM: retq
 
 define i32 @load_stays_before_store(ptr %p, ptr %q, i32 %x) {

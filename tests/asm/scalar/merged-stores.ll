@@ -50,8 +50,8 @@ define void @move_pair_up(ptr %p) {
   ret void
 }
 ; RUN: &i64[1, 2, 3 => 1, 1, 2]
-; ASM: vmovdqu (%rdi), %xmm1
-; ASM: vmovdqu %xmm1, 8(%rdi)
+; ASM: vmovdqu (%rdi), %xmm0
+; ASM: vmovdqu %xmm0, 8(%rdi)
 ; ASM: retq
 
 ; The second load sees the store between the two.

@@ -31,14 +31,14 @@ stop:
 ; ASM: .LBB_3:
 ; ASM: addq $3, %rax
 ; ASM: .LBB_1:
-; ASM: movzbl (%rdi), %r10d
+; ASM: movzbl (%rdi), %ecx
 ; ASM: incq %rdi
-; ASM: jmpq *(%rsi,%r10,8)
+; ASM: jmpq *(%rsi,%rcx,8)
 ; ASM: .LBB_5:
 ; ASM: addq %rax, %rax
-; ASM: movzbl (%rdi), %r10d
+; ASM: movzbl (%rdi), %ecx
 ; ASM: incq %rdi
-; ASM: jmpq *(%rsi,%r10,8)
+; ASM: jmpq *(%rsi,%rcx,8)
 ; ASM: .LBB_7:
 ; ASM: retq
 

@@ -28,9 +28,9 @@ define <8 x i16> @shared_inner_shuffle_is_kept(<8 x i16> %a, <8 x i16> %b, ptr %
   ret <8 x i16> %r
 }
 ; RUN: <0, 1, 2, 3, 4, 5, 6, 7>, <8, 9, 10, 11, 12, 13, 14, 15>, &i16[0, 0, 0, 0, 0, 0, 0, 0 => 0, 8, 1, 9, 2, 10, 3, 11] -> <11, 0, 10, 1, 1, 8, 2, 9>
-; ASM: vpunpcklwd %xmm1, %xmm0, %xmm2
-; ASM: vmovdqu %xmm2, (%rdi)
-; ASM: vpshufb .LCPI_0(%rip), %xmm2, %xmm0
+; ASM: vpunpcklwd %xmm1, %xmm0, %xmm0
+; ASM: vmovdqu %xmm0, (%rdi)
+; ASM: vpshufb .LCPI_0(%rip), %xmm0, %xmm0
 ; ASM: retq
 
 define <4 x float> @extracted_lane_stays_in_its_register(<4 x float> %a, <4 x float> %b) {

@@ -63,9 +63,9 @@ define <4 x i32> @built_from_scalars(i32 %a, i32 %b, ptr %p) {
   ret <4 x i32> %r
 }
 ; RUN: 1, 2, &i32[4] -> <1, 2, 0, 4>
-; ASM: vmovd %edi, %xmm4
-; ASM: vmovd %esi, %xmm6
-; ASM: vinsertps $20, %xmm6, %xmm4, %xmm4
+; ASM: vmovd %edi, %xmm0
+; ASM: vmovd %esi, %xmm2
+; ASM: vinsertps $20, %xmm2, %xmm0, %xmm4
 ; ASM: vpinsrd $3, (%rdx), %xmm4, %xmm0
 ; ASM: retq
 
@@ -76,6 +76,6 @@ define <16 x i8> @byte_among_zeros(i32 %x) {
   ret <16 x i8> %r
 }
 ; RUN: 0x7f7f7f05 -> <5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0>
-; ASM: vpxor %xmm2, %xmm2, %xmm2
-; ASM: vpinsrb $0, %edi, %xmm2, %xmm0
+; ASM: vpxor %xmm0, %xmm0, %xmm0
+; ASM: vpinsrb $0, %edi, %xmm0, %xmm0
 ; ASM: retq

@@ -13,8 +13,8 @@ define <4 x i64> @rotate_on_zen3(<4 x i64> %v) "tune-cpu"="znver3" {
   ret <4 x i64> %r
 }
 ; RUN: <1, 2, 3, 4> -> <2, 3, 4, 1>
-; ASM: vperm2i128 $33, %ymm0, %ymm0, %ymm2
-; ASM: vpalignr $8, %ymm0, %ymm2, %ymm0
+; ASM: vperm2i128 $33, %ymm0, %ymm0, %ymm1
+; ASM: vpalignr $8, %ymm0, %ymm1, %ymm0
 ; ASM: retq
 
 ; ---

@@ -50,9 +50,9 @@ define <2 x i64> @through_zeros_and_narrow_shifts(<4 x i32> %x, <2 x i64> %y) {
   ret <2 x i64> %r
 }
 ; RUN: <-1, 16, 5, 5>, <-1, 0x100000003> -> <2305843004381855745, 6>
-; ASM: vpmovzxdq %xmm0, %xmm4
-; ASM: vpsrld $3, %xmm4, %xmm3
-; ASM: vpmuludq %xmm1, %xmm3, %xmm0
+; ASM: vpmovzxdq %xmm0, %xmm0
+; ASM: vpsrld $3, %xmm0, %xmm2
+; ASM: vpmuludq %xmm1, %xmm2, %xmm0
 ; ASM: retq
 
 define <2 x i64> @only_low_half_wanted(<2 x i64> %x, <2 x i64> %y) {
@@ -61,8 +61,8 @@ define <2 x i64> @only_low_half_wanted(<2 x i64> %x, <2 x i64> %y) {
   ret <2 x i64> %r
 }
 ; RUN: <0x100000003, -1>, <0x700000005, 2> -> <0xf00000000, 0xfffffffe00000000>
-; ASM: vpmuludq %xmm1, %xmm0, %xmm2
-; ASM: vpsllq $32, %xmm2, %xmm0
+; ASM: vpmuludq %xmm1, %xmm0, %xmm0
+; ASM: vpsllq $32, %xmm0, %xmm0
 ; ASM: retq
 
 ; A load folds although the source stores before it adds.
@@ -77,8 +77,8 @@ define void @loads_then_stores(ptr %out, ptr %in) {
   ret void
 }
 ; RUN: &i32[0, 0, 0, 0 => 5, 6, 7, 8], &i32[-1, 2, -3, 4, -5, 6, -7, 8 => -1, 2, -3, 4, 1, 2, 3, 4]
-; ASM: vpabsd (%rsi), %xmm3
+; ASM: vpabsd (%rsi), %xmm0
 ; ASM: vpabsd 16(%rsi), %xmm2
-; ASM: vmovdqu %xmm3, 16(%rsi)
+; ASM: vmovdqu %xmm0, 16(%rsi)
 ; ASM: vmovdqu %xmm2, (%rdi)
 ; ASM: retq

@@ -36,10 +36,10 @@ define <4 x i8> @bytes_of_both_halves(<32 x i8> %table, <4 x i8> %indices) {
 }
 ; RUN: <10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41>, <31, 0, 16, 15> -> <41, 10, 26, 25>
 ; ASM: vpshufb %xmm1, %xmm0, %xmm2
-; ASM: vextracti128 $1, %ymm0, %xmm7
-; ASM: vpshufb %xmm1, %xmm7, %xmm5
-; ASM: vpsllw $3, %xmm1, %xmm7
-; ASM: vpblendvb %xmm7, %xmm5, %xmm2, %xmm0
+; ASM: vextracti128 $1, %ymm0, %xmm3
+; ASM: vpshufb %xmm1, %xmm3, %xmm4
+; ASM: vpsllw $3, %xmm1, %xmm6
+; ASM: vpblendvb %xmm6, %xmm4, %xmm2, %xmm0
 ; ASM: vzeroupper
 ; ASM: retq
 
@@ -59,9 +59,9 @@ define <4 x i16> @words(<8 x i16> %table, <4 x i16> %indices) {
   ret <4 x i16> %v3
 }
 ; RUN: <10, 11, 12, 13, 14, 15, 16, 17>, <7, 0, 3, 4> -> <17, 10, 13, 14>
-; ASM: vpmullw .LCPI_0(%rip), %xmm1, %xmm4
-; ASM: vpaddw .LCPI_1(%rip), %xmm4, %xmm4
-; ASM: vpshufb %xmm4, %xmm0, %xmm0
+; ASM: vpmullw .LCPI_0(%rip), %xmm1, %xmm1
+; ASM: vpaddw .LCPI_1(%rip), %xmm1, %xmm2
+; ASM: vpshufb %xmm2, %xmm0, %xmm0
 ; ASM: retq
 
 define <4 x float> @floats_by_masked_indices(<4 x float> %table, <4 x i32> %indices) {
@@ -100,8 +100,8 @@ define <4 x i32> @doublewords_by_bytes(<8 x i32> %table, <4 x i8> %indices) {
   ret <4 x i32> %v3
 }
 ; RUN: <10, 11, 12, 13, 14, 15, 16, 17>, <7, 0, 4, 3> -> <17, 10, 14, 13>
-; ASM: vpmovzxbd %xmm1, %ymm2
-; ASM: vpermd %ymm0, %ymm2, %ymm0
+; ASM: vpmovzxbd %xmm1, %ymm1
+; ASM: vpermd %ymm0, %ymm1, %ymm0
 ; ASM: vzeroupper
 ; ASM: retq
 
@@ -115,8 +115,8 @@ define <2 x double> @two_doubles(<2 x double> %table, <2 x i64> %indices) {
   ret <2 x double> %v1
 }
 ; RUN: <1.0, 2.0>, <1, 0> -> <2.0, 1.0>
-; ASM: vpaddq %xmm1, %xmm1, %xmm3
-; ASM: vpermilpd %xmm3, %xmm0, %xmm0
+; ASM: vpaddq %xmm1, %xmm1, %xmm1
+; ASM: vpermilpd %xmm1, %xmm0, %xmm0
 ; ASM: retq
 
 define <4 x i64> @quadwords(<4 x i64> %table, <4 x i64> %indices) {
@@ -135,9 +135,9 @@ define <4 x i64> @quadwords(<4 x i64> %table, <4 x i64> %indices) {
   ret <4 x i64> %v3
 }
 ; RUN: <10, 11, 12, 13>, <3, 0, 2, 2> -> <13, 10, 12, 12>
-; ASM: vpaddq %ymm1, %ymm1, %ymm5
-; ASM: vpshufd $160, %ymm5, %ymm5
-; ASM: vpor .LCPI_0(%rip), %ymm5, %ymm4
+; ASM: vpaddq %ymm1, %ymm1, %ymm1
+; ASM: vpshufd $160, %ymm1, %ymm2
+; ASM: vpor .LCPI_0(%rip), %ymm2, %ymm4
 ; ASM: vpermd %ymm0, %ymm4, %ymm0
 ; ASM: retq
 

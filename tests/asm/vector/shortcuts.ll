@@ -68,9 +68,9 @@ define <16 x i16> @into_the_high_half(<16 x i16> %v, i16 %x, i16 %y, i16 %z) {
 }
 ; RUN: 7, 1, 2, 3 -> <7, 7, 7, 7, 7, 7, 7, 7, 7, 1, 2, 7, 7, 3, 7, 7>
 ; ASM: vextracti128 $1, %ymm0, %xmm1
-; ASM: vpinsrw $1, %edi, %xmm1, %xmm7
-; ASM: vpinsrw $2, %esi, %xmm7, %xmm6
-; ASM: vpinsrw $5, %edx, %xmm6, %xmm6
+; ASM: vpinsrw $1, %edi, %xmm1, %xmm2
+; ASM: vpinsrw $2, %esi, %xmm2, %xmm4
+; ASM: vpinsrw $5, %edx, %xmm4, %xmm6
 ; ASM: vinserti128 $1, %xmm6, %ymm0, %ymm0
 ; ASM: retq
 
@@ -89,8 +89,8 @@ define void @wide_logic(ptr %p, ptr %q) {
   ret void
 }
 ; RUN: &i64[1, 2, 3, 4 => 0, 3, 2, 5], &i64[1, 1, 1, 1]
-; ASM: vmovdqu (%rdi), %ymm3
-; ASM: vpxor (%rsi), %ymm3, %ymm2
+; ASM: vmovdqu (%rdi), %ymm0
+; ASM: vpxor (%rsi), %ymm0, %ymm2
 ; ASM: vmovdqu %ymm2, (%rdi)
 ; ASM: vzeroupper
 ; ASM: retq

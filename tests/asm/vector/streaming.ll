@@ -15,8 +15,8 @@ define void @aligned_like_a_half(ptr %p, <4 x i64> %x) {
 }
 ; RUN: &i64[0, 0, 0, 0 => 1, 2, 3, 4], <1, 2, 3, 4>
 ; ASM: vmovntdq %xmm0, (%rdi)
-; ASM: vextracti128 $1, %ymm0, %xmm2
-; ASM: vmovntdq %xmm2, 16(%rdi)
+; ASM: vextracti128 $1, %ymm0, %xmm0
+; ASM: vmovntdq %xmm0, 16(%rdi)
 ; ASM: vzeroupper
 ; ASM: retq
 
@@ -26,8 +26,8 @@ define void @unaligned(ptr %p, <4 x float> %x) {
   ret void
 }
 ; RUN: &float[0.0, 0.0, 0.0, 0.0, 0.0 => 0.0, 1.0, 2.0, 3.0, 4.0], <1.0, 2.0, 3.0, 4.0>
-; ASM: vmovq %xmm0, %rsi
-; ASM: movntiq %rsi, 4(%rdi)
+; ASM: vmovq %xmm0, %rax
+; ASM: movntiq %rax, 4(%rdi)
 ; ASM: vpextrq $1, %xmm0, %rsi
 ; ASM: movntiq %rsi, 12(%rdi)
 ; ASM: retq
@@ -37,8 +37,8 @@ define void @three_lanes(ptr %p, <3 x float> %x) {
   ret void
 }
 ; RUN: &float[0.0, 0.0, 0.0, 0.0 => 1.0, 2.0, 3.0, 0.0], <1.0, 2.0, 3.0>
-; ASM: vmovq %xmm0, %rsi
-; ASM: movntiq %rsi, (%rdi)
+; ASM: vmovq %xmm0, %rax
+; ASM: movntiq %rax, (%rdi)
 ; ASM: vpextrd $2, %xmm0, %esi
 ; ASM: movntil %esi, 8(%rdi)
 ; ASM: retq

@@ -44,9 +44,9 @@ define zeroext i1 @any_above(<16 x i8> %x) {
 }
 ; RUN: 9 -> false
 ; RUN: 10 -> true
-; ASM: vpcmpgtb .LCPI_0(%rip), %xmm0, %xmm3
-; ASM: vpmovmskb %xmm3, %esi
-; ASM: testl %esi, %esi
+; ASM: vpcmpgtb .LCPI_0(%rip), %xmm0, %xmm0
+; ASM: vpmovmskb %xmm0, %edx
+; ASM: testl %edx, %edx
 ; ASM: setne %al
 ; ASM: retq
 
@@ -59,8 +59,8 @@ define zeroext i1 @no_match_counted(<8 x i32> %x, <8 x i32> %y) {
 }
 ; RUN: <1, 2, 3, 4, 5, 6, 7, 8>, 9 -> true
 ; RUN: <1, 2, 3, 4, 5, 6, 7, 8>, 8 -> false
-; ASM: vpcmpeqd %ymm1, %ymm0, %ymm2
-; ASM: vtestps %ymm2, %ymm2
+; ASM: vpcmpeqd %ymm1, %ymm0, %ymm0
+; ASM: vtestps %ymm0, %ymm0
 ; ASM: sete %al
 ; ASM: vzeroupper
 ; ASM: retq
@@ -73,8 +73,8 @@ define zeroext i1 @wide_integers_differ(ptr %p, <2 x i64> %x) {
 }
 ; RUN: &i64[1, 2], <1, 2> -> false
 ; RUN: &i64[1, 2], <1, 3> -> true
-; ASM: vpxor (%rdi), %xmm0, %xmm2
-; ASM: vptest %xmm2, %xmm2
+; ASM: vpxor (%rdi), %xmm0, %xmm0
+; ASM: vptest %xmm0, %xmm0
 ; ASM: setne %al
 ; ASM: retq
 

@@ -91,6 +91,7 @@ impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
 impl<const IS_LEGAL: bool> Rewrite for Combiner<IS_LEGAL> {
     const RULES: Rules = if IS_LEGAL { simplify_or_legalize } else { simplify };
     const IS_LEGAL: bool = IS_LEGAL;
+    const COMBINES: bool = true;
 
     fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, e: Expr) -> Value {
         if self.merges.is_empty() {
@@ -167,7 +168,9 @@ impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
                 }
             }
         }
-        b.build(e)
+        // The rules for scalars are the same before and after legalisation.
+        let is_settled = IS_LEGAL && old.node(value).is_combined && !b.involves_vectors(e);
+        if is_settled { b.rebuild(e) } else { b.build(e) }
     }
 
     fn is_seen_in_part(&self, old: &Graph, value: Value) -> bool {

@@ -96,6 +96,9 @@ impl Rewrite for Legalizer {
     const RULES: Rules = rules;
 
     fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, e: Expr) -> Value {
+        if b.untouched.is_some() && !b.involves_vectors(e) && is_legal(b, b.target, e) {
+            return b.rebuild(e);
+        }
         let special =
             self.orderings.extreme(b, old, value, e).or_else(|| self.spills.extract_at(b, e));
         special.unwrap_or_else(|| b.build(e))

@@ -19,10 +19,21 @@ pub fn solve(
     cfg: &Cfg,
     direction: Direction,
     max_rounds: usize,
+    update: impl FnMut(BlockId) -> bool,
+) -> bool {
+    resume(cfg, direction, max_rounds, IdVec::filled(cfg.blocks.len(), true), update)
+}
+
+/// [`solve`], where the facts of all but the stale blocks are up to date.
+#[must_use]
+pub fn resume(
+    cfg: &Cfg,
+    direction: Direction,
+    max_rounds: usize,
+    mut is_stale: IdVec<BlockId, bool>,
     mut update: impl FnMut(BlockId) -> bool,
 ) -> bool {
     let count = cfg.blocks.len();
-    let mut is_stale = IdVec::filled(count, true);
     for _ in 0..max_rounds {
         let mut is_settled = true;
         for step in 0..count {

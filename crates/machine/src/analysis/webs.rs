@@ -2,8 +2,7 @@
 //! and the two sides of a tied operand.
 
 use crate::ids::{Id, IdVec};
-use crate::ir::inst::Role;
-use crate::ir::ssa::{Function, RegOperandExt, VReg};
+use crate::ir::ssa::{Function, VReg};
 
 /// Each web is a ring of its members, and is named by one of them.
 pub struct Webs {
@@ -19,21 +18,15 @@ impl Webs {
         Webs { parents: function.per_vreg(None), next: function.per_vreg(None) }
     }
 
-    pub fn new(function: &Function) -> Webs {
-        let mut webs = Webs::apart(function);
-        for inst in function.code.insts.iter() {
-            for pair in function.operands(inst).windows(2) {
-                if pair[1].role() == Role::Tied {
-                    webs.join(pair[0].reg(), pair[1].reg());
-                }
-            }
-        }
-        // A constant that is overwritten is made anew, so it links nothing.
-        debug_assert!(function.constants.iter().all(|each| webs.next[each.reg].is_none()));
-        for block in function.code.cfg.blocks.ids() {
-            function.bindings(block).for_each(|(to, from)| webs.join(to, from));
-        }
-        webs
+    #[inline]
+    pub fn is_alone(&self, reg: VReg) -> bool {
+        self.next[reg].is_none()
+    }
+
+    /// Whether the value names a web that has other members.
+    #[inline]
+    pub fn names_several(&self, reg: VReg) -> bool {
+        !self.is_alone(reg) && self.parents[reg].is_none()
     }
 
     #[inline]
@@ -56,7 +49,8 @@ impl Webs {
     }
 
     /// The web of `first`, starting with it.
-    pub fn members(&self, first: VReg) -> impl Iterator<Item = VReg> {
+    #[inline]
+    pub fn members(&self, first: VReg) -> impl Iterator<Item = VReg> + Clone {
         std::iter::successors(Some(first), move |&reg| self.next[reg].filter(|&next| next != first))
     }
 }

@@ -7,7 +7,7 @@ use super::Code;
 use super::info::{AsmArgument, Info};
 use super::inst::{self, Anchor, Opcode, Operand};
 use crate::frame::Frame;
-use crate::ids::{BlockId, SpillSlot};
+use crate::ids::{BlockId, IdVec, InstId, SpillSlot};
 
 /// The registers that an instruction touches without showing them, or that it fixes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
@@ -43,6 +43,8 @@ pub struct Function {
     pub frame: Frame,
     /// The order of the code. Empty until `block-layout`.
     pub layout: Vec<BlockId>,
+    /// Room for [`Function::replace_bodies`].
+    spare_insts: IdVec<InstId, Inst>,
 }
 
 /// One side of a copy.
@@ -132,7 +134,9 @@ impl Function {
 
     /// Gives blocks new code. `changes` are in the order of their blocks, and may name new blocks.
     pub fn replace_bodies(&mut self, changes: impl IntoIterator<Item = (BlockId, Vec<Inst>)>) {
-        let old = std::mem::take(&mut self.code.insts);
+        std::mem::swap(&mut self.code.insts, &mut self.spare_insts);
+        self.code.insts.clear();
+        let old = &self.spare_insts;
         let (insts, mut changes) = (&mut self.code.insts, changes.into_iter().peekable());
         insts.reserve(old.len() + old.len() / 8);
         for id in self.code.cfg.blocks.ids() {

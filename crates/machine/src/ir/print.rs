@@ -74,6 +74,9 @@ impl Display for ssa::Function {
         for constant in &self.constants {
             writeln!(f, "constant: {}", constant.maker)?;
         }
+        for ssa::ConstantArgument { call, maker } in self.constant_arguments.iter().rev() {
+            writeln!(f, "before {call:?}: {maker}")?;
+        }
         for block in cfg.blocks.ids() {
             let (parameters, frequency) = (self.parameters(block), cfg.frequency(block));
             write!(f, "{block:?}{parameters:?}: frequency {frequency:.3}")?;

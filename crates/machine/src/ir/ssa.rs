@@ -9,13 +9,15 @@
 use std::num::NonZeroU32;
 use std::ops::Range;
 
+use faro_dag::CallId;
 use faro_isa::{Reg, RegClass, RegSet, Width};
 use regalloc2::{self as ra, OperandConstraint, OperandKind, OperandPos};
 
-use super::Code;
 use super::debug::{NoteEvent, NoteValue};
 use super::info::{AsmArgument, Info, PoolEntry};
 use super::inst::{self, Opcode, Role};
+use super::{Code, allocated};
+use crate::analysis::choices::Choices;
 use crate::ids::{BlockId, Id, IdVec, InstId, indices};
 
 /// Those that every convention but `preserve_none` keeps, best first: rbp and r13 need a displacement
@@ -30,7 +32,12 @@ pub struct VReg(NonZeroU32);
 impl VReg {
     #[inline]
     fn new(index: usize, class: RegClass) -> VReg {
-        VReg(NonZeroU32::new((index as u32) << 2 | (class as u32 + 1)).expect("a class is not 0"))
+        VReg::from_parts(index, class as u32)
+    }
+
+    #[inline]
+    fn from_parts(index: usize, class: u32) -> VReg {
+        VReg(NonZeroU32::new((index as u32) << 2 | (class + 1)).expect("a class is not 0"))
     }
 
     #[inline]
@@ -70,6 +77,10 @@ pub(crate) fn allocator_reg(reg: Reg) -> ra::PReg {
     ra::PReg::new(reg.number().into(), allocator_class(reg.class()))
 }
 
+pub(crate) fn allocator_set(set: RegSet) -> ra::PRegSet {
+    set.iter().map(allocator_reg).collect()
+}
+
 #[inline]
 pub(crate) fn own_reg(reg: ra::PReg) -> Reg {
     Reg::new(own_class(reg.class()), reg.hw_enc() as u8)
@@ -90,6 +101,8 @@ pub trait RegOperandExt: Copy {
     fn reg(self) -> VReg;
     fn role(self) -> Role;
     fn is_def(self) -> bool;
+    /// Whether it is read or written at its instruction's late point.
+    fn is_late(self) -> bool;
     /// The physical register that it must be in.
     fn fixed(self) -> Option<Reg>;
     fn with_reg(self, reg: VReg) -> Self;
@@ -98,7 +111,7 @@ pub trait RegOperandExt: Copy {
 impl RegOperandExt for RegOperand {
     #[inline]
     fn reg(self) -> VReg {
-        VReg::new(self.vreg().vreg(), own_class(self.class()))
+        VReg::from_parts(self.vreg().vreg(), self.class() as u32)
     }
 
     #[inline]
@@ -115,6 +128,11 @@ impl RegOperandExt for RegOperand {
     #[inline]
     fn is_def(self) -> bool {
         self.kind() == OperandKind::Def
+    }
+
+    #[inline]
+    fn is_late(self) -> bool {
+        self.pos() == OperandPos::Late
     }
 
     #[inline]
@@ -163,6 +181,8 @@ pub struct Extra {
     explicit_count: u8,
     /// Whether the instruction itself needs an explicit operand in a certain register.
     pub(crate) has_fixed_explicit: bool,
+    /// Whether an operand is [`Role::Tied`].
+    pub(crate) has_tie: bool,
     /// For each class, whether `spill` has found that no value of it lives across the instruction.
     pub(crate) is_uncrossed: [bool; 3],
     /// For a `test`: whether its operand is a sum or a difference that is poison if it overflows
@@ -208,6 +228,18 @@ pub struct Constant {
     pub bytes: Option<PoolEntry>,
 }
 
+/// A constant that goes into an argument's register just before a call, after all of regalloc2's
+/// moves. No pass over SSA form spends any time on it.
+///
+/// The call must clobber that register and have no other operand that is free to choose one. Then
+/// nothing that is still needed can be in it.
+#[derive(Clone, Copy)]
+pub struct ConstantArgument {
+    pub call: CallId,
+    /// Its first operand is the register.
+    pub maker: allocated::Inst,
+}
+
 #[derive(Default)]
 pub struct Function {
     pub code: Code<Position, Extra>,
@@ -216,15 +248,31 @@ pub struct Function {
     /// For each of `operands`, how much of its register is read or written.
     pub widths: Vec<Width>,
     pub constants: Vec<Constant>,
+    /// Those of the last call come first.
+    pub constant_arguments: Vec<ConstantArgument>,
     pub asm_arguments: Vec<AsmArgument<Position>>,
     /// From `spill`: the callee-saved register of each value that lives across a call.
     pub(crate) preserved: Vec<(VReg, Reg)>,
     /// From `spill`: the blocks in which nearly all registers of a class are in use.
     pub(crate) crowded: Vec<BlockId>,
+    /// From `coalesce`, after which no pass may change the code.
+    pub(crate) choices: Option<Choices>,
     pub links: IdVec<BlockId, BlockLinks>,
     /// Block parameters, and the arguments of jumps.
     lists: Vec<VReg>,
-    vreg_count: usize,
+    pub(crate) vregs: VRegCounter,
+}
+
+/// Numbers the virtual registers.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct VRegCounter(usize);
+
+impl VRegCounter {
+    #[inline]
+    pub fn next(&mut self, class: RegClass) -> VReg {
+        self.0 += 1;
+        VReg::new(self.0 - 1, class)
+    }
 }
 
 /// What SSA form adds to a block: its parameters, and the arguments of the jump that ends it.
@@ -254,25 +302,26 @@ impl Function {
         self.asm_arguments.clear();
         self.preserved.clear();
         self.crowded.clear();
+        self.choices = None;
         self.links.clear();
         self.lists.clear();
-        self.vreg_count = 0;
+        self.constant_arguments.clear();
+        self.vregs = VRegCounter::default();
     }
 
     #[inline]
     pub fn new_reg(&mut self, class: RegClass) -> VReg {
-        self.vreg_count += 1;
-        VReg::new(self.vreg_count - 1, class)
+        self.vregs.next(class)
     }
 
     #[inline]
     pub fn vreg_count(&self) -> usize {
-        self.vreg_count
+        self.vregs.0
     }
 
     /// A table with an entry for each virtual register.
     pub fn per_vreg<T: Clone>(&self, value: T) -> IdVec<VReg, T> {
-        IdVec::filled(self.vreg_count, value)
+        IdVec::filled(self.vreg_count(), value)
     }
 
     #[inline]
@@ -295,6 +344,20 @@ impl Function {
         self.operands(inst).iter().filter(|operand| operand.is_def()).map(|operand| operand.reg())
     }
 
+    /// Each source that the instruction overwrites, with the result that it leaves there.
+    #[inline]
+    pub(crate) fn ties(&self, inst: &Inst) -> impl Iterator<Item = [VReg; 2]> {
+        let operands = if inst.extra.has_tie { self.operands(inst) } else { &[] };
+        let tied = operands.array_windows().filter(|[_, result]| result.role() == Role::Tied);
+        tied.map(|pair| pair.map(RegOperandExt::reg))
+    }
+
+    /// The source of its first tie.
+    #[inline]
+    pub(crate) fn overwritten(&self, inst: &Inst) -> Option<VReg> {
+        self.ties(inst).next().map(|[source, _]| source)
+    }
+
     #[inline]
     pub fn decode(&self, inst: &Inst) -> Draft {
         let operands = self.operands(inst);
@@ -305,9 +368,12 @@ impl Function {
     #[inline]
     pub fn encode(&mut self, draft: &Draft) -> Inst {
         let first = self.operands.len();
+        let mut has_tie = false;
         let mut inst = draft.map(Extra::default(), |reg, width, role| {
+            has_tie |= role == Role::Tied;
             self.append(first, Constrained { reg, width, role, fixed: None })
         });
+        inst.extra.has_tie = has_tie;
         inst.extra.first_operand = first as u32;
         inst.extra.operand_count = (self.operands.len() - first) as u16;
         inst.extra.explicit_count = inst.extra.operand_count as u8;
@@ -354,6 +420,7 @@ impl Function {
         }
         self.append(inst.extra.first_operand as usize, operand);
         inst.extra.operand_count += 1;
+        inst.extra.has_tie |= operand.role == Role::Tied;
     }
 
     /// Requires the instruction's last explicit operand to be in a physical register.
@@ -381,8 +448,8 @@ impl Function {
         let old = self.code.insts[id];
         debug_assert!(!old.extra.has_fixed_explicit);
         let mut new = self.encode(draft);
-        let Extra { first_operand, operand_count, explicit_count, .. } = new.extra;
-        new.extra = Extra { first_operand, operand_count, explicit_count, ..old.extra };
+        let Extra { first_operand, operand_count, explicit_count, has_tie, .. } = new.extra;
+        new.extra = Extra { first_operand, operand_count, explicit_count, has_tie, ..old.extra };
         self.code.insts[id] = new;
         if old.has_implicit() {
             let implicit: smallvec::SmallVec<[Constrained; 8]> = self.implicit(&old).collect();
@@ -449,6 +516,12 @@ impl Function {
         &self.lists[indices(&self.links[block].arguments)]
     }
 
+    /// Whether a jump is all that the block has, as with most that split an edge.
+    #[inline]
+    pub(crate) fn only_jumps(&self, block: BlockId) -> bool {
+        matches!(self.code.body(block), [only] if matches!(only.opcode, Opcode::Jump))
+    }
+
     /// Each parameter that the block's jump sets, with its argument.
     #[inline]
     pub fn bindings(&self, block: BlockId) -> impl Iterator<Item = (VReg, VReg)> {
@@ -507,13 +580,9 @@ impl Function {
     /// Numbers the registers without gaps, since regalloc2 has tables for every number.
     pub(crate) fn renumber(&mut self) {
         let mut numbers: IdVec<VReg, Option<VReg>> = self.per_vreg(None);
-        let mut count = 0;
-        let mut renumbered = |reg: VReg| {
-            *numbers[reg].get_or_insert_with(|| {
-                count += 1;
-                VReg::new(count - 1, reg.class())
-            })
-        };
+        let mut vregs = VRegCounter::default();
+        let mut renumbered =
+            |reg: VReg| *numbers[reg].get_or_insert_with(|| vregs.next(reg.class()));
         // regalloc2 merges the ranges of a parameter and its arguments in the order of their
         // numbers, and gives up after passing 200 ranges. From the end, it passes few.
         for block in self.code.cfg.blocks.ids().rev() {
@@ -527,7 +596,7 @@ impl Function {
                 self.lists[indices(list)].iter_mut().for_each(|reg| *reg = renumbered(*reg));
             }
         }
-        self.vreg_count = count;
+        self.vregs = vregs;
     }
 }
 
@@ -546,16 +615,20 @@ impl Aliases {
     }
 
     /// The end of the register's chain of aliases, if it has any.
-    #[inline]
-    pub fn get(&mut self, mut reg: VReg) -> Option<VReg> {
-        let mut last = (*self.0.get(reg.index())?)?;
-        while let Some(&Some(next)) = self.0.get(last.index()) {
-            last = next;
-        }
+    #[inline(always)]
+    pub fn get(&mut self, reg: VReg) -> Option<VReg> {
+        let next = (*self.0.get(reg.index())?)?;
+        let is_last = self.0.get(next.index()).is_none_or(Option::is_none);
+        Some(if is_last { next } else { self.shorten(reg) })
+    }
+
+    /// Leads each register of a chain straight to its end.
+    fn shorten(&mut self, mut reg: VReg) -> VReg {
+        let last = self.peek(reg);
         while reg != last {
             reg = self.0[reg.index()].replace(last).expect("it is on the chain");
         }
-        Some(last)
+        last
     }
 
     #[inline]

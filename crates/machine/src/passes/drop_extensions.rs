@@ -6,15 +6,18 @@
 use faro_isa::{self as isa, RegClass, Width};
 
 use crate::ids::IdVec;
-use crate::ir::inst::{Opcode, Operand};
-use crate::ir::ssa::{Aliases, Draft, Function, Inst, RegOperand, RegOperandExt, VReg};
+use crate::ir::inst::{self, Opcode, Operand};
+use crate::ir::ssa::{Aliases, Function, Inst, RegOperandExt, VReg};
 
 pub fn run(function: &mut Function) {
     if !function.code.insts.iter().any(|inst| extended_bits(inst).is_some()) {
         return;
     }
     let mut clean = CleanBits(function.per_vreg(64));
-    function.constants.iter().for_each(|constant| clean.note_explicit(&constant.maker, None));
+    function
+        .constants
+        .iter()
+        .for_each(|constant| clean.note_explicit(&constant.maker, |reg| reg, None));
     function.code.insts.iter().for_each(|inst| clean.note(function, inst));
     clean.settle_parameters(function);
     let mut is_constant = function.per_vreg(false);
@@ -59,13 +62,13 @@ fn extended_bits(inst: &Inst) -> Option<u32> {
 struct CleanBits(IdVec<VReg, u8>);
 
 impl CleanBits {
-    fn of_operand(&self, inst: &Draft, operand: Operand<VReg>) -> u8 {
+    fn of_operand<R>(&self, operand: Operand<R>, name: impl Fn(R) -> VReg, immediate: i64) -> u8 {
         match operand {
             Operand::Reg(reg, width, _) | Operand::Tied { source: reg, width, .. } => {
-                self.0[reg].min(width.bits().min(64) as u8)
+                self.0[name(reg)].min(width.bits().min(64) as u8)
             }
             Operand::Mem(bytes) => 8 * bytes.min(8),
-            Operand::Imm => 64 - inst.immediate.leading_zeros() as u8,
+            Operand::Imm => 64 - immediate.leading_zeros() as u8,
             _ => 64,
         }
     }
@@ -78,22 +81,24 @@ impl CleanBits {
                 }
             }
         }
-        let is_result =
-            |operand: &RegOperand| operand.is_def() && operand.reg().class() == RegClass::Gpr;
-        if function.operands(inst)[..inst.explicit_count()].iter().any(is_result)
-            && (matches!(inst.opcode, Opcode::Native(_) | Opcode::Idiom(_))
-                || inst.opcode.is_copy())
-        {
-            self.note_explicit(&function.decode(inst), inst.extra.cse_key);
+        if matches!(inst.opcode, Opcode::Native(_) | Opcode::Idiom(_)) || inst.opcode.is_copy() {
+            let operands = function.operands(inst);
+            self.note_explicit(inst, |at| operands[usize::from(at.0)].reg(), inst.extra.cse_key);
         }
     }
 
-    fn note_explicit(&mut self, inst: &Draft, cse_key: Option<std::num::NonZeroU32>) {
+    #[inline]
+    fn note_explicit<R: Copy, X: Copy>(
+        &mut self,
+        inst: &inst::Inst<R, X>,
+        name: impl Fn(R) -> VReg,
+        cse_key: Option<std::num::NonZeroU32>,
+    ) {
         let op = match (inst.opcode, inst.operands()) {
             (Opcode::Native(op) | Opcode::Idiom(op), _) => op,
             // A copy may yet be coalesced away, so it clears nothing itself.
             (_, &[Operand::Reg(to, ..), Operand::Reg(from, ..)]) => {
-                return self.0[to] = self.0[from];
+                return self.0[name(to)] = self.0[name(from)];
             }
             _ => return,
         };
@@ -101,20 +106,23 @@ impl CleanBits {
             Some(&Operand::Reg(result, width, role)) if role.is_def() => (result, width, 64),
             // CSE may put an equal instruction in its place that overwrites the other operand.
             Some(&Operand::Tied { result, width, .. }) if cse_key.is_some() => (result, width, 64),
-            Some(&Operand::Tied { result, source, width }) => (result, width, self.0[source]),
+            Some(&Operand::Tied { result, source, width }) => (result, width, self.0[name(source)]),
             _ => return,
         };
+        let result = name(result);
         if result.class() != RegClass::Gpr {
             return;
         }
-        let source = |index: usize| self.of_operand(inst, inst.operands()[index]);
+        let source = |index: usize| self.of_operand(inst.operands()[index], &name, inst.immediate);
         let bits = match op {
             isa::MOV | isa::MOVZX => source(1),
             isa::AND => source(0).min(source(1)),
             isa::OR | isa::XOR if inst.operands().len() == 2 => source(0).max(source(1)),
             isa::ADD if inst.operands().len() == 2 => source(0).max(source(1)) + 1,
-            isa::SHL if inst.operands()[1] == Operand::Imm => source(0) + inst.immediate as u8,
-            isa::SHR if inst.operands()[1] == Operand::Imm => {
+            isa::SHL if matches!(inst.operands()[1], Operand::Imm) => {
+                source(0) + inst.immediate as u8
+            }
+            isa::SHR if matches!(inst.operands()[1], Operand::Imm) => {
                 source(0).saturating_sub(inst.immediate as u8)
             }
             isa::VPEXTRB | isa::POPCNT | isa::LZCNT | isa::TZCNT => 8,

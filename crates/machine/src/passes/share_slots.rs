@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use faro_dag::{FramePlace, SlotId, SlotRole};
 
-use crate::analysis::live_ranges::{Access, Event, Flow, Segment, Segments, Tracer, early, late};
+use crate::analysis::live_ranges::{Segment, early, late};
+use crate::analysis::tracer::{self, Access, Event, Flow};
 use crate::ids::{BlockId, Id, IdVec, InstId, SpillSlot};
 use crate::ir::allocated::{Function, Inst};
 use crate::ir::cfg::Cfg;
@@ -50,8 +51,8 @@ impl Occupancy {
     }
 }
 
-impl From<Segments> for Occupancy {
-    fn from(segments: Segments) -> Occupancy {
+impl<'a> FromIterator<&'a Segment> for Occupancy {
+    fn from_iter<I: IntoIterator<Item = &'a Segment>>(segments: I) -> Occupancy {
         // Most have one or two, which `collect` would first put in a vector and sort.
         let mut ends = BTreeMap::new();
         ends.extend(segments.into_iter().map(|segment| (segment.start, segment.end)));
@@ -134,38 +135,35 @@ fn share_spill_slots(function: &mut Function) {
                 setjmps.push(late(id));
             }
             let Some(slot) = inst.spill_slot() else { continue };
-            let read = Event { point: early(id), access: Access::Read, block };
-            let write = Event { point: late(id), access: Access::Write, block };
-            events.push((slot, if written_slot(inst).is_some() { write } else { read }));
+            let read = Event { subject: slot.0, point: early(id), access: Access::Read, block };
             if let Opcode::CopySlot(from) = inst.opcode {
-                events.push((from, read));
+                events.push(Event { subject: from.0, ..read });
                 copies.push((cfg.frequency(block), slot, from));
             }
+            let write = Event { point: late(id), access: Access::Write, ..read };
+            events.push(if written_slot(inst).is_some() { write } else { read });
         }
     }
-    events.sort_unstable();
+    let ranges = tracer::trace(cfg, function.info.spill_slots.len(), &events);
 
+    // `longjmp` comes back from anywhere, and must find the slot as `setjmp` left it.
+    let spans_setjmp = |segment: &Segment| {
+        let next = setjmps.partition_point(|&point| point < segment.start);
+        setjmps.get(next).is_some_and(|point| segment.contains(point))
+    };
+    // Only a write starts at a late point.
+    let is_dead = |segment: &&Segment| segment.len() == 1 && segment.start % 2 == 1;
+    let mut dead_stores = Vec::new();
     // A slot without an occupancy keeps its bytes to itself.
+    let occupancy = |slot: SpillSlot| {
+        let segments = ranges.of(slot.index());
+        (!segments.is_empty() && !segments.iter().any(spans_setjmp)).then(|| {
+            dead_stores.extend(segments.iter().filter(is_dead).map(|dead| InstId(dead.start / 2)));
+            segments.iter().filter(|segment| !is_dead(segment)).collect()
+        })
+    };
     let mut occupancies: IdVec<SpillSlot, Option<Occupancy>> =
-        function.info.spill_slots.iter().map(|_| None).collect();
-    let (mut tracer, mut dead_stores) = (Tracer::new(cfg), Vec::new());
-    for events in events.chunk_by(|a, b| a.0 == b.0) {
-        let Some(mut segments) = tracer.trace(cfg, events.iter().map(|&(_, event)| event)) else {
-            continue;
-        };
-        // `longjmp` comes back from anywhere, and must find the slot as `setjmp` left it.
-        let spans_setjmp = |segment: &Segment| {
-            let next = setjmps.partition_point(|&point| point < segment.start);
-            setjmps.get(next).is_some_and(|point| segment.contains(point))
-        };
-        if !segments.iter().any(spans_setjmp) {
-            // Only a write starts at a late point.
-            let is_dead = |segment: &Segment| segment.len() == 1 && segment.start % 2 == 1;
-            dead_stores.extend(segments.iter().filter(|s| is_dead(s)).map(|s| InstId(s.start / 2)));
-            segments.retain(|segment| !is_dead(segment));
-            occupancies[events[0].0] = Some(segments.into());
-        }
-    }
+        function.info.spill_slots.ids().map(occupancy).collect();
     dead_stores.into_iter().for_each(|id| function.code.insts[id].opcode = Opcode::Deleted);
 
     let mut owners = Owners(function.info.spill_slots.ids().collect());
@@ -242,13 +240,24 @@ struct ReversedMarkers<'a> {
     blocks: IdVec<BlockId, Segment>,
 }
 
+impl ReversedMarkers<'_> {
+    /// Turns a block's number in the function into its number here, and back.
+    fn mirrored(&self, block: BlockId) -> BlockId {
+        BlockId::from(self.blocks.len() - 1 - block.index())
+    }
+}
+
 impl Flow for ReversedMarkers<'_> {
+    fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
     fn points(&self, block: BlockId) -> Segment {
-        self.blocks[block].clone()
+        self.blocks[self.mirrored(block)].clone()
     }
 
     fn sources(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
-        self.cfg.successors(block)
+        self.cfg.successors(self.mirrored(block)).map(|next| self.mirrored(next))
     }
 }
 
@@ -261,6 +270,8 @@ fn share_source_slots(function: &mut Function) {
             is_used[slot.index()] = true;
         }
     }
+    // A slot that has only ends is alive from the function's entry.
+    let mut has_start = vec![false; slots.len()];
     let mut markers = function.info.lifetimes.iter().rev().peekable();
     let (mut events, mut point) = (Vec::new(), 0);
     for block in cfg.blocks.ids().rev() {
@@ -270,22 +281,21 @@ fn share_source_slots(function: &mut Function) {
             let access =
                 if marker.lifetime == Lifetime::Starts { Access::Read } else { Access::Write };
             if is_used[marker.slot.index()] {
-                events.push((marker.slot, Event { point, access, block }));
+                let (subject, block) = (marker.slot.0, flow.mirrored(block));
+                events.push(Event { subject, point, access, block });
+                has_start[marker.slot.index()] |= access == Access::Read;
             }
             point += 1;
         }
         flow.blocks[block] = start..point;
     }
-    events.sort_unstable();
+    let ranges = tracer::trace(&flow, slots.len(), &events);
 
-    let (mut tracer, mut by_role) = (Tracer::new(cfg), BTreeMap::<SlotRole, Vec<Tenant>>::new());
-    for events in events.chunk_by(|a, b| a.0 == b.0) {
-        let slot = events[0].0.index();
-        // A slot that has only ends is alive from the function's entry.
-        if events.iter().any(|(_, event)| event.access == Access::Read)
-            && let Some(segments) = tracer.trace(&flow, events.iter().map(|&(_, event)| event))
-        {
-            let tenant = Tenant { slot, bytes: slots[slot].bytes, occupancy: segments.into() };
+    let mut by_role = BTreeMap::<SlotRole, Vec<Tenant>>::new();
+    for slot in (0..slots.len()).filter(|&slot| has_start[slot]) {
+        if let segments @ [_, ..] = ranges.of(slot) {
+            let occupancy = segments.iter().collect();
+            let tenant = Tenant { slot, bytes: slots[slot].bytes, occupancy };
             by_role.entry(slots[slot].role).or_default().push(tenant);
         }
     }

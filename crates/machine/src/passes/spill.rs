@@ -49,11 +49,10 @@ pub fn run(function: &mut Function) {
     }
     let mut values = Values::new(function);
     across_calls::choose(function, &mut values);
-    let mut released = Released::default();
+    let mut next_uses = NextUses::new(function, &values, Released::default());
     let mut rounds_left = if function.info.optimizes() { MAX_ROUNDS } else { 1 };
     let plan = loop {
-        let next_uses = NextUses::new(function, &values, &released);
-        let plan = walk::plan(function, &values, &next_uses, &released);
+        let plan = walk::plan(function, &values, &next_uses);
         rounds_left -= 1;
         if rounds_left == 0 {
             break plan;
@@ -61,13 +60,16 @@ pub fn run(function: &mut Function) {
         let hottest =
             function.code.cfg.blocks.iter().map(|block| block.frequency).fold(0.0, f32::max);
         let is_hot = plan.wide_accesses >= ALIGNED_ACCESSES.max(hottest / 4.0);
-        let is_realigned = is_hot && realign(function);
-        if is_realigned {
+        if is_hot && realign(function) {
             across_calls::choose(function, &mut values);
+            let mut released = next_uses.into_released();
+            released.extend(plan.regrets);
+            next_uses = NextUses::new(function, &values, released);
         } else if plan.regrets.is_empty() {
             break plan;
+        } else {
+            next_uses.release(function, &values, &plan.regrets);
         }
-        released.extend(plan.regrets);
     };
     rewrite::apply(function, &values, plan);
 }

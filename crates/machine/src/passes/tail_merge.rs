@@ -3,7 +3,8 @@
 //!
 //! A tail is numbered by its first instruction and the number of what follows, so equal numbers mean
 //! equal behaviour from there on, across jumps as well. The blocks are numbered last first, and one
-//! sweep finds chains of equal blocks too.
+//! sweep finds chains of equal blocks too. Where a block turns out new, the rest of it is left
+//! unnumbered: a later block that has come that far goes on by comparing itself with this one.
 
 use std::hash::{Hash, Hasher};
 
@@ -40,14 +41,20 @@ struct Merge {
     tail: Tail,
 }
 
+#[derive(Clone, Copy)]
+struct Hosted {
+    tail: Tail,
+    host: BlockId,
+}
+
 struct Numbering<'a> {
     function: &'a Function,
     /// For each block that has been numbered, the tail that it equals as a whole.
-    starts: IdVec<BlockId, Tail>,
+    starts: IdVec<BlockId, Hosted>,
     /// The greatest frequency of a block.
     hottest: f32,
-    /// By hash: a tail, its block, and the tail that follows its first instruction.
-    known: HashMap<u64, (Tail, BlockId, Option<Tail>)>,
+    /// By hash: a tail, and the tail that follows its first instruction.
+    known: HashMap<u64, (Hosted, Option<Tail>)>,
 }
 
 pub fn run(function: &mut Function) {
@@ -58,9 +65,13 @@ pub fn run(function: &mut Function) {
     let is_reached = cfg.reachable();
     let mut numbering = Numbering {
         function,
-        starts: cfg.blocks.iter().map(|block| block.insts.start).collect(),
+        starts: cfg
+            .blocks
+            .ids()
+            .map(|host| Hosted { tail: cfg.blocks[host].insts.start, host })
+            .collect(),
         hottest: cfg.blocks.iter().map(|block| block.frequency).fold(0.0, f32::max),
-        known: HashMap::with_capacity_and_hasher(function.code.insts.len() / 2, Default::default()),
+        known: HashMap::with_capacity_and_hasher(cfg.blocks.len(), Default::default()),
     };
     let candidates =
         cfg.blocks.ids().rev().filter(|&id| is_reached[id] && !cfg.blocks[id].is_frameless);
@@ -71,55 +82,98 @@ pub fn run(function: &mut Function) {
     }
 }
 
-/// All that decides what an instruction does, unless it has no equal.
-fn essence(info: &Info, inst: &Inst) -> Option<impl Hash + Eq + use<>> {
-    let (opcode, clauses) = match inst.opcode {
-        Opcode::Call(id) if info.call(id).no_merge => return None,
-        Opcode::Call(id) if !info.call(id).returns_twice => (None, info.call(id).clauses),
-        Opcode::Call(_) | Opcode::Asm(_) | Opcode::IndirectJump(_) => return None,
-        opcode => (Some(opcode), None),
+/// Whether no other instruction may stand for it.
+#[inline]
+fn is_unique(info: &Info, inst: &Inst) -> bool {
+    match inst.opcode {
+        Opcode::Call(id) => info.call(id).no_merge || info.call(id).returns_twice,
+        Opcode::Asm(_) | Opcode::IndirectJump(_) => true,
+        _ => false,
+    }
+}
+
+/// Compares all that decides what an instruction does.
+#[inline]
+fn are_equal(info: &Info, a: &Inst, b: &Inst) -> bool {
+    let is_same_operation = match (a.opcode, b.opcode) {
+        (Opcode::Call(a), Opcode::Call(b)) => info.call(a).clauses == info.call(b).clauses,
+        (a, b) => a == b,
     };
-    let operands: [_; crate::ir::inst::MAX_OPERANDS] =
-        std::array::from_fn(|index| inst.operands().get(index).copied());
-    let flags = (inst.prefixes, inst.decorations, inst.sets_live_flags);
-    // What a call clobbers decides whether the base pointer is made again after it.
-    let implicit = (inst.extra.reads, inst.extra.writes);
-    Some((opcode, clauses, flags, operands, inst.address, inst.immediate, implicit))
+    let details = |inst: &Inst| {
+        // What a call clobbers decides whether the base pointer is made again after it.
+        let implicit = (inst.extra.reads, inst.extra.writes);
+        (inst.immediate, implicit, inst.prefixes, inst.decorations, inst.sets_live_flags)
+    };
+    is_same_operation
+        && details(a) == details(b)
+        && a.address == b.address
+        && a.operands() == b.operands()
+        && !is_unique(info, a)
+        && !is_unique(info, b)
 }
 
 impl Numbering<'_> {
     fn successors(&self, block: BlockId) -> impl Iterator<Item = Tail> {
-        self.function.code.cfg.successors(block).map(|target| self.starts[target])
+        self.function.code.cfg.successors(block).map(|target| self.starts[target].tail)
     }
 
-    /// The tail that equals the instruction followed by `next`, or if it ends `block`, by its edges.
-    fn intern(&mut self, block: BlockId, id: InstId, next: Option<Tail>) -> Option<Tail> {
+    fn is_cold(&self, block: BlockId) -> bool {
+        self.function.code.cfg.frequency(block) <= MAX_FREQUENCY
+            || self.function.info.header.goal == Goal::Size
+    }
+
+    fn may_lose_tail(&self, block: BlockId) -> bool {
+        self.is_cold(block)
+            || self.function.code.cfg.frequency(block) <= MAX_SHARE_OF_HOTTEST * self.hottest
+    }
+
+    /// The longer tail in the same host, if that starts with the instruction.
+    fn extend(&self, inst: &Inst, Hosted { tail, host }: Hosted) -> Option<Hosted> {
         let Function { code, info, .. } = self.function;
-        let own = essence(info, &code.insts[id])?;
-        let mut hasher = FxHasher::default();
-        (&own, next).hash(&mut hasher);
+        let body = code.cfg.blocks[host].insts;
+        let mut earlier = Span { start: body.start, end: tail }.iter();
+        let tail = earlier.rfind(|&id| code.insts[id].opcode != Opcode::Nothing)?;
+        let is_offered = Span { start: tail, end: body.end }.len()
+            <= MAX_HOT_TAIL + usize::from(code.terminator(host).opcode == Opcode::Jump)
+            || self.may_lose_tail(host);
+        (is_offered && are_equal(info, inst, &code.insts[tail])).then_some(Hosted { tail, host })
+    }
+
+    /// The tail of another block that equals the instruction followed by `next`, or if it ends
+    /// `block`, by its edges. If there is none, its own is remembered.
+    fn find_or_add(&mut self, block: BlockId, id: InstId, next: Option<Hosted>) -> Option<Hosted> {
+        let Function { code, info, .. } = self.function;
+        let inst = &code.insts[id];
+        if let Some(longer) = next.and_then(|next| self.extend(inst, next)) {
+            return Some(longer);
+        }
+        let (next, mut hasher) = (next.map(|next| next.tail), FxHasher::default());
+        match inst.opcode {
+            _ if is_unique(info, inst) => return None,
+            Opcode::Call(call) => info.call(call).clauses.hash(&mut hasher),
+            opcode => opcode.hash(&mut hasher),
+        }
+        (inst.operands(), inst.address, inst.immediate, inst.extra.reads, next).hash(&mut hasher);
         if next.is_none() {
             self.successors(block).for_each(|target| target.hash(&mut hasher));
         }
-        let (tail, host, its_next) =
-            *self.known.entry(hasher.finish()).or_insert((id, block, next));
-        let is_equal = tail != id
+        let own = Hosted { tail: id, host: block };
+        let (found, its_next) = *self.known.entry(hasher.finish()).or_insert((own, next));
+        let is_equal = found.tail != id
             && its_next == next
-            && essence(info, &code.insts[tail]) == Some(own)
-            && (next.is_some() || self.successors(host).eq(self.successors(block)));
-        Some(if is_equal { tail } else { id })
+            && are_equal(info, inst, &code.insts[found.tail])
+            && (next.is_some() || self.successors(found.host).eq(self.successors(block)));
+        is_equal.then_some(found)
     }
 
     fn number(&mut self, block: BlockId) -> Option<Merge> {
-        let Function { code, info, frame, .. } = self.function;
-        let Block { insts: body, frequency, .. } = code.cfg.blocks[block];
-        let is_cold = frequency <= MAX_FREQUENCY || info.header.goal == Goal::Size;
-        let may_merge = is_cold || frequency <= MAX_SHARE_OF_HOTTEST * self.hottest;
-        let least = if is_cold { 2 } else { MIN_WARM_TAIL };
+        let Function { code, frame, .. } = self.function;
+        let (body, may_merge) = (code.cfg.blocks[block].insts, self.may_lose_tail(block));
+        let least = if self.is_cold(block) { 2 } else { MIN_WARM_TAIL };
         let terminator = code.terminator(block).opcode;
         // How many instructions a merge saves, less the jump that it takes.
         let (mut next, mut saved, end) = match terminator {
-            Opcode::Jump => (self.successors(block).next(), 0, body.last()),
+            Opcode::Jump => (Some(self.starts[code.cfg.edges(block)[0].target]), 0, body.last()),
             Opcode::Return | Opcode::TailCall => (None, frame.pushed.len() as i32 - 1, body.end),
             Opcode::Unreachable => (None, -2, body.end),
             _ => (None, -1, body.end),
@@ -128,11 +182,11 @@ impl Numbering<'_> {
         let most = if may_merge { usize::MAX } else { MAX_HOT_TAIL };
         for id in (Span { start: body.start, end }).iter().rev().take(most) {
             if code.insts[id].opcode != Opcode::Nothing {
-                let Some(tail) = self.intern(block, id, next) else { break };
-                next = Some(tail);
+                let Some(found) = self.find_or_add(block, id, next) else { break };
+                next = Some(found);
                 saved += if code.insts[id].opcode.is_call() { 2 } else { 1 };
             }
-            let tail = next.expect("a terminator makes code");
+            let found @ Hosted { tail, .. } = next.expect("a terminator makes code");
             // With the whole block gone, its edges lead to the tail, and there is no jump.
             let is_whole = id == body.start && block != BlockId::ENTRY;
             if may_merge
@@ -142,7 +196,7 @@ impl Numbering<'_> {
                 merge = Some(Merge { guest: block, from: id, tail });
             }
             if is_whole {
-                self.starts[block] = tail;
+                self.starts[block] = found;
             }
         }
         merge

@@ -42,11 +42,10 @@ pub fn check(function: &Function) -> Result<(), String> {
         }
     }
     // A range that reaches the entry has found a way round its definition.
-    let mut ranges = ValueRanges::new(function);
+    let ranges = ValueRanges::new(function);
     for reg in defined {
-        let first = ranges.segments(cfg, reg).and_then(|segments| segments.first().cloned());
-        if first.is_some_and(|first| first.start == early(InstId(0)))
-            && ranges.definition(reg).point > 0
+        let first = ranges.segments(reg).first();
+        if first.is_some_and(|first| first.start == early(InstId(0))) && ranges.definition(reg) > 0
         {
             return Err(format!("the definition of {reg:?} does not dominate its uses"));
         }

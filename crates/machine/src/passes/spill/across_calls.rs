@@ -9,9 +9,9 @@ use faro_isa::{Reg, RegClass};
 use smallvec::SmallVec;
 
 use super::values::Values;
-use crate::analysis::live_ranges::{Segments, ValueRanges, early, late};
+use crate::analysis::live_ranges::{Segment, ValueRanges, early};
 use crate::analysis::timeline::Timelines;
-use crate::ids::InstId;
+use crate::ids::{Id, InstId};
 use crate::ir::inst::Opcode;
 use crate::ir::ssa::{CALLEE_SAVED, Function, Inst, VReg};
 
@@ -24,37 +24,41 @@ pub fn returns_twice(function: &Function, inst: &Inst) -> bool {
     matches!(inst.opcode, Opcode::Call(id) if function.info.call(id).returns_twice)
 }
 
-/// The ordinary calls, in order.
+/// The ordinary calls.
 struct Calls {
-    points: Vec<u32>,
+    /// For each instruction and one more, how many come before it.
+    earlier: Vec<u32>,
     /// For each and one more, the frequencies of those before it, summed.
     frequencies: Vec<f64>,
 }
 
 impl Calls {
-    fn new(function: &Function) -> Calls {
-        let (mut calls, mut sum) = (Calls { points: Vec::new(), frequencies: vec![0.0] }, 0.0);
-        for block in function.code.cfg.blocks.iter() {
-            for id in block.insts.iter() {
-                if function.is_ordinary_call(&function.code.insts[id]) {
-                    sum += f64::from(block.frequency);
-                    calls.points.push(late(id));
-                    calls.frequencies.push(sum);
+    fn new(function: &Function, values: &Values) -> Calls {
+        let (cfg, length) = (&function.code.cfg, function.code.insts.len() + 1);
+        let (mut earlier, mut frequencies) = (Vec::with_capacity(length), vec![0.0]);
+        for (id, block) in cfg.blocks.ids().zip(cfg.blocks.iter()) {
+            for &position in values.calls(id) {
+                let (call, count) = (InstId(block.insts.start.0 + position), frequencies.len() - 1);
+                if function.is_ordinary_call(&function.code.insts[call]) {
+                    earlier.resize(call.index() + 1, count as u32);
+                    frequencies.push(frequencies[count] + f64::from(block.frequency));
                 }
             }
         }
-        calls
+        earlier.resize(length, frequencies.len() as u32 - 1);
+        Calls { earlier, frequencies }
     }
 
-    /// How many a range crosses, and how often. One that starts at a call is its result.
-    fn crossed_by(&self, segments: &Segments) -> (usize, f32) {
+    /// How many a range crosses, and how often. One that starts at a call's late point is its result.
+    #[inline]
+    fn crossed_by(&self, segments: &[Segment]) -> (usize, f32) {
         let (mut count, mut frequency) = (0, 0.0);
         for segment in segments {
-            let first = self.points.partition_point(|&point| point <= segment.start);
-            if self.points.get(first).is_some_and(|&point| point < segment.end) {
-                let end = self.points.partition_point(|&point| point < segment.end);
-                count += end - first;
-                frequency += self.frequencies[end] - self.frequencies[first];
+            let [first, end] =
+                [segment.start + 1, segment.end].map(|point| self.earlier[point as usize / 2]);
+            if first < end {
+                count += (end - first) as usize;
+                frequency += self.frequencies[end as usize] - self.frequencies[first as usize];
             }
         }
         (count, frequency as f32)
@@ -65,7 +69,6 @@ impl Calls {
 struct Crosser {
     web: VReg,
     value: VReg,
-    segments: Segments,
     /// The stores and reloads that a register would save.
     gain: f32,
     calls: usize,
@@ -75,25 +78,23 @@ pub fn choose(function: &Function, values: &mut Values) {
     if !function.info.frame_kind.has_calls || !function.info.optimizes() {
         return;
     }
-    let (cfg, calls) = (&function.code.cfg, Calls::new(function));
-    let mut ranges = ValueRanges::new(function);
-    let (mut crossers, mut crosses) = (Vec::new(), function.per_vreg(false));
+    let (cfg, calls) = (&function.code.cfg, Calls::new(function, values));
+    let ranges = ValueRanges::new(function);
+    let mut crossers = Vec::new();
     for index in 0..values.defined.len() {
         let value = values.defined[index];
         values[value].preserved_in = None;
         if value.class() != RegClass::Gpr {
             continue;
         }
-        let Some(segments) = ranges.segments(cfg, value) else { continue };
-        let (count, frequency) = calls.crossed_by(&segments);
+        let (count, frequency) = calls.crossed_by(ranges.segments(value));
         if count > 0 {
             let facts = values[value];
             let stores = frequency.min(cfg.frequency(facts.block));
             let size = 1 + count.min(facts.use_count as usize);
             let gain = stores + frequency.min(facts.use_frequency) + SIZE_COST * size as f32;
             let web = values.webs.find(value);
-            crosses[value] = true;
-            crossers.push(Crosser { web, value, segments, gain, calls: count });
+            crossers.push(Crosser { web, value, gain, calls: count });
         }
     }
     crossers.sort_by(|a, b| a.web.cmp(&b.web).then(b.gain.total_cmp(&a.gain)));
@@ -105,13 +106,13 @@ pub fn choose(function: &Function, values: &mut Values) {
     let mut assigner = Assigner {
         registers: CALLEE_SAVED.into_iter().filter(|&reg| !reserved.contains(reg)).collect(),
         timelines: Timelines::new(early(InstId::from(function.code.insts.len()))),
+        ranges: &ranges,
     };
+    let mut whole = Vec::new();
     for (_, crossers) in webs {
-        let mut whole = Segments::new();
-        crossers.iter().for_each(|crosser| whole.extend(crosser.segments.iter().cloned()));
-        for member in values.webs.members(crossers[0].web).filter(|&member| !crosses[member]) {
-            whole.extend(ranges.segments(cfg, member).unwrap_or_default());
-        }
+        whole.clear();
+        let members = values.webs.members(crossers[0].web);
+        members.for_each(|member| whole.extend_from_slice(ranges.segments(member)));
         assigner.assign(crossers, &whole, values);
     }
 }
@@ -123,13 +124,14 @@ fn priority(web: &[Crosser]) -> f32 {
     gain / (calls as f32).sqrt()
 }
 
-struct Assigner {
+struct Assigner<'a> {
+    ranges: &'a ValueRanges,
     registers: SmallVec<[Reg; 6]>,
     timelines: Timelines,
 }
 
-impl Assigner {
-    fn free_register(&self, segments: &Segments, gain: f32) -> Option<Reg> {
+impl Assigner<'_> {
+    fn free_register(&self, segments: &[Segment], gain: f32) -> Option<Reg> {
         self.registers.iter().copied().find(|&reg| match self.timelines.is_untouched(reg) {
             true => gain >= FIRST_USE_COST,
             false => self.timelines.is_free(reg, segments),
@@ -138,17 +140,17 @@ impl Assigner {
 
     /// `whole` has the ranges of the web's other members too. regalloc2 will put those in the same
     /// register, so one that is free for them all is best.
-    fn assign(&mut self, crossers: &[Crosser], whole: &Segments, values: &mut Values) {
+    fn assign(&mut self, crossers: &[Crosser], whole: &[Segment], values: &mut Values) {
         let gain = crossers.iter().map(|crosser| crosser.gain).sum();
         let for_all = self.free_register(whole, gain);
         let mut preferred = for_all;
         for crosser in crossers {
-            let reg = preferred.filter(|&reg| self.timelines.is_free(reg, &crosser.segments));
-            let Some(reg) = reg.or_else(|| self.free_register(&crosser.segments, crosser.gain))
-            else {
+            let segments = self.ranges.segments(crosser.value);
+            let reg = preferred.filter(|&reg| self.timelines.is_free(reg, segments));
+            let Some(reg) = reg.or_else(|| self.free_register(segments, crosser.gain)) else {
                 continue;
             };
-            self.timelines.occupy(reg, &crosser.segments);
+            self.timelines.occupy(reg, segments);
             values[crosser.value].preserved_in = Some(reg);
             preferred.get_or_insert(reg);
         }

@@ -7,12 +7,12 @@ use std::ops::Range;
 use faro_isa::RegClass;
 use smallvec::SmallVec;
 
-use super::next_use::NextUses;
+use super::next_use::Entry;
 use super::plan::{Action, Home, Insertion, Resident};
-use super::values::Source;
+use super::values::Values;
 use super::walk::Walker;
 use crate::HashMap;
-use crate::ids::{BlockId, Id, IdVec};
+use crate::ids::{BlockId, Id};
 use crate::ir::ssa::{Function, VReg};
 
 /// Reloads on edges must cost less than this share of those that they save. They lengthen ranges,
@@ -28,9 +28,17 @@ struct Presence {
     frequency: f32,
 }
 
+#[derive(Clone, Copy)]
+struct Candidate {
+    entry: Entry,
+    /// Its place among the join's parameters, if it is one.
+    position: Option<usize>,
+    presence: Presence,
+}
+
 pub struct Joins {
-    /// For the join being entered.
-    presence: IdVec<VReg, Presence>,
+    /// For the join being entered: each value that is alive there.
+    candidates: Vec<Candidate>,
     /// For each block and one more, the frequencies of the blocks with calls before it, summed.
     call_frequencies: Vec<f64>,
     /// For a loop header and a value that it holds, how often a way round has to reload it.
@@ -38,16 +46,16 @@ pub struct Joins {
 }
 
 impl Joins {
-    pub fn new(function: &Function, next_uses: &NextUses) -> Joins {
+    pub fn new(function: &Function, values: &Values) -> Joins {
         let (cfg, mut sum) = (&function.code.cfg, 0.0);
         let sums = cfg.blocks.ids().map(|block| {
-            if next_uses.has_call(block) {
+            if !values.calls(block).is_empty() {
                 sum += f64::from(cfg.frequency(block));
             }
             sum
         });
         Joins {
-            presence: function.per_vreg(Presence::default()),
+            candidates: Vec::new(),
             call_frequencies: [0.0].into_iter().chain(sums).collect(),
             missed: HashMap::default(),
         }
@@ -63,7 +71,7 @@ enum Found {
 
 impl Walker<'_> {
     fn is_parameter_of(&self, value: VReg, block: BlockId) -> bool {
-        self.values[value].source == Source::Parameter && self.values[value].block == block
+        self.values[value].position_in(block).is_some()
     }
 
     /// Gives each value that is resident at the end of the block its name, or takes that away.
@@ -76,10 +84,9 @@ impl Walker<'_> {
     /// Chooses the join's residents, and connects the predecessors that come before it.
     pub fn enter_join(&mut self, join: BlockId) -> Range<u32> {
         let sources = self.function.code.cfg.predecessors(join);
-        let earlier: SmallVec<[BlockId; 4]> =
-            sources.iter().copied().take_while(|&source| source < join).collect();
+        let earlier = &sources[..sources.partition_point(|&source| source < join)];
         let last_latch = sources.last().copied().filter(|&last| last >= join);
-        let chosen = self.choose(join, &earlier, last_latch);
+        let chosen = self.choose(join, earlier, last_latch);
         let entry = self.plan.list(chosen.into_iter().map(|value| Resident { value, name: value }));
         self.plan.blocks[join].entry = entry.clone();
         earlier.iter().for_each(|&source| self.connect(source, join));
@@ -93,7 +100,7 @@ impl Walker<'_> {
             let first = name_at(earlier[0]);
             let agree = last_latch.is_none() && earlier.iter().all(|&each| name_at(each) == first);
             self.plan.residents[index].name =
-                if agree { first } else { self.function.new_reg(value.class()) };
+                if agree { first } else { self.plan.vregs.next(value.class()) };
         }
         entry
     }
@@ -104,17 +111,22 @@ impl Walker<'_> {
         earlier: &[BlockId],
         last_latch: Option<BlockId>,
     ) -> SmallVec<[VReg; 32]> {
-        let live_in = self.next_uses.live_in(join);
-        live_in.iter().for_each(|&(value, _)| self.joins.presence[value] = Presence::default());
+        self.joins.candidates.clear();
+        self.joins.candidates.extend(self.next_uses.live_in(join).map(|&entry| Candidate {
+            entry,
+            position: self.values[entry.value].position_in(join),
+            presence: Presence::default(),
+        }));
         let mut entered = 0.0;
         for &source in earlier {
-            let frequency = self.function.code.cfg.frequency(source);
+            let (frequency, arguments) =
+                (self.function.code.cfg.frequency(source), self.function.arguments(source));
             entered += frequency;
             self.name_exit(source, |resident| Some(resident.name));
-            for &(value, _) in live_in {
-                if self.names[self.argument_for(source, join, value)].is_some() {
-                    self.joins.presence[value].edges += 1;
-                    self.joins.presence[value].frequency += frequency;
+            for Candidate { entry, position, presence } in &mut self.joins.candidates {
+                if self.names[position.map_or(entry.value, |at| arguments[at])].is_some() {
+                    presence.edges += 1;
+                    presence.frequency += frequency;
                 }
             }
             self.name_exit(source, |_| None);
@@ -127,27 +139,29 @@ impl Walker<'_> {
         });
 
         let mut ranked = SmallVec::<[(f32, VReg); 32]>::new();
-        for &(value, next) in live_in {
-            let (facts, presence) = (&self.values[value], self.joins.presence[value]);
+        for &Candidate { entry: Entry { value, next, .. }, position, presence } in
+            &self.joins.candidates
+        {
             let lacking = earlier.len() as u32 - presence.edges;
             let mut cost = match lacking {
                 0 => 0.0,
                 _ => entered - presence.frequency + SIZE_COST * (lacking - 1) as f32,
             };
             let mut gain = MARGIN * next.probability * frequency;
-            if self.is_parameter_of(value, join) {
+            if position.is_some() {
                 // Otherwise these edges would store it, and very likely those that close a loop.
                 gain += presence.frequency + (frequency - entered).max(0.0);
-            } else if facts.preserved_in.is_none() {
+            } else if calling != 0.0 && self.values[value].preserved_in.is_none() {
                 cost += calling;
             }
-            let is_released = last_latch.is_some() && self.released.contains(&(join, value));
+            let is_released = last_latch.is_some() && self.next_uses.is_released(join, value);
             if (cost == 0.0 || cost < gain) && !is_released {
-                ranked.push((next.remoteness() / self.eviction_cost(join, value), value));
+                ranked.push((next.remoteness(), value));
             }
         }
-        let mut room = RegClass::ALL.map(|class| self.limit(class));
-        if ranked.len() > room[RegClass::Gpr as usize].min(room[RegClass::Vector as usize]) {
+        let mut room = self.limits;
+        if ranked.len() > self.least_limit {
+            ranked.iter_mut().for_each(|(rank, value)| *rank /= self.eviction_cost(join, *value));
             ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
         let mut chosen = SmallVec::new();
@@ -163,10 +177,7 @@ impl Walker<'_> {
     /// What `source` calls the value that `join` calls `value`.
     #[inline]
     fn argument_for(&self, source: BlockId, join: BlockId, value: VReg) -> VReg {
-        match self.is_parameter_of(value, join) {
-            true => self.function.arguments(source)[self.values[value].position as usize],
-            false => value,
-        }
+        self.values[value].position_in(join).map_or(value, |at| self.function.arguments(source)[at])
     }
 
     /// Puts code before the jump that ends `source`, so that the join finds its residents in
@@ -182,13 +193,13 @@ impl Walker<'_> {
         if !stored.is_empty() {
             self.store_parameters(&mut edge, &stored, &wanted);
         }
-        let mut passed = SmallVec::<[Resident; 32]>::new();
+        let first = self.plan.residents.len() as u32;
         for &value in &wanted {
             let argument = self.argument_for(source, join, value);
             let name = match self.find(&edge, argument) {
                 Found::InRegister(name) => name,
                 Found::At(from) => {
-                    let name = self.function.new_reg(value.class());
+                    let name = self.plan.vregs.next(value.class());
                     self.add(&edge, Action::Reload { from, name, fold: None });
                     self.note_reload(source, argument);
                     if source >= join {
@@ -198,9 +209,9 @@ impl Walker<'_> {
                     name
                 }
             };
-            passed.push(Resident { value: argument, name });
+            self.plan.residents.push(Resident { value: argument, name });
         }
-        self.plan.blocks[source].passed = self.plan.list(passed);
+        self.plan.blocks[source].passed = first..self.plan.residents.len() as u32;
         self.name_exit(source, |_| None);
     }
 
@@ -238,7 +249,7 @@ impl Walker<'_> {
                     && is_overwritten(self, argument)
                     && self.names[argument].is_none()
             };
-            if residents.clone().count() >= self.limit(class)
+            if residents.clone().count() >= self.limits[class as usize]
                 && (stored.iter().any(needs_scratch) || wanted.iter().any(may_be_moved))
                 && let Some(&Resident { value, name }) = residents.clone().next_back()
             {
@@ -285,8 +296,8 @@ impl Walker<'_> {
         let mut loss = 0.0;
         for (&(header, value), &missed) in &self.joins.missed {
             let frequency = cfg.frequency(header);
-            let next = self.next_uses.live_in(header).iter().find(|entry| entry.0 == value);
-            let mut gain = MARGIN * frequency * next.map_or(0.0, |entry| entry.1.probability);
+            let next = self.next_uses.live_in(header).find(|entry| entry.value == value);
+            let mut gain = MARGIN * frequency * next.map_or(0.0, |entry| entry.next.probability);
             if self.is_parameter_of(value, header) {
                 gain += frequency - missed;
             }

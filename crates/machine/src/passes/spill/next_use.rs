@@ -1,15 +1,15 @@
-//! How soon, and how surely, each value is next needed from the start and the end of each block.
+//! How soon, and how surely, each value is next needed from the start of each block.
 
 use std::ops::Range;
 
 use faro_isa::RegClass;
 use rustc_hash::FxBuildHasher;
 
-use super::values::{Source, Value, Values};
+use super::values::{NOWHERE, Source, Values};
 use crate::analysis::dataflow::{self, Direction};
 use crate::ids::{BlockId, Id, IdVec, indices};
 use crate::ir::cfg::Cfg;
-use crate::ir::ssa::{Function, RegOperandExt, VReg};
+use crate::ir::ssa::{Function, VReg};
 
 /// A block remembers only this many values. The others count as dead there, and are spilled.
 const MAX_VALUES: usize = 96;
@@ -46,7 +46,7 @@ pub struct NextUse {
 impl NextUse {
     pub const NEVER: NextUse = NextUse { probability: 0.0, distance: 0.0 };
 
-    pub fn at(distance: usize) -> NextUse {
+    pub fn at(distance: u32) -> NextUse {
         NextUse { probability: 1.0, distance: distance as f32 }
     }
 
@@ -59,10 +59,68 @@ impl NextUse {
         NextUse { probability: (self.probability * PAST_EVICTION).max(MIN_PROBABILITY), ..self }
     }
 
+    /// Adds the use that lies along another edge.
+    #[inline]
+    pub fn merge(&mut self, other: NextUse) {
+        let sum = self.probability + other.probability;
+        self.distance += (other.distance - self.distance) * (other.probability / sum);
+        self.probability = sum.min(1.0);
+    }
+
+    /// Whether a constant of the class is worth remembering for this use.
+    #[inline]
+    pub fn is_near(self, class: RegClass) -> bool {
+        let horizon = match class {
+            RegClass::Gpr => MAX_SCALAR_DISTANCE,
+            _ => MAX_VECTOR_DISTANCE,
+        };
+        self.probability >= MIN_CONSTANT_PROBABILITY && self.distance <= horizon
+    }
+
     /// How long a register would be free for each reload that evicting the value costs.
     #[inline]
     pub fn remoteness(self) -> f32 {
         (self.distance + 1.0) / self.probability
+    }
+}
+
+/// A value that is alive somewhere.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub value: VReg,
+    pub next: NextUse,
+    /// The block in which an instruction defines it, or one of the two below. With this here, most
+    /// entries pass a block without a look at any table.
+    home: BlockId,
+}
+
+const OF_CONSTANT: BlockId = BlockId(NOWHERE);
+const OF_PARAMETER: BlockId = BlockId(NOWHERE - 1);
+
+impl Entry {
+    #[inline]
+    fn new(values: &Values, value: VReg, next: NextUse) -> Entry {
+        let home = match values[value].source {
+            Source::Constant(_) => OF_CONSTANT,
+            Source::Result(_) => values[value].block,
+            _ => OF_PARAMETER,
+        };
+        Entry { value, next, home }
+    }
+
+    #[inline]
+    fn is_remembered(&self) -> bool {
+        self.home != OF_CONSTANT || self.next.is_near(self.value.class())
+    }
+
+    /// The entry as seen from before a call. `None` if the value is not worth remembering.
+    #[inline]
+    fn before_call(self, values: &Values) -> Option<Entry> {
+        match values[self.value].preserved_in {
+            Some(_) => Some(self),
+            None if self.home == OF_CONSTANT => None,
+            None => Some(Entry { next: self.next.past_eviction(), ..self }),
+        }
     }
 }
 
@@ -71,50 +129,218 @@ struct Lists {
     /// The values that the block reads before any definition of its own, parameters included.
     read: Range<u32>,
     live_in: Range<u32>,
-    live_out: Range<u32>,
-    has_call: bool,
     /// Whether it calls nothing, and reads many vectors from outside.
     is_busy: bool,
 }
 
 pub struct NextUses {
-    entries: Vec<(VReg, NextUse)>,
+    entries: Vec<Entry>,
     lists: IdVec<BlockId, Lists>,
+    released: Released,
 }
 
 impl NextUses {
-    pub fn new(function: &Function, values: &Values, released: &Released) -> NextUses {
+    pub fn new(function: &Function, values: &Values, released: Released) -> NextUses {
         let cfg = &function.code.cfg;
-        let mut analysis = Analysis {
-            function,
-            values,
-            released,
-            found: NextUses {
-                entries: Vec::with_capacity(4 * function.code.insts.len()),
-                lists: IdVec::filled(cfg.blocks.len(), Lists::default()),
-            },
-            positions: function.per_vreg(0),
-        };
-        cfg.blocks
-            .ids()
-            .zip(trip_lengths(cfg))
-            .for_each(|(block, trip)| analysis.find_reads(block, trip));
-        // What is left unsettled only makes for more spills.
-        _ = dataflow::solve(cfg, Direction::Backward, MAX_ROUNDS, |block| analysis.update(block));
-        analysis.found
+        let entries = Vec::with_capacity(4 * function.code.insts.len());
+        let mut found = NextUses { entries, lists: IdVec::default(), released };
+        found.lists = (cfg.blocks.ids().zip(trip_lengths(cfg)))
+            .map(|(block, trip)| found.find_reads(values, block, trip))
+            .collect();
+        found.settle(function, values, IdVec::filled(cfg.blocks.len(), true));
+        found
+    }
+
+    /// Keeps each loop header from holding its value in a register.
+    pub fn release(&mut self, function: &Function, values: &Values, pairs: &[(BlockId, VReg)]) {
+        let cfg = &function.code.cfg;
+        let mut is_stale = IdVec::filled(cfg.blocks.len(), false);
+        for &(header, value) in pairs {
+            self.released.insert((header, value));
+            is_stale[header] = true;
+        }
+        for latch in cfg.blocks.ids().rev() {
+            is_stale[latch] = cfg.successors(latch).any(|next| next <= latch && is_stale[next]);
+        }
+        self.settle(function, values, is_stale);
+    }
+
+    pub fn into_released(self) -> Released {
+        self.released
+    }
+
+    pub fn is_released(&self, header: BlockId, value: VReg) -> bool {
+        self.released.contains(&(header, value))
     }
 
     /// The block's parameters are among them.
-    pub fn live_in(&self, block: BlockId) -> &[(VReg, NextUse)] {
-        &self.entries[indices(&self.lists[block].live_in)]
+    #[inline]
+    pub fn live_in(&self, block: BlockId) -> impl Iterator<Item = &Entry> + Clone {
+        let list = &self.entries[indices(&self.lists[block].live_in)];
+        list.iter().filter(|entry| entry.is_remembered())
     }
 
-    pub fn live_out(&self, block: BlockId) -> &[(VReg, NextUse)] {
-        &self.entries[indices(&self.lists[block].live_out)]
+    /// Visits what is alive on each edge out of the block, as seen from the end of the block. So a
+    /// value may come more than once.
+    #[inline(always)]
+    pub fn for_each_live_out(
+        &self,
+        function: &Function,
+        values: &Values,
+        block: BlockId,
+        mut visit: impl FnMut(Entry),
+    ) {
+        let arguments = function.arguments(block);
+        for edge in function.code.cfg.edges(block) {
+            let may_be_released = edge.target <= block && !self.released.is_empty();
+            let least = if self.lists[edge.target].is_busy { MIN_BUSY_PROBABILITY } else { 0.0 };
+            let odds = edge.probability.max(least);
+            for &(mut entry) in self.live_in(edge.target) {
+                if may_be_released && self.is_released(edge.target, entry.value) {
+                    entry.next = entry.next.past_eviction();
+                }
+                if entry.home == OF_PARAMETER
+                    && !arguments.is_empty()
+                    && let Some(position) = values[entry.value].position_in(edge.target)
+                {
+                    entry = Entry::new(values, arguments[position], entry.next);
+                }
+                let scaled = entry.next.probability * odds;
+                entry.next.probability =
+                    if scaled > MIN_PROBABILITY { scaled } else { MIN_PROBABILITY };
+                visit(entry);
+            }
+        }
     }
 
-    pub fn has_call(&self, block: BlockId) -> bool {
-        self.lists[block].has_call
+    fn find_reads(&mut self, values: &Values, block: BlockId, trip: f32) -> Lists {
+        let first_call = values.calls(block).first().copied().unwrap_or(NOWHERE);
+        let (start, mut vectors) = (self.entries.len() as u32, 0);
+        for &(value, position) in values.first_reads(block) {
+            let entry = Entry::new(values, value, NextUse::at(position));
+            if trip > MAX_TRIP && entry.home == OF_CONSTANT && values[value].use_count == 1 {
+                continue;
+            }
+            let entry = if position > first_call { entry.before_call(values) } else { Some(entry) };
+            self.entries.extend(entry);
+            vectors += usize::from(value.class() == RegClass::Vector);
+        }
+        let is_busy = first_call == NOWHERE && vectors >= MIN_BUSY_VECTORS;
+        Lists { read: start..self.entries.len() as u32, live_in: 0..0, is_busy }
+    }
+
+    fn settle(&mut self, function: &Function, values: &Values, is_stale: IdVec<BlockId, bool>) {
+        let mut list = ListBuilder { entries: Vec::new(), marks: function.per_vreg(0), base: 1 };
+        let update = |block| self.update(function, values, &mut list, block);
+        // What is left unsettled only makes for more spills.
+        _ = dataflow::resume(&function.code.cfg, Direction::Backward, MAX_ROUNDS, is_stale, update);
+    }
+
+    fn update(
+        &mut self,
+        function: &Function,
+        values: &Values,
+        list: &mut ListBuilder,
+        block: BlockId,
+    ) -> bool {
+        let cfg = &function.code.cfg;
+        let old = self.lists[block].live_in.clone();
+        let passed_on = match cfg.edges(block) {
+            [only]
+                if function.only_jumps(block)
+                    && function.arguments(block).is_empty()
+                    && (only.target > block || self.released.is_empty()) =>
+            {
+                Some(self.lists[only.target].live_in.clone())
+            }
+            _ => None,
+        };
+        let new = match &passed_on {
+            Some(range) => &self.entries[indices(range)],
+            None => self.gather(function, values, list, block),
+        };
+        let total = |list: &[Entry]| list.iter().map(|entry| entry.next.probability).sum::<f32>();
+        // A header's probabilities are for one trip. Letting them feed back would only make every
+        // value of the loop a certainty.
+        let is_header = || cfg.predecessors(block).last().is_some_and(|&last| last >= block);
+        let has_changed = new.len() != old.len()
+            || (!is_header() && (total(new) - total(&self.entries[indices(&old)])).abs() > 0.05);
+        if has_changed {
+            self.lists[block].live_in = passed_on.unwrap_or_else(|| {
+                let start = self.entries.len() as u32;
+                self.entries.extend_from_slice(&list.entries);
+                start..self.entries.len() as u32
+            });
+        }
+        has_changed
+    }
+
+    /// What is alive on entry to the block.
+    fn gather<'l>(
+        &self,
+        function: &Function,
+        values: &Values,
+        list: &'l mut ListBuilder,
+        block: BlockId,
+    ) -> &'l [Entry] {
+        list.restart();
+        let read = &self.entries[indices(&self.lists[block].read)];
+        read.iter().for_each(|&entry| list.push(entry));
+        let length = function.code.cfg.blocks[block].insts.len() as f32;
+        let has_call = !values.calls(block).is_empty();
+        self.for_each_live_out(function, values, block, |mut entry| {
+            if entry.home == block {
+                return;
+            }
+            if has_call {
+                let Some(before) = entry.before_call(values) else { return };
+                entry = before;
+            }
+            entry.next.distance += length;
+            match list.position(entry.value) {
+                None => list.push(entry),
+                Some(position) if position < read.len() => {}
+                Some(position) => list.entries[position].next.merge(entry.next),
+            }
+        });
+        list.keep_nearest();
+        &list.entries
+    }
+}
+
+/// A list in which each value is found at once.
+struct ListBuilder {
+    entries: Vec<Entry>,
+    /// For each value in the list, its position plus `base`. For any other, less than `base`.
+    marks: IdVec<VReg, usize>,
+    base: usize,
+}
+
+impl ListBuilder {
+    fn restart(&mut self) {
+        self.base += self.entries.len();
+        self.entries.clear();
+    }
+
+    #[inline]
+    fn position(&self, value: VReg) -> Option<usize> {
+        self.marks[value].checked_sub(self.base)
+    }
+
+    #[inline]
+    fn push(&mut self, entry: Entry) {
+        self.marks[entry.value] = self.base + self.entries.len();
+        self.entries.push(entry);
+    }
+
+    /// Ends the list: no position is asked for afterwards.
+    fn keep_nearest(&mut self) {
+        if self.entries.len() > MAX_VALUES {
+            self.base += self.entries.len();
+            self.entries.retain(Entry::is_remembered);
+            self.entries.sort_by(|a, b| a.next.remoteness().total_cmp(&b.next.remoteness()));
+            self.entries.truncate(MAX_VALUES);
+        }
     }
 }
 
@@ -132,185 +358,4 @@ fn trip_lengths(cfg: &Cfg) -> impl Iterator<Item = f32> {
         }
         loops.last().map_or(0.0, |&(_, trip)| trip)
     })
-}
-
-struct Analysis<'a> {
-    function: &'a Function,
-    values: &'a Values,
-    released: &'a Released,
-    found: NextUses,
-    /// Where each value was last put in `entries`. It is in the list being built if that is past the
-    /// list's start, and the entry there is still its own.
-    positions: IdVec<VReg, u32>,
-}
-
-fn is_result_in(value: &Value, block: BlockId) -> bool {
-    value.block == block && matches!(value.source, Source::Result(_))
-}
-
-impl Analysis<'_> {
-    fn end(&self) -> u32 {
-        self.found.entries.len() as u32
-    }
-
-    /// The value's entry in the list that begins at `start`.
-    #[inline]
-    fn entry(&mut self, start: u32, value: VReg) -> Option<&mut NextUse> {
-        let position = self.positions[value];
-        let entry = self.found.entries.get_mut(position as usize)?;
-        (position >= start && entry.0 == value).then_some(&mut entry.1)
-    }
-
-    #[inline]
-    fn push(&mut self, value: VReg, next: NextUse) {
-        self.positions[value] = self.end();
-        self.found.entries.push((value, next));
-    }
-
-    /// `next`, as seen from before a call. `None` if the value is not worth remembering.
-    #[inline]
-    fn before_call(&self, value: VReg, next: NextUse) -> Option<NextUse> {
-        let facts = &self.values[value];
-        match facts.preserved_in {
-            Some(_) => Some(next),
-            None if facts.is_constant() => None,
-            None => Some(next.past_eviction()),
-        }
-    }
-
-    fn find_reads(&mut self, block: BlockId, trip: f32) {
-        let (function, start, mut has_call) = (self.function, self.end(), false);
-        for (distance, inst) in function.code.body(block).iter().enumerate() {
-            for operand in function.operands(inst) {
-                let value = operand.reg();
-                if is_result_in(&self.values[value], block) || self.entry(start, value).is_some() {
-                    continue;
-                }
-                let facts = &self.values[value];
-                if trip > MAX_TRIP && facts.use_count == 1 && facts.is_constant() {
-                    continue;
-                }
-                let next = NextUse::at(distance);
-                if let Some(next) =
-                    if has_call { self.before_call(value, next) } else { Some(next) }
-                {
-                    self.push(value, next);
-                }
-            }
-            has_call |= inst.opcode.is_call();
-        }
-        let vectors = self.found.entries[start as usize..]
-            .iter()
-            .filter(|entry| entry.0.class() == RegClass::Vector);
-        let is_busy = !has_call && vectors.count() >= MIN_BUSY_VECTORS;
-        self.found.lists[block] =
-            Lists { read: start..self.end(), has_call, is_busy, ..Lists::default() };
-    }
-
-    fn update(&mut self, block: BlockId) -> bool {
-        let cfg = &self.function.code.cfg;
-        let live_out = self.live_out(block);
-        let Lists { read, live_in: old, has_call, .. } = self.found.lists[block].clone();
-        let length = cfg.blocks[block].insts.len();
-        let live_in = if length == 1
-            && self.function.operands(self.function.code.terminator(block)).is_empty()
-        {
-            live_out.clone()
-        } else {
-            let start = self.end();
-            for index in indices(&read) {
-                let (value, next) = self.found.entries[index];
-                self.push(value, next);
-            }
-            for index in indices(&live_out) {
-                let (value, mut next) = self.found.entries[index];
-                if is_result_in(&self.values[value], block) || self.entry(start, value).is_some() {
-                    continue;
-                }
-                next.distance += length as f32;
-                if let Some(next) =
-                    if has_call { self.before_call(value, next) } else { Some(next) }
-                {
-                    self.push(value, next);
-                }
-            }
-            self.keep_nearest(start)
-        };
-        self.found.lists[block].live_out = live_out;
-        let total = |list: &Range<u32>| -> f32 {
-            self.found.entries[indices(list)].iter().map(|entry| entry.1.probability).sum()
-        };
-        // A header's probabilities are for one trip. Letting them feed back would only make every
-        // value of the loop a certainty.
-        let is_header = cfg.predecessors(block).last().is_some_and(|&last| last >= block);
-        let has_changed = live_in.len() != old.len()
-            || (!is_header && (total(&live_in) - total(&old)).abs() > 0.05);
-        if has_changed {
-            self.found.lists[block].live_in = live_in;
-        }
-        has_changed
-    }
-
-    fn live_out(&mut self, block: BlockId) -> Range<u32> {
-        let function = self.function;
-        let edges = function.code.cfg.edges(block);
-        let closes_loop = edges.first().is_some_and(|edge| edge.target <= block);
-        let may_be_released = closes_loop && !self.released.is_empty();
-        if let [only] = edges
-            && function.arguments(block).is_empty()
-            && !may_be_released
-        {
-            return self.found.lists[only.target].live_in.clone();
-        }
-        let start = self.end();
-        for edge in edges {
-            let is_busy = self.found.lists[edge.target].is_busy;
-            let odds =
-                if is_busy { edge.probability.max(MIN_BUSY_PROBABILITY) } else { edge.probability };
-            for index in indices(&self.found.lists[edge.target].live_in) {
-                let (mut value, mut next) = self.found.entries[index];
-                if may_be_released && self.released.contains(&(edge.target, value)) {
-                    next = next.past_eviction();
-                }
-                let facts = &self.values[value];
-                if facts.source == Source::Parameter && facts.block == edge.target {
-                    value = function.arguments(block)[facts.position as usize];
-                }
-                let probability = (next.probability * odds).max(MIN_PROBABILITY);
-                match self.entry(start, value) {
-                    Some(known) => {
-                        let sum = known.probability + probability;
-                        known.distance += (next.distance - known.distance) * (probability / sum);
-                        known.probability = sum.min(1.0);
-                    }
-                    None => self.push(value, NextUse { probability, ..next }),
-                }
-            }
-        }
-        self.keep_nearest(start)
-    }
-
-    /// Ends the list that begins at `start`.
-    fn keep_nearest(&mut self, start: u32) -> Range<u32> {
-        let (values, entries) = (self.values, &mut self.found.entries);
-        let mut kept = start as usize;
-        for index in start as usize..entries.len() {
-            let (value, next) = entries[index];
-            let horizon = match value.class() {
-                RegClass::Gpr => MAX_SCALAR_DISTANCE,
-                _ => MAX_VECTOR_DISTANCE,
-            };
-            let is_near = next.probability >= MIN_CONSTANT_PROBABILITY && next.distance <= horizon;
-            if is_near || !values[value].is_constant() {
-                entries[kept] = entries[index];
-                kept += 1;
-            }
-        }
-        let list = &mut entries[start as usize..kept];
-        if list.len() > MAX_VALUES {
-            list.sort_by(|a, b| a.1.remoteness().total_cmp(&b.1.remoteness()));
-        }
-        entries.truncate(kept.min(start as usize + MAX_VALUES));
-        start..self.end()
-    }
 }

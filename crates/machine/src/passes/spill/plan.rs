@@ -9,7 +9,7 @@ use faro_isa::{Reg, Width};
 
 use super::fold::Fold;
 use crate::ids::{BlockId, IdVec, InstId, SpillSlot, indices};
-use crate::ir::ssa::VReg;
+use crate::ir::ssa::{VReg, VRegCounter};
 
 /// A value that is in a register at the start or the end of a block.
 #[derive(Clone, Copy)]
@@ -65,6 +65,8 @@ pub struct Boundaries {
 
 #[derive(Default)]
 pub struct Plan {
+    /// It goes on from the function's own, for the new names.
+    pub vregs: VRegCounter,
     pub residents: Vec<Resident>,
     pub blocks: IdVec<BlockId, Boundaries>,
     /// The name that an operand reads, by its index in the flat array, where that is not its value.
@@ -85,14 +87,17 @@ pub struct Plan {
 }
 
 impl Plan {
+    #[inline]
     pub fn entry(&self, block: BlockId) -> &[Resident] {
         &self.residents[indices(&self.blocks[block].entry)]
     }
 
+    #[inline]
     pub fn exit(&self, block: BlockId) -> &[Resident] {
         &self.residents[indices(&self.blocks[block].exit)]
     }
 
+    #[inline]
     pub fn passed(&self, block: BlockId) -> &[Resident] {
         &self.residents[indices(&self.blocks[block].passed)]
     }

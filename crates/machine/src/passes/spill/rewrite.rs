@@ -31,6 +31,7 @@ struct Rewriter<'a> {
 
 pub fn apply(function: &mut Function, values: &Values, mut plan: Plan) {
     std::mem::swap(&mut function.info.spill_slots, &mut plan.slots);
+    function.vregs = plan.vregs;
     let mut rewriter = Rewriter {
         first_name: values.count(),
         aliases: Aliases::default(),
@@ -52,7 +53,7 @@ pub fn apply(function: &mut Function, values: &Values, mut plan: Plan) {
     rewriter.mark_calls();
     let Rewriter { function, mut stores, mut others, .. } = rewriter;
     stores.append(&mut others);
-    stores.sort_by_key(|&(before, _)| before);
+    stores.sort_by_cached_key(|&(before, _)| before);
     function.code.insert(&stores);
     function.constants.clear();
 }
@@ -64,10 +65,11 @@ impl Rewriter<'_> {
     }
 
     /// Whether the name at a position of the join's residents is a parameter that the plan adds.
+    #[inline]
     fn is_new_parameter(&self, join: BlockId, position: usize) -> bool {
-        let (name, first) =
-            (self.plan.entry(join)[position].name, self.function.code.cfg.predecessors(join)[0]);
-        name.index() >= self.first_name && self.plan.passed(first)[position].name != name
+        let name = self.plan.entry(join)[position].name;
+        let first = || self.function.code.cfg.predecessors(join)[0];
+        name.index() >= self.first_name && self.plan.passed(first())[position].name != name
     }
 
     /// A loop's header gets a parameter for each resident, before it is known which are reloaded on
@@ -116,12 +118,7 @@ impl Rewriter<'_> {
             for (position, resident) in self.plan.entry(join).iter().enumerate() {
                 if self.is_new_parameter(join, position) {
                     parameters[resident.name] = Some((join, position as u32));
-                } else if self
-                    .function
-                    .parameters(join)
-                    .get(self.values[resident.value].position as usize)
-                    == Some(&resident.value)
-                {
+                } else if self.values[resident.value].position_in(join).is_some() {
                     let sources = cfg.predecessors(join).iter();
                     pending.extend(sources.map(|&source| self.plan.passed(source)[position].name));
                 }
@@ -257,8 +254,8 @@ impl Rewriter<'_> {
             let start = |block: BlockId| cfg.blocks[block].insts.start;
             let at_definition: SmallVec<[InstId; 2]> = match facts.source {
                 // Each edge has stored it.
-                Source::Parameter if name_on_entry(facts.block).is_none() => continue,
-                Source::Parameter => [start(facts.block)][..].into(),
+                Source::Parameter(_) if name_on_entry(facts.block).is_none() => continue,
+                Source::Parameter(_) => [start(facts.block)][..].into(),
                 Source::Result(id) if id == cfg.blocks[facts.block].insts.last() => {
                     cfg.successors(facts.block).map(start).collect()
                 }
@@ -286,8 +283,7 @@ impl Rewriter<'_> {
             let mut kept = SmallVec::<[usize; 16]>::new();
             for position in 0..self.plan.entry(join).len() {
                 let resident = self.plan.entry(join)[position];
-                let facts = &self.values[resident.value];
-                let is_original = facts.source == Source::Parameter && facts.block == join;
+                let is_original = self.values[resident.value].position_in(join).is_some();
                 if is_original || self.is_kept_parameter(join, position) {
                     kept.push(position);
                 }
