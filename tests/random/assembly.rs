@@ -20,13 +20,14 @@ const ON_WORDS: [(&str, &str, &str); 6] = [
 impl Generator {
     pub fn assembly(&mut self) {
         let word = self.pick(&[Type::I8, Type::I16, Type::I32, Type::I64]);
-        match self.rng.u8(..6) {
+        match self.rng.u8(..7) {
             0 => self.assembly_on_memory(word),
             1 => self.assembly_with_flag(word),
             2 => {
                 let ty = self.pick(&[Type::I32.by(4), Type::I32.by(8)]);
                 self.assembly_on(ty, ("vpsubd $2, $1, $0", "=x,x,xm", "%_ = sub $T $x, $y"));
             }
+            3 => self.assembly_with_results(),
             _ => {
                 let row = self.pick(&ON_WORDS);
                 self.assembly_on(word, row);
@@ -34,8 +35,8 @@ impl Generator {
         }
     }
 
-    /// The head of a call of the template, which first overwrites some registers that it names as
-    /// its clobbers.
+    /// The head of a call of the template, which overwrites some registers that it names as its
+    /// clobbers, both before the template and after it.
     pub fn with_clobbers(&mut self, template: &str, constraints: &str) -> String {
         let (mut code, mut clobbers) = (String::new(), String::new());
         let (rarity, vectors) = (self.pick(&[1, 2, 8, 100]), self.pick(&[0, 0, 3, 13]));
@@ -49,7 +50,7 @@ impl Generator {
             code += &format!("vpcmpeqd %ymm{number}, %ymm{number}, %ymm{number}; ");
             clobbers += &format!(",~{{xmm{number}}}");
         }
-        format!("asm \"{code}{template}\", \"{constraints}{clobbers},~{{flags}}\"")
+        format!("asm \"{code}{template}; {code}\", \"{constraints}{clobbers},~{{flags}}\"")
     }
 
     fn assembly_on(&mut self, ty: Type, (template, constraints, model): (&str, &str, &str)) {
@@ -59,6 +60,27 @@ impl Generator {
         let model = model.replace("$T", &shown).replace("$x", &x.text).replace("$y", &y.text);
         let result = self.define_modelled(ty, &text, &model);
         self.output(&result);
+    }
+
+    /// Three results, from nothing or each from its own input. The first and the last input are one
+    /// value, as a late pass may find.
+    fn assembly_with_results(&mut self) {
+        let [x, y] = [Type::I32, Type::I64].map(|ty| self.cleanly(|g| g.expression(ty, 1)));
+        let (all, wide) = ("{ i32, i64, i64 }", self.cast("zext", &x, Type::I64));
+        let (call, inputs) = if self.rng.bool() {
+            let head = self.with_clobbers("inc $0; inc $1; inc $2", "=r,=r,=r,0,1,2");
+            (format!("{head}(i32 {x}, i64 {y}, i64 {wide})"), [x.text, y.text, wide.text])
+        } else {
+            let head = self.with_clobbers("mov $$5, $0; mov $$6, $1; mov $$7, $2", "=r,=r,=r");
+            (format!("{head}()"), ["4", "5", "6"].map(String::from))
+        };
+        let results = self.modelled_temporary(&format!("%_ = call {all} {call}"), "");
+        for (index, ty) in [Type::I32, Type::I64, Type::I64].into_iter().enumerate() {
+            let text = format!("%_ = extractvalue {all} {results}, {index}");
+            let result =
+                self.define_modelled(ty, &text, &format!("%_ = add {ty} {}, 1", inputs[index]));
+            self.output(&result);
+        }
     }
 
     fn assembly_on_memory(&mut self, ty: Type) {

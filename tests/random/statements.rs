@@ -492,6 +492,16 @@ impl Generator {
         if is_invoked {
             return self.invoke(format!("{returned} = invoke {call}"), receive);
         }
+        if self.one_in(3) {
+            let (signature, function) = callee.rsplit_once(' ').expect("it ends in its name");
+            let pointer = self.global(&format!("internal global ptr {function}"));
+            let text = format!(
+                "%_ = load ptr, ptr {pointer}\n  {returned} = call {signature} %_(ptr %m{})",
+                list(&arguments)
+            );
+            self.modelled_line(Role::Structure, &text, &format!("{returned} = call {call}"));
+            return receive(self);
+        }
         self.line(Role::Structure, format!("{returned} = call {call}"));
         receive(self);
     }
