@@ -18,8 +18,8 @@ use crate::{Error, Options, Severity, Warnings};
 pub const FLOOR: &str = "x86-64-v3";
 
 /// The parts of the floor that faro chooses instructions from. They imply the older ones.
-const USED_FEATURES: [&str; 9] =
-    ["avx2", "avx", "bmi2", "bmi", "fma", "f16c", "lzcnt", "movbe", "popcnt"];
+const USED_FEATURES: [&str; 10] =
+    ["avx2", "avx", "bmi2", "bmi", "fma", "f16c", "lzcnt", "movbe", "popcnt", "cx16"];
 
 /// The starts of features that ask for a mitigation or a convention that faro lacks.
 const REFUSED_FEATURES: [&str; 6] =

@@ -60,7 +60,7 @@ fn asking_for_an_older_processor_is_never_silent() {
         |target| format!("__attribute__((target(\"{target}\"))) int f(int x) {{ return x; }}");
     shell(
         &[TWICE, ("off.c", &with("no-bmi2")), ("old.c", &with("arch=core2")), ("new.c", &with("aes"))],
-        "for flags in '-march=x86-64 twice.c' '-march=x86-64 -mavx2 twice.c' '-w -mno-fma twice.c' off.c old.c; do
+        "for flags in '-march=x86-64 twice.c' '-march=x86-64 -mavx2 twice.c' '-w -mno-fma twice.c' '-mno-cx16 twice.c' off.c old.c; do
              faro-cc -c $flags 2>said; test $(grep -c 'warning: .*x86-64-v3' said) = 1
          done
          for flags in new.c '-march=znver1 twice.c' '-mno-avx512f twice.c'; do
