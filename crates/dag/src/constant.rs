@@ -176,7 +176,12 @@ impl Dag {
     #[inline]
     pub fn with_constant(&self, op: Op, value: Value) -> Option<(Value, u64)> {
         match self.view(value) {
-            (found, &[x, y]) if found == op => Some((x, self.bits_of(y)?)),
+            (found, &[x, y])
+                if let Some(bits) = self.bits_of(y)
+                    && found == op =>
+            {
+                Some((x, bits))
+            }
             _ => None,
         }
     }

@@ -109,6 +109,8 @@ pub struct Graph {
     /// Long operand lists, and the arguments of edges.
     pub(crate) lists: Vec<Value>,
     pub(crate) parameter_facts: HashMap<Value, Facts>,
+    /// From `place`, which changes no count.
+    pub(crate) placed_uses: Option<crate::Sweep>,
     pub(crate) has_vectors: bool,
     /// Whether any node, live or not, has a type that fits no register.
     pub(crate) has_illegal_types: bool,
@@ -329,6 +331,7 @@ impl Graph {
         self.notes.clear();
         self.lists.clear();
         self.parameter_facts.clear();
+        self.placed_uses = None;
         (self.has_vectors, self.has_illegal_types) = (false, false);
     }
 }

@@ -300,7 +300,7 @@ impl Rewrite for Plan {
             None if e.op == Op::Add && self.starts.contains_key(&old.operands(value)[0]) => {
                 b.build(e.with_flags(Flags::empty()))
             }
-            None => b.build(e),
+            None => b.rebuild(e),
         };
         self.new[value.index()]
     }

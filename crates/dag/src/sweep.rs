@@ -4,8 +4,9 @@ use crate::graph::INLINE;
 use crate::{Block, Dag, Graph, Op, Value};
 
 /// Use counts. Uses by dead nodes, also round a cycle of block parameters, do not count.
+#[derive(Clone)]
 pub struct Sweep {
-    uses: Vec<u32>,
+    pub(crate) uses: Vec<u32>,
 }
 
 impl Sweep {
@@ -25,6 +26,11 @@ impl Sweep {
             }
         }
         Sweep { uses }
+    }
+
+    /// The one that `place` has left, if it ran.
+    pub fn of_placed(dag: &mut Dag) -> Sweep {
+        dag.graph.placed_uses.take().unwrap_or_else(|| Sweep::new(dag))
     }
 
     #[inline]

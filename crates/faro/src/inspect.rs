@@ -105,7 +105,10 @@ impl<'a> Inspector<'a> {
     pub fn watch<'w>(&'w mut self, name: &'w [u8], subtarget: &'w Subtarget) -> Watcher<'w, 'a> {
         let wanted = &self.inspect.functions;
         let is_shown = wanted.is_empty() || wanted.iter().any(|wanted| wanted.as_bytes() == name);
-        Watcher { inspector: self, name, subtarget, is_shown }
+        let Inspect { print_after_all, print_after, dump_dag, .. } = self.inspect;
+        let is_printed =
+            is_shown && (*print_after_all || !print_after.is_empty() || dump_dag.is_some());
+        Watcher { inspector: self, name, subtarget, is_shown, is_printed }
     }
 }
 
@@ -114,6 +117,8 @@ pub struct Watcher<'w, 'a> {
     name: &'w [u8],
     subtarget: &'w Subtarget,
     is_shown: bool,
+    /// Whether it is to be printed or drawn after some pass.
+    is_printed: bool,
 }
 
 impl Observer for Watcher<'_, '_> {
@@ -134,10 +139,16 @@ impl Observer for Watcher<'_, '_> {
     }
 
     fn end(&mut self, pass: &'static str, state: State) {
-        let inspect = self.inspector.inspect;
-        if !self.is_shown {
-            return;
+        if self.is_printed {
+            self.print(pass, state);
         }
+    }
+}
+
+impl Watcher<'_, '_> {
+    #[cold]
+    fn print(&self, pass: &'static str, state: State) {
+        let inspect = self.inspector.inspect;
         if inspect.print_after_all || inspect.print_after.iter().any(|name| name == pass) {
             let text = match state {
                 State::Dag(dag) => dag.print(self.subtarget),

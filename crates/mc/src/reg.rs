@@ -1,5 +1,9 @@
 //! Registers, as assembly names them.
 
+use std::sync::LazyLock;
+
+use hashbrown::HashMap;
+use rustc_hash::FxBuildHasher;
 use std::fmt;
 
 use faro_isa::form::class;
@@ -177,11 +181,15 @@ impl RegName {
 
     /// Looks up a name without a `%`, in either case.
     pub fn from_name(name: &[u8]) -> Option<RegName> {
-        NAMES.iter().find_map(|&(kind, names)| {
-            let number =
-                names.iter().position(|other| other.as_bytes().eq_ignore_ascii_case(name))?;
-            Some(RegName { kind, number: number as u8 })
-        })
+        static BY_NAME: LazyLock<HashMap<&[u8], RegName, FxBuildHasher>> = LazyLock::new(|| {
+            let of_kind = |&(kind, names): &(RegKind, &'static [&str])| {
+                (0..)
+                    .zip(names)
+                    .map(move |(number, name)| (name.as_bytes(), RegName { kind, number }))
+            };
+            NAMES.iter().flat_map(of_kind).collect()
+        });
+        BY_NAME.get(&name.to_ascii_lowercase()[..]).copied()
     }
 
     /// Its number in unwind tables and debug information.

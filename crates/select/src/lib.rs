@@ -86,11 +86,12 @@ struct Selector<'a> {
 /// slots, calls and symbols, so the DAG is of no use afterwards.
 pub fn run(dag: &mut Dag, subtarget: &Subtarget, function: &mut Function) -> Result<(), Refusal> {
     function.code.insts.reserve(dag.node_count());
+    let sweep = Sweep::of_placed(dag);
     let mut s = Selector {
         dag,
         subtarget,
         function,
-        sweep: Sweep::new(dag),
+        sweep,
         regs: vec![None; dag.node_count()],
         aliases: Aliases::default(),
         destinations: vec![None; dag.node_count()],

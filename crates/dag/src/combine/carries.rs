@@ -31,7 +31,7 @@ pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
 fn limb_operands(b: &Builder, checked: Checked, first: Value, second: Value) -> Option<[Value; 3]> {
     let in_order = |partial, extended| match (b.view(partial), b.view(extended)) {
         ((op, &[x, y]), (Op::Extend(Sign::Unsigned), &[carry]))
-            if op == checked.op() && b.ty(carry) == Type::I1 =>
+            if b.ty(carry) == Type::I1 && op == checked.op() =>
         {
             Some([carry, x, y])
         }

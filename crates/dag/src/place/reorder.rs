@@ -13,11 +13,13 @@ pub fn apply(dag: &mut Dag, sweep: &Sweep, schedule: &Schedule) {
     new.blocks.resize(old.block_count(), BlockData::default());
     (new.has_vectors, new.has_illegal_types) = (old.has_vectors, old.has_illegal_types);
     let map = vec![Value::NONE; old.node_count()];
-    let mut mover = Mover { old, new, sweep, map, block: Block::ENTRY };
+    let uses = Vec::with_capacity(old.node_count());
+    let mut mover = Mover { old, new, sweep, map, uses, block: Block::ENTRY };
     for &block in cfg.order() {
         mover.block(block, schedule.of(block));
     }
     mover.map_notes();
+    mover.new.placed_uses = Some(Sweep { uses: mover.uses });
 }
 
 struct Mover<'a> {
@@ -26,6 +28,8 @@ struct Mover<'a> {
     sweep: &'a Sweep,
     /// The new number of each old node that has been moved.
     map: Vec<Value>,
+    /// The use count of each new node.
+    uses: Vec<u32>,
     block: Block,
 }
 
@@ -105,6 +109,7 @@ impl Mover<'_> {
     #[inline]
     fn push(&mut self, value: Value, node: Node) {
         self.map[value.index()] = self.next_value();
+        self.uses.push(self.sweep.uses(value));
         self.new.nodes.push(Node { block: self.block, first_user: Value::NONE, ..node });
     }
 

@@ -47,6 +47,8 @@ struct Definition {
     local: Segment,
     /// Its place among the far values, counting from 1.
     far_number: u32,
+    /// Its latest event, if it has a number.
+    last_event: u32,
 }
 
 /// The ranges of SSA values. Most values stay in their block, and need no tracing.
@@ -101,7 +103,7 @@ impl ValueRanges {
 
     #[inline]
     fn define(&mut self, reg: VReg, block: BlockId, local: Segment) {
-        self.definitions[reg] = Definition { block, local, far_number: 0 };
+        self.definitions[reg] = Definition { block, local, far_number: 0, last_event: 0 };
     }
 
     #[inline(always)]
@@ -118,11 +120,17 @@ impl ValueRanges {
             // The blocks are in reverse postorder, so that of the definition is over.
             let (subject, local) = (self.far_values.len() as u32, &definition.local);
             let at = |point, access| Event { subject, point, access, block: definition.block };
-            let last = local.end.saturating_sub(1);
-            self.events.extend([at(local.start, Access::Write), at(last, Access::Read)]);
+            // It lives to the end of that block, so its reads there add nothing.
+            self.events.push(at(local.start, Access::Write));
             self.far_values.push(reg);
             definition.far_number = subject + 1;
+        } else if let last = &mut self.events[definition.last_event as usize]
+            && last.block == block
+        {
+            last.point = last.point.max(point);
+            return;
         }
+        definition.last_event = self.events.len() as u32;
         let subject = definition.far_number - 1;
         self.events.push(Event { subject, point, access: Access::Read, block });
     }

@@ -46,18 +46,34 @@ pub fn run(
         allocatable -= RegSet::of_class(RegClass::Vector);
     }
     let environment = environment(function, allocatable);
-    if allocator.around_choices(function, &environment).is_none() {
-        allocator.whole_function(function, allocatable, &environment)?;
-    }
-    let Allocator { context: ra::Ctx { output, .. }, lists, .. } = allocator;
-    if function.info.options.verifies {
+    let check = |function: &ssa::Function, lists: &mut BlockLists, output: &ra::Output| {
         lists.fill(function);
         let view = View { function, lists, allocatable, clobbers: ssa::Function::clobbers };
         let mut checker = ra::checker::Checker::new(&view, &environment);
         checker.prepare(output);
         checker.run().expect("regalloc2's checker accepts the allocation");
+    };
+    if let Some(choices) = function.choices.take() {
+        let regs =
+            allocator.locals.assign(function, &choices, &environment, &mut allocator.context);
+        if let Some(settled) =
+            regs.and_then(|regs| moves::find(function, &choices, regs, &environment))
+        {
+            if function.info.options.verifies {
+                // The checker would take a copy within one register to overwrite its source.
+                constraints::remove_copies(function, &choices);
+                check(function, &mut allocator.lists, &settled.as_output(function));
+            }
+            write::write(function, &settled, allocated);
+            return Ok(());
+        }
+        constraints::impose(function, &choices);
     }
-    write::write(function, output, allocated);
+    allocator.whole_function(function, allocatable, &environment)?;
+    if function.info.options.verifies {
+        check(function, &mut allocator.lists, &allocator.context.output);
+    }
+    write::write(function, &allocator.context.output, allocated);
     Ok(())
 }
 
@@ -65,27 +81,8 @@ fn options(algorithm: ra::Algorithm) -> ra::RegallocOptions {
     ra::RegallocOptions { verbose_log: false, validate_ssa: false, algorithm }
 }
 
-/// Each way leaves its answer in the context's output.
 impl Allocator {
-    /// If this gives `None`, the choices have become constraints.
-    fn around_choices(
-        &mut self,
-        function: &mut ssa::Function,
-        environment: &ra::MachineEnv,
-    ) -> Option<()> {
-        let choices = function.choices.take()?;
-        let regs = self.locals.assign(function, &choices, environment, &mut self.context);
-        let found = regs
-            .and_then(|regs| Some((moves::find(function, &choices, &regs, environment)?, regs)));
-        let Some((edits, regs)) = found else {
-            constraints::impose(function, &choices);
-            return None;
-        };
-        constraints::remove_copies(function, &choices);
-        moves::describe(function, &regs, edits, &mut self.context.output);
-        Some(())
-    }
-
+    /// Leaves the answer in the context's output.
     fn whole_function(
         &mut self,
         function: &mut ssa::Function,

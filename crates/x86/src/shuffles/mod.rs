@@ -88,9 +88,10 @@ impl Rewrite for Replacer<'_> {
 
     fn node(&mut self, b: &mut Builder, old: &Graph, value: Value, e: Expr) -> Value {
         let new = match self.roles.get(&value) {
-            None if e.op == Op::Store && self.sweep.uses(old.operands(value)[1]) == 1 => {
+            None if matches!(e.op, Op::Store) && self.sweep.uses(old.operands(value)[1]) == 1 => {
                 build::store_in_halves(b, e).unwrap_or_else(|| b.build(e))
             }
+            None if !b.involves_vectors(e) => b.rebuild(e),
             None => b.build(e),
             Some(Role::Inner) => b.make(Op::Undef, e.ty, &[]),
             Some(&Role::Memory { group, source }) => {

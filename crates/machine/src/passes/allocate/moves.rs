@@ -1,10 +1,11 @@
 //! The moves that are needed once every value has one register: into the results of ties, and into
-//! block parameters. They are put in regalloc2's terms, so that its checker can judge them.
+//! block parameters.
 
 use faro_isa::Reg;
 use regalloc2::{self as ra, Allocation};
 use smallvec::SmallVec;
 
+use super::write::Assignment;
 use crate::analysis::choices::Choices;
 use crate::analysis::live_ranges::{early, late};
 use crate::ids::{IdVec, InstId};
@@ -15,6 +16,12 @@ use crate::ir::ssa::{
 
 type Regs = IdVec<VReg, Option<Reg>>;
 type Edits = Vec<(ra::ProgPoint, ra::Edit)>;
+
+/// A function in which each value has one register throughout.
+pub struct Settled {
+    regs: Regs,
+    edits: Edits,
+}
 
 #[derive(Clone, Copy)]
 struct Move {
@@ -32,11 +39,18 @@ fn edit(before: InstId, Move { to, from }: Move) -> (ra::ProgPoint, ra::Edit) {
     (ra::ProgPoint::before(ra::Inst(before.0)), edit)
 }
 
+/// Whether the operand is the source of a tie.
+#[inline]
+fn is_tied(operands: &[RegOperand], position: usize) -> bool {
+    operands.get(position + 1).is_some_and(|next| next.role() == Role::Tied)
+}
+
 /// The values that an instruction reads in their own registers.
 fn untied_uses(operands: &[RegOperand]) -> impl Iterator<Item = VReg> {
-    let is_tied = |at: usize| operands.get(at + 1).is_some_and(|next| next.role() == Role::Tied);
-    let uses =
-        operands.iter().enumerate().filter(move |&(at, each)| !each.is_def() && !is_tied(at));
+    let uses = operands
+        .iter()
+        .enumerate()
+        .filter(move |&(at, each)| !each.is_def() && !is_tied(operands, at));
     uses.map(|(_, operand)| operand.reg())
 }
 
@@ -45,9 +59,9 @@ fn untied_uses(operands: &[RegOperand]) -> impl Iterator<Item = VReg> {
 pub fn find(
     function: &Function,
     choices: &Choices,
-    regs: &Regs,
+    regs: Regs,
     environment: &ra::MachineEnv,
-) -> Option<Edits> {
+) -> Option<Settled> {
     let needed = |to: VReg, from: VReg| {
         let [to, from] = [to, from].map(|value| regs[value].expect("every value has a register"));
         (to != from).then_some(Move { to, from })
@@ -95,24 +109,39 @@ pub fn find(
             edits.push(edit(body.last(), next));
         }
     }
-    Some(edits)
+    Some(Settled { regs, edits })
 }
 
-/// Fills `output` as regalloc2 would have.
-pub fn describe(function: &Function, regs: &Regs, edits: Edits, output: &mut ra::Output) {
-    (output.edits, output.num_spillslots) = (edits, 0);
-    output.allocs.clear();
-    output.inst_alloc_offsets.clear();
-    for inst in function.code.insts.iter() {
-        let (first, operands) = (output.allocs.len(), function.operands(inst));
-        output.inst_alloc_offsets.push(first as u32);
-        let assigned = |value: VReg| allocation(regs[value].expect("every value has a register"));
-        output.allocs.extend(operands.iter().map(|operand| assigned(operand.reg())));
-        if inst.extra.has_tie {
-            for (index, _) in (first..).zip(operands).filter(|(_, each)| each.role() == Role::Tied)
-            {
-                output.allocs[index - 1] = output.allocs[index];
-            }
+impl Assignment for Settled {
+    #[inline]
+    fn place(&self, function: &Function, id: InstId, position: usize) -> Allocation {
+        allocation(self.reg(function, id, position))
+    }
+
+    fn edits(&self) -> &[(ra::ProgPoint, ra::Edit)] {
+        &self.edits
+    }
+
+    /// The source of a tie is in the register of its result by now.
+    #[inline(always)]
+    fn reg(&self, function: &Function, id: InstId, position: usize) -> Reg {
+        let inst = &function.code.insts[id];
+        let operands = function.operands(inst);
+        let is_tied = inst.extra.has_tie && is_tied(operands, position);
+        self.regs[operands[position + usize::from(is_tied)].reg()]
+            .expect("every value has a register")
+    }
+}
+
+impl Settled {
+    /// As regalloc2's checker wants it.
+    pub fn as_output(&self, function: &Function) -> ra::Output {
+        let mut output = ra::Output { edits: self.edits.clone(), ..ra::Output::default() };
+        for (id, inst) in function.code.insts.ids().zip(function.code.insts.iter()) {
+            output.inst_alloc_offsets.push(output.allocs.len() as u32);
+            let positions = 0..inst.operand_range().len();
+            output.allocs.extend(positions.map(|position| self.place(function, id, position)));
         }
+        output
     }
 }

@@ -3,15 +3,38 @@
 use faro_isa::{Reg, RegClass, Width};
 use regalloc2::{self as ra, Allocation};
 
-use crate::ids::{Span, SpillSlot};
+use crate::ids::{Id, InstId, Span, SpillSlot};
 use crate::ir::allocated::{self, Implicit, Move, Storage};
 use crate::ir::info::Info;
 use crate::ir::inst::{Opcode, Operand};
 use crate::ir::ssa::{self, ConstantArgument, RegOperandExt, own_class, own_reg};
 
+/// Where each operand is, and the moves between the instructions.
+pub trait Assignment {
+    /// That of the operand at a position of the instruction's run.
+    fn place(&self, function: &ssa::Function, id: InstId, position: usize) -> Allocation;
+    fn edits(&self) -> &[(ra::ProgPoint, ra::Edit)];
+
+    #[inline]
+    fn reg(&self, function: &ssa::Function, id: InstId, position: usize) -> Reg {
+        own_reg(self.place(function, id, position).as_reg().expect("it asked for a register"))
+    }
+}
+
+impl Assignment for ra::Output {
+    #[inline]
+    fn place(&self, _: &ssa::Function, id: InstId, position: usize) -> Allocation {
+        self.allocs[self.inst_alloc_offsets[id.index()] as usize + position]
+    }
+
+    fn edits(&self) -> &[(ra::ProgPoint, ra::Edit)] {
+        &self.edits
+    }
+}
+
 pub fn write(
     function: &mut ssa::Function,
-    output: &ra::Output,
+    assignment: &impl Assignment,
     allocated: &mut allocated::Function,
 ) {
     std::mem::swap(&mut function.info, &mut allocated.info);
@@ -22,10 +45,10 @@ pub fn write(
     let allocated::Function { code, info, asm_arguments, .. } = allocated;
     code.insts.clear();
     code.insts.reserve(
-        function.code.insts.len() + output.edits.len() + function.constant_arguments.len(),
+        function.code.insts.len() + assignment.edits().len() + function.constant_arguments.len(),
     );
-    let mut moves = Moves { info, slots: vec![None; output.num_spillslots] };
-    let mut edits = output.edits.iter().peekable();
+    let mut moves = Moves { info, slots: Vec::new() };
+    let mut edits = assignment.edits().iter().peekable();
     let mut constants = function.constant_arguments.iter().rev().peekable();
     for block in code.cfg.blocks.iter_mut() {
         let start = code.insts.len();
@@ -35,22 +58,19 @@ pub fn write(
             {
                 code.insts.push(moves.between(*to, *from));
             }
-            let (inst, allocations) =
-                (&function.code.insts[id], output.inst_allocs(ra::Inst(id.0)));
+            let inst = &function.code.insts[id];
             if matches!(inst.opcode, Opcode::Constrain | Opcode::Deleted) {
                 continue;
             }
             if matches!(inst.opcode, Opcode::CopyToFixed | Opcode::CopyFromFixed) {
-                if allocations[0] != allocations[1] {
-                    code.insts.push(moves.between(allocations[0], allocations[1]));
+                let [to, from] = [0, 1].map(|position| assignment.place(function, id, position));
+                if to != from {
+                    code.insts.push(moves.between(to, from));
                 }
                 continue;
             }
-            let assigned = |position: ssa::Position| {
-                own_reg(
-                    allocations[usize::from(position.0)].as_reg().expect("it asked for a register"),
-                )
-            };
+            let assigned =
+                |position: ssa::Position| assignment.reg(function, id, position.0.into());
             let mut new = inst.map(implicit(function, inst, assigned), |at, _, _| assigned(at));
             if let Opcode::Call(call) = inst.opcode {
                 while let Some(ConstantArgument { maker, .. }) =
@@ -120,6 +140,7 @@ impl Moves<'_> {
         let [to, from] = [to, from].map(|side| match side.as_stack() {
             Some(theirs) => {
                 let slots = &mut self.info.spill_slots;
+                self.slots.resize(self.slots.len().max(theirs.index() + 1), None);
                 let slot = *self.slots[theirs.index()].get_or_insert_with(|| slots.add(width));
                 slots[slot] = slots[slot].max(width);
                 Storage::Slot(slot)
