@@ -144,10 +144,10 @@ exit:
 ; ASM: vpternlogd $255, %zmm0, %zmm0, %zmm0
 ; ASM: vpbroadcastd .LCPI_0(%rip), %zmm1
 ; ASM: .LBB_1:
-; ASM: vmovdqu64 (%rdi,%rcx), %zmm2
-; ASM: vpblendmd %zmm0, %zmm2, %zmm3 {%k1}
-; ASM: vmovdqu64 %zmm3, (%rdi,%rcx)
-; ASM: vpcmpud $6, %zmm1, %zmm2, %k2
+; ASM: vmovdqu64 (%rdi,%rcx), %zmm3
+; ASM: vpblendmd %zmm0, %zmm3, %zmm5 {%k1}
+; ASM: vmovdqu64 %zmm5, (%rdi,%rcx)
+; ASM: vpcmpud $6, %zmm1, %zmm3, %k2
 ; ASM: korw %k2, %k1, %k1
 ; ASM: incq %rdx
 ; ASM: addq $64, %rcx

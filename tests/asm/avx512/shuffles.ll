@@ -95,9 +95,9 @@ define <8 x i64> @inserts_a_scalar(<8 x i64> %x, i64 %y) {
   ret <8 x i64> %r
 }
 ; RUN: <1, 2, 3, 4, 5, 6, 7, 8>, 9 -> <1, 2, 3, 4, 5, 9, 7, 8>
-; ASM: movl $32, %esi
-; ASM: kmovb %esi, %k5
-; ASM: vpbroadcastq %rdi, %zmm0 {%k5}
+; ASM: movl $32, %eax
+; ASM: kmovb %eax, %k2
+; ASM: vpbroadcastq %rdi, %zmm0 {%k2}
 ; ASM: retq
 
 define <8 x i64> @mixes_in_constants(<8 x i64> %x) {
@@ -105,9 +105,9 @@ define <8 x i64> @mixes_in_constants(<8 x i64> %x) {
   ret <8 x i64> %r
 }
 ; RUN: <1, 2, 3, 4, 5, 6, 7, 8> -> <20, 2, 3, 27, 5, 6, 21, 8>
-; ASM: movl $73, %esi
-; ASM: kmovb %esi, %k4
-; ASM: vpblendmq .LCPI_0(%rip), %zmm0, %zmm0 {%k4}
+; ASM: movl $73, %eax
+; ASM: kmovb %eax, %k2
+; ASM: vpblendmq .LCPI_0(%rip), %zmm0, %zmm0 {%k2}
 ; ASM: retq
 
 define <8 x i32> @permutes_two_ymm_registers(<8 x i32> %x, <8 x i32> %y) {
@@ -115,8 +115,8 @@ define <8 x i32> @permutes_two_ymm_registers(<8 x i32> %x, <8 x i32> %y) {
   ret <8 x i32> %r
 }
 ; RUN: <0, 1, 2, 3, 4, 5, 6, 7>, <8, 9, 10, 11, 12, 13, 14, 15> -> <7, 15, 0, 8, 5, 13, 2, 10>
-; ASM: vmovdqa .LCPI_0(%rip), %ymm3
-; ASM: vpermt2d %ymm1, %ymm3, %ymm0
+; ASM: vmovdqa .LCPI_0(%rip), %ymm2
+; ASM: vpermt2d %ymm1, %ymm2, %ymm0
 ; ASM: retq
 
 ; ---
@@ -128,6 +128,6 @@ define <64 x i8> @reverses_bytes_without_vbmi(<64 x i8> %x) {
   ret <64 x i8> %r
 }
 ; RUN: <0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63> -> <63, 62, 61, 60, 59, 58, 57, 56, 55, 54, 53, 52, 51, 50, 49, 48, 47, 46, 45, 44, 43, 42, 41, 40, 39, 38, 37, 36, 35, 34, 33, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0>
-; ASM: vshufi32x4 $27, %zmm0, %zmm0, %zmm2
-; ASM: vpshufb .LCPI_0(%rip), %zmm2, %zmm0
+; ASM: vshufi32x4 $27, %zmm0, %zmm0, %zmm0
+; ASM: vpshufb .LCPI_0(%rip), %zmm0, %zmm0
 ; ASM: retq

@@ -45,12 +45,11 @@ fn is_tied(operands: &[RegOperand], position: usize) -> bool {
     operands.get(position + 1).is_some_and(|next| next.role() == Role::Tied)
 }
 
-/// The values that an instruction reads in their own registers.
-fn untied_uses(operands: &[RegOperand]) -> impl Iterator<Item = VReg> {
-    let uses = operands
-        .iter()
-        .enumerate()
-        .filter(move |&(at, each)| !each.is_def() && !is_tied(operands, at));
+/// The values that must still be in their own registers after the copy for the tie at `position`.
+fn read_afterwards(operands: &[RegOperand], position: usize) -> impl Iterator<Item = VReg> {
+    let is_copied = move |at| at <= position && is_tied(operands, at);
+    let uses =
+        operands.iter().enumerate().filter(move |&(at, each)| !each.is_def() && !is_copied(at));
     uses.map(|(_, operand)| operand.reg())
 }
 
@@ -70,9 +69,11 @@ pub fn find(
     for block in cfg.blocks.ids() {
         let body = cfg.blocks[block].insts;
         for (id, inst) in body.iter().zip(function.code.body(block)) {
-            // Only the first source may be in a result's register, and it is copied first.
-            for copy in function.ties(inst).filter_map(|[source, result]| needed(result, source)) {
-                if untied_uses(function.operands(inst)).any(|read| regs[read] == Some(copy.to)) {
+            let operands = if inst.extra.has_tie { function.operands(inst) } else { &[] };
+            for position in (0..operands.len()).filter(|&at| is_tied(operands, at)) {
+                let [source, result] = [position, position + 1].map(|at| operands[at].reg());
+                let Some(copy) = needed(result, source) else { continue };
+                if read_afterwards(operands, position).any(|read| regs[read] == Some(copy.to)) {
                     return None;
                 }
                 edits.push(edit(id, copy));
