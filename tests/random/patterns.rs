@@ -164,6 +164,7 @@ const SCALARS: &[&str] = &[
     "and add zext x 7 8589934584|c",
     "and zext x y",
     "add x sub y x",
+    "xor ? ult|eq x y 0|c add x z ? slt|eq x z xor y z 0|c",
     "add mul shl x 1|2|3 y c",
     "add x shl sext.1 xor y 1 2",
     "! lshr -1 sub 32|64 add and x 15 1",

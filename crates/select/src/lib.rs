@@ -65,6 +65,10 @@ struct Selector<'a> {
     sign_extended: HashSet<Value>,
     /// The last value that was compared with zero. Its own instruction may do for that.
     last_tested: Option<Value>,
+    /// The last constant that a select has made to overwrite it, with its block and its register.
+    overwritten_constant: Option<(Value, Block, VReg)>,
+    /// Whether an instruction has been taken back.
+    has_deleted: bool,
     /// The last call that a return has made its tail call.
     tail_called: Option<Value>,
     /// The block being selected.
@@ -101,6 +105,8 @@ pub fn run(dag: &mut Dag, subtarget: &Subtarget, function: &mut Function) -> Res
         constants: HashMap::default(),
         sign_extended: HashSet::default(),
         last_tested: None,
+        overwritten_constant: None,
+        has_deleted: false,
         tail_called: None,
         block: Block::ENTRY,
         epoch: 0,
@@ -115,8 +121,11 @@ pub fn run(dag: &mut Dag, subtarget: &Subtarget, function: &mut Function) -> Res
     if !s.function.info.debug.tables.records.is_empty() {
         s.translate_notes(&numbers);
     }
-    let Selector { mut aliases, refusal, .. } = s;
+    let Selector { mut aliases, refusal, has_deleted, .. } = s;
     function.rename(&mut aliases);
+    if has_deleted {
+        function.code.sweep();
+    }
 
     let (info, tables) = (&mut function.info, &mut dag.tables);
     info.header = std::mem::take(&mut dag.function);

@@ -295,7 +295,10 @@ impl Selector<'_> {
                     }
                     _ => (false, &operands[..operands.len().min(3)]),
                 };
-                let variables = sources.iter().filter(|&&source| !self.is_constant(source));
+                let needs_register = |source| {
+                    !(self.is_constant(source) || (overwrites && self.is_foldable(source)))
+                };
+                let variables = sources.iter().filter(|&&source| needs_register(source));
                 // One that lives on is copied, and the copy may be anywhere.
                 let origin = |&source: &Value| match self.origin(source, destination, depth - 1) {
                     TieMerit::Elsewhere if self.is_wanted(source) => TieMerit::Anywhere,

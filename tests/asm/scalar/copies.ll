@@ -372,3 +372,18 @@ define i64 @low_ones(i32 %n) {
 ; ASM: movq $-1, %rax
 ; ASM: bzhiq %rdi, %rax, %rax
 ; ASM: retq
+
+define i32 @two_selects_make_one_constant(i1 %c, i32 %x, i32 %y, ptr %p) {
+  %first = select i1 %c, i32 11, i32 %x
+  %second = select i1 %c, i32 11, i32 %y
+  store i32 %first, ptr %p
+  ret i32 %second
+}
+; RUN: true, 1, 2, &i32[0 => 11] -> 11
+; RUN: false, 1, 2, &i32[0 => 1] -> 2
+; ASM: movl $11, %eax
+; ASM: testb $1, %dil
+; ASM: cmovnel %eax, %esi
+; ASM: cmovel %edx, %eax
+; ASM: movl %esi, (%rcx)
+; ASM: retq

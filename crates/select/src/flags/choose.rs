@@ -106,6 +106,28 @@ impl Selector<'_> {
         merit(side) > merit(other)
     }
 
+    /// If a select just after this one makes the constant to overwrite it, makes it here instead. This
+    /// select can then read it, and overwrite its `other` side.
+    fn take_over_constant(&mut self, constant: Value, other: Value) -> Option<VReg> {
+        const MAX_DISTANCE: usize = 10;
+        let (value, block, later) = self.overwritten_constant?;
+        let is_free = !self.is_constant(other) && self.dies(other) && !self.is_foldable(other);
+        if (value, block) != (constant, self.block) || !is_free {
+            return None;
+        }
+        let function = &*self.function;
+        let between = function.code.insts.ids().rev().take(MAX_DISTANCE);
+        let maker = between
+            .take_while(|&id| !function.code.insts[id].opcode.is_call())
+            .find(|&id| function.results(&function.code.insts[id]).next() == Some(later))?;
+        self.function.delete(maker);
+        self.has_deleted = true;
+        let made = self.fresh_constant(constant);
+        self.aliases.set(later, made);
+        self.overwritten_constant = Some((value, block, made));
+        Some(made)
+    }
+
     /// `yes` if the condition that `test` emits holds, else `no`.
     pub(crate) fn move_if(
         &mut self,
@@ -115,13 +137,24 @@ impl Selector<'_> {
         test: impl FnOnce(&mut Self) -> Condition,
     ) -> VReg {
         let width = full_width(ty);
-        let keeps_yes =
-            !self.is_foldable(yes) && (self.is_foldable(no) || self.is_better_overwritten(yes, no));
-        let (kept, moved) = if keeps_yes { (yes, no) } else { (no, yes) };
-        self.bind(kept, self.destination);
-        let source = self.own_reg(kept);
-        let from =
-            if ty.is_word() { self.arg_or_load(moved, width) } else { self.arg(moved, width) };
+        let taken_over = [(yes, no), (no, yes)]
+            .into_iter()
+            .find_map(|(side, other)| Some((other, side, self.take_over_constant(side, other)?)));
+        let (moved, source, from) = if let Some((kept, moved, constant)) = taken_over {
+            (moved, self.reg(kept), Arg::reg(constant, width))
+        } else {
+            let keeps_yes = !self.is_foldable(yes)
+                && (self.is_foldable(no) || self.is_better_overwritten(yes, no));
+            let (kept, moved) = if keeps_yes { (yes, no) } else { (no, yes) };
+            self.bind(kept, self.destination);
+            let source = self.own_reg(kept);
+            if ty.is_word() && self.dag.bits_of(kept).is_some() && self.dag.optimizes() {
+                self.overwritten_constant = Some((kept, self.block, source));
+            }
+            let from =
+                if ty.is_word() { self.arg_or_load(moved, width) } else { self.arg(moved, width) };
+            (moved, source, from)
+        };
         let condition = test(self);
         self.keep_flags();
         let condition = if moved == yes { condition } else { condition.invert() };
