@@ -38,7 +38,9 @@ fn returns_alike(
     {
         return false;
     }
-    if let Some(results) = results.filter(|_| own.results.is_empty()) {
+    if let Some(results) = results
+        && own.results.is_empty()
+    {
         let is_harmless = |place| matches!(place, ArgLocation::Register(register) if !keeps(own.convention, register));
         return results.places().all(is_harmless)
             && (own_address.is_none() || own_address == result_address(callee, site.arguments));

@@ -80,6 +80,9 @@ pub fn stands_in(
     compare: InstId,
     body: Span<InstId>,
 ) -> bool {
+    if !names_compared(function, writer, compare) {
+        return false;
+    }
     let Some(draft) = decode_compare(function, compare) else { return false };
     let writer = function.decode(&function.code.insts[writer]);
     let is_exact = function.code.insts[compare].extra.tests_exact_sum
@@ -112,6 +115,7 @@ fn take_later_sum(function: &mut Function, compare: InstId, body: Span<InstId>) 
         let sum = &function.code.insts[id];
         if matches!(sum.opcode, Opcode::Native(isa::ADD | isa::LEA))
             && is_free(sum)
+            && names_compared(function, id, compare)
             && let Some(test) = decode_compare(function, compare)
             && let Some((subtraction, reading)) =
                 as_subtraction(function, &function.decode(sum), &test)
@@ -164,9 +168,16 @@ pub fn arrange_writer(
     compare: InstId,
     body: Span<InstId>,
 ) -> Option<InstId> {
+    let before = (body.start.0..compare.0).rev().take(MAX_DISTANCE).map(InstId);
+    let may_answer = |&id: &InstId| {
+        let inst = &function.code.insts[id];
+        (inst.writes_flags() || inst.opcode == Opcode::Native(isa::LEA))
+            && names_compared(function, id, compare)
+    };
+    before.clone().find(may_answer)?;
     let draft = decode_compare(function, compare)?;
     let mut in_the_way = None;
-    for id in (body.start.0..compare.0).rev().take(MAX_DISTANCE).map(InstId) {
+    for id in before {
         let inst = function.code.insts[id];
         if inst.reads_flags() {
             return None;
@@ -200,6 +211,14 @@ pub fn arrange_writer(
         return Some(id);
     }
     None
+}
+
+/// Whether the instruction has the compare's first register, as any must that stands in for it. This
+/// is much quicker to ask than what it computes.
+#[inline]
+fn names_compared(function: &Function, id: InstId, compare: InstId) -> bool {
+    let [operands, compared] = [id, compare].map(|id| function.operands(&function.code.insts[id]));
+    compared.first().is_some_and(|first| operands.iter().any(|each| each.vreg() == first.vreg()))
 }
 
 fn decode_compare(function: &Function, id: InstId) -> Option<Draft> {

@@ -24,7 +24,7 @@ pub fn returns_twice(function: &Function, inst: &Inst) -> bool {
     matches!(inst.opcode, Opcode::Call(id) if function.info.call(id).returns_twice)
 }
 
-/// The ordinary calls.
+/// The ordinary calls that return.
 struct Calls {
     /// For each instruction and one more, how many come before it.
     earlier: Vec<u32>,
@@ -39,7 +39,9 @@ impl Calls {
         for (id, block) in cfg.blocks.ids().zip(cfg.blocks.iter()) {
             for &position in values.calls(id) {
                 let (call, count) = (InstId(block.insts.start.0 + position), frequencies.len() - 1);
-                if function.is_ordinary_call(&function.code.insts[call]) {
+                let is_final = call.0 + 2 == block.insts.end.0
+                    && function.code.terminator(id).opcode == Opcode::Unreachable;
+                if !is_final && function.is_ordinary_call(&function.code.insts[call]) {
                     earlier.resize(call.index() + 1, count as u32);
                     frequencies.push(frequencies[count] + f64::from(block.frequency));
                 }
@@ -79,6 +81,9 @@ pub fn choose(function: &Function, values: &mut Values) {
         return;
     }
     let (cfg, calls) = (&function.code.cfg, Calls::new(function, values));
+    if calls.earlier.last() == Some(&0) {
+        return;
+    }
     let ranges = ValueRanges::new(function);
     let mut crossers = Vec::new();
     for index in 0..values.defined.len() {
