@@ -10,7 +10,7 @@ pub fn generate(lanes_table: &str, costs_table: &str) -> String {
     if !cpus::models().iter().map(|model| &model.words[1]).eq(&costs[0].words[2..]) {
         costs[0].fail("these are not the processors of cost-models.txt: run scripts/lane-costs");
     }
-    let mut out = String::from("&[\n");
+    let (mut out, mut jobs) = (String::from("&[\n"), Vec::new());
     for row in rows::read(lanes_table) {
         let [name, domain, lanes, forms @ ..] = &row.words[..] else {
             row.fail("expected a mnemonic, a domain, lanes and forms")
@@ -39,10 +39,13 @@ pub fn generate(lanes_table: &str, costs_table: &str) -> String {
                 row.fail(format!("form `{form}` has no costs: run scripts/lane-costs"))
             };
             let timings: Vec<_> = cost.words[2..].iter().map(|cell| timing(cost, cell)).collect();
+            let own = (lanes.clone(), form.clone());
+            let job = jobs.iter().position(|other| *other == own).unwrap_or(jobs.len());
+            jobs.push(own);
             writeln!(
                 out,
                 "LaneForm {{ op: crate::{}, lanes: {lanes}, width: Width::{width}, \
-                 last: LastOperand::{last}, is_float: {is_float}, timings: [{}] }},",
+                 last: LastOperand::{last}, is_float: {is_float}, job: {job}, timings: [{}] }},",
                 name.to_uppercase(),
                 timings.join(", ")
             )

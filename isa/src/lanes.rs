@@ -27,6 +27,8 @@ pub struct LaneForm {
     pub width: Width,
     pub last: LastOperand,
     pub is_float: bool,
+    /// The position in its table of the first form that does just the same.
+    pub job: u8,
     timings: [Timing; Cpu::ALL.len()],
 }
 
@@ -157,7 +159,7 @@ impl LaneForm {
 
     /// Where the byte at a place in the whole register comes from. `control` is the value of the
     /// operand that [`Lanes::control_operand`] names, if there is one.
-    #[inline]
+    #[inline(always)]
     pub const fn route(&self, at: u8, immediate: u8, control: &[u8]) -> Route {
         let width = self.width.bytes() as u8;
         if at < width { self.lanes.route(width, at, immediate, control) } else { Route::Zero }
@@ -236,7 +238,7 @@ impl Lanes {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     const fn route(self, width: u8, at: u8, immediate: u8, control: &[u8]) -> Route {
         const fn byte(operand: u8, index: u8) -> Route {
             Route::Byte { operand, index }

@@ -1,6 +1,7 @@
 //! A shuffle as the origin of each byte of a register.
 
 use smallvec::SmallVec;
+use std::hash::{Hash, Hasher};
 use std::{array, fmt};
 use wide::bytemuck::cast;
 use wide::{i16x16, u16x16};
@@ -45,8 +46,15 @@ impl fmt::Debug for Byte {
 }
 
 /// The bytes of a ymm register. An xmm value leaves the upper sixteen free.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Map(pub [Byte; 32]);
+
+/// Byte by byte would be eight times the work.
+impl Hash for Map {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(&cast::<_, [u8; 64]>(self.0.map(|byte| byte.0)));
+    }
+}
 
 /// A sorted set of numbers: values, or halves of values.
 pub(crate) type Set = SmallVec<[usize; 8]>;
@@ -100,6 +108,19 @@ impl Map {
     /// The halves, numbered two to a value, that one half of the result reads.
     pub(crate) fn halves_read(&self, half: usize) -> Set {
         blocks_read([self.bytes_of(half)], 16)
+    }
+
+    /// One byte for each: 32 times the position of its value among `values`, plus its index. A zero
+    /// or a free byte becomes the code that is given for it.
+    pub(crate) fn encoded(&self, values: &[usize], zero: u8, free: u8) -> [u8; 32] {
+        let mut codes = self.0.map(|byte| if byte == Byte::ZERO { zero } else { free });
+        for (position, &value) in (0u8..).zip(values) {
+            for (code, Byte(byte)) in codes.iter_mut().zip(self.0) {
+                let own = 32 * position + (byte % 32) as u8;
+                *code = if byte / 32 == value as u16 { own } else { *code };
+            }
+        }
+        codes
     }
 
     fn bytes_of(&self, half: usize) -> &[Byte; 16] {

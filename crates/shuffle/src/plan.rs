@@ -3,6 +3,7 @@
 use crate::Cost;
 use faro_isa::{LaneForm, Width};
 use smallvec::SmallVec;
+use wide::u8x32;
 
 /// The position of a step in its plan.
 pub type StepId = u16;
@@ -64,7 +65,8 @@ impl Control {
     /// Makes it serve as `other` too, if the two agree wherever both are needed.
     fn absorb(&mut self, other: &Control) -> bool {
         let both = self.needed & other.needed;
-        let agree = (0..32).all(|at| both >> at & 1 == 0 || self.bytes[at] == other.bytes[at]);
+        let agree =
+            both & !u8x32::from(self.bytes).simd_eq(u8x32::from(other.bytes)).to_bitmask() == 0;
         if agree {
             self.bytes = std::array::from_fn(|at| self.bytes[at] | other.bytes[at]);
             self.needed |= other.needed;
@@ -107,6 +109,11 @@ impl Step {
 }
 
 impl Plan {
+    /// With room for most plans of one value.
+    pub(crate) fn with_room() -> Plan {
+        Plan { entries: Vec::with_capacity(12), cost: Cost::NONE }
+    }
+
     /// Each comes after its operands.
     pub fn steps(&self) -> impl ExactSizeIterator<Item = &Step> {
         self.entries.iter().map(|entry| &entry.step)
@@ -138,11 +145,14 @@ impl Plan {
 
     /// Adds a step, or finds one that does as well.
     pub(crate) fn add(&mut self, step: Step, own: Cost) -> StepId {
-        let same = self.entries.iter_mut().position(|entry| match (&mut entry.step, &step) {
-            (Step::Control(old), Step::Control(new)) => old.absorb(new),
-            (old, new) => old == new,
-        });
-        same.unwrap_or_else(|| {
+        // An equal step comes after its operands too.
+        let start = step.operands().iter().max().map_or(0, |&last| usize::from(last) + 1);
+        let same =
+            self.entries[start..].iter_mut().position(|entry| match (&mut entry.step, &step) {
+                (Step::Control(old), Step::Control(new)) => old.absorb(new),
+                (old, new) => old == new,
+            });
+        same.map(|found| start + found).unwrap_or_else(|| {
             let waits = step.operands().iter().map(|&id| self.entries[usize::from(id)].ready);
             let ready = waits.max().unwrap_or(0) + own.latency;
             self.cost = self.cost.beside(Cost { work: own.work, latency: ready });

@@ -4,7 +4,7 @@ use crate::check::{Held, Mismatch, check, evaluate};
 use crate::graph::{Candidate, Folds};
 use crate::tuned::Tuned;
 use crate::{Effort, Graph, Plan, StepId, Tuning, chains, network};
-use hashbrown::hash_map::{Entry, HashMap};
+use hashbrown::hash_map::{EntryRef, HashMap};
 use rustc_hash::FxBuildHasher;
 use std::rc::Rc;
 
@@ -16,7 +16,7 @@ const REMEMBERED_STEPS: usize = 1 << 14;
 pub struct Planner {
     tuned: HashMap<Tuning, Tuned, FxBuildHasher>,
     /// Unrolled and inlined code asks the same again and again.
-    solved: HashMap<(Graph, Tuning), Rc<Solution>, FxBuildHasher>,
+    solved: HashMap<Tuning, HashMap<Graph, Rc<Solution>, FxBuildHasher>, FxBuildHasher>,
     solved_steps: usize,
 }
 
@@ -42,9 +42,9 @@ impl Planner {
             self.solved.clear();
             self.solved_steps = 0;
         }
-        let solution = match self.solved.entry((request.clone(), tuning)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
+        let solution = match self.solved.entry(tuning).or_default().entry_ref(request) {
+            EntryRef::Occupied(known) => known.into_mut(),
+            EntryRef::Vacant(new) => {
                 let tuned = self.tuned.entry(tuning).or_insert_with(|| Tuned::new(tuning));
                 let solution = solve(tuned, request)?;
                 self.solved_steps += solution.plan.steps().len();

@@ -2,7 +2,7 @@
 
 use crate::check::evaluate;
 use crate::plan::{Binding, Part};
-use crate::search::{MAX_SOURCES, Menu, Problem};
+use crate::search::{Costs, MAX_SOURCES, Menu, Problem};
 use crate::{Byte, Cost, Effort, Graph, Map, Plan, StepId, Tuning, avx512, split};
 use hashbrown::HashMap;
 use rustc_hash::FxBuildHasher;
@@ -18,6 +18,7 @@ pub(crate) struct Tuned {
     avx512_menu: Option<Rc<[avx512::Choice]>>,
     pub effort: Effort,
     known: HashMap<Problem, Rc<Part>, FxBuildHasher>,
+    costs: Costs,
 }
 
 impl Tuned {
@@ -27,6 +28,7 @@ impl Tuned {
             avx512_menu: avx512::menu(tuning),
             effort: tuning.effort,
             known: HashMap::default(),
+            costs: Costs::default(),
         }
     }
 
@@ -97,7 +99,7 @@ impl Tuned {
         if self.known.len() >= REMEMBERED {
             self.known.clear();
         }
-        let solve = |problem: &Problem| problem.solve(&self.menu, self.effort);
+        let solve = |problem: &Problem| problem.solve(&self.menu, self.effort, &mut self.costs);
         self.known.entry(problem).or_insert_with_key(solve).clone()
     }
 

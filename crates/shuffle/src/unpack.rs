@@ -1,7 +1,8 @@
 //! Rewrites nodes as unpacks of simpler ones.
 
+use crate::search::Pattern;
 use crate::{Byte, Graph, Map};
-use faro_isa::{LANE_FORMS, Lanes, Route, Side, Width};
+use faro_isa::{Route, Side};
 
 /// Makes a node with no sibling an unpack of two simpler ones, if it can be.
 pub(crate) fn unpack_alone(graph: &mut Graph, node: usize) -> bool {
@@ -14,11 +15,8 @@ pub(crate) fn unpack(graph: &mut Graph, nodes: &[usize], size: u8) -> Option<[us
     let mut operands = [Map::FREE; 2];
     let mut results = [Map::FREE; 2];
     for ((&node, side), result) in nodes.iter().zip([Side::Low, Side::High]).zip(&mut results) {
-        let mut forms = LANE_FORMS.iter();
-        let form = forms
-            .find(|form| form.lanes == Lanes::Unpack(size, side) && form.width == Width::B256)?;
-        for at in 0..32 {
-            let route = form.route(at as u8, 0, &[]);
+        let pattern = Pattern::of_unpack(size, side);
+        for (at, &route) in pattern.routes.iter().enumerate() {
             let (byte, Route::Byte { operand, index }) = (graph.map(node).0[at], route) else {
                 return None;
             };

@@ -6,6 +6,7 @@
 use super::Setting;
 use super::menu::InstructionChoices;
 use super::merges::blend_mask;
+use super::pattern::Pattern;
 use super::permutes::blocks_read;
 use super::want::{HIGH_HALF, LOW_HALF, Profile, SOURCE, WantedBytes, elements_touched, repeated};
 use crate::{Cost, Source};
@@ -95,8 +96,13 @@ impl Guess<'_> {
         let is_pure =
             |places: u32| is_one_way(places) && (p.data & places == 0 || self.zeros & places == 0);
         let mut best: Option<Cost> = None;
-        for &(indices, [first, second], cost) in patterns {
-            let astray = p.want.differs(&indices, compared) | !(first | second);
+        // One byte rules out most patterns.
+        let last = p.data.ilog2() as usize;
+        let is_near =
+            |pattern: &Pattern| (pattern.indices.0[last] ^ p.want.0[last]) & compared == 0;
+        for &(pattern, cost) in patterns.iter().filter(|(pattern, _)| is_near(pattern)) {
+            let [first, second] = pattern.operands;
+            let astray = p.want.differs(&pattern.indices, compared) | !(first | second);
             if p.data & astray == 0 && is_pure(first) && is_pure(second) {
                 let needs_zero = self.zeros & (first | second) != 0;
                 let cost = cost.then(if needs_zero { self.setting.menu.zero } else { Cost::NONE });

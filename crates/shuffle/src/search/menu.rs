@@ -1,8 +1,8 @@
 //! The instructions on the menu for one tuning, each at its price.
 
-use super::want::WantedBytes;
+use super::pattern::{PATTERNS, Pattern};
 use crate::{Cost, LoopContext, Tuning};
-use faro_isa::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Route, Side, Width};
+use faro_isa::{LANE_FORMS, LaneForm, Lanes, LastOperand, Reach, Side, Width};
 
 /// Enough to break a tie toward an instruction of the data's own domain, and no more.
 const OTHER_DOMAIN: u32 = 2;
@@ -19,29 +19,23 @@ const MASKING: Cost = Cost::work(345);
 /// A constant that is made before its loop only takes up a register.
 const HOISTED: Cost = Cost::work(50);
 
+#[derive(Clone, Copy)]
 pub struct InstructionChoice {
     pub form: &'static LaneForm,
     pub cost: Cost,
     /// For an instruction with no immediate and no control.
-    pub pattern: Option<Pattern>,
-}
-
-/// The one thing that an instruction does.
-pub struct Pattern {
-    pub routes: [Route; 32],
-    /// The index in its operand of each byte.
-    pub indices: WantedBytes,
-    /// The places that each operand fills. The others are zero.
-    pub operands: [u32; 2],
+    pub pattern: Option<&'static Pattern>,
 }
 
 /// The choices at one width, and the prices that estimates are made of.
 pub struct InstructionChoices {
     pub all: Vec<InstructionChoice>,
-    /// The indices, operands and whole price of each pattern on registers that stays in its halves.
-    pub in_lane: Vec<(WantedBytes, [u32; 2], Cost)>,
+    /// Those of `all` that merge two sides in place.
+    pub merges: Vec<InstructionChoice>,
+    /// Each pattern on registers that stays in its halves, with its whole price.
+    pub in_lane: Vec<(&'static Pattern, Cost)>,
     /// The same for the other patterns.
-    pub crossing: Vec<(WantedBytes, [u32; 2], Cost)>,
+    pub crossing: Vec<(&'static Pattern, Cost)>,
     /// An in-lane shuffle with an immediate.
     pub shuffle: Cost,
     pub blend_dwords: Cost,
@@ -104,21 +98,28 @@ impl Menu {
     }
 }
 
+impl InstructionChoice {
+    pub fn is_merge(&self) -> bool {
+        matches!(self.form.lanes, Lanes::Blend(_) | Lanes::BlendBytes | Lanes::Or)
+    }
+}
+
 impl InstructionChoices {
     /// Of forms that do the same, only the cheapest is on the menu.
     fn new(tuning: Tuning, width: Width, control: Cost) -> InstructionChoices {
-        let mut all: Vec<InstructionChoice> = Vec::new();
-        for form in LANE_FORMS.iter().filter(|form| form.width == width) {
-            let cost = cost_of(form, tuning);
-            let does_the_same = |instruction: &&mut InstructionChoice| {
-                (instruction.form.lanes, instruction.form.last) == (form.lanes, form.last)
-            };
-            match all.iter_mut().find(does_the_same) {
-                Some(same) if cost.total() < same.cost.total() => {
-                    (same.form, same.cost) = (form, cost)
-                }
-                Some(_) => {}
-                None => all.push(InstructionChoice { form, cost, pattern: Pattern::of(form) }),
+        let mut all: Vec<InstructionChoice> = Vec::with_capacity(LANE_FORMS.len());
+        let mut positions = [0; LANE_FORMS.len()];
+        for (number, form) in LANE_FORMS.iter().enumerate().filter(|(_, form)| form.width == width)
+        {
+            let pattern = PATTERNS[number].as_ref();
+            let own = InstructionChoice { form, cost: cost_of(form, tuning), pattern };
+            if usize::from(form.job) == number {
+                positions[number] = all.len();
+                all.push(own);
+            } else if let same = &mut all[positions[usize::from(form.job)]]
+                && own.cost.total() < same.cost.total()
+            {
+                *same = own;
             }
         }
         let price = |lanes| in_registers(&all, lanes);
@@ -127,17 +128,13 @@ impl InstructionChoices {
         for InstructionChoice { form, cost, pattern } in
             all.iter().filter(|instruction| instruction.form.last == LastOperand::Vector)
         {
-            let Some(Pattern { indices, operands, .. }) = *pattern else { continue };
-            let crosses =
-                (operands[0] | operands[1]) & indices.differs(&WantedBytes::PLACES, 16) != 0;
+            let Some(pattern) = *pattern else { continue };
             let clearing = if matches!(form.lanes, Lanes::Pack(_)) { and } else { Cost::NONE };
-            if crosses { &mut crossing } else { &mut in_lane }.push((
-                indices,
-                operands,
-                clearing.then(*cost),
-            ));
+            let list = if pattern.crosses { &mut crossing } else { &mut in_lane };
+            list.push((pattern, clearing.then(*cost)));
         }
         InstructionChoices {
+            merges: all.iter().copied().filter(InstructionChoice::is_merge).collect(),
             in_lane,
             crossing,
             and,
@@ -152,28 +149,10 @@ impl InstructionChoices {
     }
 }
 
-impl Pattern {
-    fn of(form: &LaneForm) -> Option<Pattern> {
-        let lanes = form.lanes;
-        if lanes.has_immediate() || lanes.control_operand().is_some() || lanes == Lanes::Or {
-            return None;
-        }
-        let routes = std::array::from_fn(|at| form.route(at as u8, 0, &[]));
-        let (mut indices, mut operands) = (WantedBytes::FREE, [0; 2]);
-        for (at, route) in routes.iter().enumerate() {
-            if let Route::Byte { operand, index } | Route::Narrowed { operand, index } = *route {
-                indices.0[at] = index;
-                operands[usize::from(operand)] |= 1 << at;
-            }
-        }
-        Some(Pattern { routes, indices, operands })
-    }
-}
-
 fn price(choices: &[InstructionChoice], lanes: Lanes, last: LastOperand) -> Cost {
     let instruction = choices
         .iter()
-        .find(|instruction| (instruction.form.lanes, instruction.form.last) == (lanes, last));
+        .find(|instruction| instruction.form.last == last && instruction.form.lanes == lanes);
     instruction.expect("lanes.txt has the forms that estimates rest on").cost
 }
 

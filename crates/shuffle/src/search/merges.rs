@@ -47,7 +47,7 @@ impl<'a> Moves<'a, '_> {
     fn merge(&mut self, choices: &'a InstructionChoices, side: u32) {
         let p = self.profile;
         let (first, second) = (p.data & !side, if side == 0 { self.zeros() } else { side });
-        let blends = choices.all.iter().filter_map(|instruction| match instruction.form.lanes {
+        let blends = choices.merges.iter().filter_map(|instruction| match instruction.form.lanes {
             Lanes::Blend(size) => Some((instruction, size, blend_mask(first, second, size)?)),
             _ => None,
         });
@@ -68,7 +68,7 @@ impl<'a> Moves<'a, '_> {
                 None,
             );
         } else if side != 0 {
-            for instruction in &choices.all {
+            for instruction in &choices.merges {
                 match instruction.form.lanes {
                     Lanes::Or => self.or(instruction, first, second),
                     Lanes::BlendBytes => {

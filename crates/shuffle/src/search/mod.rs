@@ -9,16 +9,18 @@ mod estimate;
 mod menu;
 mod merges;
 mod moves;
+mod pattern;
 mod permutes;
 mod want;
 
 pub(crate) use menu::{Menu, cost_of};
+pub(crate) use pattern::Pattern;
 pub(crate) use want::MAX_SOURCES;
 
 use crate::plan::{Binding, Part};
-use crate::{Byte, Cost, Effort, Graph, Map, Plan, Source, Step};
+use crate::{Cost, Effort, Graph, Map, Plan, Source, Step};
 use hashbrown::HashMap;
-use moves::{Input, Move};
+use moves::{CHEAPEST_STEP, Input, Move};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -49,30 +51,33 @@ impl Problem {
                 other => other,
             };
         }
-        let code = |byte: Byte| match byte.origin() {
-            Some((value, index)) => {
-                (32 * values.iter().take_while(|&&other| other != value).count() + index) as u8
-            }
-            None if byte == Byte::ZERO => ZERO,
-            None => FREE,
-        };
-        Problem { want: WantedBytes(map.0.map(code)), sources }
+        Problem { want: WantedBytes(map.encoded(values, ZERO, FREE)), sources }
     }
 
     /// Roughly what [`Problem::solve`] would cost, at a small part of its effort.
     pub fn estimate(&self, menu: &Menu) -> Cost {
-        estimate::estimate(&Setting { menu, sources: &self.sources }, &self.want)
+        estimate::estimate(&self.setting(menu), &self.want)
     }
 
-    pub fn solve(&self, menu: &Menu, effort: Effort) -> Rc<Part> {
+    /// `costs` is only room to work in.
+    pub fn solve(&self, menu: &Menu, effort: Effort, costs: &mut Costs) -> Rc<Part> {
+        costs.0.clear();
         let mut search = Search {
-            setting: &Setting { menu, sources: &self.sources },
+            setting: &self.setting(menu),
             solved: HashMap::default(),
+            costs,
             steps_left: if effort == Effort::Quick { 0 } else { STEPS },
         };
         search.solve(&self.want, 0)
     }
+
+    fn setting<'a>(&'a self, menu: &'a Menu) -> Setting<'a> {
+        Setting { menu, sources: &self.sources }
+    }
 }
+
+#[derive(Default)]
+pub(crate) struct Costs(HashMap<WantedBytes, Cost, FxBuildHasher>);
 
 /// What holds for every want of one search.
 struct Setting<'a> {
@@ -104,6 +109,8 @@ impl Setting<'_> {
 struct Search<'a> {
     setting: &'a Setting<'a>,
     solved: HashMap<WantedBytes, Rc<Part>, FxBuildHasher>,
+    /// The cost of each want that is solved, and otherwise its estimate.
+    costs: &'a mut Costs,
     steps_left: usize,
 }
 
@@ -119,12 +126,13 @@ impl Search<'_> {
         let profile = Profile::of(want);
         let mut moves = moves::list(self.setting, &profile);
         if depth >= FREE_DEPTH {
-            let is_simpler = |operand: &WantedBytes| Profile::of(operand).rank() < profile.rank();
+            let rank = profile.rank();
+            let is_simpler = |operand: &WantedBytes| Profile::of(operand).rank() < rank;
             moves.retain(|next| next.is_complete || next.wants().all(is_simpler));
         }
+        let beam = BEAM.get(depth).copied().filter(|_| self.steps_left > 0).unwrap_or(1);
         let mut best: Option<Part> = None;
-        let beam = BEAM.get(depth).copied().unwrap_or(1);
-        for (estimate, next) in self.by_promise(&moves).into_iter().take(beam) {
+        for (estimate, next) in self.most_promising(&moves, beam) {
             let bound = best.as_ref().map_or(u32::MAX, |best| best.plan.cost().total());
             if best.is_some() && (self.steps_left == 0 || estimate >= bound) {
                 break;
@@ -134,49 +142,72 @@ impl Search<'_> {
         let best =
             Rc::new(best.unwrap_or_else(|| unreachable!("no move lowers the rank of {want:?}")));
         self.solved.insert(*want, best.clone());
+        self.costs.0.insert(*want, best.plan.cost());
         best
     }
 
-    /// The moves with their estimates, the lowest first and otherwise in the table's order.
-    fn by_promise<'m>(&self, moves: &'m [Move<'m>]) -> Vec<(u32, &'m Move<'m>)> {
-        let operand = |want: &WantedBytes| match self.solved.get(want) {
-            Some(known) => known.plan.cost(),
-            None => estimate::estimate(self.setting, want),
-        };
-        let estimate = |next: &Move| {
-            let costs: SmallVec<[(&WantedBytes, Cost); 2]> =
-                next.wants().map(|want| (want, operand(want))).collect();
-            let mut cost = costs.iter().fold(Cost::NONE, |all, &(_, cost)| all.beside(cost));
-            let menu = self.setting.menu;
-            if let [(first, a), (second, b)] = costs[..]
-                && a.work.min(b.work) >= menu.narrow.look_up.work
-                && first.moves_like(second)
-            {
-                cost.work -= menu.control.work;
+    /// At most `count` moves with their estimates: the lowest first, and otherwise in the table's order.
+    fn most_promising<'m>(
+        &mut self,
+        moves: &'m [Move<'m>],
+        count: usize,
+    ) -> SmallVec<[(u32, &'m Move<'m>); 8]> {
+        let mut ranked = SmallVec::<[(u32, &Move); 8]>::new();
+        let mut bound = u32::MAX;
+        for next in moves {
+            if let Some(estimate) = self.estimate(next, bound) {
+                ranked.insert(
+                    ranked.partition_point(|&(other, _)| other <= estimate),
+                    (estimate, next),
+                );
+                ranked.truncate(count);
+                bound = ranked.get(count - 1).map_or(bound, |&(worst, _)| worst);
             }
-            cost.then(next.cost)
-        };
-        let mut ranked: Vec<_> = moves.iter().map(|next| (estimate(next).total(), next)).collect();
-        ranked.sort_by_key(|&(estimate, _)| estimate);
+        }
         ranked
+    }
+
+    /// What a move and its operands will cost, unless that is `bound` or more.
+    fn estimate(&mut self, next: &Move, bound: u32) -> Option<u32> {
+        let mut operands = SmallVec::<[(&WantedBytes, Cost); 2]>::new();
+        let (menu, mut cost) = (self.setting.menu, Cost::NONE);
+        let least = if next.is_complete { 0 } else { CHEAPEST_STEP };
+        for want in next.wants() {
+            if next.cost.total() + cost.total().max(least) >= bound {
+                return None;
+            }
+            let guess = || estimate::estimate(self.setting, want);
+            let own = *self.costs.0.entry(*want).or_insert_with(guess);
+            cost = cost.beside(own);
+            operands.push((want, own));
+        }
+        if let [(first, a), (second, b)] = operands[..]
+            && a.work.min(b.work) >= menu.narrow.look_up.work
+            && first.moves_like(second)
+        {
+            cost.work -= menu.control.work;
+        }
+        Some(cost.then(next.cost).total()).filter(|&total| total < bound)
     }
 
     /// Solves the operands of a move, unless that costs `bound` or more.
     fn follow(&mut self, next: &Move, depth: usize, bound: u32) -> Option<Part> {
-        let mut plan = Plan::default();
+        let mut plan = Plan::with_room();
         let mut operands = [0; 3];
+        let rest = bound.saturating_sub(next.instruction.cost.total());
         for (at, input) in next.inputs.iter().enumerate() {
             operands[at] = match *input {
-                Input::Wanted(ref want) => {
-                    plan.append(&self.solve(want, depth + 1), Binding::Source)
-                }
+                Input::Wanted(ref want) => match self.setting.ready_made(want) {
+                    Some((step, cost)) => plan.add(step, cost),
+                    None => plan.append(&self.solve(want, depth + 1), Binding::Source),
+                },
                 Input::Repeat => operands[0],
                 Input::Control(control) => {
                     plan.add(Step::Control(control), self.setting.menu.control)
                 }
                 Input::Given(step) => plan.add(step, Cost::NONE),
             };
-            if plan.cost().work + next.instruction.cost.work >= bound {
+            if plan.cost().total() >= rest {
                 return None;
             }
         }

@@ -4,7 +4,8 @@
 //! the instruction does a part of the want's work.
 
 use super::Setting;
-use super::menu::{InstructionChoice, Pattern};
+use super::menu::InstructionChoice;
+use super::pattern::Pattern;
 use super::want::{
     HIGH_HALF, LOW_HALF, Profile, WantedBytes, ZERO, elements_touched, places, repeated,
 };
@@ -13,13 +14,15 @@ use faro_isa::{Lanes, LastOperand, Reach, Route, Side};
 use smallvec::SmallVec;
 
 /// No instruction costs less, so a move with an operand still to make costs at least this more.
-const CHEAPEST_STEP: u32 = 125;
+pub const CHEAPEST_STEP: u32 = 125;
+
+type Inputs = SmallVec<[Input; 3]>;
 
 pub struct Move<'a> {
     pub instruction: &'a InstructionChoice,
     pub immediate: u8,
     /// In Intel order.
-    pub inputs: SmallVec<[Input; 3]>,
+    pub inputs: Inputs,
     /// With its control, but none of its other operands.
     pub cost: Cost,
     /// Whether every operand is at hand.
@@ -57,12 +60,10 @@ pub(super) fn list<'a>(setting: &'a Setting, profile: &Profile) -> Vec<Move<'a>>
     let mut moves = Moves { setting, profile, list: Vec::with_capacity(24), bound: u32::MAX };
     let choices = setting.menu.choices(profile.width());
     let mut is_merged = false;
-    for instruction in choices
-        .all
-        .iter()
-        .filter(|instruction| setting.could_supply(profile, instruction.form.last))
-    {
-        if matches!(instruction.form.lanes, Lanes::Blend(_) | Lanes::BlendBytes | Lanes::Or) {
+    let kinds = [LastOperand::Vector, LastOperand::Memory, LastOperand::Gpr];
+    let is_supplied = kinds.map(|last| setting.could_supply(profile, last));
+    for instruction in choices.all.iter().filter(|choice| is_supplied[choice.form.last as usize]) {
+        if instruction.is_merge() {
             if !std::mem::replace(&mut is_merged, true) {
                 moves.merges(choices);
             }
@@ -125,7 +126,7 @@ impl<'a> Moves<'a, '_> {
         if instruction.cost.total() >= self.bound {
             return;
         }
-        match (instruction.form.lanes, &instruction.pattern) {
+        match (instruction.form.lanes, instruction.pattern) {
             (_, Some(pattern)) => self.fixed(instruction, pattern),
             (Lanes::Permute(size, reach), _) => self.permute(instruction, size, reach),
             (Lanes::Shuffle(size), _) => self.permute(instruction, size, Reach::Half),
@@ -157,8 +158,8 @@ impl<'a> Moves<'a, '_> {
         control: Option<Control>,
     ) {
         let form = instruction.form;
-        let mut inputs: SmallVec<[Input; 3]> =
-            wants.iter().map(|&want| Input::Wanted(want)).collect();
+        let mut inputs = Inputs::new();
+        wants.iter().for_each(|&want| inputs.push(Input::Wanted(want)));
         if form.last != LastOperand::Vector {
             let last = wants.len() - 1;
             let Some(step) =
@@ -168,13 +169,13 @@ impl<'a> Moves<'a, '_> {
             };
             inputs[last] = Input::Given(step);
         } else if let [first, second] = wants
-            && !matches!(form.lanes, Lanes::Blend(_) | Lanes::BlendBytes | Lanes::Or)
+            && !instruction.is_merge()
             && let Some(both) = first.union(second)
         {
             self.add(
                 instruction,
                 immediate,
-                [Input::Wanted(both), Input::Repeat].into_iter().collect(),
+                Inputs::from_slice(&[Input::Wanted(both), Input::Repeat]),
                 control,
             );
             if both == *first || both == *second {
@@ -188,7 +189,7 @@ impl<'a> Moves<'a, '_> {
         &mut self,
         instruction: &'a InstructionChoice,
         immediate: u8,
-        mut inputs: SmallVec<[Input; 3]>,
+        mut inputs: Inputs,
         control: Option<Control>,
     ) {
         let mut cost = instruction.cost;
@@ -255,9 +256,16 @@ impl<'a> Moves<'a, '_> {
         // some bits of that place.
         let astray = |ignored: u8| p.data & p.want.differs(&pattern.indices, 15 & !ignored);
         let helps = match instruction.form.lanes {
-            _ if instruction.form.last != LastOperand::Vector => true,
+            _ if instruction.form.last != LastOperand::Vector => {
+                let offset = p
+                    .first(p.data)
+                    .wrapping_sub(pattern.indices.0[p.data.trailing_zeros() as usize]);
+                p.data & p.want.differs(&pattern.indices.plus(offset), !0) == 0
+            }
             Lanes::Lowest(_) => p.zero & !filled != 0,
-            Lanes::Broadcast(_) => p.crossing != 0 || astray(0) == 0,
+            Lanes::Broadcast(size) => {
+                (p.crossing != 0 || astray(0) == 0) && (size > 8 || p.want.repeats_in_quads())
+            }
             Lanes::Duplicate(..) => astray(0) == 0,
             Lanes::Extend(..) => self.zeros() & !filled != 0 || astray(0) == 0,
             Lanes::Pack(size) => p.grain <= size && astray(size) == 0,
@@ -336,7 +344,14 @@ impl<'a> Moves<'a, '_> {
     fn insert(&mut self, instruction: &'a InstructionChoice, size: u8) {
         for &source in self.profile.sources.iter().rev() {
             let is_alone = source == self.profile.data && self.zeros() == 0 && source & 1 != 0;
-            if !is_alone && elements_touched(source, size).count_ones() == u32::from(size) {
+            let is_register = matches!(
+                self.setting.source_of(self.profile.first(source)),
+                Source::Register { .. }
+            );
+            if !is_alone
+                && !is_register
+                && elements_touched(source, size).count_ones() == u32::from(size)
+            {
                 self.pull_with(instruction, source.trailing_zeros() as u8 / size);
             }
         }

@@ -121,15 +121,28 @@ impl Grid {
         if self.is_shared { repeated(element, 16) } else { element }
     }
 
-    fn read(self, want: &WantedBytes, cell: usize) -> Cell {
-        let bytes = places(self.places(cell)).map(|at| want.0[at]);
-        Cell(bytes.fold(u64::MAX, |cell, byte| cell << 8 | u64::from(byte)))
+    /// The word that a cell lies in, its lowest bit there, and a mask of as many bits as it has.
+    fn position(self, cell: usize) -> (usize, usize, u64) {
+        let start = cell * usize::from(self.size);
+        (start / 8, start % 8 * 8, u64::MAX >> (64 - 8 * self.size))
     }
 
+    fn read(self, want: &WantedBytes, cell: usize) -> Cell {
+        let (word, shift, mask) = self.position(cell);
+        let element = |word: usize| u64::from_le_bytes(want.0.as_chunks().0[word]) >> shift | !mask;
+        Cell(element(word) & if self.is_shared { element(word + 2).rotate_left(32) } else { !0 })
+    }
+
+    /// The cell must be free.
     fn write(self, want: &mut WantedBytes, cell: usize, Cell(bytes): Cell) {
-        let count = self.places(cell).count_ones() as usize;
-        for (at, &byte) in places(self.places(cell)).zip(&bytes.to_be_bytes()[8 - count..]) {
-            want.0[at] = byte;
+        let (word, shift, mask) = self.position(cell);
+        let mut put = |word: usize, element: u64| {
+            let own = &mut want.0.as_chunks_mut().0[word];
+            *own = (u64::from_le_bytes(*own) & !((!element & mask) << shift)).to_le_bytes();
+        };
+        put(word, bytes);
+        if self.is_shared {
+            put(word + 2, bytes >> 32);
         }
     }
 

@@ -3,6 +3,7 @@
 
 use faro_isa::Width;
 use smallvec::SmallVec;
+use std::hash::{Hash, Hasher};
 use wide::bytemuck::cast;
 use wide::{u8x32, u64x4};
 
@@ -17,8 +18,15 @@ pub const LOW_HALF: u32 = 0xffff;
 pub const HIGH_HALF: u32 = !LOW_HALF;
 
 /// What a register has to hold.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct WantedBytes(pub [u8; 32]);
+
+impl Hash for WantedBytes {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(&self.0);
+    }
+}
 
 /// The places in a mask, from the lowest.
 pub fn places(mut mask: u32) -> impl Iterator<Item = usize> {
@@ -66,9 +74,12 @@ impl WantedBytes {
     /// Counts up from `first`, and starts again after each `period` places.
     #[inline]
     pub fn run(first: u8, period: u8) -> WantedBytes {
-        WantedBytes::of(
-            (WantedBytes::PLACES.vector() & u8x32::splat(period - 1)) + u8x32::splat(first),
-        )
+        WantedBytes::of(WantedBytes::PLACES.vector() & u8x32::splat(period - 1)).plus(first)
+    }
+
+    #[inline]
+    pub fn plus(&self, offset: u8) -> WantedBytes {
+        WantedBytes::of(self.vector() + u8x32::splat(offset))
     }
 
     #[inline]
@@ -133,6 +144,14 @@ impl WantedBytes {
         let (a, b, free) = (self.vector(), other.vector(), u8x32::splat(FREE));
         let agree = a.simd_eq(b) | a.simd_eq(free) | b.simd_eq(free);
         (agree.to_bitmask() == u32::MAX).then(|| WantedBytes::of(a & b))
+    }
+
+    /// Whether its four quadwords differ only where they are free.
+    pub fn repeats_in_quads(&self) -> bool {
+        self.union(&self.with_halves_swapped()).is_some_and(|half| {
+            let [first, second, ..]: [u64; 4] = cast(half.0);
+            half.union(&WantedBytes(cast([second, first, second, first]))).is_some()
+        })
     }
 
     /// Whether one control could make both, each from its own source.

@@ -17,8 +17,11 @@ pub fn moved_operands(dag: &Dag, value: Value) -> Option<&[Value]> {
         (Op::Shl | Op::Shr(Sign::Unsigned), &[_, count]) => dag
             .bits_of(count)
             .is_some_and(|count| count.is_multiple_of(8) && count < ty.bits().into()),
-        (Op::And, &[_, mask]) if dag.op(mask).kind() == Kind::Constant => (0..ty.bytes() as usize)
-            .all(|at| matches!(constant_byte(dag, mask, at), Some(0 | 0xff))),
+        (Op::And, &[_, mask]) if dag.op(mask).kind() == Kind::Constant => {
+            let distinct =
+                if dag.bits_of(mask).is_some() { ty.element() } else { ty }.bytes() as usize;
+            (0..distinct).all(|at| matches!(constant_byte(dag, mask, at), Some(0 | 0xff)))
+        }
         _ => false,
     };
     moves_bytes.then(|| &dag.operands(value)[..1])
@@ -33,23 +36,33 @@ pub fn map(
 ) -> Map {
     let (ty, (op, operands)) = (dag.ty(value), dag.view(value));
     let size = ty.element().bytes() as usize;
-    let count = || dag.bits_of(operands[1]).map_or(0, |bits| bits as usize / 8);
-    let mut origin = |at: usize| match op {
-        _ if at >= ty.bytes() as usize => Byte::FREE,
-        Op::Shuffle(id) => match dag.mask(id)[at >> size.ilog2()] {
-            Lane::From { source, index } => {
-                byte(at, source.into(), usize::from(index) * size + (at & (size - 1)))
-            }
-            Lane::Zero => Byte::ZERO,
-            Lane::Undef | Lane::Poison => Byte::FREE,
-        },
-        Op::Shl if at % size >= count() => byte(at, 0, at - count()),
-        Op::Shr(_) if at % size + count() < size => byte(at, 0, at + count()),
-        Op::And if constant_byte(dag, operands[1], at) != Some(0) => byte(at, 0, at),
-        Op::Freeze => byte(at, 0, at),
-        _ => Byte::ZERO,
-    };
-    Map::from_fn(|at| origin(start + at))
+    let mut map = Map::FREE;
+    let places = (start..ty.bytes() as usize).zip(&mut map.0);
+    if let Op::Shuffle(id) = op {
+        let lanes = dag.mask(id);
+        for (at, origin) in places {
+            *origin = match lanes[at >> size.ilog2()] {
+                Lane::From { source, index } => {
+                    byte(at, source.into(), usize::from(index) * size + (at & (size - 1)))
+                }
+                Lane::Zero => Byte::ZERO,
+                Lane::Undef | Lane::Poison => Byte::FREE,
+            };
+        }
+        return map;
+    }
+    let count =
+        operands.get(1).and_then(|&count| dag.bits_of(count)).map_or(0, |bits| bits as usize / 8);
+    for (at, origin) in places {
+        *origin = match op {
+            Op::Shl if at & (size - 1) >= count => byte(at, 0, at - count),
+            Op::Shr(_) if (at & (size - 1)) + count < size => byte(at, 0, at + count),
+            Op::And if constant_byte(dag, operands[1], at) != Some(0) => byte(at, 0, at),
+            Op::Freeze => byte(at, 0, at),
+            _ => Byte::ZERO,
+        };
+    }
+    map
 }
 
 /// [`faro_dag::Graph::viewed`], for the views that a plan can see through.
