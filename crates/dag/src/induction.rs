@@ -1,12 +1,14 @@
 //! Loop strength reduction (LSR), on the induction variables of innermost loops.
 //!
 //! - A product `i * k` that no address mode can do becomes a variable of its own, stepped by addition.
-//! - A variable that only counts the iterations goes, if another steps at the same pace.
+//! - A variable that only counts the iterations goes, if another steps at the same pace. Otherwise it
+//!   counts down to zero, which needs neither a compare nor a bound. A pointer of another stride
+//!   would save no more, and could reach its end early by wrapping round.
 //! - A latch that tests a variable before its step tests it afterwards, so that it needs no copy.
 
 use crate::{
-    Builder, Context, Dag, Expr, Flags, Goal, Graph, HashMap, IntCond, Kind, Loop, Op, Rewrite,
-    Sweep, Type, Value, rebuild,
+    Builder, Cfg, Context, Dag, Expr, Flags, Goal, Graph, HashMap, IntCond, Kind, Loop, Op,
+    Rewrite, Sweep, Type, Value, rebuild,
 };
 
 /// Each new variable takes a register, so a loop gets none beyond this many parameters.
@@ -48,8 +50,19 @@ enum Change {
     Same(Value),
     /// The node compares its operand `position`, a value of `counter`, with a bound.
     Test { counter: Variable, position: usize, by: Variable },
-    /// The same, where the operand is the counter before its step.
+    /// The node compares a counter that now counts down to zero.
+    TestForZero(Variable),
+    /// The node compares the counter before its step, as its operand `position`.
     TestAfterStep { counter: Variable, position: usize },
+}
+
+/// A counter that becomes the distance to the value that it has after its last step.
+#[derive(Clone, Copy)]
+struct Countdown {
+    counter: Variable,
+    /// The end is this plus `beyond`.
+    bound: Factor,
+    beyond: i64,
 }
 
 #[derive(Default)]
@@ -61,6 +74,8 @@ struct Plan {
     /// For each old parameter that takes over another's work, its start in the new graph. It is now read
     /// where the source may have left it poison, so it starts frozen and its step loses its poison-generating flags.
     starts: HashMap<Value, Value>,
+    /// By old parameter.
+    countdowns: HashMap<Value, Countdown>,
     /// For each old node that has been rebuilt, the new one.
     new: Vec<Value>,
 }
@@ -83,7 +98,8 @@ pub fn run(dag: &mut Dag, target: Context) {
                 &variables,
             );
         }
-        if variables.len() > 1 {
+        if variables.len() > 1 || variables.first().is_some_and(|only| may_only_count(dag, l, only))
+        {
             plan.drop_counter(dag, sweep.get_or_insert_with(|| Sweep::new(dag)), l, &variables);
         }
         plan.test_after_step(dag, l, &variables);
@@ -125,6 +141,17 @@ fn is_invariant(dag: &Dag, l: &Loop, value: Value) -> bool {
 
 fn nodes<'a>(dag: &'a Dag, l: &Loop) -> impl Iterator<Item = Value> + use<'a> {
     dag.cfg.order()[l.positions.clone()].iter().flat_map(|&block| dag.body(block))
+}
+
+/// Whether nothing in the loop reads the variable but its step, one other node and products. This
+/// spares most functions a sweep.
+fn may_only_count(dag: &Dag, l: &Loop, variable: &Variable) -> bool {
+    let reads = |&value: &Value| {
+        let (op, operands) = dag.view(value);
+        !matches!(op, Op::Mul | Op::Shl)
+            && operands.iter().any(|&x| x == variable.parameter || x == variable.next)
+    };
+    nodes(dag, l).filter(reads).nth(2).is_none()
 }
 
 impl Plan {
@@ -200,26 +227,51 @@ impl Plan {
             for (position, &counter) in
                 (0..2).flat_map(|position| variables.iter().map(move |counter| (position, counter)))
             {
-                // The step, the edge and the test are its only users.
-                let only_counts = [counter.parameter, counter.next].contains(&operands[position])
-                    && sweep.uses(counter.parameter) + sweep.uses(counter.next) == 3;
+                let (tested, bound) = (operands[position], operands[1 - position]);
+                if ![counter.parameter, counter.next].contains(&tested)
+                    || sweep.uses(test) == 0
+                    || !is_invariant(dag, l, bound)
+                    || !self.only_counts(dag, sweep, l, counter)
+                {
+                    continue;
+                }
                 let keeps_pace = |by: &&Variable| {
                     by.parameter != counter.parameter
                         && dag.ty(by.parameter) == dag.ty(counter.parameter)
                         && by.step.unsigned_abs() == counter.step.unsigned_abs()
                         && sweep.uses(by.parameter) != 0
-                        && sweep.uses(test) != 0
                 };
-                if only_counts
-                    && is_invariant(dag, l, operands[1 - position])
-                    && let Some(&by) = variables.iter().find(keeps_pace)
-                {
+                if let Some(&by) = variables.iter().find(keeps_pace) {
                     self.changes.insert(test, Change::Test { counter, position, by });
                     self.starts.insert(by.parameter, by.start);
                     return;
                 }
+                let bound = match dag.bits_of(bound) {
+                    Some(0) if tested == counter.next => continue,
+                    Some(bits) => Factor::Constant(bits),
+                    None if dag.is_constant(bound) => continue,
+                    None => Factor::Invariant(bound),
+                };
+                let beyond = if tested == counter.next { 0 } else { counter.step };
+                self.changes.insert(test, Change::TestForZero(counter));
+                self.countdowns.insert(counter.parameter, Countdown { counter, bound, beyond });
+                return;
             }
         }
+    }
+
+    /// Whether the step, the edge and one test will be the variable's only users.
+    fn only_counts(&self, dag: &Dag, sweep: &Sweep, l: &Loop, counter: Variable) -> bool {
+        let uses = (sweep.uses(counter.parameter) + sweep.uses(counter.next)) as usize;
+        let is_replaced = |value: &Value| {
+            matches!(dag.op(*value), Op::Mul | Op::Shl)
+                && dag.operands(*value).contains(&counter.parameter)
+                && self.changes.contains_key(value)
+        };
+        let has_products = self.products_of.contains_key(&counter.parameter);
+        // It may stand in for another variable's product.
+        !self.starts.contains_key(&counter.parameter)
+            && uses == 3 + if has_products { nodes(dag, l).filter(is_replaced).count() } else { 0 }
     }
 
     fn test_after_step(&mut self, dag: &Dag, l: &Loop, variables: &[Variable]) {
@@ -249,6 +301,12 @@ impl Plan {
             Factor::Constant(bits) => b.constant(ty, bits),
             Factor::Invariant(old) => self.new[old.index()],
         }
+    }
+
+    /// A countdown's value after its step.
+    fn counted_down(&self, b: &mut Builder, counter: Variable) -> Value {
+        let left = self.new[counter.parameter.index()];
+        b.binary_with(Op::Add, left, counter.step.wrapping_neg() as u64)
     }
 
     /// `counter == bound` exactly when `by` has come as far from its own start. The old node
@@ -292,6 +350,11 @@ impl Rewrite for Plan {
                 old.operands(value)[position],
                 e.operands[1 - position],
             ),
+            Some(Change::TestForZero(counter)) => {
+                let left = self.counted_down(b, counter);
+                let zero = b.constant(b.ty(left), 0);
+                b.build(Expr { operands: &[left, zero], ..e })
+            }
             Some(Change::TestAfterStep { counter, position }) => {
                 let stepped = [position, 1 - position]
                     .map(|at| b.binary_with(Op::Add, e.operands[at], counter.step as u64));
@@ -303,6 +366,11 @@ impl Rewrite for Plan {
             None => b.rebuild(e),
         };
         self.new[value.index()]
+    }
+
+    fn approximated(&self, _: &Graph, _: &Cfg) -> Vec<Value> {
+        let counters = self.countdowns.values().map(|countdown| countdown.counter);
+        counters.flat_map(|counter| [counter.parameter, counter.next]).collect()
     }
 
     fn parameter(&mut self, b: &mut Builder, old: &Graph, parameter: Value) -> Value {
@@ -326,7 +394,15 @@ impl Rewrite for Plan {
             argument = b.unary(Op::Freeze, argument);
             *start = argument;
         }
-        out.push(argument);
+        out.push(match self.countdowns.get(&parameter) {
+            None => argument,
+            Some(&Countdown { bound, beyond, .. }) if enters => {
+                let bound = self.factor(b, b.ty(argument), bound);
+                let end = b.binary_with(Op::Add, bound, beyond as u64);
+                b.binary(Op::Sub, end, argument)
+            }
+            Some(countdown) => self.counted_down(b, countdown.counter),
+        });
         for &index in self.products_of.get(&parameter).into_iter().flatten() {
             let Product { of, factor, made } = self.products[index];
             let factor = self.factor(b, b.ty(argument), factor);

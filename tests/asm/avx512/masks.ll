@@ -140,18 +140,16 @@ exit:
 ; ASM: xorl %eax, %eax
 ; ASM: kmovw %eax, %k1
 ; ASM: xorl %edx, %edx
-; ASM: xorl %ecx, %ecx
 ; ASM: vpternlogd $255, %zmm0, %zmm0, %zmm0
 ; ASM: vpbroadcastd .LCPI_0(%rip), %zmm1
 ; ASM: .LBB_1:
-; ASM: vmovdqu64 (%rdi,%rcx), %zmm3
+; ASM: vmovdqu64 (%rdi,%rdx), %zmm3
 ; ASM: vpblendmd %zmm0, %zmm3, %zmm5 {%k1}
-; ASM: vmovdqu64 %zmm5, (%rdi,%rcx)
+; ASM: vmovdqu64 %zmm5, (%rdi,%rdx)
 ; ASM: vpcmpud $6, %zmm1, %zmm3, %k2
 ; ASM: korw %k2, %k1, %k1
-; ASM: incq %rdx
-; ASM: addq $64, %rcx
-; ASM: cmpq %rdx, %rsi
+; ASM: addq $64, %rdx
+; ASM: decq %rsi
 ; ASM: jne .LBB_1
 ; ASM: vzeroupper
 ; ASM: retq

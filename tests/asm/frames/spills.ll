@@ -162,3 +162,48 @@ exit:
 ; RUN: 1.0 -> 102.0
 
 !0 = !{!"branch_weights", i32 1, i32 2000}
+
+; The rare block leaves its constants in their registers, for the next trip.
+define <8 x i32> @rare_block_keeps_its_constants(ptr %p, ptr %end) {
+entry:
+  br label %loop
+loop:
+  %at = phi ptr [ %p, %entry ], [ %next, %latch ]
+  %sum = phi <8 x i32> [ zeroinitializer, %entry ], [ %new, %latch ]
+  %x = load i32, ptr %at
+  %is_zero = icmp eq i32 %x, 0
+  br i1 %is_zero, label %latch, label %rare, !prof !{!"branch_weights", i32 2000, i32 1}
+rare:
+  %a = add <8 x i32> %sum, splat (i32 3)
+  %b = xor <8 x i32> %a, splat (i32 5)
+  %c = add <8 x i32> %b, splat (i32 9)
+  %d = xor <8 x i32> %c, splat (i32 17)
+  br label %latch
+latch:
+  %new = phi <8 x i32> [ %sum, %loop ], [ %d, %rare ]
+  %next = getelementptr i32, ptr %at, i64 1
+  %is_done = icmp eq ptr %next, %end
+  br i1 %is_done, label %exit, label %loop
+exit:
+  ret <8 x i32> %new
+}
+; ASM: vpxor %xmm2, %xmm2, %xmm2
+; ASM: vpbroadcastd .LCPI_0(%rip), %ymm0
+; ASM: vpbroadcastd .LCPI_1(%rip), %ymm1
+; ASM: vpbroadcastd .LCPI_2(%rip), %ymm3
+; ASM: vpbroadcastd .LCPI_3(%rip), %ymm4
+; ASM: .LBB_1:
+; ASM: cmpl $0, (%rdi)
+; ASM: jne .LBB_3
+; ASM: .LBB_4:
+; ASM: addq $4, %rdi
+; ASM: cmpq %rdi, %rsi
+; ASM: jne .LBB_1
+; ASM: vmovaps %ymm2, %ymm0
+; ASM: retq
+; ASM: .LBB_3:
+; ASM: vpaddd %ymm0, %ymm2, %ymm2
+; ASM: vpxor %ymm1, %ymm2, %ymm2
+; ASM: vpaddd %ymm3, %ymm2, %ymm5
+; ASM: vpxor %ymm4, %ymm5, %ymm2
+; ASM: jmp .LBB_4

@@ -292,3 +292,25 @@ define <4 x float> @through_bytes_and_back(<4 x float> %x) {
 }
 ; RUN: <-0.5, 1.75, 128.0, 255.5> -> <0.0, 1.0, 128.0, 255.0>
 ; LACKS: vpmovzx
+
+; This is `_mm_mulhi_epu16` by powers of two, once the optimiser has seen it.
+define <8 x i16> @high_product_by_powers_of_two(<8 x i16> %x) {
+  %wide = zext <8 x i16> %x to <8 x i32>
+  %product = shl <8 x i32> %wide, <i32 6, i32 10, i32 0, i32 15, i32 6, i32 10, i32 1, i32 14>
+  %high = lshr <8 x i32> %product, splat (i32 16)
+  %r = trunc <8 x i32> %high to <8 x i16>
+  ret <8 x i16> %r
+}
+; RUN: 0xffff -> <63, 1023, 0, 32767, 63, 1023, 1, 16383>
+; ASM: vpmulhuw .LCPI_0(%rip), %xmm0, %xmm0
+; ASM: retq
+
+; As a signed factor, 2 to the 15 would be negative.
+define <4 x i16> @signed_high_product_by_powers_of_two(<4 x i16> %x) {
+  %wide = sext <4 x i16> %x to <4 x i32>
+  %product = shl <4 x i32> %wide, <i32 6, i32 10, i32 0, i32 15>
+  %high = lshr <4 x i32> %product, splat (i32 16)
+  %r = trunc <4 x i32> %high to <4 x i16>
+  ret <4 x i16> %r
+}
+; RUN: -4096 -> <-4, -64, -1, -2048>

@@ -2,6 +2,7 @@
 //! rule runs in it.
 
 mod epochs;
+mod interleave;
 mod motion;
 mod reorder;
 mod schedule;

@@ -56,9 +56,21 @@ fn is_free(dag: &Dag, value: Value) -> bool {
 fn hoist(dag: &Dag, sweep: &Sweep, barriers: &FloatBarriers, homes: &mut [Block]) {
     let cfg = &dag.cfg;
     for &block in cfg.order().iter().filter(|&&block| cfg.loop_of(block).is_some()) {
-        for value in dag.body(block) {
-            if dag.kind(value) != Kind::Pure || sweep.uses(value) == 0 || is_free(dag, value) {
+        for mut value in dag.body(block) {
+            if dag.kind(value) != Kind::Pure || sweep.uses(value) == 0 {
                 continue;
+            }
+            if is_free(dag, value) {
+                // A compare folds no sum, as an address would.
+                let (Op::Compare(_), &[x, y]) = dag.view(value) else { continue };
+                let is_bound = |&side: &Value| {
+                    dag.op(side) == Op::Add
+                        && dag.node(side).block == block
+                        && is_free(dag, side)
+                        && cfg.loop_of(homes[dag.operands(side)[0].index()]) != cfg.loop_of(block)
+                };
+                let Some(bound) = [x, y].into_iter().find(is_bound) else { continue };
+                value = bound;
             }
             let loops =
                 std::iter::successors(cfg.loop_of(block), |&index| cfg.loops()[index].parent);

@@ -3,8 +3,9 @@
 //! The source's order is kept, since the processor reorders anyway. But a node that frees no more
 //! registers than it takes waits until it is needed, which shortens lives and lets a loop's counter
 //! be stepped in place. Where that order would spill vectors, as after a wide vector is split, the
-//! block is tried depth first as well.
+//! block is tried depth first as well, and its chains are then interleaved as far as registers allow.
 
+use super::interleave::interleaved;
 use super::motion::is_lone_load;
 use crate::ids::slice;
 use crate::{Block, Dag, HashSet, Kind, Node, Op, Sweep, Type, Value};
@@ -81,7 +82,7 @@ impl Schedule {
                 raise_users_of_loads(dag, sweep, &mut nodes, &mut epochs);
             }
             let start = scheduler.out.len() as u32;
-            scheduler.best_order(*block, &nodes, &mut waiting);
+            scheduler.best_order(sweep, *block, &nodes, &mut waiting);
             scheduler.out.push(terminator);
             ranges[block.index()] = start..scheduler.out.len() as u32;
         }
@@ -142,7 +143,7 @@ fn crowding(dag: &Dag, order: &[Value]) -> usize {
 }
 
 impl Scheduler<'_> {
-    fn best_order(&mut self, block: Block, nodes: &[Value], loads: &mut Vec<Value>) {
+    fn best_order(&mut self, sweep: &Sweep, block: Block, nodes: &[Value], loads: &mut Vec<Value>) {
         let (dag, start) = (self.dag, self.out.len());
         self.block(block, nodes, loads);
         if nodes.len() <= 2 * CROWDED
@@ -151,15 +152,16 @@ impl Scheduler<'_> {
             return;
         }
         let (first, end) = (crowding(dag, &self.out[start..]), self.out.len());
-        if first > CROWDED {
-            self.is_depth_first = true;
-            self.block(block, nodes, loads);
-            self.is_depth_first = false;
-            self.out.drain(if crowding(dag, &self.out[end..]) < first {
-                start..end
-            } else {
-                end..self.out.len()
-            });
+        if first <= CROWDED {
+            return;
+        }
+        self.is_depth_first = true;
+        self.block(block, nodes, loads);
+        self.is_depth_first = false;
+        let deep = self.out.split_off(end);
+        if crowding(dag, &deep) < first {
+            let mixed = interleaved(dag, sweep, &deep, CROWDED + 1);
+            self.out[start..].copy_from_slice(&mixed);
         }
     }
 

@@ -95,12 +95,27 @@ pub fn extended_high_product(b: &mut Builder, sign: Sign, product: Value) -> Opt
 
 /// The bits of a product of narrow values that lie just above the narrow width.
 fn product_above(b: &mut Builder, product: Value, narrow: Type) -> Option<Value> {
-    let factors = operands_of(b, Op::Mul, product)?;
+    let factors = factors_of(b, product, narrow.bits())?;
     let sign = common_sign(b, factors, narrow.bits())?;
     b.has_one_use(product).then(|| {
         let [x, y] = factors.map(|factor| narrowed(b, factor, narrow.element()));
         b.binary(Op::MulHigh(sign), x, y)
     })
+}
+
+/// The optimiser writes a product by powers of two as a shift. That of words is worth undoing, as
+/// they have no shift by lane.
+fn factors_of(b: &mut Builder, product: Value, bits: u32) -> Option<[Value; 2]> {
+    let (Op::Shl, &[x, counts], 16) = (b.op(product), b.operands(product), bits) else {
+        return operands_of(b, Op::Mul, product);
+    };
+    if b.splat_of(counts).is_some() {
+        return None;
+    }
+    let counts = b.lanes_of(counts)?;
+    let count = |i: usize| counts[i].bits().unwrap_or(0);
+    let are_short = (0..counts.len()).all(|i| count(i) < bits.into());
+    are_short.then(|| [x, b.constant_by(b.ty(x), |i| 1 << count(i))])
 }
 
 /// Known bits are hard to see once a vector is split, so a truncation keeps what they say.

@@ -320,8 +320,16 @@ impl Walker<'_> {
     fn is_done_with(&self, value: VReg, next: NextUse) -> bool {
         next.is_never()
             || (self.values[value].is_constant()
-                && self.function.code.cfg.frequency(self.block) < MIN_LOOP_FREQUENCY
+                && !self.is_in_loop()
                 && self.seen_from_here(value, next).remoteness() > MAX_CONSTANT_REMOTENESS)
+    }
+
+    /// A rare block of a loop shows by where it leads. What it dropped would be made again there.
+    fn is_in_loop(&self) -> bool {
+        let cfg = &self.function.code.cfg;
+        let is_frequent = |block| cfg.frequency(block) >= MIN_LOOP_FREQUENCY;
+        is_frequent(self.block)
+            || matches!(cfg.edges(self.block), [only] if is_frequent(only.target))
     }
 
     /// Whether the instruction still needs the value's register when it writes its results. With a
