@@ -122,7 +122,8 @@ pub struct Call {
     pub clauses: Option<u32>,
     /// It calls the runtime for an operation on numbers, which needs nothing in the caller's frame.
     pub is_arithmetic: bool,
-    /// For a return, how many low bits of each operand the caller may look at. It may end early.
+    /// For a return, how many low bits of each operand the caller may look at. Operands beyond
+    /// the end of the list matter in full.
     pub result_bits: SmallVec<[u8; 4]>,
 }
 

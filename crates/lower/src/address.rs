@@ -180,6 +180,7 @@ impl Lowering<'_> {
         }
         let parts = self.parts(&i.operands[..1]);
         if (op, streaming) == (Op::Store, None)
+            && self.f.type_of(i.operands[1]) == ir::Type::PTR
             && let Some(source) = self.copied_aggregate(i.operands[0], &parts)
         {
             return self.move_block(address, source, self.f.scope.size(ty));
@@ -202,6 +203,8 @@ impl Lowering<'_> {
         let is_unchanged = |&part: &Value| self.b.op(part) == Op::Load && self.b.is_in_epoch(part);
         let is_copy = parts.len() > MOST_SEPARATE_PARTS
             && matches!(inst.op, ir::Op::Load(_))
+            && self.f.type_of(inst.operands[0]) == ir::Type::PTR
+            && self.may_move_block(self.f.scope.size(inst.ty))
             && parts.iter().any(is_unchanged)
             && self.definitions.use_count(self.f.body, load) == 1;
         let pointer = *inst.operands.first()?;

@@ -64,11 +64,21 @@ impl Lowering<'_> {
         }
     }
 
-    /// `memmove`, for a copy that the source spells as a load and a store.
-    pub(crate) fn move_block(&mut self, to: Value, from: Value, bytes: u64) {
+    fn is_short_block(&self, bytes: u64) -> bool {
         /// All are loaded before the first is stored, so they have to fit the registers.
         const MOST_MOVES: u64 = 14;
-        if bytes <= MOST_MOVES * self.b.widest_move() {
+        bytes <= MOST_MOVES * self.b.widest_move()
+    }
+
+    /// A function that wants no builtins may have no `memmove` to call, or may be it.
+    pub(crate) fn may_move_block(&self, bytes: u64) -> bool {
+        let switches = ["no-builtins", "no-builtin-memmove"];
+        self.is_short_block(bytes) || switches.iter().all(|key| self.string_attr(key).is_none())
+    }
+
+    /// `memmove`, for a copy that the source spells as a load and a store.
+    pub(crate) fn move_block(&mut self, to: Value, from: Value, bytes: u64) {
+        if self.is_short_block(bytes) {
             return self.b.copy_block(to, from, bytes, Volatility::Plain, Overlap::Maybe);
         }
         let bytes = self.b.constant(Type::I64, bytes);

@@ -1,8 +1,9 @@
 //! Lowers one IR function to the selection DAG. Internal to faro, with no stable API.
 //!
 //! Phis become block parameters, an aggregate becomes its scalars and vectors, and a pointer becomes
-//! an `i64`. IR block `n` is DAG block `n`, unless an `invoke` runs on into it. Types that the machine lacks are left to the legaliser,
-//! and everything that depends on the calling convention goes through [`Target`].
+//! an `i64`. IR block `n` is DAG block `n`, unless an `invoke` runs on into it. Types that the
+//! machine lacks are left to the legaliser, and everything that depends on the calling convention
+//! goes through [`Target`].
 
 mod address;
 mod asm;

@@ -90,7 +90,9 @@ impl Selector<'_> {
         const MAX_BESIDE_ADDRESS: usize = 7;
         let is_general = |register: &&Reg| register.class() == RegClass::Gpr;
         let direct = self.direct_callee(operands[0]);
-        let spare = if direct.is_some() { call.clobbers } else { RegSet::EMPTY };
+        // The frame may reserve one of C's saved registers, and must see every use of those.
+        let scratch = call.clobbers - callee_saved(Convention::C);
+        let spare = if direct.is_some() { scratch } else { RegSet::EMPTY };
         let callee = match direct {
             Some(callee) => callee,
             None if call.arguments.iter().filter(is_general).count() > MAX_BESIDE_ADDRESS => {

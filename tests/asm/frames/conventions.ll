@@ -108,3 +108,24 @@ define i64 @target_finds_a_register(i64 %x) {
   ret i64 %r
 }
 ; RUN: 5 -> 5
+
+; ---
+; With rbx clobbered, the base pointer would be r12, which takes the first argument.
+define preserve_nonecc i64 @sum_with_cell(i64 %a, i64 %b, ptr %cell) noinline {
+  %c = load i64, ptr %cell
+  %ab = add i64 %a, %b
+  %r = add i64 %ab, %c
+  ret i64 %r
+}
+
+define i64 @constants_beside_base_pointer(i64 %bytes) {
+  %cell = alloca i64, align 64
+  %room = alloca i8, i64 %bytes
+  store volatile i8 0, ptr %room
+  store i64 40, ptr %cell
+  call void asm sideeffect "", "~{rbx}"()
+  %sum = call preserve_nonecc i64 @sum_with_cell(i64 1, i64 2, ptr %cell)
+  %r = add i64 %sum, 1
+  ret i64 %r
+}
+; RUN: 24 -> 44

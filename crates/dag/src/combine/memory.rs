@@ -1,4 +1,4 @@
-//! Loads and stores that change nothing.
+//! Loads of what has just been stored, and stores that change nothing.
 
 use crate::{Builder, Expr, Op, Value};
 

@@ -116,7 +116,8 @@ pub enum Junction {
     Or,
 }
 
-/// The kind and the two operands, if the `i1` joins two others. The second may be poison where the first decides.
+/// The kind and the two operands, if the `i1` joins two others. The second may be poison where
+/// the first decides.
 pub fn junction(b: &Builder, condition: Value) -> Option<(Junction, Value, Value)> {
     if b.has_one_use(condition) { as_junction(b, b.expr(condition)) } else { None }
 }

@@ -256,7 +256,8 @@ fn joined_constants(pieces: &[Piece], bytes: i64) -> Option<Content> {
 }
 
 /// The loads must lie side by side as their stores do, and have no effect between them. One that is
-/// poison spoils none of the others, since no rule looks at the merged value.
+/// poison spoils none of the others: only a load of all those bytes, which would be poison too, can
+/// come to see the merged value.
 fn joined_loads(dag: &Dag, pieces: &[Piece]) -> Option<Content> {
     let Content::Loaded(first, start) = pieces[0].content else { return None };
     let base_of = |load| offset_of(dag, dag.operands(load)[0]).0;

@@ -232,7 +232,7 @@ pub struct Constant {
 /// moves. No pass over SSA form spends any time on it.
 ///
 /// The call must clobber that register and have no other operand that is free to choose one. Then
-/// nothing that is still needed can be in it.
+/// nothing that is still needed can be in it. The register must not be one that the frame can reserve.
 #[derive(Clone, Copy)]
 pub struct ConstantArgument {
     pub call: CallId,
