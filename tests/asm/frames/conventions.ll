@@ -109,7 +109,6 @@ define i64 @target_finds_a_register(i64 %x) {
 }
 ; RUN: 5 -> 5
 
-; ---
 ; With rbx clobbered, the base pointer would be r12, which takes the first argument.
 define preserve_nonecc i64 @sum_with_cell(i64 %a, i64 %b, ptr %cell) noinline {
   %c = load i64, ptr %cell

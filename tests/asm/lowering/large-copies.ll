@@ -12,5 +12,5 @@ define void @from_segment(ptr %to, ptr addrspace(256) %from) {
   store [12 x i64] %all, ptr %to
   ret void
 }
-; HAS: %gs:88(
+; HAS: %gs:80(
 ; LACKS: rdgsbase
