@@ -76,6 +76,12 @@ impl Reg {
         self.0 - self.class().span().0
     }
 
+    /// Whether it is one of vector registers 16 to 31.
+    #[inline]
+    pub fn needs_evex(self) -> bool {
+        self.number() >= 16
+    }
+
     /// Its place in a table of all registers.
     #[inline]
     pub const fn index(self) -> usize {

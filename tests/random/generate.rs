@@ -110,7 +110,7 @@ pub fn program(seed: u64, dialect: Dialect) -> Program {
     let elements = (0..rng.usize(2..5)).map(|_| element(&mut rng)).collect();
     let lengths: &[usize] = match rng.u8(..5) {
         0 | 1 => &[0],
-        2 | 3 => &[2, 4, 4, 8, 8, 16, 32],
+        2 | 3 => &[2, 2, 4, 4, 4, 4, 8, 8, 8, 8, 16, 16, 32, 32, 64],
         // llc misplaces the lanes of longer ones in memory, unless each lane fills its bytes.
         _ if dialect == Dialect::Common => &[1, 2, 3, 4, 5, 6, 7, 8],
         _ => &[1, 2, 3, 4, 5, 6, 7, 8, 12, 24],

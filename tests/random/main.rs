@@ -178,7 +178,8 @@ fn random_programs_do_what_the_interpreter_allows() {
 fn random_programs_do_the_same_with_avx512() {
     let compilers = [
         Compiler::Avx512(OptLevel::None, "icelake-client"),
-        Compiler::Avx512(OptLevel::Speed, "icelake-client"),
+        Compiler::Avx512(OptLevel::Speed, "znver4"),
+        Compiler::Avx512(OptLevel::Speed, native::YMM_ONLY),
         Compiler::Avx512(OptLevel::Speed, "x86-64-v4"),
     ];
     let tally = hunt_all(AVX512_SEEDS, &compilers);

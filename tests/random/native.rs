@@ -13,6 +13,9 @@ const JIT_LEVEL: &str = "FARO_JIT_LEVEL";
 /// The test that calls [`serve_as_jit`].
 const JIT_TEST: &str = "random_programs_do_what_the_interpreter_allows";
 
+/// For this processor, functions are kept to ymm registers, as clang's are by default.
+pub const YMM_ONLY: &str = "tigerlake";
+
 const MAIN: &str = "declare i32 @run_all(ptr)
 define i32 @main() {
   %status = call i32 @run_all(ptr @runs)
@@ -93,6 +96,12 @@ impl Workshop {
                 options.cpu = Some(cpu.into());
                 options.opt_level = level;
                 options.threads = Some(std::num::NonZeroUsize::MIN);
+                let narrow = r#""min-legal-vector-width"="0" personality ptr"#;
+                let module = if cpu == YMM_ONLY {
+                    &module.replace("personality ptr", narrow)
+                } else {
+                    module
+                };
                 let output = faro::compile(module.as_bytes(), &options);
                 let object = output.map_err(|error| Fault::Refused(error.to_string()))?.to_vec();
                 fs::write(self.0.path().join("module.o"), object).unwrap();

@@ -3,9 +3,10 @@
 use faro_isa::Reg;
 
 use super::live_ranges::{ValueRanges, early};
+use super::low_vectors::low_operands;
 use super::timeline::Timelines;
 use crate::ids::{IdVec, InstId};
-use crate::ir::ssa::{Function, VReg};
+use crate::ir::ssa::{Function, RegOperandExt, VReg};
 
 /// A copy between a value and the short-lived one that an instruction fixes.
 #[derive(Clone, Copy)]
@@ -30,12 +31,20 @@ pub struct Choices {
     /// Whether each value can stay in its register throughout: all ranges are known, and no two
     /// demands of the code have clashed.
     pub are_consistent: bool,
+    /// In order, the values that must be in the first 16 vector registers.
+    low: Vec<VReg>,
 }
 
 impl Choices {
     pub fn new(function: &Function) -> Choices {
         let ranges = ValueRanges::new(function);
+        let mut low: Vec<VReg> = low_operands(function)
+            .into_iter()
+            .map(|index| function.operands[index].reg())
+            .collect();
+        low.sort_unstable();
         Choices {
+            low,
             timelines: Timelines::new(early(InstId::from(function.code.insts.len()))),
             regs: function.per_vreg(None),
             untold: Vec::new(),
@@ -43,6 +52,11 @@ impl Choices {
             are_consistent: ranges.far_values().iter().all(|&far| !ranges.segments(far).is_empty()),
             ranges,
         }
+    }
+
+    #[inline]
+    pub fn is_low(&self, value: VReg) -> bool {
+        self.low.binary_search(&value).is_ok()
     }
 
     /// Gives the value a register that the code asks for, whether or not it fits.
@@ -62,6 +76,9 @@ impl Choices {
     pub fn fits(&mut self, value: VReg, copies: &[FixedCopy], reg: Reg) -> bool {
         if let Some(own) = self.regs[value] {
             return own == reg;
+        }
+        if reg.needs_evex() && self.is_low(value) {
+            return false;
         }
         let (ranges, timelines) = (&self.ranges, &mut self.timelines);
         let temporaries = copies

@@ -16,6 +16,7 @@ use faro_dag::Refusal;
 use faro_isa::{RegClass, RegSet};
 use regalloc2 as ra;
 
+use crate::analysis::low_vectors::{LOW_VECTOR, low_operands};
 use crate::ir::allocated;
 use crate::ir::inst::Opcode;
 use crate::ir::ssa::{self, RegOperandExt, allocator_set};
@@ -26,6 +27,8 @@ use whole::{BlockLists, View};
 const USUALLY_SAVED: RegSet = RegSet::of(&ssa::CALLEE_SAVED);
 /// These often need a longer prefix.
 const HIGH_VECTORS: RegSet = RegSet::xmm(8..=31);
+/// These always need the longest prefix.
+const EVEX_VECTORS: RegSet = RegSet::xmm(16..=31);
 
 /// Memory that is reused from one function to the next.
 #[derive(Default)]
@@ -90,6 +93,13 @@ impl Allocator {
         environment: &ra::MachineEnv,
     ) -> Result<(), Refusal> {
         function.renumber();
+        for index in low_operands(function) {
+            let operand = &mut function.operands[index];
+            if operand.fixed().is_none() {
+                *operand =
+                    ra::Operand::new(operand.vreg(), LOW_VECTOR, operand.kind(), operand.pos());
+            }
+        }
         self.lists.fill(function);
         let view = View {
             function,
@@ -120,7 +130,8 @@ fn environment(function: &ssa::Function, allocatable: RegSet) -> ra::MachineEnv 
     let optimizes = function.info.optimizes();
     let mut cheap = allocatable - (USUALLY_SAVED & function.info.callee_saved);
     if optimizes {
-        cheap -= HIGH_VECTORS;
+        let has_32 = !(allocatable & EVEX_VECTORS).is_empty();
+        cheap -= if has_32 { EVEX_VECTORS } else { HIGH_VECTORS };
     }
     // The quick allocator would hand out saved registers first, so it gets them only if it must.
     let needs_dear = || {

@@ -52,6 +52,10 @@ impl Copies {
                 }
                 self.originals[to.index()] = from;
                 self.copied |= to;
+                // The copy's readers may have no EVEX form.
+                if from.needs_evex() && !to.needs_evex() {
+                    self.copied -= to;
+                }
             }
             _ => self.copied -= changed,
         }

@@ -2,13 +2,14 @@
 //! and which of AVX-512's registers the function has.
 
 use faro_dag::{FramePlace, Refusal};
-use faro_isa::{self as isa, Feature, Reg, RegClass, RegSet, Shape};
+use faro_isa::{self as isa, Feature, Reg, RegSet};
 
 use crate::FramePointer;
+use crate::analysis::low_vectors::lacks_evex;
 use crate::frame::{FrameKind, STACK_ALIGN};
 use crate::ir::info::AsmArgument;
 use crate::ir::inst::{Anchor, Opcode};
-use crate::ir::ssa::{Draft, Function, RegOperandExt, VReg};
+use crate::ir::ssa::{Function, Inst};
 
 const BASE_POINTERS: RegSet = RegSet::of(&[Reg::RBX, Reg::R12, Reg::R13, Reg::R14, Reg::R15]);
 
@@ -57,34 +58,16 @@ pub fn run(function: &mut Function) -> Result<(), Refusal> {
     check_clashes(function)
 }
 
-/// Only EVEX reaches vector registers 16 to 31. The allocator and the passes after it take the
-/// registers of a class to be alike, so one instruction without an EVEX form rules those out.
+/// regalloc2 can keep single operands to the first 16 vector registers, but not the result of a tie,
+/// and its quick allocator none. Those, and inline assembly, keep the whole function to them.
 fn avx512_registers(function: &Function) -> RegSet {
-    let features = function.info.features;
-    if !features.contains(Feature::AVX512F) {
+    if !function.info.features.contains(Feature::AVX512F) {
         return RegSet::EMPTY;
     }
-    let reaches_all = |draft: &Draft| match (draft.opcode, draft.shapes(VReg::class)) {
-        (Opcode::Native(op), Some(shapes))
-            if shapes.iter().any(|shape| matches!(shape, Shape::Vector(_))) =>
-        {
-            let needed = op.evex_form_of(&shapes).and_then(|form| form.feature);
-            needed.is_some_and(|feature| features.contains(feature))
-        }
-        _ => true,
+    let limits_all = |inst: &Inst| {
+        (inst.extra.has_tie || matches!(inst.opcode, Opcode::Asm(_))) && lacks_evex(function, inst)
     };
-    let is_vector_asm = |inst: &crate::ssa::Inst| {
-        matches!(inst.opcode, Opcode::Asm(_))
-            && function
-                .operands(inst)
-                .iter()
-                .any(|operand| operand.reg().class() == RegClass::Vector)
-    };
-    let insts = &function.code.insts;
-    // Without optimisation, few values are in registers at once.
-    if function.info.optimizes()
-        && insts.iter().all(|inst| !is_vector_asm(inst) && reaches_all(&function.decode(inst)))
-    {
+    if function.info.optimizes() && !function.code.insts.iter().any(limits_all) {
         RegSet::AVX512
     } else {
         RegSet::MASKS

@@ -61,6 +61,8 @@ fn write_directly(earlier: &mut [Inst], to: Storage, temporary: Reg, copied: Wid
     });
     let replacement = match (inst.opcode, first, to) {
         _ if first.reg() != Some(temporary) => return false,
+        // The instruction may have no EVEX form.
+        (_, _, Storage::Reg(to)) if to.needs_evex() && !temporary.needs_evex() => return false,
         (
             Opcode::Native(_) | Opcode::Idiom(_) | Opcode::Copy,
             Operand::Reg(_, width, Role::Def),

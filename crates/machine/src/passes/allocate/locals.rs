@@ -11,6 +11,7 @@ use regalloc2::{self as ra, OperandConstraint, OperandKind, OperandPos, PRegSet}
 
 use crate::analysis::choices::Choices;
 use crate::analysis::live_ranges::{early, is_at_late_point, late};
+use crate::analysis::low_vectors::LOW_VECTOR;
 use crate::ids::{IdVec, InstId, indices};
 use crate::ir::inst::Role;
 use crate::ir::ssa::{
@@ -140,7 +141,9 @@ impl Locals {
                 }
             }
             let position = if is_late { OperandPos::Late } else { OperandPos::Early };
-            self.operands.push(ra::Operand::new(name, OperandConstraint::Reg, kind, position));
+            let constraint =
+                if choices.is_low(value) { LOW_VECTOR } else { OperandConstraint::Reg };
+            self.operands.push(ra::Operand::new(name, constraint, kind, position));
         }
         self.insts.push((first..self.operands.len() as u32, RegSet::EMPTY));
         self.last = late(id);
