@@ -72,7 +72,7 @@ fn asking_for_an_older_processor_is_never_silent() {
 #[test]
 #[ignore = "needs clang"]
 fn an_object_asks_for_v4_only_if_all_of_it_is_built_for_such_a_processor() {
-    let sum = "typedef int v __attribute__((vector_size(64))); void sum(v *p) { p[0] += p[1]; }";
+    let sum = "typedef int v __attribute__((vector_size(64))); v sum(v x, v y) { return x + y; }";
     let mixed = format!("{sum} __attribute__((target(\"arch=haswell\"))) void other(void) {{}}");
     shell(
         &[("sum.c", sum), ("mixed.c", &mixed)],
