@@ -220,18 +220,19 @@ impl Plan {
     }
 
     fn drop_counter(&mut self, dag: &Dag, sweep: &Sweep, l: &Loop, variables: &[Variable]) {
+        let only_counts = |&counter: &Variable| self.only_counts(dag, sweep, l, counter);
+        let counters: Vec<Variable> = variables.iter().copied().filter(only_counts).collect();
         for test in nodes(dag, l) {
             let (Op::Compare(IntCond::Eq | IntCond::Ne), operands) = dag.view(test) else {
                 continue;
             };
             for (position, &counter) in
-                (0..2).flat_map(|position| variables.iter().map(move |counter| (position, counter)))
+                (0..2).flat_map(|position| counters.iter().map(move |counter| (position, counter)))
             {
                 let (tested, bound) = (operands[position], operands[1 - position]);
                 if ![counter.parameter, counter.next].contains(&tested)
                     || sweep.uses(test) == 0
                     || !is_invariant(dag, l, bound)
-                    || !self.only_counts(dag, sweep, l, counter)
                 {
                     continue;
                 }

@@ -185,3 +185,16 @@ define void @store_a_word_past_the_cache(ptr %p, i32 %x) {
 }
 ; RUN: &i32[0, 1 => -7, 1], -7
 ; HAS: movntil
+
+; The update is folded first, and the search for the first load's user passes what is left of it.
+define i1 @compare_past_an_update(ptr %p, ptr %count, i32 %y) {
+  %x = load i32, ptr %p
+  %old = load i32, ptr %count
+  %new = add i32 %old, 1
+  %other = getelementptr i8, ptr %count, i64 4
+  store i32 0, ptr %other
+  store i32 %new, ptr %count
+  %r = icmp slt i32 %x, %y
+  ret i1 %r
+}
+; RUN: &i32[3], &i32[7, 5 => 8, 0], 4 -> true

@@ -111,7 +111,9 @@ fn items(dag: &Dag, sweep: &Sweep, order: &[Value]) -> Vec<Item> {
         };
         for &operand in &item.operands {
             let earlier = &mut items[operand as usize];
+            // No load folds its address, which also bounds the depth of a fold.
             earlier.is_folded = operand >= epoch
+                && !matches!(dag.op(value), Op::Load)
                 && is_movable(dag, value)
                 && dag.lone_load(sweep, earlier.value, |_| true).is_some();
             if earlier.is_folded {

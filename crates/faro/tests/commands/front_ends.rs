@@ -99,3 +99,23 @@ fn functions_that_share_a_long_list_of_parameters_take_little_memory() {
          ulimit -d 80000; faro -j1 a.bc",
     );
 }
+
+/// The vectors make the block crowded, so it is scheduled for latency.
+#[test]
+fn a_long_chain_of_loads_is_scheduled_without_recursion() {
+    shell(
+        &[],
+        "set +x; { echo 'define ptr @f(ptr %p0, ptr %q) {
+           %a = load <256 x i32>, ptr %q
+           %far = getelementptr i8, ptr %q, i64 4096
+           %b = load <256 x i32>, ptr %far
+           %c = add <256 x i32> %a, %b
+           %d = mul <256 x i32> %c, %a
+           %e = xor <256 x i32> %d, %b
+           %r = call i32 @llvm.vector.reduce.add(<256 x i32> %e)
+           store i32 %r, ptr %q'
+           for n in $(seq 20000); do echo \"%p$n = load ptr, ptr %p$((n - 1))\"; done
+           echo 'ret ptr %p20000 }'; } >a.ll
+         faro -mcpu=x86-64-v3 a.ll; test $(grep -c movq a.s) -ge 20000",
+    );
+}

@@ -457,11 +457,11 @@ impl Function {
         }
     }
 
-    /// Marks an instruction for [`Code::sweep`].
+    /// Leaves an instruction with no operands in its place, for [`Code::sweep`].
     #[inline]
     pub fn delete(&mut self, id: InstId) {
         let inst = &mut self.code.insts[id];
-        (inst.opcode, inst.extra) = (Opcode::Deleted, Extra::default());
+        *inst = Inst::new(Opcode::Deleted, &[]).in_place_of(inst);
     }
 
     /// The registers that no value survives in, across the instruction.
