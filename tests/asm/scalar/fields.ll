@@ -31,6 +31,24 @@ define i64 @top_of_loaded(ptr %p) {
 ; ASM: movswq 6(%rdi), %rax
 ; ASM: retq
 
+; The top bits of an odd integer are a whole byte or word, but start within a byte.
+define i32 @top_of_odd(ptr %p) {
+  %whole = load i12, ptr %p
+  %top = lshr i12 %whole, 4
+  %r = zext i12 %top to i32
+  ret i32 %r
+}
+; RUN: &i16[0xabc] -> 0xab
+
+define i64 @signed_top_of_odd(ptr %p) {
+  %whole = load i33, ptr %p
+  %top = ashr i33 %whole, 1
+  %r = sext i33 %top to i64
+  ret i64 %r
+}
+; RUN: &i64[0x1fffffff0] -> -8
+; RUN: &i64[31] -> 15
+
 define i32 @any_of_three(i8 %a, i8 %b, i8 %c, i32 %yes, i32 %no) {
   %p = trunc i8 %a to i1
   %q = trunc i8 %b to i1

@@ -146,11 +146,13 @@ pub fn funnel_of_loads(b: &mut Builder, e: Expr) -> Option<Value> {
     Some(b.load(e.ty, address))
 }
 
-/// `load(p) >> 32` => `zext(load(p + 4))`, if no effect has come since.
+/// `load(p) >> 32` => `zext(load(p + 4))`, if no effect has come since. The count is tested as well
+/// as what is kept: the top 8 bits of an `i12` start at no address.
 fn top_of_load(b: &mut Builder, sign: Sign, whole: Value, count: u64) -> Option<Value> {
     let (Op::Load, &[address]) = b.view(whole) else { return None };
     let (ty, kept) = (b.ty(whole), b.ty(whole).bits() - count as u32);
-    if !matches!(kept, 8 | 16 | 32) || !b.has_one_use(whole) || !b.is_in_epoch(whole) {
+    let is_bytes = matches!(kept, 8 | 16 | 32) && count.is_multiple_of(8);
+    if !is_bytes || !b.has_one_use(whole) || !b.is_in_epoch(whole) {
         return None;
     }
     let address = b.offset(address, count as i64 / 8);

@@ -108,6 +108,10 @@ fn shift(g: &mut Generator, ty: Type, depth: u32) -> Option<Value> {
     let amount = if g.one_in(3) {
         let (any, mask) = (g.operand(ty, depth), g.b.constant(ty, (ty.bits() - 1).into()));
         g.node(Op::And, ty, NONE, &[any, mask])
+    } else if let Some(count) = ty.bits().checked_sub(g.pick(&[8, 16, 32])).filter(|_| g.rng.bool())
+    {
+        // What is left is as wide as a register, which rules look for.
+        g.b.constant(ty, count.into())
     } else {
         g.b.constant(ty, g.rng.u32(..ty.bits()).into())
     };
