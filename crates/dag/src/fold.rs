@@ -170,7 +170,7 @@ pub(crate) fn evaluate(op: Op, width: u32, [x, y, z]: [u64; 3]) -> Option<u64> {
         }
         Op::ThreeWay(sign) => number(sign, x).cmp(&number(sign, y)) as i64 as u64,
         Op::Extend(sign) => number(sign, x) as u64,
-        Op::Trunc | Op::Bitcast => x,
+        Op::Trunc => x,
         Op::FNeg => x ^ (1 << (width - 1)),
         Op::FAbs => x & low_bits(width - 1),
         _ => return None,

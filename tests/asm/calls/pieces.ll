@@ -99,3 +99,14 @@ define preserve_mostcc void @keeps_rax(ptr sret(i64) %result, i64 %x) {
   ret void
 }
 ; LACKS: %rax
+
+define internal void @ignores(<8 x double> %v) noinline {
+  ret void
+}
+
+; No piece of an undefined vector needs a value.
+define void @passes_undef() {
+  call void @ignores(<8 x double> undef)
+  ret void
+}
+; LACKS: xor
