@@ -142,9 +142,8 @@ impl Selector<'_> {
         if let ([x, y], Some(bytes)) = (&sources[first..], bytes_at(first + 1))
             && (op.commutes() || blended_lanes(op, ty).is_some())
             && bytes >= self.dag.ty(*x).bytes()
-            && self.foldable_load(*y, bytes).is_none()
-            && (self.foldable_load(*x, bytes).is_some()
-                || (self.is_poolable(*x) && !self.is_poolable(*y)))
+            && !self.is_in_memory(*y, bytes)
+            && (self.is_in_memory(*x, bytes) || (self.is_poolable(*x) && !self.is_poolable(*y)))
         {
             sources.swap(first, first + 1);
             if let (Some(choice), Some(lanes)) = (&mut immediate, blended_lanes(op, ty)) {
@@ -193,8 +192,13 @@ impl Selector<'_> {
         result
     }
 
+    /// Whether a vector instruction could read the value where the program has it.
+    fn is_in_memory(&self, value: Value, bytes: u32) -> bool {
+        self.foldable_load(value, bytes).is_some() || self.foldable_broadcast(value).is_some()
+    }
+
     pub(crate) fn fits_memory(&self, value: Value, bytes: u32) -> bool {
-        self.foldable_load(value, bytes).is_some() || self.is_poolable(value)
+        self.is_in_memory(value, bytes) || self.is_poolable(value)
     }
 
     /// The low bytes of `x` in a register for `ty`.

@@ -85,12 +85,12 @@ impl Selector<'_> {
         }
     }
 
-    /// The element in memory that `value` is a broadcast of, as an operand of `form`.
-    pub(crate) fn broadcast_operand(
-        &mut self,
-        value: Value,
-        form: &isa::form::Form,
-    ) -> Option<(Arg, Decorations)> {
+    /// The address and the size of the element in memory that `value` is a broadcast of, if the
+    /// node being selected may read it from there.
+    pub(crate) fn foldable_broadcast(&self, value: Value) -> Option<(Value, u8)> {
+        if !self.subtarget.has(isa::Feature::AVX512F) || !self.is_absorbable(value) {
+            return None;
+        }
         let inner = faro_x86::uncast(self.dag, value);
         let (faro_dag::Op::Machine(machine), &[element]) = self.inner(inner) else { return None };
         let bytes = match op_of(machine) {
@@ -98,12 +98,19 @@ impl Selector<'_> {
             isa::VPBROADCASTQ | isa::VBROADCASTSD => 8,
             _ => return None,
         };
+        Some((self.foldable_load(element, bytes.into())?, bytes))
+    }
+
+    /// A [foldable broadcast](Selector::foldable_broadcast), as an operand of `form`.
+    pub(crate) fn broadcast_operand(
+        &mut self,
+        value: Value,
+        form: &isa::form::Form,
+    ) -> Option<(Arg, Decorations)> {
+        let (address, bytes) = self.foldable_broadcast(value)?;
         let is_allowed = form.evex?.broadcast_bytes == bytes
             && form.feature.is_some_and(|feature| self.subtarget.has(feature));
-        if !is_allowed || !self.is_absorbable(value) {
-            return None;
-        }
-        let address = self.foldable_load(element, bytes.into())?;
-        Some((Arg::Mem(self.address(address), form.memory_bytes), Decorations::BROADCAST))
+        is_allowed
+            .then(|| (Arg::Mem(self.address(address), form.memory_bytes), Decorations::BROADCAST))
     }
 }

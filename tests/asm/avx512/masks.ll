@@ -174,3 +174,15 @@ define <8 x i32> @gathers_into_its_indices(ptr %p, <8 x i32> %x, i8 %bits) {
   ret <8 x i32> %r
 }
 ; RUN: &i32[10, 11, 12], <2, 1, 0, 900000, 0, 1, 2, 2>, 0x77 -> <12, 11, 10, 900000, 10, 11, 12, 2>
+
+; The broadcast folds, whichever factor it is.
+define <8 x double> @scaled_sum(ptr %p, <8 x double> %x, <8 x double> %sum) {
+  %scale = load double, ptr %p
+  %one = insertelement <8 x double> poison, double %scale, i64 0
+  %all = shufflevector <8 x double> %one, <8 x double> poison, <8 x i32> zeroinitializer
+  %r = call <8 x double> @llvm.fma.v8f64(<8 x double> %all, <8 x double> %x, <8 x double> %sum)
+  %twice = fadd <8 x double> %r, %x
+  ret <8 x double> %twice
+}
+; RUN: &double[2.0], 3.0, 1.0 -> 10.0
+; HAS: {1to8}
