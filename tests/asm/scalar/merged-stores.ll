@@ -82,3 +82,68 @@ define void @constants_around_a_value(ptr %p, i16 %x) {
 ; ASM: movw %si, 4(%rdi)
 ; ASM: movl $131073, (%rdi)
 ; ASM: retq
+
+; A load of both words would wait for their stores.
+define void @copy_of_stored_words(ptr %to, ptr %local, i64 %a, double %b) {
+  %second = getelementptr i8, ptr %local, i64 8
+  store i64 %a, ptr %local
+  store double %b, ptr %second
+  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %local, i64 16, i1 false)
+  ret void
+}
+; RUN: &i64[0, 0 => 7, 0x3ff0000000000000], &i64[1, 2 => 7, 0x3ff0000000000000], 7, 1.0
+; ASM: movq %rdx, (%rsi)
+; ASM: vmovsd %xmm0, 8(%rsi)
+; ASM: movq %rdx, (%rdi)
+; ASM: vmovsd %xmm0, 8(%rdi)
+; ASM: retq
+
+; A byte of the first word changes after it is stored.
+define void @copy_of_patched_words(ptr %to, ptr %local, i64 %a, i64 %b) {
+  %second = getelementptr i8, ptr %local, i64 8
+  %last = getelementptr i8, ptr %local, i64 7
+  store i64 %a, ptr %local
+  store i64 %b, ptr %second
+  store i8 1, ptr %last
+  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %local, i64 16, i1 false)
+  ret void
+}
+; RUN: &i64[0, 0 => 0x100000000000007, 8], &i64[1, 2 => 0x100000000000007, 8], 7, 8
+
+; The store between may be to either word.
+define i64 @copy_after_unknown_store(i64 %a, i64 %b, i64 %at) {
+  %local = alloca [2 x i64]
+  %to = alloca [2 x i64]
+  %second = getelementptr i8, ptr %local, i64 8
+  %some = getelementptr i64, ptr %local, i64 %at
+  store i64 %a, ptr %local
+  store i64 %b, ptr %second
+  store i64 5, ptr %some
+  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %local, i64 16, i1 false)
+  %read = getelementptr i64, ptr %to, i64 %at
+  %r = load i64, ptr %read
+  ret i64 %r
+}
+; RUN: 1, 2, 0 -> 5
+; RUN: 1, 2, 1 -> 5
+
+; The fields of a local are copied one by one, as they were stored.
+define void @copy_of_fields(ptr %to, i64 %at) {
+  %local = alloca [8 x i8]
+  %some = getelementptr i8, ptr %local, i64 %at
+  store i64 0, ptr %local
+  store i8 9, ptr %some
+  %from.1 = getelementptr i8, ptr %local, i64 1
+  %from.2 = getelementptr i8, ptr %local, i64 2
+  %to.1 = getelementptr i8, ptr %to, i64 1
+  %to.2 = getelementptr i8, ptr %to, i64 2
+  %a = load i8, ptr %local
+  %b = load i8, ptr %from.1
+  %c = load i16, ptr %from.2
+  store i8 %a, ptr %to
+  store i8 %b, ptr %to.1
+  store i16 %c, ptr %to.2
+  ret void
+}
+; RUN: &i32[-1 => 0x90000], 2
+; LACKS: movl

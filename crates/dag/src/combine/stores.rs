@@ -261,6 +261,12 @@ fn joined_constants(pieces: &[Piece], bytes: i64) -> Option<Content> {
 fn joined_loads(dag: &Dag, pieces: &[Piece]) -> Option<Content> {
     let Content::Loaded(first, start) = pieces[0].content else { return None };
     let base_of = |load| offset_of(dag, dag.operands(load)[0]).0;
+    // The fields of a local were most likely just stored one by one, and a load of several waits
+    // until those stores have left the processor's queue.
+    let are_fields = pieces.iter().any(|piece| piece.bytes != pieces[0].bytes);
+    if are_fields && matches!(dag.op(base_of(first)), Op::Frame(_)) {
+        return None;
+    }
     let (mut earliest, mut latest) = (first, first);
     for piece in pieces {
         let Content::Loaded(load, offset) = piece.content else { return None };
