@@ -103,3 +103,17 @@ define i1 @first_lane_compared(<2 x float> %x, <2 x float> %y) {
 ; RUN: <2, 0>, <1, 5> -> true
 ; RUN: <nan, 9>, <1, 5> -> false
 ; HAS: vucomiss
+
+; The choice is a branch in any case, so only one side pays for the product.
+define <8 x i32> @product_or_same(i1 %c, <8 x i32> %x, <8 x i32> %y) {
+  %product = mul <8 x i32> %x, %y
+  %r = select i1 %c, <8 x i32> %product, <8 x i32> %x
+  ret <8 x i32> %r
+}
+; RUN: true, 3, 5 -> 15
+; RUN: false, 3, 5 -> 3
+; ASM: testb $1, %dil
+; ASM: je .LBB_3
+; ASM: vpmulld %ymm1, %ymm0, %ymm0
+; ASM: .LBB_3:
+; ASM: retq

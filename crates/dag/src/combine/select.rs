@@ -1,6 +1,8 @@
 //! Selects: minima and maxima, choices between constants, and compound conditions.
 
-use crate::{Builder, Expr, Extremum, Flags, FloatCond, Goal, IntCond, Op, Sign, Type, Value};
+use crate::{
+    Builder, Expr, Extremum, Flags, FloatCond, Goal, IntCond, Kind, Op, Sign, Type, Value,
+};
 
 pub fn simplify(b: &mut Builder, e: Expr) -> Option<Value> {
     let (Op::Select, &[condition, yes, no]) = e.view() else { return None };
@@ -179,7 +181,8 @@ fn compound_condition(
 }
 
 /// A select becomes a branch where one side is a division that only it needs. Placement then sinks
-/// the division into that side.
+/// the division into that side. Between whole vectors it is a branch in any case, so there any
+/// operation is worth sinking.
 fn branch_around(
     b: &mut Builder,
     e: Expr,
@@ -188,14 +191,19 @@ fn branch_around(
     no: Value,
 ) -> Option<Value> {
     let is_dear = |side| {
-        let divides = match b.view(side) {
+        let is_slow = match b.view(side) {
+            _ if e.ty.is_vector() => b.kind(side) == Kind::Pure && b.viewed(side).is_none(),
             (Op::Div(_) | Op::Rem(_), &[_, divisor]) => b.bits_of(divisor).is_none(),
             (op, _) => op == Op::FDiv && b.may_recompute(side),
         };
-        divides && b.has_one_use(side) && b.node(side).block == b.block()
+        is_slow && b.has_one_use(side) && b.node(side).block == b.block()
     };
     let is_wanted = b.function.goal == Goal::Speed && !e.flags.contains(Flags::UNPREDICTABLE);
-    if e.ty.is_vector() || !b.is_legal_type(e.ty) || !is_wanted || !(is_dear(yes) || is_dear(no)) {
+    if b.ty(condition) != Type::I1
+        || !b.is_legal_type(e.ty)
+        || !is_wanted
+        || !(is_dear(yes) || is_dear(no))
+    {
         return None;
     }
     Some(b.select_by_branch(condition, [yes, no], [0, 0]))
