@@ -239,10 +239,16 @@ impl Inst {
         self.memory().is_some() && !self.decorations.contains(Decorations::BROADCAST)
     }
 
-    /// Exchanges the sources of a packed operation that commutes, where that saves a prefix byte.
+    /// Saves a byte where it can: `lea (%rsp)` becomes a `mov`, and a packed operation that commutes
+    /// may exchange its sources for a shorter prefix.
     #[inline]
-    pub fn commute_for_short_vex(&mut self) {
-        if let [_, Operand::Reg(first), Operand::Reg(second)] = *self.operands()
+    pub fn shorten(&mut self) {
+        if let (isa::LEA, &[Operand::Reg(to), Operand::Mem(from)]) = (self.op, self.operands())
+            && to.kind == RegKind::Gpr64
+            && from.sized(0) == Mem::at(RegName::RSP, 0)
+        {
+            (self.op, self.operands[1]) = (isa::MOV, RegName::RSP.into());
+        } else if let [_, Operand::Reg(first), Operand::Reg(second)] = *self.operands()
             && first.number < 8
             && second.number >= 8
             && second.number < 16

@@ -36,9 +36,9 @@ define zeroext i1 @add_three_limbs(ptr %x, ptr %y) {
 ; ASM: movq (%rsi), %rax
 ; ASM: addq (%rdi), %rax
 ; ASM: movq %rax, (%rdi)
-; ASM: movq 8(%rdi), %r8
-; ASM: adcq 8(%rsi), %r8
-; ASM: movq %r8, 8(%rdi)
+; ASM: movq 8(%rdi), %rax
+; ASM: adcq 8(%rsi), %rax
+; ASM: movq %rax, 8(%rdi)
 ; ASM: adcq $5, 16(%rdi)
 ; ASM: setb %al
 ; ASM: retq

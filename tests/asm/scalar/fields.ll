@@ -90,8 +90,8 @@ define zeroext i1 @is_century(i32 %year) {
 ; RUN: 0 -> true
 ; ASM: imull $-1030792151, %edi, %eax
 ; ASM: addl $85899344, %eax
-; ASM: rorxl $2, %eax, %esi
-; ASM: cmpl $42949673, %esi
+; ASM: rorxl $2, %eax, %eax
+; ASM: cmpl $42949673, %eax
 ; ASM: setb %al
 ; ASM: retq
 

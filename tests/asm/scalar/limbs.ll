@@ -172,12 +172,12 @@ define void @copy_seven_bytes(ptr %to, ptr %from) {
   ret void
 }
 ; RUN: &i64[-1 => 0xff22334455667788], &i64[0x1122334455667788]
-; ASM: movl (%rsi), %eax
+; ASM: movl (%rsi), %ecx
 ; ASM: movzwl 4(%rsi), %edx
-; ASM: movzbl 6(%rsi), %esi
-; ASM: movl %eax, (%rdi)
+; ASM: movzbl 6(%rsi), %eax
+; ASM: movl %ecx, (%rdi)
 ; ASM: movw %dx, 4(%rdi)
-; ASM: movb %sil, 6(%rdi)
+; ASM: movb %al, 6(%rdi)
 ; ASM: retq
 
 define i128 @count_if_below(i128 %n, i64 %x, i64 %y) {
@@ -207,9 +207,9 @@ define i128 @multiply_and_add(i128 %x, i64 %y, i64 %z) {
 ; ASM: movq %rcx, %rax
 ; ASM: imulq %rdx, %rsi
 ; ASM: movq %rdi, %rdx
-; ASM: mulxq %r8, %r8, %rdi
-; ASM: addq %r8, %rax
-; ASM: adcq %rdi, %rsi
+; ASM: mulxq %r8, %rdx, %rcx
+; ASM: addq %rdx, %rax
+; ASM: adcq %rcx, %rsi
 ; ASM: movq %rsi, %rdx
 ; ASM: retq
 
@@ -349,3 +349,14 @@ define i1 @negation_overflows(i33 %x) {
 ; RUN: 0x100000000 -> true
 ; RUN: 0x100000001 -> false
 ; LACKS: mul
+
+define i128 @doubled(i128 %x) {
+  %r = shl i128 %x, 1
+  ret i128 %r
+}
+; RUN: 0xc000000000000001c000000000000001 -> 0x80000000000000038000000000000002
+; ASM: movq %rdi, %rax
+; ASM: movq %rsi, %rdx
+; ASM: addq %rdi, %rax
+; ASM: adcq %rsi, %rdx
+; ASM: retq

@@ -128,3 +128,65 @@ displacement:
 ; RUN: &i32[256, 0 => 256, 5], 3
 
 !0 = !{!"branch_weights", i32 1, i32 2000}
+
+define void @fill(ptr %p, i64 %x) noinline {
+  store i64 %x, ptr %p
+  ret void
+}
+
+; The two slots share their bytes, so the calls and the loads are the same code.
+define i64 @tails_of_shared_slots(i64 %kind) optsize {
+  %first = alloca i64
+  %second = alloca i64
+  %is.zero = icmp eq i64 %kind, 0
+  br i1 %is.zero, label %zero, label %other
+zero:
+  call void @llvm.lifetime.start.p0(ptr %first)
+  call void @fill(ptr %first, i64 3)
+  call void @fill(ptr %first, i64 4)
+  %a = load i64, ptr %first
+  call void @llvm.lifetime.end.p0(ptr %first)
+  ret i64 %a
+other:
+  call void @llvm.lifetime.start.p0(ptr %second)
+  call void @fill(ptr %second, i64 5)
+  call void @fill(ptr %second, i64 4)
+  %b = load i64, ptr %second
+  call void @llvm.lifetime.end.p0(ptr %second)
+  ret i64 %b
+}
+; RUN: 0 -> 4
+; RUN: 1 -> 4
+; ASM: pushq %rax
+; ASM: testq %rdi, %rdi
+; ASM: je .LBB_1
+; ASM: movq %rsp, %rdi
+; ASM: movl $5, %esi
+; ASM: .LBB_3:
+; ASM: callq fill@PLT
+; ASM: movq %rsp, %rdi
+; ASM: movl $4, %esi
+; ASM: callq fill@PLT
+; ASM: movq (%rsp), %rax
+; ASM: addq $8, %rsp
+; ASM: retq
+; ASM: .LBB_1:
+; ASM: movq %rsp, %rdi
+; ASM: movl $3, %esi
+; ASM: jmp .LBB_3
+
+; Tails that differ only in a constant of the pool stay apart.
+define double @tails_of_constants(i64 %kind, double %x) optsize {
+  %is.zero = icmp eq i64 %kind, 0
+  br i1 %is.zero, label %zero, label %other
+zero:
+  %a = fmul double %x, 3.0
+  %b = fadd double %a, 7.0
+  ret double %b
+other:
+  %c = fmul double %x, 5.0
+  %d = fadd double %c, 7.0
+  ret double %d
+}
+; RUN: 0, 1.0 -> 10.0
+; RUN: 1, 1.0 -> 12.0

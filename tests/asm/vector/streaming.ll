@@ -28,8 +28,8 @@ define void @unaligned(ptr %p, <4 x float> %x) {
 ; RUN: &float[0.0, 0.0, 0.0, 0.0, 0.0 => 0.0, 1.0, 2.0, 3.0, 4.0], <1.0, 2.0, 3.0, 4.0>
 ; ASM: vmovq %xmm0, %rax
 ; ASM: movntiq %rax, 4(%rdi)
-; ASM: vpextrq $1, %xmm0, %rsi
-; ASM: movntiq %rsi, 12(%rdi)
+; ASM: vpextrq $1, %xmm0, %rax
+; ASM: movntiq %rax, 12(%rdi)
 ; ASM: retq
 
 define void @three_lanes(ptr %p, <3 x float> %x) {
@@ -39,8 +39,8 @@ define void @three_lanes(ptr %p, <3 x float> %x) {
 ; RUN: &float[0.0, 0.0, 0.0, 0.0 => 1.0, 2.0, 3.0, 0.0], <1.0, 2.0, 3.0>
 ; ASM: vmovq %xmm0, %rax
 ; ASM: movntiq %rax, (%rdi)
-; ASM: vpextrd $2, %xmm0, %esi
-; ASM: movntil %esi, 8(%rdi)
+; ASM: vpextrd $2, %xmm0, %eax
+; ASM: movntil %eax, 8(%rdi)
 ; ASM: retq
 
 define void @wide_integer(ptr %p, i128 %x) {

@@ -148,7 +148,7 @@ impl Emitter<'_, '_> {
         if let Some(mask) = inst.operands().get(inst.listed_operands().len()) {
             native.mask = mask.reg().expect("a mask is a register").number();
         }
-        native.commute_for_short_vex();
+        native.shorten();
         self.out.inst(&native);
         if self.out.wants_comments()
             && let Some(lanes) = lane_comment::comment(&native)

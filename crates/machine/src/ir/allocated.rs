@@ -126,6 +126,11 @@ impl From<Move> for Inst {
 }
 
 impl Function {
+    /// The slot whose bytes this one takes, which is often itself.
+    pub(crate) fn slot_owner(&self, slot: SlotId) -> SlotId {
+        self.slot_owners.get(slot.index()).copied().unwrap_or(slot)
+    }
+
     /// What every address is relative to.
     pub fn anchors(&self) -> impl Iterator<Item = Anchor> {
         let in_asm = self.asm_arguments.iter().filter_map(AsmArgument::address);

@@ -255,6 +255,8 @@ pub struct Function {
     pub(crate) preserved: Vec<(VReg, Reg)>,
     /// From `spill`: the blocks in which nearly all registers of a class are in use.
     pub(crate) crowded: Vec<BlockId>,
+    /// From `spill`: for each class, the most values that are in registers at once.
+    pub(crate) peak_pressure: [usize; 3],
     /// From `coalesce`, after which no pass may change the code.
     pub(crate) choices: Option<Choices>,
     pub links: IdVec<BlockId, BlockLinks>,

@@ -13,9 +13,10 @@ mod whole;
 mod write;
 
 use faro_dag::Refusal;
-use faro_isa::{RegClass, RegSet};
+use faro_isa::{Reg, RegClass, RegSet};
 use regalloc2 as ra;
 
+use crate::analysis::choices::Choices;
 use crate::analysis::low_vectors::{LOW_VECTOR, low_operands};
 use crate::ir::allocated;
 use crate::ir::inst::Opcode;
@@ -25,7 +26,8 @@ use whole::{BlockLists, View};
 
 /// Using one of these costs a push and a pop, unless the function's convention says otherwise.
 const USUALLY_SAVED: RegSet = RegSet::of(&ssa::CALLEE_SAVED);
-/// These often need a longer prefix.
+/// These need no prefix, and with few to choose from, equal code mostly gets equal registers.
+const FIRST_GPRS: RegSet = RegSet::of(&[Reg::RAX, Reg::RCX, Reg::RDX]);
 const HIGH_VECTORS: RegSet = RegSet::xmm(8..=31);
 /// These always need the longest prefix.
 const EVEX_VECTORS: RegSet = RegSet::xmm(16..=31);
@@ -57,8 +59,9 @@ pub fn run(
         checker.run().expect("regalloc2's checker accepts the allocation");
     };
     if let Some(choices) = function.choices.take() {
-        let regs =
-            allocator.locals.assign(function, &choices, &environment, &mut allocator.context);
+        let narrowed = narrow_environment(function, &choices, &environment);
+        let offered = narrowed.as_ref().unwrap_or(&environment);
+        let regs = allocator.locals.assign(function, &choices, offered, &mut allocator.context);
         if let Some(settled) =
             regs.and_then(|regs| moves::find(function, &choices, regs, &environment))
         {
@@ -146,4 +149,27 @@ fn environment(function: &ssa::Function, allocatable: RegSet) -> ra::MachineEnv 
         scratch_by_class: [None; 3],
         fixed_stack_slots: Vec::new(),
     }
+}
+
+/// regalloc2 has two tiers of registers, and starts anywhere within each. If the function has room
+/// without those that are yet to be saved, the first tier is free to hold only [`FIRST_GPRS`].
+fn narrow_environment(
+    function: &ssa::Function,
+    choices: &Choices,
+    whole: &ra::MachineEnv,
+) -> Option<ra::MachineEnv> {
+    /// For what instructions clobber, and for the gaps that no range fits.
+    const SPARE_REGISTERS: usize = 2;
+    let (gpr, allocatable) = (RegClass::Gpr as usize, function.info.frame_kind.allocatable());
+    let saved = allocatable & USUALLY_SAVED & function.info.callee_saved;
+    let unsaved: RegSet = saved.iter().filter(|&reg| choices.timelines.is_untouched(reg)).collect();
+    let usable = (allocatable & RegSet::GPRS) - unsaved;
+    if !unsaved.is_empty() && function.peak_pressure[gpr] + SPARE_REGISTERS > usable.len() {
+        return None;
+    }
+    let first = usable & FIRST_GPRS;
+    let mut narrow = whole.clone();
+    narrow.preferred_regs_by_class[gpr] = allocator_set(first);
+    narrow.non_preferred_regs_by_class[gpr] = allocator_set(usable - first);
+    Some(narrow)
 }

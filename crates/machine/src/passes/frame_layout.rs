@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use faro_dag::{FramePlace, Location, Refusal, SlotRole};
+use faro_dag::{FramePlace, Location, Refusal, SlotId, SlotRole};
 use faro_isa::{Reg, RegSet};
 
 use crate::frame::{Frame, MAX_FRAME_BYTES, PAGE, SAVED_VECTOR_BYTES, STACK_ALIGN, probe_register};
@@ -90,7 +90,7 @@ fn place_slots(function: &Function, frame: &mut Frame, start: u64, alignment: u6
     if slots.is_empty() && spill_slots.is_empty() {
         return start;
     }
-    let owner = |slot: usize| function.slot_owners.get(slot).map_or(slot, |owner| owner.index());
+    let owner = |slot: usize| function.slot_owner(SlotId(slot as u32)).index();
     let unused = Area { bytes: 1, align: 1, role: SlotRole::Plain, accesses: 0, offset: 0 };
     // Those of the source's slots come first, and then those of the spill slots.
     let mut areas = vec![unused; slots.len() + spill_slots.len()];

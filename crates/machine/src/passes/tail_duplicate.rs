@@ -15,6 +15,8 @@ use crate::ir::inst::Opcode;
 
 /// A jump that runs less often than this for each call is left alone.
 const WARM: f32 = 1.0 / 16.0;
+/// So is one that brings less than this share of what reaches a short block.
+const MIN_SHARE: f32 = 1.0 / 8.0;
 /// A jump to a dispatch must run at least this share of what an average handler does.
 const MIN_HANDLER_SHARE: f32 = 0.2;
 const MAX_BLOCKS: usize = 4;
@@ -107,9 +109,21 @@ fn is_short(function: &Function, source: BlockId, block: BlockId, trace: &mut Tr
         _ => return false,
     };
     trace.push(block);
-    function.code.cfg.frequency(source) >= WARM
-        && length(function, block).is_some_and(|length| length <= limit)
+    let cfg = &function.code.cfg;
+    let is_warm = cfg.frequency(source) >= WARM.max(MIN_SHARE * cfg.frequency(block));
+    let is_shorter_than_jump = |length| length == 1 && is_bare_return(function, block);
+    length(function, block)
+        .is_some_and(|length| (is_warm && length <= limit) || is_shorter_than_jump(length))
         && !function.code.body(block).iter().any(|inst| inst.opcode.is_call())
+}
+
+/// Whether the block ends in a `ret` that needs no epilogue.
+fn is_bare_return(function: &Function, block: BlockId) -> bool {
+    let frame = &function.frame;
+    let has_epilogue = frame.kind.has_frame_pointer
+        || frame.adjustment != 0
+        || !(frame.pushed | frame.saved_vectors).is_empty();
+    function.code.terminator(block).opcode == Opcode::Return && !has_epilogue
 }
 
 /// Extends the trace through `block` to an indirect jump, or leaves it as it was.

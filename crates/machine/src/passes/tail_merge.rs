@@ -8,18 +8,18 @@
 
 use std::hash::{Hash, Hasher};
 
-use faro_dag::Goal;
+use faro_dag::{FramePlace, Goal};
 use faro_isa::Reg;
 use rustc_hash::FxHasher;
 
 use crate::HashMap;
-use crate::ids::{BlockId, IdVec, InstId, Span};
+use crate::ids::{BlockId, IdVec, InstId, PoolId, Span};
 use crate::ir::Code;
 use crate::ir::allocated::{Function, Implicit, Inst};
 use crate::ir::cfg::{Block, Edge};
 use crate::ir::debug::DebugInfo;
 use crate::ir::info::Info;
-use crate::ir::inst::{Opcode, flags_reach};
+use crate::ir::inst::{Address, Anchor, Opcode, flags_reach};
 
 /// A block that runs more often than this for each call keeps its own tail, unless size comes first.
 const MAX_FREQUENCY: f32 = 0.3;
@@ -27,6 +27,8 @@ const MAX_FREQUENCY: f32 = 0.3;
 /// still gives up a tail of this length, beside which the jump is little.
 const MAX_SHARE_OF_HOTTEST: f32 = 1.0 / 128.0;
 const MIN_WARM_TAIL: i32 = 6;
+/// One with up to this share goes if all of it is another's tail, since that adds no jump.
+const MAX_VANISHING_SHARE: f32 = 1.0 / 16.0;
 /// A block that is too hot to lose its tail offers only this much of it to others.
 const MAX_HOT_TAIL: usize = 8;
 
@@ -92,9 +94,24 @@ fn is_unique(info: &Info, inst: &Inst) -> bool {
     }
 }
 
+/// The instruction's address, with one name for slots that share their bytes, and with a constant's
+/// bytes in place of its number.
+#[inline]
+fn place<'a>(function: &'a Function, inst: &Inst) -> (Address<Reg>, &'a [u8]) {
+    let (anchor, bytes) = match inst.address.anchor {
+        Anchor::Frame(FramePlace::Slot(slot)) => {
+            (Anchor::Frame(FramePlace::Slot(function.slot_owner(slot))), &[][..])
+        }
+        Anchor::Pool(entry) => (Anchor::Pool(PoolId(0)), &function.info.pool[entry][..]),
+        other => (other, &[][..]),
+    };
+    (Address { anchor, ..inst.address }, bytes)
+}
+
 /// Compares all that decides what an instruction does.
 #[inline]
-fn are_equal(info: &Info, a: &Inst, b: &Inst) -> bool {
+fn are_equal(function: &Function, a: &Inst, b: &Inst) -> bool {
+    let info = &function.info;
     let is_same_operation = match (a.opcode, b.opcode) {
         (Opcode::Call(a), Opcode::Call(b)) => info.call(a).clauses == info.call(b).clauses,
         (a, b) => a == b,
@@ -106,8 +123,8 @@ fn are_equal(info: &Info, a: &Inst, b: &Inst) -> bool {
     };
     is_same_operation
         && details(a) == details(b)
-        && a.address == b.address
         && a.operands() == b.operands()
+        && place(function, a) == place(function, b)
         && !is_unique(info, a)
         && !is_unique(info, b)
 }
@@ -129,14 +146,15 @@ impl Numbering<'_> {
 
     /// The longer tail in the same host, if that starts with the instruction.
     fn extend(&self, inst: &Inst, Hosted { tail, host }: Hosted) -> Option<Hosted> {
-        let Function { code, info, .. } = self.function;
+        let code = &self.function.code;
         let body = code.cfg.blocks[host].insts;
         let mut earlier = Span { start: body.start, end: tail }.iter();
         let tail = earlier.rfind(|&id| code.insts[id].opcode != Opcode::Nothing)?;
         let is_offered = Span { start: tail, end: body.end }.len()
             <= MAX_HOT_TAIL + usize::from(code.terminator(host).opcode == Opcode::Jump)
             || self.may_lose_tail(host);
-        (is_offered && are_equal(info, inst, &code.insts[tail])).then_some(Hosted { tail, host })
+        (is_offered && are_equal(self.function, inst, &code.insts[tail]))
+            .then_some(Hosted { tail, host })
     }
 
     /// The tail of another block that equals the instruction followed by `next`, or if it ends
@@ -153,7 +171,8 @@ impl Numbering<'_> {
             Opcode::Call(call) => info.call(call).clauses.hash(&mut hasher),
             opcode => opcode.hash(&mut hasher),
         }
-        (inst.operands(), inst.address, inst.immediate, inst.extra.reads, next).hash(&mut hasher);
+        (inst.operands(), place(self.function, inst), inst.immediate, inst.extra.reads, next)
+            .hash(&mut hasher);
         if next.is_none() {
             self.successors(block).for_each(|target| target.hash(&mut hasher));
         }
@@ -161,7 +180,7 @@ impl Numbering<'_> {
         let (found, its_next) = *self.known.entry(hasher.finish()).or_insert((own, next));
         let is_equal = found.tail != id
             && its_next == next
-            && are_equal(info, inst, &code.insts[found.tail])
+            && are_equal(self.function, inst, &code.insts[found.tail])
             && (next.is_some() || self.successors(found.host).eq(self.successors(block)));
         is_equal.then_some(found)
     }
@@ -170,6 +189,7 @@ impl Numbering<'_> {
         let Function { code, frame, .. } = self.function;
         let (body, may_merge) = (code.cfg.blocks[block].insts, self.may_lose_tail(block));
         let least = if self.is_cold(block) { 2 } else { MIN_WARM_TAIL };
+        let may_vanish = code.cfg.frequency(block) <= MAX_VANISHING_SHARE * self.hottest;
         let terminator = code.terminator(block).opcode;
         // How many instructions a merge saves, less the jump that it takes.
         let (mut next, mut saved, end) = match terminator {
@@ -189,10 +209,8 @@ impl Numbering<'_> {
             let found @ Hosted { tail, .. } = next.expect("a terminator makes code");
             // With the whole block gone, its edges lead to the tail, and there is no jump.
             let is_whole = id == body.start && block != BlockId::ENTRY;
-            if may_merge
-                && !body.range().contains(&(tail.0 as usize))
-                && (is_whole || saved >= least)
-            {
+            let pays = if is_whole { may_merge || may_vanish } else { may_merge && saved >= least };
+            if pays && !body.range().contains(&(tail.0 as usize)) {
                 merge = Some(Merge { guest: block, from: id, tail });
             }
             if is_whole {

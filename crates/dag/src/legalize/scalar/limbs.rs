@@ -25,6 +25,8 @@ pub(super) fn node(b: &mut Builder, e: Expr) -> Option<Value> {
         }
         Op::MulHigh(Signed) => return Some(signed_high_half(b, e.operands[0], e.operands[1])),
         Op::Div(sign) | Op::Rem(sign) => return Some(division::divide(b, e, sign, &x, &y)),
+        // `adc` is quicker than `shld` on every processor.
+        Op::Shl if b.bits_of(y[0]) == Some(1) => sum(b, Checked::Add, &x, &x),
         Op::Shl | Op::Shr(_) => {
             let is_signed = e.op == Op::Shr(Signed);
             let fill = if is_signed {

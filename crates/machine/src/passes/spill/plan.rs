@@ -77,6 +77,8 @@ pub struct Plan {
     /// The names that live across calls, each with its callee-saved register.
     pub preserved: Vec<(VReg, Reg)>,
     pub crowded: Vec<BlockId>,
+    /// For each class, the most values that are in registers at once.
+    pub peak_pressure: [usize; 3],
     /// For an instruction with clobbers, the classes of which no value lives across it.
     pub uncrossed: Vec<(InstId, [bool; 3])>,
     pub slots: IdVec<SpillSlot, Width>,

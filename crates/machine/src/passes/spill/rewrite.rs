@@ -317,5 +317,6 @@ impl Rewriter<'_> {
             self.function.preserved.extend(name.map(|name| (name, reg)));
         }
         std::mem::swap(&mut self.function.crowded, &mut self.plan.crowded);
+        self.function.peak_pressure = self.plan.peak_pressure;
     }
 }

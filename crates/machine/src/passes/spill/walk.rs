@@ -314,6 +314,7 @@ impl Walker<'_> {
         self.names[value] = Some(name);
         self.needs[value].next = next;
         self.held[class].push(value);
+        self.plan.peak_pressure[class] = self.plan.peak_pressure[class].max(self.held[class].len());
     }
 
     #[inline]
