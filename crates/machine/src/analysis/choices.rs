@@ -35,6 +35,14 @@ pub struct Choices {
     low: Vec<VReg>,
 }
 
+/// What [`Choices::roll_back`] needs to take later claims back.
+pub struct Checkpoint {
+    timelines: Timelines,
+    regs: IdVec<VReg, Option<Reg>>,
+    untold: usize,
+    removed: usize,
+}
+
 impl Choices {
     pub fn new(function: &Function) -> Choices {
         let ranges = ValueRanges::new(function);
@@ -52,6 +60,22 @@ impl Choices {
             are_consistent: ranges.far_values().iter().all(|&far| !ranges.segments(far).is_empty()),
             ranges,
         }
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            timelines: self.timelines.clone(),
+            regs: self.regs.clone(),
+            untold: self.untold.len(),
+            removed: self.removed.len(),
+        }
+    }
+
+    pub fn roll_back(&mut self, to: &Checkpoint) {
+        self.timelines.clone_from(&to.timelines);
+        self.regs.clone_from(&to.regs);
+        self.untold.truncate(to.untold);
+        self.removed.truncate(to.removed);
     }
 
     #[inline]

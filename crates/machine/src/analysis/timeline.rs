@@ -7,6 +7,7 @@ use faro_isa::{Reg, RegSet};
 use super::live_ranges::Segment;
 
 /// A row of bits for each register, made when the register is first asked about.
+#[derive(Clone)]
 pub struct Timelines {
     bits: Vec<u64>,
     row_words: usize,

@@ -24,6 +24,10 @@ const GPRS: [Reg; 15] = [
 const MAX_SURVEYED: usize = 256;
 /// A larger web is left to regalloc2, which merges a constrained one in quadratic time.
 const MAX_MEMBERS: usize = 2048;
+/// How often the webs that cross blocks are placed, in search of an order in which all fit.
+const MAX_ROUNDS: usize = 4;
+/// With more webs than this left over, no other order is likely to do.
+const MAX_HOMELESS: usize = 8;
 
 struct Placer<'a> {
     affinities: &'a Affinities,
@@ -84,11 +88,8 @@ pub fn place(function: &Function, affinities: &Affinities, mut webs: Webs, choic
     }
     // The longest are the hardest to fit.
     global.sort_by_key(|&(length, _)| length);
-    for (_, web) in global {
-        list(&webs, web, &mut members);
-        members.sort_by_cached_key(|&member| Reverse(affinities.total(member).to_bits()));
-        placer.place_in_parts(&members);
-    }
+    let global = global.into_iter().map(|(_, web)| web).collect();
+    placer.place_global(&webs, global, if function.crowded.is_empty() { 1 } else { MAX_ROUNDS });
     for &block in &function.crowded {
         for value in function.code.body(block).iter().flat_map(|inst| function.results(inst)) {
             let web = webs.find(value);
@@ -149,6 +150,34 @@ impl Placer<'_> {
         let general = if class == RegClass::Gpr { &GPRS[..] } else { &[] };
         let general = general.iter().copied().filter(move |&reg| allocatable.contains(reg));
         general.chain((allocatable - RegSet::GPRS).iter())
+    }
+
+    /// Places the webs in order. If some find no register, it starts again with those first: for even
+    /// one, regalloc2 would have to take the whole function, which costs several rounds.
+    fn place_global(&mut self, webs: &Webs, mut order: Vec<VReg>, rounds: usize) {
+        let start = (rounds > 1 && self.choices.are_consistent).then(|| self.choices.checkpoint());
+        let mut members = Vec::new();
+        for rounds_left in (0..rounds).rev() {
+            let mut homeless = 0;
+            for index in 0..order.len() {
+                list(webs, order[index], &mut members);
+                let total = |&member: &VReg| Reverse(self.affinities.total(member).to_bits());
+                members.sort_by_cached_key(total);
+                self.place_in_parts(&members);
+                if members.iter().any(|&member| self.choices.regs[member].is_none()) {
+                    homeless += 1;
+                    if homeless <= MAX_HOMELESS {
+                        order[homeless - 1..=index].rotate_right(1);
+                    }
+                }
+            }
+            match &start {
+                Some(start) if rounds_left > 0 && (1..=MAX_HOMELESS).contains(&homeless) => {
+                    self.choices.roll_back(start)
+                }
+                _ => return,
+            }
+        }
     }
 
     /// Grows a part of the web from each member that has no register yet, in the register that saves
