@@ -134,7 +134,7 @@ exit:
 ; ASM: fldz
 ; ASM: fstpt -40(%rsp)
 ; ASM: xorl %edx, %edx
-; ASM: fldt -24(%rsp)
+; ASM: fldz
 ; ASM: fldt -40(%rsp)
 ; ASM: .LBB_1:
 ; ASM: fld %st(0)
@@ -146,7 +146,7 @@ exit:
 ; ASM: incq %rdx
 ; ASM: cmpq %rdx, %rsi
 ; ASM: jne .LBB_1
-; ASM: fstpt -40(%rsp)
+; ASM: fstp %st(0)
 ; ASM: fstpt -24(%rsp)
 ; ASM: fldt -24(%rsp)
 ; ASM: retq

@@ -1,6 +1,6 @@
 //! Keeps slots at the bottom of the x87's stack for the whole of a loop that has no barrier. Each way
 //! in pushes them, and each way out pops them. At their size neither raises an exception, even for a
-//! slot that has yet to be written.
+//! slot that has yet to be written. Both are slow, so they touch memory only where that matters.
 
 use std::ops::RangeInclusive;
 
@@ -31,6 +31,10 @@ pub fn run(function: &mut Function) {
     let pointed_to: HashSet<SlotId> = (leas.map(|inst| inst.address.anchor).chain(constants))
         .filter_map(|anchor| private_slot(function, anchor))
         .collect();
+    let mut reads = vec![0; function.info.slots.len()];
+    for inst in function.code.insts.iter().filter(|inst| inst.opcode != Opcode::Native(isa::FSTP)) {
+        private_slot(function, inst.address.anchor).inspect(|slot| reads[slot.index()] += 1);
+    }
     let (mut added, mut next_header) = (Vec::new(), usize::MAX);
     for header in function.code.cfg.blocks.ids().rev() {
         let Some(latch) = last_latch[header] else { continue };
@@ -38,12 +42,12 @@ pub fn run(function: &mut Function) {
         if latch.index() < next_header
             && let Some(slots) = residents(function, &blocks, &pointed_to)
         {
-            keep_on_stack(function, &blocks, &slots, &mut added);
+            keep_on_stack(function, &blocks, &slots, &reads, &mut added);
         }
         next_header = header.index();
     }
     // Where one loop leads straight into the next, the first pops before the second pushes.
-    added.sort_by_key(|(before, inst)| (*before, inst.opcode == Opcode::Native(isa::FLD)));
+    added.sort_by_key(|(before, inst)| (*before, effect(inst) == Effect::Push));
     function.code.insert(&added);
 }
 
@@ -103,18 +107,24 @@ fn residents(
     Some(slots)
 }
 
-/// The first of the slots lies highest.
+/// The first of the slots lies highest. `reads` counts those of each slot in the whole function.
 fn keep_on_stack(
     function: &mut Function,
     blocks: &Blocks,
     slots: &[SlotId],
+    reads: &[u32],
     added: &mut Vec<(InstId, Inst)>,
 ) {
     let mut depth = 0;
+    let (mut is_written, mut reads_inside) = ([false; REGISTERS], [0; REGISTERS]);
     for id in instructions(function, blocks) {
         let inst = function.code.insts[id];
         let slot = private_slot(function, inst.address.anchor);
         if let Some(position) = slots.iter().position(|&resident| Some(resident) == slot) {
+            match effect(&inst) {
+                Effect::Pop => is_written[position] = true,
+                _ => reads_inside[position] += 1,
+            }
             let register = Operand::X87((depth + position) as u8);
             function.replace(id, &Draft::new(inst.opcode, &[register]).in_place_of(&inst));
         }
@@ -140,12 +150,22 @@ fn keep_on_stack(
             }
         }));
     }
-    let pushes =
-        ways_in.iter().flat_map(|&at| slots.iter().rev().map(move |slot| (at, isa::FLD, slot)));
-    let pops = ways_out.iter().flat_map(|&at| slots.iter().map(move |slot| (at, isa::FSTP, slot)));
-    for (before, op, &slot) in pushes.chain(pops) {
+    let access = |op, slot| {
         let address = Address::anchored(Anchor::Frame(FramePlace::Slot(slot)));
-        let access = Draft::native(op, &[Operand::Mem(10)]).with_address(address);
-        added.push((before, function.encode(&access)));
+        Draft::native(op, &[Operand::Mem(10)]).with_address(address)
+    };
+    let (mut pushes, mut pops) = (Vec::new(), Vec::new());
+    for (position, &slot) in slots.iter().enumerate() {
+        // The one write dominates every read, so no read sees what the loop was entered with.
+        let is_fresh =
+            is_written[position] && function.info.slots[slot.index()].role == SlotRole::WrittenOnce;
+        pushes.push(if is_fresh { Draft::native(isa::FLDZ, &[]) } else { access(isa::FLD, slot) });
+        // Coming back to this loop does not count: each way in gives its parameters anew.
+        let is_needed = is_written[position] && reads[slot.index()] > reads_inside[position];
+        let discard = Draft::native(isa::FSTP, &[Operand::X87(0)]);
+        pops.push(if is_needed { access(isa::FSTP, slot) } else { discard });
     }
+    let pushes = ways_in.iter().flat_map(|&at| pushes.iter().rev().map(move |push| (at, push)));
+    let pops = ways_out.iter().flat_map(|&at| pops.iter().map(move |pop| (at, pop)));
+    added.extend(pushes.chain(pops).map(|(before, draft)| (before, function.encode(draft))));
 }
