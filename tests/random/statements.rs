@@ -434,6 +434,10 @@ impl Generator {
         // The interpreter has no x87 stack to return a value on.
         let mut types: Vec<Type> = (0..self.rng.usize(..5)).map(|_| self.any_type()).collect();
         types.retain(|&ty| ty != Type::F80);
+        // With zmm registers more results fit, so a float may go there and lose a signalling NaN.
+        if types.iter().any(|ty| ty.total_bits() > 256 || ty.lanes() > 16) {
+            types.retain(|ty| ty.lanes() > 1 || !matches!(ty.element(), Type::F32 | Type::F64));
+        }
         let result =
             format!("{{ {} }}", types.iter().map(|&ty| spell(ty)).collect::<Vec<_>>().join(", "));
         let conventions =

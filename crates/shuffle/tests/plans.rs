@@ -91,11 +91,15 @@ fn random_source(rng: &mut Rng) -> (Source, usize) {
 fn random_map(rng: &mut Rng, sizes: &[usize]) -> Map {
     let (size, bytes) = (1 << rng.u8(0..5), 16 << rng.u8(0..2));
     let (zeros, holes, in_lane) = (rng.u8(0..3), rng.u8(0..8), rng.bool());
+    // Some maps only put a few elements into one value.
+    let (main, mostly_stays) = (rng.usize(..sizes.len()), rng.u8(0..4) == 0);
     let mut map = Map::FREE;
     for start in (0..bytes).step_by(size) {
         let value = rng.usize(..sizes.len());
         let from =
             if in_lane { start & 16 | rng.usize(..16) } else { rng.usize(..32) } & !(size - 1);
+        let (value, from) =
+            if mostly_stays && rng.u8(0..8) != 0 { (main, start) } else { (value, from) };
         let (is_zero, is_free) = (rng.u8(0..10) < zeros, rng.u8(0..10) < holes);
         for at in (0..size).filter(|_| !is_free) {
             map.0[start + at] =

@@ -131,3 +131,12 @@ define <64 x i8> @reverses_bytes_without_vbmi(<64 x i8> %x) {
 ; ASM: vshufi32x4 $27, %zmm0, %zmm0, %zmm0
 ; ASM: vpshufb .LCPI_0(%rip), %zmm0, %zmm0
 ; ASM: retq
+
+; The search for this plan meets two moves that undo each other.
+define <64 x i8> @two_bytes_among_constants(ptr %p, i8 %x) {
+  %loaded = load i8, ptr %p
+  %first = insertelement <64 x i8> <i8 0, i8 2, i8 3, i8 4, i8 poison, i8 6, i8 7, i8 8, i8 9, i8 0, i8 11, i8 poison, i8 13, i8 poison, i8 15, i8 16, i8 poison, i8 18, i8 poison, i8 20, i8 poison, i8 22, i8 23, i8 24, i8 poison, i8 26, i8 27, i8 poison, i8 29, i8 30, i8 poison, i8 32, i8 33, i8 34, i8 poison, i8 36, i8 37, i8 38, i8 poison, i8 0, i8 0, i8 42, i8 poison, i8 44, i8 poison, i8 46, i8 47, i8 48, i8 49, i8 poison, i8 poison, i8 52, i8 poison, i8 54, i8 poison, i8 0, i8 0, i8 58, i8 59, i8 poison, i8 poison, i8 poison, i8 63, i8 64>, i8 %x, i64 60
+  %r = insertelement <64 x i8> %first, i8 %loaded, i64 52
+  ret <64 x i8> %r
+}
+; RUN: &i8[7], 9 -> <0, 2, 3, 4, _, 6, 7, 8, 9, 0, 11, _, 13, _, 15, 16, _, 18, _, 20, _, 22, 23, 24, _, 26, 27, _, 29, 30, _, 32, 33, 34, _, 36, 37, 38, _, 0, 0, 42, _, 44, _, 46, 47, 48, 49, _, _, 52, 7, 54, _, 0, 0, 58, 59, _, 9, _, 63, 64>

@@ -190,3 +190,31 @@ exit:
   ret x86_fp80 %rest
 }
 ; RUN: 3.0, 4 -> 21.0
+
+; The inner loop leaves its sum for the outer one, and nothing else.
+define double @nested_sums(i64 %n, double %step) {
+entry:
+  %wide = fpext double %step to x86_fp80
+  br label %outer
+outer:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %latch ]
+  %total = phi x86_fp80 [ %wide, %entry ], [ %doubled, %latch ]
+  br label %inner
+inner:
+  %j = phi i64 [ 0, %outer ], [ %j.next, %inner ]
+  %sum = phi x86_fp80 [ %total, %outer ], [ %more, %inner ]
+  %more = fadd x86_fp80 %sum, %wide
+  %j.next = add i64 %j, 1
+  %again = icmp ult i64 %j.next, %n
+  br i1 %again, label %inner, label %latch
+latch:
+  %doubled = fadd x86_fp80 %more, %sum
+  %i.next = add i64 %i, 1
+  %repeats = icmp ult i64 %i.next, %n
+  br i1 %repeats, label %outer, label %exit
+exit:
+  %r = fptrunc x86_fp80 %doubled to double
+  ret double %r
+}
+; RUN: 1, 1.0 -> 3.0
+; RUN: 2, 1.0 -> 13.0

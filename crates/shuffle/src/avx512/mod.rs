@@ -22,6 +22,8 @@ use want::{Want, Wanted};
 const OTHER_LANES: u32 = 1;
 /// No instruction costs less.
 const CHEAPEST_STEP: u32 = 125;
+/// Far more than any plan needs, where each step halves the values or the width.
+const MAX_DEPTH: usize = 48;
 
 pub(crate) struct Choice {
     form: &'static LaneForm,
@@ -49,7 +51,7 @@ fn masked_lane_bytes(form: &LaneForm) -> Option<u8> {
 
 /// Plans the nodes that the outputs depend on.
 pub(crate) fn realize(tuned: &mut Tuned, menu: &[Choice], graph: &Graph) -> (Plan, Vec<StepId>) {
-    let mut search = Search { tuned, menu, graph, solved: HashMap::default() };
+    let mut search = Search { tuned, menu, graph, solved: HashMap::default(), open: Vec::new() };
     let (mut plan, mut made) = (Plan::default(), vec![None; graph.node_values().end]);
     let wholes = graph.outputs.iter().map(|&output| output - usize::from(graph.is_upper(output)));
     let results = wholes.map(|node| search.make(node, &mut plan, &mut made)).collect();
@@ -62,6 +64,8 @@ struct Search<'a> {
     menu: &'a [Choice],
     graph: &'a Graph,
     solved: HashMap<Want, Rc<Part>, FxBuildHasher>,
+    /// The wants that are being solved, each for an operand of the one before.
+    open: Vec<Want>,
 }
 
 impl Search<'_> {
@@ -78,16 +82,24 @@ impl Search<'_> {
         }
         let bind =
             |value: u16| made[usize::from(value)].map_or(Binding::Source(value), Binding::Step);
-        let step = plan.append(&self.solve(&want), bind);
+        let part = self.solve(&want);
+        let part = part.expect("a zmm register is looked up in its blocks, or joined from halves");
+        let step = plan.append(&part, bind);
         *made[node].insert(step)
     }
 
-    fn solve(&mut self, want: &Want) -> Rc<Part> {
+    /// `None` if every way leads back to a want that is open. Two moves can undo each other.
+    fn solve(&mut self, want: &Want) -> Option<Rc<Part>> {
         if let Some(known) = self.solved.get(want) {
-            return known.clone();
+            return Some(known.clone());
         }
-        let part = Rc::new(self.ready_made(want).unwrap_or_else(|| self.search(want)));
-        self.solved.insert(*want, part.clone());
+        if self.open.len() == MAX_DEPTH || self.open.contains(want) {
+            return None;
+        }
+        self.open.push(*want);
+        let part = self.ready_made(want).or_else(|| self.search(want)).map(Rc::new);
+        self.open.pop();
+        self.solved.extend(part.clone().map(|part| (*want, part)));
         part
     }
 
@@ -108,7 +120,7 @@ impl Search<'_> {
         matches!(self.graph.source(value.into()), Source::Register { .. })
     }
 
-    fn search(&mut self, want: &Want) -> Part {
+    fn search(&mut self, want: &Want) -> Option<Part> {
         let total =
             |best: &Option<Part>| best.as_ref().map_or(u32::MAX, |best| best.plan.cost().total());
         // A want that AVX2 could have had keeps AVX2's plan where the two tie.
@@ -123,15 +135,16 @@ impl Search<'_> {
             if *floor >= total(&best) {
                 break;
             }
-            let part = self.follow(next);
-            if part.plan.cost().total() < total(&best) {
+            if let Some(part) = self.follow(next)
+                && part.plan.cost().total() < total(&best)
+            {
                 best = Some(part);
             }
         }
         if !is_plain && !want.is_zmm() {
             best = self.with_avx2(want, total(&best)).or(best);
         }
-        best.expect("a zmm register is looked up in its blocks, or joined from its halves")
+        best
     }
 
     /// A move costs no less than this.
@@ -153,7 +166,7 @@ impl Search<'_> {
         }
     }
 
-    fn follow(&mut self, next: &Move) -> Part {
+    fn follow(&mut self, next: &Move) -> Option<Part> {
         let Choice { form, mut cost } = *next.choice;
         let (mut plan, mut operands) = (Plan::default(), [0; 3]);
         let count = form.lanes.operand_count();
@@ -165,9 +178,9 @@ impl Search<'_> {
                 }
                 // Any register will do, and the other operand's has to be waited for anyway.
                 _ if next.operands[at] == Want::FREE && count == 2 && next.given.is_none() => {
-                    plan.append(&self.solve(&next.operands[1 - at]), Binding::Source)
+                    plan.append(&*self.solve(&next.operands[1 - at])?, Binding::Source)
                 }
-                _ => plan.append(&self.solve(&next.operands[at]), Binding::Source),
+                _ => plan.append(&*self.solve(&next.operands[at])?, Binding::Source),
             };
         }
         if let Lanes::BlendMasked(size) = form.lanes
@@ -184,7 +197,7 @@ impl Search<'_> {
             };
         }
         let result = plan.add(Step::Apply { form, immediate: next.immediate, operands }, cost);
-        Part { plan, result }
+        Some(Part { plan, result })
     }
 
     fn add_control(&self, plan: &mut Plan, form: &LaneForm, steering: &Steering) -> StepId {

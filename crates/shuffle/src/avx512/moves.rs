@@ -3,7 +3,8 @@
 //! Its permutations do any shuffle of two registers, so a longer plan pays only where the operands
 //! are plainly simpler. Each operand of a move is therefore *at hand*, that is a value as it stands,
 //! or else it is narrower, reads fewer values, has no zeros, or takes over from a want
-//! of single bytes either the moving of whole words or the work within blocks. That ends the search.
+//! of single bytes either the moving of whole words or the work within blocks. Those last two can
+//! undo each other, so the search also cuts cycles.
 
 use super::Choice;
 use super::want::{Read, Want, Wanted};
