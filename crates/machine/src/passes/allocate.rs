@@ -28,6 +28,7 @@ use whole::{BlockLists, View};
 const USUALLY_SAVED: RegSet = RegSet::of(&ssa::CALLEE_SAVED);
 /// These need no prefix, and with few to choose from, equal code mostly gets equal registers.
 const FIRST_GPRS: RegSet = RegSet::of(&[Reg::RAX, Reg::RCX, Reg::RDX]);
+/// These often need a longer prefix.
 const HIGH_VECTORS: RegSet = RegSet::xmm(8..=31);
 /// These always need the longest prefix.
 const EVEX_VECTORS: RegSet = RegSet::xmm(16..=31);
