@@ -147,3 +147,25 @@ define void @copy_of_fields(ptr %to, i64 %at) {
 }
 ; RUN: &i32[-1 => 0x90000], 2
 ; LACKS: movl
+
+; The stores that never run would merge the middle load with the last, where the others need the first.
+define i8 @dead_stores_claim_no_load(ptr %from, ptr %to, i8 %x) {
+  %from1 = getelementptr i8, ptr %from, i64 1
+  %from2 = getelementptr i8, ptr %from, i64 2
+  %to1 = getelementptr i8, ptr %to, i64 1
+  %first = load i8, ptr %from
+  %last = load i8, ptr %from2
+  %middle = load i8, ptr %from1
+  store i8 %first, ptr %to
+  store i8 %middle, ptr %to1
+  %low = and i8 %x, 1
+  %never = icmp ugt i8 %low, 1
+  br i1 %never, label %dead, label %done
+dead:
+  store i8 %middle, ptr %to
+  store i8 %last, ptr %to1
+  br label %done
+done:
+  ret i8 %last
+}
+; RUN: &i8[1, 2, 3], &i8[0, 0 => 1, 2], 0 -> 3

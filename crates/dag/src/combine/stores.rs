@@ -65,10 +65,12 @@ impl Merges {
     pub fn new(dag: &Dag, sweep: &Sweep) -> Merges {
         let mut merges = Merges::default();
         let (mut run, mut run_base): (Vec<Piece>, _) = (Vec::new(), None);
-        for value in dag
-            .values()
-            .filter(|&value| matches!(dag.op(value), Op::Load) || dag.kind(value).is_root())
-        {
+        // Uses in a block that cannot be reached are not counted, so its stores must claim no load.
+        let matters = |&value: &Value| {
+            (matches!(dag.op(value), Op::Load) || dag.kind(value).is_root())
+                && dag.cfg.is_reachable(dag.node(value).block)
+        };
+        for value in dag.values().filter(matters) {
             let Some((base, new)) = piece(dag, sweep, value) else {
                 merges.merge(dag, &mut run);
                 continue;
