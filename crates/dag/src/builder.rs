@@ -139,6 +139,11 @@ impl<'a> Builder<'a> {
         self.block
     }
 
+    /// Asks of the old block that is being rebuilt, since a rule may have begun one that `cfg` lacks.
+    pub fn is_in_loop(&self) -> bool {
+        self.scope.is_some_and(|block| self.cfg.loop_of(block).is_some())
+    }
+
     fn current(&mut self) -> &mut BlockData {
         &mut self.dag.graph.blocks[self.block.index()]
     }

@@ -195,3 +195,14 @@ define float @unordered_sum_of_odd_length(<7 x float> %v) {
 }
 ; RUN: -0.0 -> -0.0
 ; RUN: <1, 2, 4, 8, 16, 32, 64> -> 127
+
+; The select becomes a branch, so the sum is built in a block that the old graph lacks.
+define i32 @bytes_after_a_new_block(i1 %c, i32 %x, i32 %y, <8 x i8> %bytes) {
+  %quotient = udiv i32 %x, %y
+  %chosen = select i1 %c, i32 %quotient, i32 7
+  %wide = zext <8 x i8> %bytes to <8 x i32>
+  %sum = call i32 @llvm.vector.reduce.add.v8i32(<8 x i32> %wide)
+  %r = add i32 %sum, %chosen
+  ret i32 %r
+}
+; RUN: true, 9, 3, <1, 2, 3, 4, 5, 6, 7, 255> -> 286

@@ -147,6 +147,13 @@ impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
     /// Builds the old `value`, as simply as its users allow.
     #[inline]
     fn simplest(&mut self, b: &mut Builder, old: &Graph, value: Value, mut e: Expr) -> Value {
+        let has_demand = e.ty.is_int() && e.ty.bits() <= 64 && !e.operands.is_empty();
+        let demanded = has_demand.then(|| self.demanded.of(old, value));
+        let demanded = demanded.filter(|&bits| bits != e.ty.ones());
+        // The operands' other bits may have changed, whichever rule rebuilds it.
+        if demanded.is_some_and(|bits| !demand::keeps_poison_flags(e, bits)) {
+            e.flags -= Flags::POISON;
+        }
         if e.ty.is_vector() {
             self.lanes_to_define.apply(b, old, value, &mut e);
             if let Some(simpler) =
@@ -156,17 +163,9 @@ impl<const IS_LEGAL: bool> Combiner<IS_LEGAL> {
                 return simpler;
             }
         }
-        if e.ty.is_int() && e.ty.bits() <= 64 && !e.operands.is_empty() {
-            let demanded = self.demanded.of(old, value);
-            if demanded != e.ty.ones() {
-                if !demand::keeps_poison_flags(e, demanded) {
-                    e.flags -= Flags::POISON;
-                }
-                if let Some(simpler) = demand::simplify(b, e, demanded) {
-                    self.simplified.push(value);
-                    return simpler;
-                }
-            }
+        if let Some(simpler) = demanded.and_then(|bits| demand::simplify(b, e, bits)) {
+            self.simplified.push(value);
+            return simpler;
         }
         // The rules for scalars are the same before and after legalisation.
         let is_settled = IS_LEGAL && old.node(value).is_combined && !b.involves_vectors(e);

@@ -30,7 +30,7 @@ pub fn same_sum(b: &mut Builder, e: Expr) -> Option<Value> {
                     .filter(|&sides| extreme(Op::Min(Unsigned), y) == Some(sides))
             });
             // In a loop, extending one register's worth costs less than clearing round its sum.
-            if sides.is_none() && ty.total_bits() <= 256 && b.cfg.loop_of(b.block()).is_some() {
+            if sides.is_none() && ty.total_bits() <= 256 && b.is_in_loop() {
                 return None;
             }
             let [x, y] = sides.unwrap_or_else(|| [bytes, b.constant(b.ty(bytes), 0)]);
