@@ -140,3 +140,11 @@ define <64 x i8> @two_bytes_among_constants(ptr %p, i8 %x) {
   ret <64 x i8> %r
 }
 ; RUN: &i8[7], 9 -> <0, 2, 3, 4, _, 6, 7, 8, 9, 0, 11, _, 13, _, 15, 16, _, 18, _, 20, _, 22, 23, 24, _, 26, 27, _, 29, 30, _, 32, 33, 34, _, 36, 37, 38, _, 0, 0, 42, _, 44, _, 46, 47, 48, 49, _, _, 52, 7, 54, _, 0, 0, 58, 59, _, 9, _, 63, 64>
+
+define void @stores_only_the_low_quarter(ptr %p, <16 x i32> %wide, <4 x i32> %high) {
+  %low = shufflevector <16 x i32> %wide, <16 x i32> poison, <4 x i32> <i32 0, i32 1, i32 2, i32 3>
+  %both = shufflevector <4 x i32> %low, <4 x i32> %high, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  store <8 x i32> %both, ptr %p, align 4
+  ret void
+}
+; RUN: &i32[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 => 1, 1, 1, 1, 2, 2, 2, 2, 0, 0, 0, 0, 0, 0, 0, 0], 1, 2

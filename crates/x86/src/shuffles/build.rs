@@ -198,6 +198,8 @@ pub fn store_in_halves(b: &mut Builder, store: Expr) -> Option<Value> {
     {
         return None;
     }
+    // `wide` may as well be the low half of a zmm register.
+    let low = b.make(Op::Resize, b.ty(low).by(128 / b.ty(low).bits() as usize), &[low]);
     b.store(address, low);
     let above = b.offset(address, 16);
     Some(b.store(above, high))
