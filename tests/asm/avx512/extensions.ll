@@ -17,3 +17,13 @@ define <16 x i32> @even_bytes(<32 x i8> %x) {
   ret <16 x i32> %r
 }
 ; RUN: <0, -1, -2, -3, -4, -5, -6, -7, -8, -9, -10, -11, -12, -13, -14, -15, -16, -17, -18, -19, -20, -21, -22, -23, -24, -25, -26, -27, -28, -29, -30, -31> -> <0, -2, -4, -6, -8, -10, -12, -14, -16, -18, -20, -22, -24, -26, -28, -30>
+
+; ---
+; FLAGS: -mcpu=znver4
+
+define <8 x bfloat> @to_bfloat(<8 x float> %x) {
+  %r = call <8 x bfloat> @llvm.x86.vcvtneps2bf16256(<8 x float> %x)
+  ret <8 x bfloat> %r
+}
+; HAS: vcvtneps2bf16 %ymm0, %xmm0
+; LACKS: {vex}

@@ -63,3 +63,11 @@ define <4 x float> @retired_multiply_add(<4 x float> %a, <4 x float> %b, <4 x fl
   ret <4 x float> %r
 }
 ; RUN: <2.0, 5.0, 6.0, 7.0>, 3.0, 10.0 -> <4.0, 5.0, 6.0, 7.0>
+
+define i64 @mmx_insert_reads_two_bits(i64 %words, i32 %x) {
+  %v = bitcast i64 %words to <1 x i64>
+  %inserted = call <1 x i64> @llvm.x86.mmx.pinsr.w(<1 x i64> %v, i32 %x, i32 5)
+  %r = bitcast <1 x i64> %inserted to i64
+  ret i64 %r
+}
+; RUN: 0, 7 -> 0x70000

@@ -144,6 +144,8 @@ impl Call {
             {
                 call.immediate = Some(control & 15);
             }
+            // Only MMX's has an intrinsic, and that reads two bits.
+            (isa::VPINSRW, Some(lane)) => call.immediate = Some(lane & 3),
             (isa::VCVTPS2PH, Some(control))
                 if control & 8 != 0 && is_zmm(b.ty(call.sources[0])) =>
             {
