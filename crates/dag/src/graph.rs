@@ -6,6 +6,7 @@ use crate::{
     Block, Call, CallId, Cfg, Flags, Kind, LandingPad, Lane, MaskId, Op, Signature, SlotId, Symbol,
     SymbolId, Tables, Type, Value, VectorRegisters,
 };
+use faro_isa::Reg;
 use std::ops::{Deref, Range};
 
 /// One function. Its entry block has no parameters and no predecessors. It is reused for the next, to keep its memory.
@@ -65,6 +66,8 @@ pub struct Function {
     pub needs_executable_stack: bool,
     /// Where `va_start` finds the variable arguments.
     pub variadic: Option<Variadic>,
+    /// If a `musttail` call hands the variable arguments on: the registers that may hold them.
+    pub forwarded: Option<Vec<(Reg, Value)>>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,9 @@
 
 use faro_isa::{Decorations, Reg};
 
-use crate::{AsmId, CallId, JumpTableId, LanesId, LimbsId, MaskId, Segment, SlotId, SymbolId};
+use crate::{
+    AsmId, CallId, JumpTableId, LanesId, LimbsId, MaskId, Segment, SlotId, SymbolId, Type,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Op {
@@ -289,6 +291,7 @@ bitflags::bitflags! {
     pub struct Flags: u16 {
         const NUW = 1;
         const NSW = 1 << 1;
+        /// With `NUW` on the truncation of an argument or a result: it is not poison either.
         const EXACT = 1 << 2;
         const DISJOINT = 1 << 3;
         const NONNEGATIVE = 1 << 4;
@@ -517,10 +520,20 @@ pub enum Atomic {
 pub enum Spread {
     /// Each in its place in a whole vector.
     InPlace,
-    /// Only those that are on, side by side: expand and compress.
+    /// Only those that are on, as in an array: expand and compress.
     Packed,
     /// The address is a vector: gather and scatter.
     Scattered,
+}
+
+impl Spread {
+    /// The bytes from one lane to the next. An array pads its elements, and a vector does not.
+    pub fn stride(self, element: Type) -> u32 {
+        match (self, element.bytes()) {
+            (Spread::Packed, bytes) => bytes.next_power_of_two().min(bytes.next_multiple_of(16)),
+            (_, bytes) => bytes,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

@@ -58,8 +58,11 @@ impl Scope<'_> {
             let step;
             (ty, step) = match self.kind(ty) {
                 _ if position == 0 => (ty, self.size(ty).wrapping_mul(index)),
-                TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => {
+                TypeKind::Array { element, .. } => {
                     (element, self.size(element).wrapping_mul(index))
+                }
+                TypeKind::Vector { element, .. } => {
+                    (element, self.store_size(element).wrapping_mul(index))
                 }
                 _ => self.member(ty, index)?,
             };

@@ -32,24 +32,22 @@ impl Lowering<'_> {
                 ir::Value::Const(constant) => scope.signed_splat(constant),
                 _ => None,
             };
-            match scope.kind(indexed) {
-                _ if position == 0 => {}
+            let stride;
+            (indexed, stride) = match scope.kind(indexed) {
+                _ if position == 0 => (indexed, scope.size(indexed)),
                 TypeKind::Struct { fields, .. } => {
                     let field = known.expect("the verifier checks fields") as usize;
                     offset = offset.wrapping_add(scope.field_offsets(indexed)[field]);
                     indexed = fields[field];
                     continue;
                 }
-                TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => {
-                    indexed = element;
-                }
+                TypeKind::Array { element, .. } => (element, scope.size(element)),
+                TypeKind::Vector { element, .. } => (element, scope.store_size(element)),
                 _ => unreachable!("the verifier checks indices"),
-            }
+            };
             match known {
-                Some(count) => {
-                    offset = offset.wrapping_add((count as u64).wrapping_mul(scope.size(indexed)));
-                }
-                None => address = self.add_scaled(address, index, scope.size(indexed)),
+                Some(count) => offset = offset.wrapping_add((count as u64).wrapping_mul(stride)),
+                None => address = self.add_scaled(address, index, stride),
             }
         }
         let address = self.spread(address, ty);
@@ -114,7 +112,7 @@ impl Lowering<'_> {
                 });
                 self.define(inst, &parts);
             }
-            ty if ty.is_vector() && op == Op::Load => {
+            ty if ty.is_vector() && ty.total_bits() > 1 && op == Op::Load => {
                 let whole = self.rounded_up(ty, address, access.align);
                 let loaded = self.b.load(whole, address);
                 let value = self.b.subvector(loaded, 0, ty.lanes());
@@ -161,12 +159,17 @@ impl Lowering<'_> {
         u64::try_from(offset).map_or(0, |offset| size.saturating_sub(offset))
     }
 
-    /// An `i1` in memory is a byte that holds 0 or 1.
+    /// An `i1` in memory is a byte that holds 0 or 1. A `<1 x i1>` is not: LLVM's optimiser makes
+    /// one from the load of a longer mask.
     fn load_part(&mut self, op: Op, ty: Type, address: Value) -> Value {
-        if ty != Type::I1 {
+        if ty.total_bits() != 1 {
             return self.b.make(op, ty, &[address]);
         }
         let byte = self.b.make(op, Type::I8, &[address]);
+        if ty.is_vector() {
+            let bit = self.b.make(Op::Trunc, Type::I1, &[byte]);
+            return self.b.bitcast(bit, ty);
+        }
         self.b.build(Expr::new(Op::Trunc, ty, &[byte]).with_flags(Flags::NUW))
     }
 

@@ -5,7 +5,7 @@ use faro_ir::{self as ir, Result, bail, ensure};
 use smallvec::SmallVec;
 
 use crate::Lowering;
-use crate::values::{part_count, part_types};
+use crate::values::part_types;
 
 type Operands<'a> = SmallVec<[Constrained<'a>; 8]>;
 
@@ -158,7 +158,7 @@ impl<'a> Lowering<'a> {
                 };
                 let ty = self.f.type_of(argument);
                 ensure!(
-                    part_count(scope, ty) == 1,
+                    part_types(scope, ty).len() == 1,
                     "inline assembly cannot take `{}` by value",
                     scope.display(ty)
                 );

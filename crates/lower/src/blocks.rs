@@ -15,13 +15,17 @@ pub struct Flow {
     incoming: Vec<(ir::Block, ir::Inst, ir::Value)>,
     /// The search's path: each block with how many of its successors are left.
     path: Vec<(ir::Block, usize)>,
+    /// The blocks that were entered only after their turn, by a backward edge.
+    pub late: Vec<ir::Block>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
     Unreachable,
-    /// No edge to it has been made yet, and a tail call may take the only one away.
+    /// No edge to it has been made yet. A tail call or a constant condition may take them all away.
     Reachable,
+    /// Likewise, and its turn has passed.
+    Skipped,
     Entered,
 }
 
@@ -71,11 +75,20 @@ impl Flow {
     }
 
     pub fn enter(&mut self, block: ir::Block) {
-        self.states[block.index()] = State::Entered;
+        if std::mem::replace(&mut self.states[block.index()], State::Entered) == State::Skipped {
+            self.late.push(block);
+        }
     }
 
-    pub fn is_entered(&self, block: ir::Block) -> bool {
-        self.states[block.index()] == State::Entered
+    /// The block whose turn it is, if it has been entered. Only such a block is lowered, so code
+    /// that a constant condition guards is never refused. Its dominators lie on the way in.
+    pub fn pass(&mut self, position: usize) -> Option<ir::Block> {
+        let block = self.order[position];
+        let state = &mut self.states[block.index()];
+        if *state != State::Entered {
+            *state = State::Skipped;
+        }
+        (*state == State::Entered).then_some(block)
     }
 
     /// What `phi` takes from the block `from`.

@@ -185,7 +185,19 @@ impl Lowering<'_> {
         if has(Attr::Cold) || has(Attr::NoReturn) {
             self.b.mark_cold();
         }
+        if site.unwind.is_some() {
+            self.save_stack_for_pad();
+        }
         self.make_call(inst, &site);
+        let is_defined = |attrs: Attrs| attrs.has(Attr::NoUndef);
+        if i.ty == ir::Type::I1
+            && (is_defined(call.result_attrs)
+                || header.is_some_and(|own| is_defined(own.result_attrs)))
+            && let Some(result) = self.definitions.lone_part(ir::Value::Inst(inst))
+        {
+            let result = self.never_poison(result);
+            self.define(inst, &[result]);
+        }
         Ok(())
     }
 

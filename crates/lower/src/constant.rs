@@ -1,6 +1,6 @@
 //! Constants. An expression is lowered like the instruction that it spells.
 
-use faro_dag::{Flags, Op, Reach, Scalar, Symbol, SymbolName, Type, Value, Values};
+use faro_dag::{Flags, HashSet, Op, Reach, Scalar, Symbol, SymbolName, Type, Value, Values};
 use faro_ir::{self as ir, Constant, GlobalId};
 use smallvec::SmallVec;
 
@@ -54,6 +54,27 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether its bits are known before linking.
+    pub(crate) fn is_manifest(&self, constant: ir::Const) -> bool {
+        let (mut pending, mut seen) = (vec![constant], HashSet::default());
+        while let Some(next) = pending.pop() {
+            match self.f.scope.constant(next) {
+                _ if !seen.insert(next) => {}
+                Constant::Global(_)
+                | Constant::DsoLocalEquivalent(_)
+                | Constant::BlockAddress { .. }
+                | Constant::Metadata(_) => return false,
+                Constant::Aggregate(operands)
+                | Constant::Operation(_, operands)
+                | Constant::Gep { operands, .. } => pending.extend(operands),
+                Constant::Cast(_, operand) => pending.push(operand),
+                Constant::Binary(_, left, right) => pending.extend([left, right]),
+                _ => {}
+            }
+        }
+        true
+    }
+
     fn expression(&mut self, constant: ir::Const, make: impl FnOnce(&mut Self) -> Value) -> Value {
         if let Some(&value) = self.expressions.get(&constant) {
             return value;
@@ -100,14 +121,32 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn push_constant_parts(&mut self, constant: ir::Const, parts: &mut Values) {
-        let scope = self.f.scope;
-        let ty = scope.const_type(constant);
+        self.push_member_parts(constant, &[], self.f.scope.const_type(constant), parts);
+    }
+
+    /// Appends the parts of the member at `indices`, whose type is `ty`.
+    pub(crate) fn push_member_parts(
+        &mut self,
+        mut constant: ir::Const,
+        indices: &[ir::Value],
+        ty: ir::Type,
+        parts: &mut Values,
+    ) {
+        let (scope, mut start) = (self.f.scope, 0);
+        for &index in indices {
+            let index = self.f.unsigned(index).expect("the verifier checks indices") as usize;
+            match scope.constant(constant) {
+                Constant::Aggregate(members) => constant = members[index],
+                Constant::Data(_) => start = index * scope.size(ty) as usize,
+                _ => {}
+            }
+        }
         match (self.ty(ty), scope.constant(constant)) {
             (Type::VOID, Constant::Aggregate(members)) => {
                 members.iter().for_each(|&member| self.push_constant_parts(member, parts));
             }
-            (Type::VOID, Constant::Data(bytes)) => each_part(scope, ty, 0, &mut |part, offset| {
-                let element = &bytes[offset as usize..][..part.bytes() as usize];
+            (_, Constant::Data(bytes)) => each_part(scope, ty, 0, &mut |part, offset| {
+                let element = &bytes[start + offset as usize..][..part.bytes() as usize];
                 let bits = element.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
                 parts.push(self.b.constant(part, bits));
             }),

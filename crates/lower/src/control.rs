@@ -17,6 +17,10 @@ impl Lowering<'_> {
         if yes == no {
             return self.jump_to(yes);
         }
+        let tested = self.value(condition);
+        if let Some(bits) = self.b.bits_of(tested) {
+            return self.jump_to(if bits != 0 { yes } else { no });
+        }
         let weights = match self.b.optimizes().then(|| self.f.branch_weights(inst)) {
             None => [0, 0],
             Some(Some(weights)) => [weights[0], weights[1]],
@@ -26,8 +30,8 @@ impl Lowering<'_> {
                 None => [0, 0],
             },
         };
-        let (condition, yes, no) = (self.value(condition), self.edge_to(yes), self.edge_to(no));
-        self.b.branch(condition, yes.exit(weights[0]), no.exit(weights[1]));
+        let (yes, no) = (self.edge_to(yes), self.edge_to(no));
+        self.b.branch(tested, yes.exit(weights[0]), no.exit(weights[1]));
     }
 
     /// What `llvm.expect` says of a condition, itself or through a test for equality.
@@ -64,6 +68,10 @@ impl Lowering<'_> {
         };
         let default = i.blocks[0];
         let value = self.value(i.operands[0]);
+        if let Some(bits) = self.b.bits_of(value).filter(|_| self.b.ty(value).bits() <= 64) {
+            let is_taken = |&index: &usize| self.f.unsigned(i.operands[index]) == Some(bits);
+            return self.jump_to(i.blocks[(1..i.blocks.len()).find(is_taken).unwrap_or(0)]);
+        }
         let mut edges = vec![self.edge_to(default)];
         let mut exit_of = HashMap::from_iter([(default, 0)]);
         let mut cases = Vec::with_capacity(i.blocks.len());

@@ -1,7 +1,7 @@
 //! Landing pads, the types that they catch, and `resume`.
 
 use faro_dag::HashMap;
-use faro_dag::{Clause, LandingPad, Op, Sign, Symbol, SymbolName, Type, Values};
+use faro_dag::{Clause, LandingPad, Op, Sign, Symbol, SymbolName, Type, Value, Values};
 use faro_ir::{self as ir, Constant, Result, TypeKind, bail, ensure};
 
 use crate::Lowering;
@@ -13,6 +13,8 @@ pub struct Pads {
     /// Indices into the function's landing pads.
     by_block: HashMap<ir::Block, u32>,
     type_ids: HashMap<Option<Symbol>, u32>,
+    /// Where each `invoke` leaves the stack pointer for its landing pad, if that must restore it.
+    saved_stack: Option<Value>,
 }
 
 /// Personalities that do nothing for a function without landing pads.
@@ -38,6 +40,23 @@ impl Lowering<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A callee that pops its arguments may move its return address for a tail call. The unwinder
+    /// then arrives with a stack pointer that is off by as much.
+    pub(crate) fn prepare_pads(&mut self) {
+        use ir::CallingConvention as C;
+        let pops = |call: &ir::Call| matches!(call.convention, C::TAIL | C::SWIFT_TAIL);
+        if self.f.header.personality.is_some() && self.f.body.calls().iter().any(pops) {
+            self.pads.saved_stack = Some(self.b.temporary(8, 8));
+        }
+    }
+
+    pub(crate) fn save_stack_for_pad(&mut self) {
+        if let Some(slot) = self.pads.saved_stack {
+            let stack = self.b.make(Op::StackSave, Type::I64, &[]);
+            self.b.store(slot, stack);
+        }
     }
 
     /// The number of the clauses of the landing pad that opens `block`.
@@ -97,6 +116,10 @@ impl Lowering<'_> {
     pub(crate) fn landing_pad(&mut self, inst: ir::Inst, ty: ir::Type) -> Result<()> {
         let caught = [self.b.parameter(Type::I64), self.b.parameter(Type::I32)];
         self.b.mark_cold();
+        if let Some(slot) = self.pads.saved_stack {
+            let stack = self.b.load(Type::I64, slot);
+            self.b.effect(Op::StackRestore, &[stack]);
+        }
         let types = part_types(self.f.scope, ty);
         ensure!(
             types.len() <= caught.len() && types.iter().all(|ty| ty.is_word()),

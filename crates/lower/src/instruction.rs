@@ -204,13 +204,6 @@ impl Lowering<'_> {
 
     pub(crate) fn cast(&mut self, op: CastOp, x: Value, ty: Type, flags: Flags) -> Value {
         let op = match op {
-            // On a boolean from an argument or a result, `NUW` tells the selector that the register is
-            // 0 or 1 even for poison. These two kinds of node never simplify to one of those.
-            CastOp::Trunc
-                if ty == Type::I1 && !matches!(self.b.op(x), Op::Load | Op::Parameter) =>
-            {
-                return self.b.make(Op::Trunc, ty, &[x]);
-            }
             CastOp::Trunc => Op::Trunc,
             CastOp::ZExt => Op::Extend(Unsigned),
             CastOp::SExt => Op::Extend(Signed),

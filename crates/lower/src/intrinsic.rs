@@ -189,17 +189,9 @@ impl Lowering<'_> {
             I::InvariantStart => self.b.make(Op::Undef, ty, &[]),
             I::AllowRuntimeCheck | I::AllowUbsanCheck => self.b.constant(ty, 1),
             I::IsConstant => {
-                let constant = self.f.constant(operands[0]);
-                let is_number = matches!(
-                    constant,
-                    Some(
-                        Constant::Int(_)
-                            | Constant::WideInt(_)
-                            | Constant::Float(_)
-                            | Constant::Zero
-                    )
-                );
-                self.b.constant(ty, is_number.into())
+                let is_constant =
+                    matches!(operands[0], ir::Value::Const(own) if self.is_manifest(own));
+                self.b.constant(ty, is_constant.into())
             }
             I::ObjectSize => {
                 let wants_least = self.f.unsigned(operands[1]) != Some(0);

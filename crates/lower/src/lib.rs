@@ -65,6 +65,7 @@ pub fn lower(
 ) -> Result<(), Vec<Refusal>> {
     // Without its parameters, the body cannot be searched for more.
     let of_function = |error| vec![refusal_at(Location::NONE, error)];
+    let is_musttail = |call: &ir::Call| call.tail == Some(ir::TailKind::MustTail);
     let header = faro_dag::Function {
         symbol: function.id.0,
         signature: call::own_signature(function).map_err(of_function)?,
@@ -73,6 +74,8 @@ pub fn lower(
         avoids_vectors: function.header.attrs.has(Attr::NoImplicitFloat),
         labels: function.labels.iter().map(|&(label, _)| (label, None)).collect(),
         runtime_skips_plt: linking.runtime_skips_plt,
+        forwarded: (function.variadic && function.body.calls().iter().any(is_musttail))
+            .then(Vec::new),
         ..Default::default()
     };
 
@@ -150,11 +153,13 @@ impl<'a> Lowering<'a> {
         }
         for position in 0..self.flow.order().len() {
             self.position = position;
-            let block = self.flow.order()[position];
-            // A block that nothing has entered yet may be entered by a backward edge.
-            if self.flow.is_entered(block) || !self.f.successors(block).is_empty() {
+            if let Some(block) = self.flow.pass(position) {
                 self.lower_block(block);
             }
+        }
+        self.position = self.flow.order().len();
+        while let Some(block) = self.flow.late.pop() {
+            self.lower_block(block);
         }
         self.b.location = Location::NONE;
         self.finish_frame();
@@ -195,6 +200,7 @@ impl<'a> Lowering<'a> {
         }
         let parts = { self.b.target }.enter(&mut self.b);
         self.define_arguments(&parts);
+        self.prepare_pads();
         self.begin_frame()
     }
 

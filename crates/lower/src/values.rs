@@ -3,13 +3,13 @@
 
 use std::ops::Range;
 
-use faro_dag::{Type, Value, Values};
+use faro_dag::{Expr, Flags, HashMap, Op, Type, Value, Values};
 use faro_ir::{self as ir, FloatKind, Scope, TypeKind};
 use smallvec::SmallVec;
 
 use crate::Lowering;
 
-/// Above this many parts, `insertvalue` avoids copying an aggregate that nothing else uses.
+/// Above this many parts, an aggregate is not counted or copied anew for each member.
 const LARGE_AGGREGATE: usize = 32;
 
 /// The DAG type of a scalar or vector; `VOID` for anything else.
@@ -51,14 +51,6 @@ pub fn part_types(scope: Scope, ty: ir::Type) -> SmallVec<[Type; 8]> {
     types
 }
 
-pub fn part_count(scope: Scope, ty: ir::Type) -> usize {
-    match scope.kind(ty) {
-        TypeKind::Struct { fields, .. } => fields.iter().map(|&ty| part_count(scope, ty)).sum(),
-        TypeKind::Array { element, len } => part_count(scope, element) * len as usize,
-        _ => usize::from(dag_type(scope, ty) != Type::VOID),
-    }
-}
-
 /// The parts of each argument and of each instruction lowered so far.
 #[derive(Default)]
 pub struct Definitions {
@@ -68,6 +60,8 @@ pub struct Definitions {
     arguments: usize,
     /// By instruction. Counted only once a large aggregate needs it.
     uses: Vec<u32>,
+    /// For each large struct, how many parts come before each field, and before its end.
+    field_starts: HashMap<ir::Type, Vec<usize>>,
 }
 
 impl Definitions {
@@ -77,6 +71,7 @@ impl Definitions {
         self.spans.resize(self.arguments + function.inst_count(), 0..0);
         self.parts.clear();
         self.uses.clear();
+        self.field_starts.clear();
     }
 
     #[inline]
@@ -102,6 +97,30 @@ impl Definitions {
         let start = self.parts.len() as u32;
         self.parts.extend_from_slice(parts);
         self.spans[index] = start..self.parts.len() as u32;
+    }
+
+    fn part_count(&mut self, scope: Scope, ty: ir::Type) -> usize {
+        match scope.kind(ty) {
+            TypeKind::Struct { fields, .. } => self.parts_before(scope, ty, fields.len()),
+            TypeKind::Array { element, len } => self.part_count(scope, element) * len as usize,
+            _ => usize::from(dag_type(scope, ty) != Type::VOID),
+        }
+    }
+
+    /// The number of parts in the first `count` fields of a struct.
+    fn parts_before(&mut self, scope: Scope, ty: ir::Type, count: usize) -> usize {
+        let TypeKind::Struct { fields, .. } = scope.kind(ty) else { unreachable!("not a struct") };
+        if fields.len().max(scope.size(ty) as usize / 8) <= LARGE_AGGREGATE {
+            return fields[..count].iter().map(|&field| self.part_count(scope, field)).sum();
+        }
+        if !self.field_starts.contains_key(&ty) {
+            let mut starts = vec![0];
+            for (index, &field) in fields.iter().enumerate() {
+                starts.push(starts[index] + self.part_count(scope, field));
+            }
+            self.field_starts.insert(ty, starts);
+        }
+        self.field_starts[&ty][count]
     }
 
     pub fn use_count(&mut self, body: &ir::Body, inst: ir::Inst) -> u32 {
@@ -158,38 +177,62 @@ impl Lowering<'_> {
     pub(crate) fn define_arguments(&mut self, mut parts: &[Value]) {
         for (index, &ty) in self.f.params.iter().enumerate() {
             // A target that refuses the signature may give fewer.
-            let (own, rest) = parts.split_at(part_count(self.f.scope, ty).min(parts.len()));
-            self.definitions.set(index, own);
+            let count = self.definitions.part_count(self.f.scope, ty).min(parts.len());
+            let (own, rest) = parts.split_at(count);
+            match *own {
+                [part] if self.f.header.param_attrs.get(index).has(ir::Attr::NoUndef) => {
+                    let part = self.never_poison(part);
+                    self.definitions.set(index, &[part]);
+                }
+                _ => self.definitions.set(index, own),
+            }
             parts = rest;
         }
     }
 
+    /// A `noundef` argument or result. The register of such a `zeroext` boolean holds 0 or 1, where
+    /// that of a poison one may hold anything.
+    pub(crate) fn never_poison(&mut self, part: Value) -> Value {
+        match self.b.view(part) {
+            (Op::Trunc, &[byte])
+                if self.b.ty(part) == Type::I1 && self.b.flags(part) == Flags::NUW =>
+            {
+                let flags = Flags::NUW | Flags::EXACT;
+                self.b.build(Expr::new(Op::Trunc, Type::I1, &[byte]).with_flags(flags))
+            }
+            _ => part,
+        }
+    }
+
     /// Where among the parts of `aggregate` the member at `indices` lies.
-    fn member_parts(&self, aggregate: ir::Value, indices: &[ir::Value]) -> Range<usize> {
+    fn member_parts(&mut self, aggregate: ir::Value, indices: &[ir::Value]) -> Range<usize> {
         let scope = self.f.scope;
         let (mut ty, mut start) = (self.f.type_of(aggregate), 0);
         for &index in indices {
             let index = self.f.unsigned(index).expect("the verifier checks indices") as usize;
             (ty, start) = match scope.kind(ty) {
                 TypeKind::Struct { fields, .. } => {
-                    let before = fields[..index].iter().map(|&field| part_count(scope, field));
-                    (fields[index], start + before.sum::<usize>())
+                    (fields[index], start + self.definitions.parts_before(scope, ty, index))
                 }
                 TypeKind::Array { element, .. } => {
-                    (element, start + index * part_count(scope, element))
+                    (element, start + index * self.definitions.part_count(scope, element))
                 }
                 _ => unreachable!("the verifier checks indices"),
             };
         }
-        start..start + part_count(scope, ty)
+        start..start + self.definitions.part_count(scope, ty)
     }
 
     pub(crate) fn extract_value(&mut self, inst: ir::Inst, operands: &[ir::Value]) {
         let member = self.member_parts(operands[0], &operands[1..]);
-        let parts = match operands[0] {
-            ir::Value::Const(_) => Values::from_slice(&self.parts(&operands[..1])[member]),
-            whole => self.definitions.parts[self.definitions.span(whole)][member].into(),
-        };
+        let mut parts = Values::new();
+        match operands[0] {
+            ir::Value::Const(whole) => {
+                self.push_member_parts(whole, &operands[1..], self.f.inst(inst).ty, &mut parts);
+            }
+            whole => parts
+                .extend_from_slice(&self.definitions.parts[self.definitions.span(whole)][member]),
+        }
         self.define(inst, &parts);
     }
 

@@ -283,9 +283,9 @@ impl<'a> Selector<'a> {
         let (op, &[x]) = dag.view(value) else { return None };
         let ty = dag.ty(value);
         let is_same = match op {
-            // A `zeroext` boolean is clean by the calling convention.
+            // A `zeroext` boolean is clean by the calling convention, unless it is poison.
             Op::Trunc if ty == Type::I1 => {
-                dag.flags(value).contains(Flags::NUW)
+                dag.flags(value).contains(Flags::NUW | Flags::EXACT)
                     && matches!(dag.op(x), Op::Argument(_) | Op::Result(_))
             }
             Op::Freeze => true,

@@ -84,3 +84,17 @@ define <2 x ptr> @lanes(<2 x ptr> %p, <2 x i32> %i) {
   ret <2 x ptr> %at
 }
 ; RUN: <1000, 2000>, <1, -1> -> <1036, 1988>
+
+@third_lane = global ptr getelementptr (<4 x i24>, ptr null, i64 0, i64 2)
+
+; Lanes have no padding between them.
+define { ptr, ptr, ptr } @lanes_of_odd_size(i64 %i) {
+  %odd = getelementptr <4 x i24>, ptr null, i64 0, i64 %i
+  %long = getelementptr <2 x x86_fp80>, ptr null, i64 0, i64 1
+  %stored = load ptr, ptr @third_lane
+  %a = insertvalue { ptr, ptr, ptr } poison, ptr %odd, 0
+  %b = insertvalue { ptr, ptr, ptr } %a, ptr %long, 1
+  %c = insertvalue { ptr, ptr, ptr } %b, ptr %stored, 2
+  ret { ptr, ptr, ptr } %c
+}
+; RUN: 3 -> {9, 10, 6}

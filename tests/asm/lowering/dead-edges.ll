@@ -41,3 +41,22 @@ three:
 }
 ; RUN: true -> 1
 ; RUN: false -> 2
+
+; C's `__builtin_constant_p` guards assembly that takes only a constant.
+define i32 @guarded_immediates(i32 %x) {
+  %is_constant = call i1 @llvm.is.constant.i32(i32 %x)
+  br i1 %is_constant, label %immediate, label %choose
+choose:
+  switch i32 2, label %immediate [ i32 1, label %immediate
+                                   i32 2, label %register ]
+immediate:
+  %a = call i32 asm "movl $1, $0", "=r,i"(i32 %x)
+  br label %done
+register:
+  %b = call i32 asm "movl $1, $0", "=r,r"(i32 %x)
+  br label %done
+done:
+  %r = phi i32 [ %a, %immediate ], [ %b, %register ]
+  ret i32 %r
+}
+; RUN: 5 -> 5

@@ -138,3 +138,14 @@ define i1 @cycles_pass() {
   ret i1 %r
 }
 ; HAS: rdtsc
+
+define { i1, i1, i1 } @manifest_constants() {
+  %numbers = call i1 @llvm.is.constant.v2i32(<2 x i32> <i32 1, i32 2>)
+  %cast = call i1 @llvm.is.constant.p0(ptr inttoptr (i64 8 to ptr))
+  %address = call i1 @llvm.is.constant.v2p0(<2 x ptr> <ptr null, ptr @manifest_constants>)
+  %a = insertvalue { i1, i1, i1 } poison, i1 %numbers, 0
+  %b = insertvalue { i1, i1, i1 } %a, i1 %cast, 1
+  %c = insertvalue { i1, i1, i1 } %b, i1 %address, 2
+  ret { i1, i1, i1 } %c
+}
+; RUN: -> {true, true, false}

@@ -163,3 +163,42 @@ define i1 @hands_back_the_address(ptr %p) {
   ret i1 %r
 }
 ; RUN: &i64[0 => 5] -> true
+
+; ---
+
+define preserve_mostcc void @stores_extended(i8 zeroext %x, ptr %p) noinline {
+  %wide = zext i8 %x to i32
+  store i32 %wide, ptr %p
+  ret void
+}
+
+; A jump would restore the register that the argument was extended in.
+define preserve_mostcc void @extends_in_a_preserved_register(i8 %x, ptr %p) noinline {
+  tail call preserve_mostcc void @stores_extended(i8 zeroext %x, ptr %p)
+  ret void
+}
+
+define void @passes_junk_bits(i32 %x, ptr %p) {
+  store volatile i32 %x, ptr %p
+  %low = trunc i32 %x to i8
+  call preserve_mostcc void @extends_in_a_preserved_register(i8 %low, ptr %p)
+  ret void
+}
+; RUN: 0x1301, &i32[0 => 1]
+
+define i32 @last_lane(ptr %this, <8 x i32> %v) noinline {
+  %r = extractelement <8 x i32> %v, i32 7
+  ret i32 %r
+}
+
+define i32 @thunk(ptr %this, ...) noinline "thunk" {
+  call void asm sideeffect "vpxor %xmm0, %xmm0, %xmm0", "~{xmm0}"()
+  %r = musttail call i32 (ptr, ...) @last_lane(ptr %this, ...)
+  ret i32 %r
+}
+
+define i32 @thunk_keeps_whole_vectors(<8 x i32> %v) {
+  %r = call i32 @thunk(ptr null, <8 x i32> %v)
+  ret i32 %r
+}
+; RUN: <1, 2, 3, 4, 5, 6, 7, 8> -> 8

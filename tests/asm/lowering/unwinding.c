@@ -3,6 +3,7 @@
 #include <unwind.h>
 
 int outer(int first, int second);
+long stack_moved_by_unwinding(_Bool is_direct);
 
 static jmp_buf unwound;
 static int cleanups[4], count;
@@ -26,4 +27,6 @@ int main(void) {
     if (!setjmp(unwound)) outer(0, 5);
     if (!setjmp(unwound)) outer(7, 0);
     assert(count == 4 && cleanups[0] == -1 && cleanups[1] == 0 && cleanups[2] == 70 && cleanups[3] == 7);
+    if (setjmp(unwound)) return 1;
+    assert(stack_moved_by_unwinding(1) == 0 && stack_moved_by_unwinding(0) == 0);
 }

@@ -127,3 +127,13 @@ define <4 x double> @gather_doubles_far(ptr %p, <4 x i64> %i) {
 }
 ; RUN: &double[0.1, 0.2, 0.3], <2, 0x100000000, 0, 1> -> <0.3, -1.0, 0.1, 0.2>
 ; HAS: vgatherqpd
+
+; The memory is an array, whose `i24`s take four bytes each.
+define i32 @expands_padded_elements(ptr %p, i4 %bits) {
+  %mask = bitcast i4 %bits to <4 x i1>
+  %v = call <4 x i24> @llvm.masked.expandload.v4i24(ptr %p, <4 x i1> %mask, <4 x i24> zeroinitializer)
+  %lane = extractelement <4 x i24> %v, i32 2
+  %r = zext i24 %lane to i32
+  ret i32 %r
+}
+; RUN: &i32[10, 20, 30, 40], 5 -> 20

@@ -192,3 +192,13 @@ define i32 @signs_of_a_shift(<4 x i32> %y) {
 }
 ; RUN: <-1, 0, -9, 1> -> 5
 ; LACKS: vpsra
+
+; LLVM's optimiser makes this of a longer mask's load, so the byte's other bits may be set.
+define i32 @one_lane_of_a_stored_mask(ptr %p) {
+  %mask = load <1 x i1>, ptr %p
+  %lane = extractelement <1 x i1> %mask, i32 0
+  %r = zext i1 %lane to i32
+  ret i32 %r
+}
+; RUN: &i8[2] -> 0
+; RUN: &i8[255] -> 1

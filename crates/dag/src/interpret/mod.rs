@@ -291,8 +291,8 @@ impl<'a> Interpreter<'a> {
                 Spread::Packed => (0, done),
                 Spread::Scattered => (lane, 0),
             };
-            let address =
-                number(&operands[0][base])?.wrapping_add(position * u64::from(element.bytes()));
+            let address = number(&operands[0][base])?
+                .wrapping_add(position * u64::from(spread.stride(element)));
             match op {
                 Op::MaskedLoad(_) => *cell = self.load(address, element)?.remove(0),
                 _ => self.memory.store(address, element, std::slice::from_ref(cell))?,

@@ -21,8 +21,11 @@ pub fn run(function: &mut Function) -> Result<(), Refusal> {
     let mut takes_frame_address =
         in_asm.map(|address| address.anchor).chain(in_constants).any(is_frame_address);
     let mut has_calls = false;
+    // Such a callee may move its return address for a tail call, and the unwinder then loses rsp.
+    let mut has_popping_callee = false;
     for inst in function.code.insts.iter() {
         takes_frame_address |= is_frame_address(inst.address.anchor);
+        has_popping_callee |= matches!(inst.opcode, Opcode::Call(_)) && inst.immediate > 0;
         has_calls |= match inst.opcode {
             Opcode::Asm(id) => {
                 info.asms[id.index()].uses_stack || inst.extra.clobbers.contains(Reg::RBP)
@@ -47,6 +50,7 @@ pub fn run(function: &mut Function) -> Result<(), Refusal> {
     function.info.frame_kind = FrameKind {
         has_frame_pointer: is_asked_for
             || takes_frame_address
+            || has_popping_callee
             || is_dynamic
             || realignment.is_some(),
         realignment,

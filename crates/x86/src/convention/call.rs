@@ -4,7 +4,7 @@ use super::assign::{
     ArgLocation, Assignment, Piece, SWIFT_ERROR, WIN64_INTEGERS, callee_saved, swift_error, xmm,
 };
 use super::tail::{is_in_place, may_jump};
-use super::{assign, frame_address, join, result_offset, split, variadic};
+use super::{assign, frame_address, join, result_offset, split};
 use crate::Subtarget;
 use crate::scalar::x87;
 use faro_dag::{
@@ -162,7 +162,10 @@ fn pass_variadic_registers(
     let mut vectors = arguments.vectors;
     // `musttail` hands the variable arguments on.
     if site.tail == Tail::Must {
-        for (register, value) in variadic::saved_registers(b, arguments) {
+        for &(register, value) in b.function.forwarded.iter().flatten() {
+            if draft.call.arguments.contains(&register) {
+                continue;
+            }
             vectors += usize::from(register.class() == RegClass::Vector);
             draft.pass(register, value);
         }

@@ -68,7 +68,7 @@ pub fn enter(subtarget: &Subtarget, b: &mut Builder) -> Values {
     let registers: SmallVec<[Option<Value>; 8]> =
         arguments.pieces.iter().map(|piece| in_register(b, piece)).collect();
     if b.function.signature.named.is_some() {
-        variadic::save_registers(b, &arguments);
+        variadic::save_registers(subtarget, b, &arguments);
     }
     let pieces = arguments.pieces.iter().zip(registers).map(|(piece, register)| {
         let held = match piece.place {

@@ -61,6 +61,8 @@ fn keeps_registers(b: &Builder, site: &CallSite, arguments: &Assignment) -> bool
     let is_passed_on = |i: usize, register| {
         arguments.pieces.len() == site.arguments.len()
             && b.op(site.arguments[i]) == Op::Argument(register)
+            // The epilogue would undo an extension.
+            && b.ty(site.arguments[i]) == arguments.pieces[i].ty
     };
     (callee_saved(own) - callee_saved(callee.convention)).is_empty()
         && arguments.in_registers().all(|(i, to)| !keeps(own, to) || is_passed_on(i, to))

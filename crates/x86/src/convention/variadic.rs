@@ -11,6 +11,7 @@ use faro_dag::{
     Builder, Convention, FramePlace, IntCond, Op, Reg, Sign, SlotRole, Type, Value, Values,
     Variadic,
 };
+use faro_isa::Feature;
 
 const INTEGERS_END: u32 = 8 * SYSTEM_V_INTEGERS.len() as u32;
 const VECTORS_END: u32 = INTEGERS_END + 16 * VECTOR_ARGUMENTS as u32;
@@ -24,14 +25,14 @@ fn is_win64(b: &Builder) -> bool {
 
 /// The argument registers that the `named` arguments leave: each with its type and its offset in
 /// the save area.
-fn spare_registers(b: &Builder, named: &Assignment) -> Vec<(Reg, Type, u32)> {
+fn spare_registers(b: &Builder, named: &Assignment, whole: Type) -> Vec<(Reg, Type, u32)> {
     let (integers, vectors) = if is_win64(b) {
         (&WIN64_INTEGERS[..], 0)
     } else {
         (&SYSTEM_V_INTEGERS[..], VECTOR_ARGUMENTS)
     };
     let integer = |i: usize| (integers[i], Type::I64, 8 * i as u32);
-    let vector = |i: usize| (xmm(i), Type::F128, INTEGERS_END + 16 * i as u32);
+    let vector = |i: usize| (xmm(i), whole, INTEGERS_END + 16 * i as u32);
     (named.integers..integers.len())
         .map(integer)
         .chain((named.vectors..vectors).map(vector))
@@ -42,8 +43,11 @@ fn save_area(variadic: Variadic) -> FramePlace {
     variadic.saved_registers.map_or(FramePlace::Incoming, FramePlace::Slot)
 }
 
-pub(super) fn save_registers(b: &mut Builder, named: &Assignment) {
-    let spare = spare_registers(b, named);
+pub(super) fn save_registers(subtarget: &Subtarget, b: &mut Builder, named: &Assignment) {
+    // `va_arg` reads only 16 bytes of a register, but a thunk's callee may read all.
+    let is_wide = b.function.forwarded.is_some() && subtarget.has(Feature::AVX);
+    let whole = Type::I64.by(subtarget.vectors.widest as usize / 64);
+    let spare = spare_registers(b, named, if is_wide { whole } else { Type::F128 });
     let values: Values =
         spare.iter().map(|&(register, ty, _)| b.make(Op::Argument(register), ty, &[])).collect();
     let variadic = Variadic {
@@ -53,22 +57,15 @@ pub(super) fn save_registers(b: &mut Builder, named: &Assignment) {
         float_offset: INTEGERS_END + 16 * named.vectors as u32,
         stack_offset: if is_win64(b) { 8 * named.integers as u32 } else { named.stack_bytes },
     };
-    for (&(_, _, offset), value) in spare.iter().zip(values) {
+    for (&(register, ty, offset), value) in spare.iter().zip(values) {
         let address = frame_address(b, save_area(variadic), offset);
-        b.store(address, value);
+        let saved = if ty.is_vector() { b.subvector(value, 0, 2) } else { value };
+        b.store(address, saved);
+        if let Some(forwarded) = &mut b.dag.function.forwarded {
+            forwarded.push((register, value));
+        }
     }
     b.dag.function.variadic = Some(variadic);
-}
-
-/// What the spare argument registers held on entry, if the function is variadic.
-pub(super) fn saved_registers(b: &mut Builder, named: &Assignment) -> Vec<(Reg, Value)> {
-    let Some(variadic) = b.function.variadic else { return Vec::new() };
-    let spare = spare_registers(b, named);
-    let reload = |(register, ty, offset)| {
-        let address = frame_address(b, save_area(variadic), offset);
-        (register, b.load(ty, address))
-    };
-    spare.into_iter().map(reload).collect()
 }
 
 pub fn start_variadic(_: &Subtarget, b: &mut Builder, list: Value) {

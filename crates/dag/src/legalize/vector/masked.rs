@@ -44,8 +44,9 @@ impl Access {
         }
         let lanes = b.lanes_of(self.mask)?;
         let count = lanes.iter().take_while(|&&lane| lane == Scalar::Bits(1)).count();
-        let is_whole_bytes = b.ty(self.data).bits().is_multiple_of(8);
-        (is_whole_bytes && !lanes[count..].contains(&Scalar::Bits(1))).then_some(count)
+        let element = b.ty(self.data).element();
+        let is_dense = element.bits() == 8 * self.spread.stride(element);
+        (is_dense && !lanes[count..].contains(&Scalar::Bits(1))).then_some(count)
     }
 
     /// A plain access of the first `count` lanes.
@@ -64,7 +65,7 @@ impl Access {
 
     fn split(self, b: &mut Builder, step: usize) -> Value {
         let ty = b.ty(self.data);
-        let lane_bytes = u64::from(ty.element().bytes());
+        let lane_bytes = u64::from(self.spread.stride(ty.element()));
         let (mut next, mut results) = (self.address, Values::new());
         for start in (0..ty.lanes()).step_by(step) {
             let count = step.min(ty.lanes() - start);
@@ -92,7 +93,7 @@ impl Access {
     /// Without a branch: a lane that is off goes to a slot that nothing else uses.
     fn lane_by_lane(self, b: &mut Builder) -> Value {
         let ty = b.ty(self.data);
-        let lane_bytes = i64::from(ty.element().bytes());
+        let lane_bytes = i64::from(self.spread.stride(ty.element()));
         let constant = b.lanes_of(self.mask);
         let (mut address, mut bits, mut dummy) = (self.address, self.mask, self.address);
         if constant.is_none() {
