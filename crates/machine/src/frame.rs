@@ -75,6 +75,12 @@ impl Frame {
         8 * self.pushed.len() as i64
     }
 
+    /// How far the frame pointer is above rsp, if that is fixed.
+    pub fn frame_pointer_offset(&self) -> Option<i64> {
+        let is_fixed = !self.kind.is_dynamic && self.kind.realignment.is_none();
+        is_fixed.then(|| self.adjustment as i64 + self.pushed_bytes())
+    }
+
     /// The register and displacement for an offset from the bottom of the frame.
     pub fn local(&self, offset: u64) -> (Reg, i64) {
         let from_top = offset as i64 - self.size as i64;

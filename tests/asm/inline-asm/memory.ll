@@ -39,3 +39,20 @@ define void @aggregate_tied_to_itself(ptr %p) {
   ret void
 }
 ; RUN: &i32[1, 2, 3, 4, 5 => 2, 2, 3, 4, 5]
+
+define i64 @operand_outlives_the_frame_pointer(i64 %x) "frame-pointer"="all" {
+  %slot = alloca i64
+  store i64 %x, ptr %slot
+  %r = call i64 asm sideeffect "xorl %ebp, %ebp\0Amovq $1, $0", "=r,*m,~{rbp}"(ptr elementtype(i64) %slot)
+  ret i64 %r
+}
+; RUN: 7 -> 7
+
+; ---
+
+define void @operand_needs_the_frame_pointer(i64 %count) {
+  %slot = alloca i64
+  %more = alloca i8, i64 %count
+  call void asm sideeffect "xorl %ebp, %ebp\0Amovq $1, $0", "*m,r,~{rbp}"(ptr elementtype(i64) %slot, ptr %more) ; ERROR: clobbers rbp
+  ret void
+}

@@ -11,7 +11,7 @@ type Subjects = u64;
 const BATCH: usize = Subjects::BITS as usize;
 
 /// Each batch may pass this many edges. Beyond that it draws on an allowance for the whole function,
-/// which keeps the work linear.
+/// which each segment does too. That keeps the work linear.
 const FREE_STEPS: usize = 64 * BATCH;
 const SHARED_STEPS: usize = 1 << 20;
 const SHARED_STEPS_PER_BLOCK: usize = 64;
@@ -67,14 +67,16 @@ pub fn trace(flow: &impl Flow, subjects: usize, events: &[Event]) -> Groups<Segm
         pending: BlockSet::new(blocks),
         visited: BlockSet::new(blocks),
         pieces: Vec::with_capacity(2 * events.all().len()),
-        shared_steps: SHARED_STEPS + SHARED_STEPS_PER_BLOCK * blocks,
+        shared_steps: SHARED_STEPS + SHARED_STEPS_PER_BLOCK * blocks + events.all().len(),
     };
     for first in (0..subjects).step_by(BATCH) {
         let batch = first..subjects.min(first + BATCH);
+        let known = tracer.pieces.len();
         match tracer.spread(flow, events.of_all(batch.clone())) {
             Some(()) => tracer.cut(flow, batch, &events),
             None => tracer.abandon(),
         }
+        tracer.shared_steps = tracer.shared_steps.saturating_sub(tracer.pieces.len() - known);
     }
     Groups::new(&tracer.pieces, subjects, |(subject, segment)| (*subject as usize, segment.clone()))
 }

@@ -2,7 +2,7 @@
 
 use faro_dag::{AsmId, AsmOperand, Location, Refusal};
 use faro_isa::{self as isa, Reg};
-use faro_mc::{self as mc, Mem, Reference, Reloc, Syntax};
+use faro_mc::{self as mc, Reference, Reloc, Syntax};
 use smallvec::SmallVec;
 
 use super::Emitter;
@@ -29,7 +29,17 @@ impl Emitter<'_, '_> {
         let mut operands: SmallVec<[mc::Operand; 8]> =
             arguments.iter().map(|argument| self.asm_argument(argument, edges)).collect();
         for operand in &mut operands {
-            if let mc::Operand::Mem(mem @ Mem { base: Some(mc::RegName::RSP), .. }) = operand {
+            let mc::Operand::Mem(mem) = operand else { continue };
+            if saves_frame_pointer && mem.base == Some(mc::RegName::RBP) {
+                let Some(distance) = self.frame.frame_pointer_offset() else {
+                    let message =
+                        "inline assembly clobbers rbp, which a memory operand needs".into();
+                    return Err(Refusal { location: inst.location, message });
+                };
+                mem.base = Some(mc::RegName::RSP);
+                mem.displacement += distance as i32;
+            }
+            if mem.base == Some(mc::RegName::RSP) {
                 mem.displacement += 8 * pushes;
             }
         }

@@ -241,12 +241,18 @@ impl<'a> Emitter<'a, '_> {
             &[reg.into(), Mem::at(mc::RegName::RSP, outgoing).indexed(reg, 1).into()],
         );
         self.out.op(isa::AND, &[reg.into(), (-(alignment as i64)).into()]);
-        if self.info.options.probes_stack {
-            self.probe_down_to(reg);
+        let bottom = Mem::at(reg, -outgoing).into();
+        if !self.info.options.probes_stack {
+            return self.out.op(isa::LEA, &[RSP, bottom]);
         }
-        self.out.op(isa::LEA, &[RSP, Mem::at(reg, -outgoing).into()]);
-        if self.info.options.probes_stack {
-            self.touch_stack();
+        if outgoing != 0 {
+            self.out.op(isa::LEA, &[reg.into(), bottom]);
+        }
+        self.probe_down_to(reg);
+        self.out.op(isa::MOV, &[RSP, reg.into()]);
+        self.touch_stack();
+        if outgoing != 0 {
+            self.out.op(isa::LEA, &[reg.into(), Mem::at(reg, outgoing).into()]);
         }
     }
 }
