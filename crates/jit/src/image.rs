@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{c_char, c_int, c_void};
+use std::ffi::c_void;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 use std::{mem, ptr};
@@ -107,22 +107,18 @@ impl Instance {
         }
     }
 
-    /// An exception that leaves a constructor ends the process, as it does in a shared library:
-    /// hence `extern "C"`.
+    /// An exception that leaves a constructor ends the process, as it does in a program.
     ///
     /// # Safety
     ///
     /// `startup` is this module's, and its code is sound to run.
-    pub unsafe extern "C" fn construct(&self, startup: &Startup, arguments: &Arguments) {
-        type Resolver = unsafe extern "C-unwind" fn() -> u64;
-        type Constructor = unsafe extern "C-unwind" fn(c_int, *mut *mut c_char, *mut *mut c_char);
-
+    pub unsafe fn construct(&self, startup: &Startup, arguments: &Arguments) {
         self.image.dependencies.iter().for_each(|earlier| earlier.wait_until_constructed());
         // SAFETY: each address is a function of the type that the ELF ABI gives it, and an ifunc's
         // word is writable. The handle is finalised before the functions are unmapped.
         unsafe {
             for &(resolver, target) in &startup.ifuncs {
-                *(target as *mut u64) = mem::transmute::<u64, Resolver>(resolver)();
+                *(target as *mut u64) = process::call_outermost(resolver, arguments);
             }
             // As exit handlers, destructors run at a drop or at exit, whichever comes first, and
             // after the handlers that the module registers itself.
@@ -134,8 +130,7 @@ impl Instance {
                 );
             }
             for &constructor in &startup.constructors {
-                let constructor = mem::transmute::<u64, Constructor>(constructor);
-                constructor(arguments.count, arguments.vector(), process::environ);
+                process::call_outermost(constructor, arguments);
             }
         }
         self.constructed.get_or_init(|| ());

@@ -35,10 +35,10 @@ enum Segment {
 
 impl Segment {
     fn of(section: &Section) -> Option<Segment> {
-        if !section.has(elf::SHF_ALLOC) || section.kind == elf::SHT_NOTE {
+        if !section.has(elf::SHF_ALLOC) || section.name == b".note.gnu.property" {
             return None;
         }
-        let is_writable = section.has(elf::SHF_WRITE) && !section.name.starts_with(b".data.rel.ro");
+        let is_writable = section.has(elf::SHF_WRITE) && !is_of_family(section, b".data.rel.ro");
         Some(if section.has(elf::SHF_TLS) {
             if section.kind == elf::SHT_NOBITS { Segment::ThreadZeros } else { Segment::ThreadData }
         } else if section.has(elf::SHF_EXECINSTR) || section.name == b".eh_frame" {
@@ -255,6 +255,11 @@ fn refusal(section: &Section, problem: &str) -> Error {
     Error::Link(format!("section {} {problem}", quoted(section.name)))
 }
 
+/// Whether a linker would put the section in the one named `stem`.
+fn is_of_family(section: &Section, stem: &[u8]) -> bool {
+    matches!(section.name.strip_prefix(stem), Some([] | [b'.', ..]))
+}
+
 fn section_parts(object: &Object) -> Result<Vec<Part>> {
     let shared = segments_by_name(object)?;
     let mut parts = Vec::new();
@@ -264,8 +269,9 @@ fn section_parts(object: &Object) -> Result<Vec<Part>> {
         if section.has(elf::SHF_EXECINSTR) && section.has(elf::SHF_WRITE) {
             return Err(refusal(section, WRITABLE_CODE));
         }
-        let stem = section.name.split(|&byte| byte == b'.').nth(1).unwrap_or_default();
-        if section.name.starts_with(b".") && matches!(stem, b"ctors" | b"dtors" | b"init" | b"fini")
+        if matches!(section.name, b".init" | b".fini")
+            || is_of_family(section, b".ctors")
+            || is_of_family(section, b".dtors")
         {
             return Err(refusal(section, "would not be run: use `.init_array` or `.fini_array`"));
         }

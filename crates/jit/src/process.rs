@@ -2,17 +2,17 @@
 
 #![allow(unsafe_code)]
 
-use std::arch::x86_64::__cpuid;
+use std::arch::{naked_asm, x86_64::__cpuid};
 use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::sync::OnceLock;
-use std::{env, mem, slice};
+use std::{env, slice};
 
 use crate::error::{Error, Result};
 use crate::thread_locals::TlsIndex;
 
 unsafe extern "C" {
-    pub static environ: *mut *mut c_char;
+    static environ: *mut *mut c_char;
     pub fn __cxa_atexit(function: *const (), argument: *const (), handle: *const ()) -> c_int;
     pub fn __cxa_at_quick_exit(function: *const (), handle: *const ()) -> c_int;
     pub fn __register_atfork(
@@ -143,7 +143,7 @@ pub fn tls_index(address: u64) -> Option<TlsIndex> {
 
 /// What constructors and `main` are called with. They may keep it, so it is never freed.
 pub struct Arguments {
-    pub(crate) count: c_int,
+    count: c_int,
     /// The address of the strings' addresses.
     vector: usize,
 }
@@ -163,10 +163,6 @@ impl Arguments {
         static OWN: OnceLock<Arguments> = OnceLock::new();
         OWN.get_or_init(|| Arguments::new(env::args_os()))
     }
-
-    pub(crate) fn vector(&self) -> *mut *mut c_char {
-        self.vector as _
-    }
 }
 
 /// Undoes what Rust's runtime did to signals, so that a program starts as it would by itself.
@@ -177,16 +173,37 @@ pub fn restore_signals() {
     }
 }
 
-/// Calls `main`, and exits as a C program does when that returns. An exception that leaves it finds
-/// no handler, and `pthread_exit` unwinds on.
+/// Calls `main`, a constructor or an ifunc's resolver as a program's start-up code would: from a
+/// frame that has no caller. So an exception that leaves it finds no handler, and `pthread_exit`
+/// ends the thread, where Rust's frames would abort at either.
+///
+/// # Safety
+///
+/// The function is one of those, and is sound to run. It may ignore any of its arguments.
+pub unsafe fn call_outermost(function: u64, arguments: &Arguments) -> u64 {
+    // Only assembly can say that a frame is the last.
+    #[unsafe(naked)]
+    unsafe extern "C" fn call(_: c_int, _: usize, _: *mut *mut c_char, function: u64) -> u64 {
+        naked_asm!(
+            ".cfi_startproc",
+            ".cfi_undefined rip",
+            "push rax",
+            "call rcx",
+            "pop rcx",
+            "ret",
+            ".cfi_endproc"
+        )
+    }
+    // SAFETY: the caller's promise.
+    unsafe { call(arguments.count, arguments.vector, environ, function) }
+}
+
+/// Calls `main`, and exits as a C program does when that returns.
 ///
 /// # Safety
 ///
 /// `main` is such a function, and is sound to run.
 pub unsafe fn exit_with(main: u64, arguments: &Arguments) -> ! {
-    type Main = unsafe extern "C-unwind" fn(c_int, *mut *mut c_char, *mut *mut c_char) -> c_int;
-    // SAFETY: the caller's promise. A `main` with fewer parameters ignores the other registers.
-    unsafe {
-        libc::exit(mem::transmute::<u64, Main>(main)(arguments.count, arguments.vector(), environ))
-    }
+    // SAFETY: the caller's promise.
+    unsafe { libc::exit(call_outermost(main, arguments) as c_int) }
 }

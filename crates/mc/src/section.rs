@@ -164,8 +164,10 @@ impl Section {
             Section::fixed(".note.GNU-stack", SectionKind::Progbits, SectionFlags::NONE),
             Section::fixed(".note", SectionKind::Note, SectionFlags::NONE),
         ];
-        let is_like = |known: &Section| {
-            name.strip_prefix(&*known.name).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
+        let is_like = |known: &Section| match name.strip_prefix(&*known.name) {
+            // `.init.data` is no kin of `.init`.
+            Some([b'.', ..]) => !matches!(&*known.name, b".init" | b".fini"),
+            rest => rest == Some(&[]),
         };
         let like = known.into_iter().find(is_like);
         like.unwrap_or(Section::fixed("", SectionKind::Progbits, SectionFlags::NONE)).renamed(name)
