@@ -133,8 +133,7 @@ impl<'a> Output<'a> {
     /// An assembler makes only one table from `.loc`, so in assembly all units share the first.
     pub fn begin_line_tables(&mut self, version: u16, mut main_files: &[Arc<SourceFile>]) {
         if let (Body::Text(listing), [first, ..]) = (&mut self.body, main_files) {
-            (u32::from(version < 5)..=1)
-                .for_each(|number| listing.source_file(number, first, version));
+            (u32::from(version < 5)..=1).for_each(|number| listing.source_file(number, first));
             main_files = &main_files[..1];
         }
         self.line_tables = main_files.iter().map(|file| LineTable::new(version, file)).collect();
@@ -153,7 +152,7 @@ impl<'a> Output<'a> {
         if let Body::Text(listing) = &mut self.body
             && table.files.len() > known
         {
-            listing.source_file(number, file, table.version);
+            listing.source_file(number, file);
         }
         number
     }

@@ -283,3 +283,29 @@ fn a_profile_parts_hot_functions_from_cold() {
          done",
     );
 }
+
+#[test]
+#[ignore = "needs clang"]
+fn clang_keeps_its_standard_output_and_its_colours() {
+    shell(
+        &[("vague.c", "int vague(void) {}")],
+        "faro-cc -w -c -MD -MF - vague.c | grep '^vague.o: vague.c'; nm vague.o | grep 'T vague'
+         faro-cc -w -c -Xclang -ast-dump vague.c | grep FunctionDecl
+         TMPDIR=/nowhere faro-cc -w -c vague.c -o piped.o; cmp vague.o piped.o
+         on_terminal() { TERM=xterm NO_COLOR= script -qec \"faro-cc -c vague.c $*\" /dev/null </dev/null | cat -v; }
+         on_terminal | grep -F 'mwarning: ^['
+         on_terminal -fno-color-diagnostics | grep -F ': warning: non-void'",
+    );
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn both_assemblers_take_the_line_table() {
+    shell(
+        &[("one.c", "int one(void) {\n  return 1;\n}")],
+        "for source in one.c $PWD/one.c; do
+           faro-cc -g -save-temps -c $source; as one.s -o gnu.o
+           for object in one.o gnu.o; do addr2line -e $object 4 | grep -x $PWD/one.c:2; done
+         done",
+    );
+}

@@ -200,3 +200,19 @@ fn threads_change_neither_output_nor_error() {
          refuses faro -j7 many.ll -- @f600; faro -j1 many.ll 2>alone || cmp alone refusal",
     );
 }
+
+#[test]
+fn a_replaced_file_keeps_its_mode() {
+    shell(
+        &[("empty.ll", "")],
+        "touch empty.s; chmod 600 empty.s; faro empty.ll; test -s empty.s; test $(stat -c %a empty.s) = 600",
+    );
+}
+
+#[test]
+fn assembly_cannot_name_a_symbol_dot() {
+    shell(
+        &[("dot.ll", "define void @.() { ret void }")],
+        "faro -filetype=obj dot.ll; refuses faro dot.ll -- 'cannot be written in assembly'",
+    );
+}

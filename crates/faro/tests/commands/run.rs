@@ -30,6 +30,9 @@ fn what_follows_the_input_is_the_program_s() {
          test $status = 7
          test \"$(paste -sd, out)\" = 'echo.ll,-load,x,--help,,--,@y'
          test \"$(faro -run - word <echo.ll | paste -sd,)\" = -,word
+         echo -O0 >flags; echo --run echo.ll first >command
+         test \"$(faro --run=true @flags echo.ll @flags | paste -sd,)\" = echo.ll,@flags
+         test \"$(faro @command @flags | paste -sd,)\" = echo.ll,first,@flags
          test ! -e echo.s",
     );
 }
@@ -68,6 +71,41 @@ fn a_closed_pipe_ends_the_program() {
         &[("yes.ll", yes)],
         "status=0; timeout 60 faro --run yes.ll | head -1 || status=$?; test $status = 141",
     );
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn unwinding_ends_at_main() {
+    let program = "#include <exception>
+                   #include <thread>
+                   #include <unistd.h>
+                   int main(int count, char **) {
+                     std::set_terminate([] { _exit(7); });
+                     if (count > 1) throw 1;
+                     std::thread([main = pthread_self()] { pthread_join(main, 0), _exit(5); }).detach();
+                     pthread_exit(0);
+                   }";
+    shell(
+        &[("leave.cpp", program)],
+        "clang-22 -c -emit-llvm leave.cpp
+         faro --run leave.bc || status=$?; test $status = 5
+         faro --run leave.bc throw || status=$?; test $status = 7",
+    );
+}
+
+#[test]
+fn a_section_is_not_taken_for_one_with_a_like_name() {
+    let module = r#"@written = global i32 0, section ".data.rel.route"
+                    @noted = constant i32 40, section ".note.own"
+                    @early = global i32 2, section ".init.data"
+                    define i32 @main() section ".init.text" {
+                      %a = load i32, ptr @noted
+                      %b = load i32, ptr @early
+                      %sum = add i32 %a, %b
+                      store i32 %sum, ptr @written
+                      ret i32 %sum
+                    }"#;
+    shell(&[("like.ll", module)], "faro --run like.ll || status=$?; test $status = 42");
 }
 
 #[test]

@@ -164,7 +164,8 @@ impl<'a> Line<'a> {
     }
 
     fn name(&mut self, name: &[u8]) -> &mut Self {
-        if name.contains(&b'\n') || name.contains(&0) {
+        // Quoted or not, `.` is the current address.
+        if name.contains(&b'\n') || name.contains(&0) || matches!(name, b"" | b".") {
             self.error =
                 Some(Error::about(name, "cannot be written in assembly; use -filetype=obj"));
         }
@@ -233,6 +234,8 @@ pub(crate) struct Listing<'a> {
     symbols: &'a Symbols,
     chunks: Vec<Data>,
     uses: Vec<(u32, Use)>,
+    /// DWARF 5's `.file 0`. It comes last, since LLVM's assembler drops any later file of its name.
+    root_file: Option<Vec<u8>>,
 }
 
 impl<'a> Listing<'a> {
@@ -247,12 +250,12 @@ impl<'a> Listing<'a> {
         if header.cfi_section == CfiSection::DebugFrame {
             text.extend(b"\t.cfi_sections .debug_frame\n");
         }
-        Listing { symbols, chunks: vec![text.into()], uses: Vec::new() }
+        Listing { symbols, chunks: vec![text.into()], uses: Vec::new(), root_file: None }
     }
 
-    pub fn source_file(&mut self, number: u32, file: &SourceFile, version: u16) {
+    pub fn source_file(&mut self, number: u32, file: &SourceFile) {
         let mut text = format!("\t.file\t{number} ").into_bytes();
-        if version >= 5 {
+        if number == 0 {
             name::write_string(&mut text, &file.directory);
             text.push(b' ');
             name::write_string(&mut text, &file.name);
@@ -262,7 +265,7 @@ impl<'a> Listing<'a> {
             name::write_string(&mut text, &[&*file.directory, b"/", &file.name].concat());
         }
         text.push(b'\n');
-        self.chunks.push(text.into());
+        if number == 0 { self.root_file = Some(text) } else { self.chunks.push(text.into()) }
     }
 
     /// `files` has the module's number for each of the fragment's files.
@@ -282,6 +285,7 @@ impl<'a> Listing<'a> {
 
     /// States the attributes of the globals that are used and not defined.
     pub fn finish(mut self) -> Result<Image, Error> {
+        self.chunks.extend(self.root_file.take().map(Into::into));
         self.uses.sort_unstable();
         self.uses.dedup_by_key(|&mut (index, _)| index);
         let mut text = b"\t.att_syntax\n".to_vec();

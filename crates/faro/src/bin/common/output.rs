@@ -1,7 +1,8 @@
 //! Writes the output so that nobody finds a part of it.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -23,12 +24,19 @@ pub fn write_output(path: &Path, output: &faro::Output) -> Result<(), String> {
 fn replace(path: &Path, output: &faro::Output) -> io::Result<()> {
     let Some(path) = replaceable(path) else { return output.write_to(File::create(path)?) };
     let folder = folder_of(&path);
+    // A file that only its owner could read stays so.
+    let write = |file: &File| {
+        if let Ok(earlier) = fs::metadata(&path) {
+            _ = file.set_permissions(Permissions::from_mode(earlier.mode() & 0o777));
+        }
+        output.write_to(file)
+    };
     #[cfg(target_os = "linux")]
-    if let Some(whole) = write_nameless(folder, output)? {
+    if let Some(whole) = write_nameless(folder, write)? {
         return Ok(whole.persist(&path)?);
     }
     let file = temporary(folder, |path| File::create_new(path))?;
-    output.write_to(file.as_file())?;
+    write(file.as_file())?;
     file.persist(&path)?;
     Ok(())
 }
@@ -66,13 +74,16 @@ fn temporary<T>(
 /// Writes a file that gets a name only once it is whole, so that a signal leaves nothing behind.
 /// `None` if the system or the folder does not allow that.
 #[cfg(target_os = "linux")]
-fn write_nameless(folder: &Path, output: &faro::Output) -> io::Result<Option<NamedTempFile<()>>> {
+fn write_nameless(
+    folder: &Path,
+    write: impl Fn(&File) -> io::Result<()>,
+) -> io::Result<Option<NamedTempFile<()>>> {
     use rustix::fs::{AtFlags, CWD, OFlags, linkat, open};
     use std::os::fd::AsRawFd;
 
     let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
     let Ok(file) = open(folder, flags, 0o666.into()).map(File::from) else { return Ok(None) };
-    output.write_to(&file)?;
+    write(&file)?;
     let handle = format!("/proc/self/fd/{}", file.as_raw_fd());
     let link = |name: &Path| Ok(linkat(CWD, &handle, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
     Ok(temporary(folder, link).ok())

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{ExitCode, Stdio};
-use std::{env, fs, io, io::Write};
+use std::{env, fs, io, io::IsTerminal, io::Write};
 
 use crate::plan::Plan;
 use crate::process;
@@ -72,6 +72,12 @@ impl Driver {
     fn plan_with(&self, added: &[&str], scratch: Option<&Path>) -> Result<Plan, String> {
         let mut words = self.command(added);
         words.insert(1, "-###".into());
+        // The driver would see only the pipe below. The command's own flags come later, and win.
+        if shows_colour() {
+            let flags =
+                ["--start-no-unused-arguments", "-fcolor-diagnostics", "--end-no-unused-arguments"];
+            words.splice(1..1, flags.map(OsString::from));
+        }
         let output = process::run(&words, |command| {
             command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
             command.envs(scratch.map(|folder| ("TMPDIR", folder)));
@@ -114,6 +120,12 @@ impl Driver {
         }
         process::status(&words, &output).map(ExitCode::from)
     }
+}
+
+fn shows_colour() -> bool {
+    io::stderr().is_terminal()
+        && env::var_os("TERM").is_some_and(|name| name != "dumb")
+        && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 fn find_clang() -> Result<PathBuf, String> {

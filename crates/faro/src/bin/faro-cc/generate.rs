@@ -16,10 +16,10 @@ use crate::warnings::WarningFlags;
 use crate::{FAILED, common, process};
 
 pub struct Generation {
-    /// The step, changed to write to standard output.
     front_end: Vec<OsString>,
-    /// The index in it of the word that says what to write.
+    /// The indices in it of the words that say what to write, and where.
     action: usize,
+    destination: Option<usize>,
     options: Options,
     output: PathBuf,
     split_dwarf_output: PathBuf,
@@ -56,10 +56,10 @@ impl Generation {
     ///
     /// To write bitcode, clang assembles the module's assembly for a table of its symbols, and does
     /// so without the dialect and the folders of the flags. Where that fails, it writes text instead.
-    pub fn run(&self, program: &str) -> Result<u8, String> {
+    pub fn run(&self, program: &str, scratch: Option<&Path>) -> Result<u8, String> {
         let input = self.front_end.last().map(Path::new);
         if input.is_some_and(|input| input != "-" && self.in_working_directory(input).is_file()) {
-            let bitcode = self.run_front_end("-emit-llvm-bc")?;
+            let bitcode = self.run_front_end("-emit-llvm-bc", scratch)?;
             let blames_assembly =
                 || String::from_utf8_lossy(&bitcode.stderr).contains("<inline asm>:");
             if bitcode.status.success() || !blames_assembly() {
@@ -69,19 +69,34 @@ impl Generation {
         // An input that cannot be read twice comes here at once.
         let mut options = self.options.clone();
         options.input_name = options.input_name.map(|name| format!("<IR of {name}>"));
-        self.run_back_end(program, &self.run_front_end("-emit-llvm")?, &options)
+        self.run_back_end(program, &self.run_front_end("-emit-llvm", scratch)?, &options)
     }
 
-    fn run_front_end(&self, action: &str) -> Result<Output, String> {
+    /// The IR comes back in place of standard output. If it can, it goes by a file, since flags such
+    /// as `-MF -` have clang print other things there.
+    fn run_front_end(&self, action: &str, scratch: Option<&Path>) -> Result<Output, String> {
         let mut words = self.front_end.clone();
         words[self.action] = action.into();
-        process::run(&words, |command| _ = command.stdout(Stdio::piped()).stderr(Stdio::piped()))
+        let file = self.destination.and(scratch).map(|folder| folder.join("module"));
+        if let Some(index) = self.destination {
+            words[index] = file.clone().map_or("-".into(), OsString::from);
+        }
+        let stdout = || if file.is_some() { Stdio::inherit() } else { Stdio::piped() };
+        let mut output =
+            process::run(&words, |command| _ = command.stdout(stdout()).stderr(Stdio::piped()))?;
+        if let Some(file) = file.filter(|file| file.exists()) {
+            output.stdout = fs::read(&file)
+                .and_then(|ir| fs::remove_file(&file).map(|()| ir))
+                .map_err(|cause| format!("cannot read `{}`: {cause}", file.display()))?;
+        }
+        Ok(output)
     }
 
     fn run_back_end(&self, program: &str, ir: &Output, options: &Options) -> Result<u8, String> {
         _ = io::stderr().write_all(&ir.stderr);
         let status = process::status(&self.front_end, ir)?;
-        if status != 0 {
+        // A flag such as `-Xclang -ast-dump` asks for no code after all.
+        if status != 0 || ir.stdout.is_empty() {
             return Ok(status);
         }
         let Some(compiled) = common::compile(program, &ir.stdout, options) else {
@@ -112,6 +127,7 @@ impl Generation {
         Generation {
             front_end: step.to_vec(),
             action: 0,
+            destination: None,
             options,
             output: "-".into(),
             split_dwarf_output: PathBuf::new(),
@@ -159,7 +175,7 @@ impl Generation {
             }
             ("-o", _) => {
                 self.output = flag.value?.into();
-                self.front_end[flag.index + 1] = "-".into();
+                self.destination = Some(flag.index + 1);
             }
             ("-working-directory", _) => self.working_directory = flag.value?.into(),
             ("-O0", _) => options.opt_level = OptLevel::None,

@@ -16,6 +16,7 @@ mod warnings;
 use std::env;
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clang::Driver;
@@ -66,7 +67,7 @@ fn build(program: &str, driver: &Driver) -> Result<ExitCode, String> {
         return Ok(ExitCode::FAILURE);
     }
     driver.write_database_entry()?;
-    Ok(run_steps(program, &plan.steps, &generations).into())
+    Ok(run_steps(program, &plan.steps, &generations, scratch.as_ref().map(Scratch::path)).into())
 }
 
 /// Says once what is wrong with the flags, and returns whether the build can go on.
@@ -87,14 +88,19 @@ fn report_flags(program: &str, generations: &[Option<Generation>]) -> bool {
 }
 
 /// Runs every step whose inputs were made, and returns the status of the first that failed.
-fn run_steps(program: &str, steps: &[Vec<OsString>], generations: &[Option<Generation>]) -> u8 {
+fn run_steps(
+    program: &str,
+    steps: &[Vec<OsString>],
+    generations: &[Option<Generation>],
+    scratch: Option<&Path>,
+) -> u8 {
     let (mut first_failure, mut missing) = (None, Vec::new());
     for (step, generation) in steps.iter().zip(generations) {
         let output = plan::output_of(step);
         let lacks_input = step.iter().any(|word| Some(word) != output && missing.contains(&word));
         let outcome = match generation {
             _ if lacks_input => Ok(FAILED),
-            Some(generation) => generation.run(program),
+            Some(generation) => generation.run(program, scratch),
             None => process::run(step, |_| {}).and_then(|output| process::status(step, &output)),
         };
         let status = outcome.unwrap_or_else(|message| {

@@ -20,12 +20,8 @@ const PROGRAM: &str = "faro";
 const MAPPED_FROM: u64 = 64 << 10;
 
 fn main() -> ExitCode {
-    let mut words = env::args_os().collect();
-    // Those of a program that is run are its own, even if they start with `@`.
-    let mut program_arguments = run::take_arguments(&mut words);
-    let succeeded = common::expand_response_files(words)
-        .and_then(|mut words| {
-            program_arguments.splice(..0, run::take_arguments(&mut words));
+    let succeeded = run::split_command(env::args_os())
+        .and_then(|[words, program_arguments]| {
             match Arguments::read(words.into_iter()) {
                 Ok(arguments) => obey(&arguments, &program_arguments),
                 // `--help` and `--version` come this way too.

@@ -4,21 +4,28 @@ use std::ffi::{OsStr, OsString};
 
 use crate::arguments::{Arguments, JitFlags};
 
-/// Takes the program's own arguments off the command line. They are all that follows the input, if
-/// `--run` comes before it.
-pub fn take_arguments(words: &mut Vec<OsString>) -> Vec<OsString> {
-    if !words.iter().any(|word| word == "--run" || word == "-run") {
-        return Vec::new();
-    }
-    // Only the parser can tell the input from the value of a flag.
-    for end in 2..words.len() {
-        if let Ok(so_far) = Arguments::read(words[..end].iter().cloned())
-            && so_far.input.is_some()
-        {
-            return if so_far.jit.run { words.split_off(end) } else { Vec::new() };
+/// faro's own words, with response files expanded, and those of the program. These are all that
+/// follows the input if `--run` comes before it, and they stay as they are even if they start with `@`.
+pub fn split_command(
+    mut given: impl Iterator<Item = OsString>,
+) -> Result<[Vec<OsString>; 2], String> {
+    let (mut own, mut may_run) = (Vec::new(), false);
+    while let Some(word) = given.next() {
+        let mut expanded = crate::common::expand_response_files([word])?.into_iter();
+        while let Some(word) = expanded.next() {
+            may_run |= word.to_string_lossy().contains("-run");
+            own.push(word);
+            // Only the parser can tell the input from the value of a flag.
+            let read = |words: &[OsString]| Arguments::read(words.iter().cloned()).ok();
+            if may_run
+                && read(&own).is_some_and(|so_far| so_far.jit.run && so_far.input.is_some())
+                && read(&own[..own.len() - 1]).is_some_and(|before| before.input.is_none())
+            {
+                return Ok([own, expanded.chain(given).collect()]);
+            }
         }
     }
-    Vec::new()
+    Ok([own, Vec::new()])
 }
 
 /// Returns only if the program could not be started.
