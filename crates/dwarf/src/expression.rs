@@ -8,7 +8,11 @@ use smallvec::SmallVec;
 
 const LLVM_FRAGMENT: u64 = 0x1000;
 const LLVM_CONVERT: u64 = 0x1001;
+const LLVM_TAG_OFFSET: u64 = 0x1002;
+const LLVM_ENTRY_VALUE: u64 = 0x1003;
 const LLVM_ARG: u64 = 0x1005;
+const LLVM_SIGNED_BITS: u64 = 0x1006;
+const LLVM_UNSIGNED_BITS: u64 = 0x1007;
 
 /// All of a variable, whatever its size.
 pub const WHOLE: Range<u32> = 0..u32::MAX;
@@ -16,11 +20,27 @@ pub const WHOLE: Range<u32> = 0..u32::MAX;
 /// Splits the words of a `DIExpression` into its operations and the bits that they describe.
 pub fn split_fragment(words: &[u64]) -> (&[u64], Range<u32>) {
     let narrow = |bits: u64| u32::try_from(bits).unwrap_or(u32::MAX);
-    match *words {
-        [ref rest @ .., LLVM_FRAGMENT, offset, size] => {
-            (rest, narrow(offset)..narrow(offset.saturating_add(size)))
+    // The same number may be an operand, so the operators are found from the start.
+    let mut at = 0;
+    while let Some(rest @ &[operator, ..]) = words.get(at..) {
+        if let [LLVM_FRAGMENT, offset, size] = *rest {
+            return (&words[..at], narrow(offset)..narrow(offset.saturating_add(size)));
         }
-        _ => (words, WHOLE),
+        at += 1 + operand_count(operator);
+    }
+    (words, WHOLE)
+}
+
+fn operand_count(operator: u64) -> usize {
+    match (operator, u8::try_from(operator).map(DwOp)) {
+        (LLVM_CONVERT | LLVM_SIGNED_BITS | LLVM_UNSIGNED_BITS, _) | (_, Ok(dw::DW_OP_bregx)) => 2,
+        (LLVM_TAG_OFFSET | LLVM_ENTRY_VALUE | LLVM_ARG, _) => 1,
+        (
+            _,
+            Ok(dw::DW_OP_constu | dw::DW_OP_consts | dw::DW_OP_plus_uconst | dw::DW_OP_deref_size),
+        ) => 1,
+        (_, Ok(DwOp(code))) => (dw::DW_OP_breg0.0..=dw::DW_OP_regx.0).contains(&code).into(),
+        _ => 0,
     }
 }
 

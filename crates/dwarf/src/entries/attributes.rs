@@ -162,7 +162,12 @@ impl<'m> Entries<'m, '_, '_, '_> {
     }
 
     fn dynamic(&mut self, unit: u32, source: Md) -> Result<Option<Value>> {
-        if self.module.partial_node(source, FieldSet::default())?.kind != Kind::Expression {
+        let kind = self.module.partial_node(source, FieldSet::default())?.kind;
+        if kind != Kind::Expression {
+            let entry = self.entry(unit, source)?;
+            if kind == Kind::LocalVariable {
+                self.bounds.push(entry);
+            }
             return self.reference(unit, source);
         }
         let mut words = Vec::new();

@@ -50,6 +50,8 @@ impl<'m> Entries<'m, '_, '_, '_> {
             // In a definition, variables stand for them.
             if !is_definition(node) {
                 self.parameters(entry, &types)?;
+            } else if types.operands().skip(1).last().is_some_and(|ty| ty.as_node().is_none()) {
+                self.variadic.push(entry);
             }
         }
         let retained = node.node(Field::RetainedNodes);
@@ -122,7 +124,8 @@ impl<'m> Entries<'m, '_, '_, '_> {
             let member = self.module.node(md)?;
             if let Some(&MdValue::Constant { bits, value }) = member.get(Field::ExtraData) {
                 let unsigned = value as u64 & u64::MAX >> 64u32.saturating_sub(bits);
-                self.tree.set(variant, &[(dw::DW_AT_discr_value, Value::number(unsigned))]);
+                let value = if bits > 64 { self.integer(value) } else { Value::number(unsigned) };
+                self.tree.set(variant, &[(dw::DW_AT_discr_value, value)]);
             }
             self.element(variant, md, member);
         }

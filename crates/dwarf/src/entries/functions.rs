@@ -87,7 +87,22 @@ impl Entries<'_, '_, '_, '_> {
                 self.describe_local(&function, &code, local, source, described);
             }
         }
+        self.finish_locals();
         Ok(())
+    }
+
+    /// Adds what has to wait until a function's variables are all described.
+    fn finish_locals(&mut self) {
+        for subprogram in self.variadic.drain(..) {
+            self.tree.add(subprogram, dw::DW_TAG_unspecified_parameters);
+        }
+        // gdb takes a bound without a location for 1, but one with an empty location for unknown.
+        for bound in self.bounds.drain(..) {
+            if self.tree.attribute(bound, dw::DW_AT_location).is_none() {
+                let nowhere = self.tree.expression(&[]);
+                self.tree.set(bound, &[(dw::DW_AT_location, nowhere)]);
+            }
+        }
     }
 
     /// Places what a function that is never inlined declares, even if no code is left of it.

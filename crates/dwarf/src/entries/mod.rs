@@ -42,6 +42,9 @@ pub struct Entries<'m, 'a, 'f, 'o> {
     inlined: Set<Md>,
     /// For each other subprogram, the list of its variables, which waits until its code is known.
     retained: Map<Md, Md>,
+    /// The variadic subprograms, and the variables that bound arrays, of the function at hand.
+    variadic: Vec<Entry>,
+    bounds: Vec<Entry>,
     /// By unit and node.
     entries: Map<(u32, Md), Entry>,
     /// Likewise, the number of each `DIFile` in the line table.
@@ -72,6 +75,8 @@ impl<'m, 'a, 'f, 'o> Entries<'m, 'a, 'f, 'o> {
             lists,
             inlined: scopes.filter(|scope| scope.call.is_some()).map(|scope| scope.node).collect(),
             retained: Map::default(),
+            variadic: Vec::new(),
+            bounds: Vec::new(),
             entries: Map::default(),
             files: Map::default(),
             queue: VecDeque::new(),

@@ -156,7 +156,7 @@ impl<'m> Writer<'m, '_, '_> {
         }
         vec![
             (dw::DW_AT_producer, tree.string(producer.into())),
-            (dw::DW_AT_language, Value::number(source.int(Field::Language) as u16)),
+            (dw::DW_AT_language, Value::number(language(source).0)),
             (dw::DW_AT_name, tree.string(self.info.main_files[unit as usize].name[..].into())),
         ]
     }
@@ -201,5 +201,18 @@ impl<'m> Writer<'m, '_, '_> {
                 names::write(tree, &full.offsets, &unit, f);
             }
         }
+    }
+}
+
+/// A unit that names its language as DWARF 6 does gets the nearest that debuggers know.
+fn language(unit: &faro_ir::metadata::Node) -> dw::DwLang {
+    match dw::DwLname(unit.int(Field::SourceLanguageName) as u16) {
+        dw::DW_LNAME_C => dw::DW_LANG_C11,
+        dw::DW_LNAME_C_plus_plus => dw::DW_LANG_C_plus_plus_14,
+        dw::DW_LNAME_Fortran => dw::DW_LANG_Fortran08,
+        dw::DW_LNAME_ObjC => dw::DW_LANG_ObjC,
+        dw::DW_LNAME_ObjC_plus_plus => dw::DW_LANG_ObjC_plus_plus,
+        dw::DW_LNAME_Rust => dw::DW_LANG_Rust,
+        _ => dw::DwLang(unit.int(Field::Language) as u16),
     }
 }

@@ -335,3 +335,32 @@ fn a_register_that_the_epilogue_clears_holds_no_variable() {
          test \"$(xargs <values)\" = '7 <optimized out>'",
     );
 }
+
+#[test]
+#[ignore = "needs clang and gdb"]
+fn gdb_sees_unknown_bounds_float_constants_and_variable_arguments() {
+    let program = r#"struct S { static constexpr double half = -0.5; } s;
+                     __attribute__((noinline)) void stop(int, ...) { asm volatile("" ::: "memory"); }
+                     __attribute__((noinline)) void run(int count, volatile int *p) {
+                       int array[count];
+                       for (int i = 0; i < 3; i++) array[i] = i + 1;
+                       int read = *p, pages = read * 4096;
+                       stop(0, array);
+                       stop(read, array);
+                     }
+                     int main(int count, char **) { run(count + 2, &count); }"#;
+    shell(
+        &[("rare.cpp", program)],
+        "for kind in '-c -o rare.ir' '-S -o rare.ir -gdwarf-6'; do
+           clang-22 -w -g -O2 -fPIE -emit-llvm $kind rare.cpp
+           faro -relocation-model=pic -filetype=obj rare.ir -o rare.o; cc rare.o
+           gdb -batch -nx -ex 'break stop' -ex run -ex up -ex 'print array' -ex 'print pages' \
+             -ex 'print S::half' -ex 'whatis stop' -ex 'show language' a.out | tee log
+           grep -qxE '.1 = (.1, 2, 3.|0x[0-9a-f]+)' log
+           grep -qx '.2 = 4096' log
+           grep -qx '.3 = -0.5' log
+           grep -qxF 'type = void (int, ...)' log
+           grep -qF 'currently c++' log
+         done",
+    );
+}

@@ -148,7 +148,9 @@ impl<'s> File<'s> {
                 return MdValue::Null;
             };
             match (scope.constant(constant), scope.bits(ty)) {
-                (Constant::Int(value), bits) => MdValue::int_constant(bits, value as i128),
+                (Constant::Int(value) | Constant::Float(value), bits) => {
+                    MdValue::int_constant(bits, value as i128)
+                }
                 (Constant::Global(global), _) => MdValue::Global(global),
                 _ => MdValue::Null,
             }

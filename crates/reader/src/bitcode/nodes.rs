@@ -137,6 +137,10 @@ pub fn decode<'a>(
     for (&slot, &word) in slots.iter().zip(fields).filter(|&(_, &word)| word != 0) {
         let (field, value) = match slot {
             Slot::Skipped => continue,
+            // The top bit marks a language by its name in DWARF 6.
+            Slot::Number(Field::Language) if word >> 63 != 0 => {
+                (Field::SourceLanguageName, MdValue::Int((word as u16).into()))
+            }
             Slot::Ref(field) => (field, reference(word)?),
             Slot::RefOrConstant(field) if kind != Kind::Subrange => (field, operand(word)?),
             Slot::RefOrConstant(field) => (field, as_number(operand(word)?)),

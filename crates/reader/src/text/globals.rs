@@ -20,6 +20,7 @@ pub fn read<'s>(
 ) -> Result<Vec<BodyExtent>> {
     let mut bodies = vec![BodyExtent::default(); tables.addresses.len()];
     module.globals.reserve(bodies.len());
+    let mut list_of_name = rustc_hash::FxHashMap::default();
     for entity in entities {
         let mut parser = Parser::new(tables, Interner::module(&mut module.pool), entity.start);
         let (position, index) = (parser.position(), module.globals.len());
@@ -27,9 +28,15 @@ pub fn read<'s>(
         let parsed = match entity.kind {
             Kind::Type => parser.type_definition(),
             Kind::AttributeGroup => parser.attribute_group().map(|parsed| group = Some(parsed)),
-            Kind::NamedMetadata => {
-                parser.named_metadata().map(|named| module.named_metadata.push(named))
-            }
+            // A name that comes again adds to its list.
+            Kind::NamedMetadata => parser.named_metadata().map(|(name, nodes)| {
+                let lists = &mut module.named_metadata;
+                let index = *list_of_name.entry(name.clone()).or_insert(lists.len());
+                match lists.get_mut(index) {
+                    Some((_, earlier)) => earlier.extend(nodes),
+                    None => lists.push((name, nodes)),
+                }
+            }),
             kind => {
                 let address = parser.tables.addresses[index];
                 let global = match kind {

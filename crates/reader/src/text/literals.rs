@@ -110,12 +110,23 @@ fn float_bits(text: &str, kind: FloatKind) -> Option<u128> {
         let digits = digits.strip_prefix(letter).filter(|digits| digits.len() <= len)?;
         u128::from_str_radix(digits, 16).ok()
     };
+    // Two numbers side by side, of which the second may be short.
+    let pair = |letter, len| {
+        let digits: &str = digits.strip_prefix(letter).filter(|digits| digits.len() <= len + 16)?;
+        let (first, second) = digits.split_at_checked(len)?;
+        let parse = |part| u128::from_str_radix(part, 16).ok();
+        Some((parse(first)?, if second.is_empty() { 0 } else { parse(second)? }))
+    };
     let bits = match kind {
         FloatKind::Half => own_format('H', 4),
         FloatKind::BFloat => own_format('R', 4),
-        FloatKind::X87 => own_format('K', 20),
+        FloatKind::X87 => pair('K', 4)
+            .map(|(high, low)| high << 64 | low)
+            .or(own_format('K', 3).map(|high| high << 64)),
         // The low half is written first.
-        FloatKind::Quad => own_format('L', 32).map(|bits| bits.rotate_left(64)),
+        FloatKind::Quad => pair('L', 16)
+            .map(|(low, high)| high << 64 | low)
+            .or(own_format('L', 15).map(|high| high << 64)),
         FloatKind::Float | FloatKind::Double => None,
     };
     bits.or_else(|| from_double(u64::from_str_radix(digits, 16).ok()?, kind))

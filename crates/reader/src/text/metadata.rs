@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use faro_ir::metadata::{Field, FieldSet, Kind, Location, MdValue, MetadataSource, Node};
-use faro_ir::{Error, Md, Result};
+use faro_ir::{Error, FloatKind, Md, Result};
 
 use super::cursor::Cursor;
 use super::{Names, Parser};
@@ -101,7 +101,7 @@ impl<'s> Names<'s> {
         })
     }
 
-    /// A type and a constant. Only integers and globals are kept, so the type need not be parsed.
+    /// A type and a constant. Only numbers and globals are kept, so the type need not be parsed.
     #[inline(never)]
     fn typed_value(&self, cursor: &mut Cursor<'s>) -> Result<MdValue<'s>> {
         let mut value = MdValue::Null;
@@ -112,14 +112,27 @@ impl<'s> Names<'s> {
             if let Some(int) = cursor.short_int().or_else(|| cursor.keyword(integer)) {
                 value = MdValue::int_constant(bits, int);
             }
+        } else if let Some(kind) = cursor.keyword(FloatKind::from_keyword)
+            && let Some(bits) = cursor.float(kind)?
+        {
+            value = MdValue::int_constant(kind.bits(), bits as i128);
         }
-        while !matches!(cursor.peek(), b',' | b')' | b'}') {
+        let mut open_casts = 0;
+        loop {
             match cursor.peek() {
+                b')' if open_casts > 0 => {
+                    cursor.expect(b')')?;
+                    open_casts -= 1;
+                }
+                b',' | b')' | b'}' => return Ok(value),
                 b'@' => value = MdValue::Global(self.global(cursor)?),
+                b'b' if cursor.eat_word("bitcast") => {
+                    cursor.expect(b'(')?;
+                    open_casts += 1;
+                }
                 _ => cursor.skip_tree()?,
             }
         }
-        Ok(value)
     }
 }
 

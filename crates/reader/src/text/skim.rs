@@ -178,6 +178,16 @@ impl<'s> Skim<'s> {
                 _ => cursor.skip_tree()?,
             }
         };
+        // An alias is in the space of its target.
+        if kind == Kind::Alias {
+            cursor.word();
+            while !cursor.eat(b',') && !is_at_entity(cursor) {
+                cursor.skip_tree()?;
+            }
+            if cursor.eat_word("ptr") && cursor.eat_word("addrspace") {
+                address_space = cursor.address_space_number()?;
+            }
+        }
         let entity = self.skip_entity(kind, start)?;
         (entity.name, entity.address_space) = (Some(start), address_space);
         Ok(())
