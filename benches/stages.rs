@@ -69,7 +69,12 @@ fn time_pass(reader: &Reader, pass: &'static str, rounds: u64) -> Duration {
             .unwrap();
         stopwatch.end(LOWER, State::Dag(&dag));
         fragment.begin(id.0);
-        compiler.compile(&mut dag, &subtarget, &code, &mut fragment, &mut stopwatch, None).unwrap();
+        let destination = faro_codegen::Destination {
+            fragment: &mut fragment,
+            assembler: &mut Default::default(),
+            sink: None,
+        };
+        compiler.compile(&mut dag, &subtarget, &code, destination, &mut stopwatch).unwrap();
     }
     stopwatch.total
 }

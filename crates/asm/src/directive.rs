@@ -72,7 +72,11 @@ impl Parser<'_, '_> {
             "protected" => self.for_each_symbol(cursor, |symbol| {
                 Item::Visibility(symbol, Visibility::Protected)
             })?,
-            "type" | "size" | "set" | "equ" | "equiv" | "comm" | "lcomm" | "symver" => {
+            "set" | "equ" | "equiv" => {
+                let name = cursor.name()?;
+                self.assign(&name, comma(cursor)?)?;
+            }
+            "type" | "size" | "comm" | "lcomm" | "symver" => {
                 let symbol = self.named_symbol(cursor)?;
                 if !cursor.eat(b',') && name != "type" {
                     return Err(cursor.expected("`,`"));
@@ -98,7 +102,7 @@ impl Parser<'_, '_> {
         let name = cursor.loose_name()?;
         let mut section = Section::named(&name);
         if !cursor.eat(b',') {
-            return Ok(self.state.sections.get(&*name).cloned().unwrap_or(section));
+            return Ok(self.state.find(|all| &all.sections, &name).unwrap_or(section));
         }
         let letters = cursor.string()?;
         for letter in letters.iter().filter(|letter| !b"Go?".contains(letter)) {
@@ -136,7 +140,7 @@ impl Parser<'_, '_> {
             let number = self.optional(cursor)?.and_then(|number| u32::try_from(number).ok());
             section.unique = Some(number.ok_or("`unique` needs a number")?);
         }
-        self.state.sections.insert(
+        self.state.own.defined.sections.insert(
             name.into_owned(),
             Section { group: None, linked_to: None, unique: None, ..section.clone() },
         );
@@ -190,25 +194,33 @@ impl Parser<'_, '_> {
                 }
                 Item::Common { symbol, size, alignment }
             }
-            "symver" => {
+            _ => {
                 let name = cursor.loose_name()?;
                 if !name.contains(&b'@') {
                     return Err("a versioned name needs an `@`".into());
                 }
-                // Keeping the plain name as well does no harm.
-                eat_keyword(cursor, "remove");
-                Item::Version { symbol, versioned: self.symbol(&name) }
+                let renames = eat_keyword(cursor, "remove");
+                Item::Version { symbol, versioned: self.symbol(&name), renames }
             }
-            _ => return self.assign(symbol, cursor),
         };
         self.out.emit(item);
         Ok(())
     }
 
-    /// `symbol = expression`.
-    pub(crate) fn assign(&mut self, symbol: Symbol, cursor: &mut Cursor) -> Result<(), Fault> {
-        let value = self.expression(cursor)?;
-        self.state.defined.insert(symbol, value.constant().ok());
+    /// `name = expression`.
+    pub(crate) fn assign(&mut self, name: &[u8], cursor: &mut Cursor) -> Result<(), Fault> {
+        if name == b"." {
+            return Err("`.` cannot be moved: use `.skip`".into());
+        }
+        let (symbol, value) = (self.symbol(name), self.expression(cursor)?);
+        let number = value.constant().ok();
+        let earlier = self.state.own.defined.symbols.insert(name.to_vec(), number);
+        // That use needs the first value, and an object keeps only the last.
+        if earlier.is_some_and(|earlier| earlier != number)
+            && self.state.used_early.contains(&symbol)
+        {
+            return Err("a symbol that is used before it is set cannot be set again".into());
+        }
         self.out.emit(match value.reference()? {
             Some(plus) => Item::Alias { symbol, plus, minus: value.minus },
             None => Item::Absolute(symbol, value.number),

@@ -241,12 +241,15 @@ impl Parser<'_, '_> {
             }
             _ => {
                 let name = cursor.name().map_err(|_| cursor.expected("an expression"))?;
-                self.symbol(&name)
+                let definition = self.state.find(|all| &all.symbols, &name);
+                if let Some(Some(number)) = definition {
+                    return Ok(number.into());
+                }
+                let symbol = self.symbol(&name);
+                self.state.used_early.extend(definition.is_none().then_some(symbol));
+                symbol
             }
         };
-        if let Some(&Some(number)) = self.state.defined.get(&symbol) {
-            return Ok(number.into());
-        }
         let mut value = Value::from(symbol);
         if cursor.eat(b'@') {
             let word = cursor.word();

@@ -12,6 +12,8 @@ use crate::{Fault, Parser};
 /// In Intel order.
 pub(crate) type Operands = smallvec::SmallVec<[Operand; 4]>;
 
+const REX_W: u8 = 0x48;
+
 /// A prefix's byte, and its flag if instructions have one.
 fn prefix(word: &str) -> Option<(u8, Option<Prefixes>)> {
     Some(match word {
@@ -23,7 +25,7 @@ fn prefix(word: &str) -> Option<(u8, Option<Prefixes>)> {
         "xrelease" => (0xf3, None),
         "data16" => (0x66, None),
         "addr32" => (0x67, None),
-        "rex64" => (0x48, None),
+        "rex64" => (REX_W, None),
         "cs" => (0x2e, None),
         "ds" => (0x3e, None),
         "es" => (0x26, None),
@@ -36,14 +38,22 @@ fn prefix(word: &str) -> Option<(u8, Option<Prefixes>)> {
 
 impl Parser<'_, '_> {
     pub(crate) fn instruction(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
-        let mut prefixes = Prefixes::NONE;
+        let (mut prefixes, mut held) = (Prefixes::NONE, smallvec::SmallVec::<[u8; 4]>::new());
         let mut braces = Braces::default();
         let written = loop {
             braces.read(cursor, None)?;
             let word = lowercase(cursor.word());
             match (prefix(&word), cursor.peek()) {
                 (None, _) => break word,
-                (Some((_, Some(flag))), Some(_)) => prefixes = prefixes | flag,
+                (Some((byte, Some(flag))), Some(_)) => {
+                    prefixes = prefixes | flag;
+                    held.push(byte);
+                }
+                // It counts only if it is the last.
+                (Some((REX_W, _)), Some(_)) => {
+                    held.drain(..).chain([REX_W]).for_each(|byte| self.out.bytes(&[byte]));
+                    prefixes = Prefixes::NONE;
+                }
                 (Some((byte, _)), Some(_)) => self.out.bytes(&[byte]),
                 (Some((_, _)), None) if prefixes != Prefixes::NONE => {
                     return Err(cursor.expected("an instruction"));
@@ -87,7 +97,15 @@ impl Parser<'_, '_> {
         }
         operands.extend(implied.map(Operand::Imm));
         let meanings = Meanings { name: &name, plain, unsuffixed, braces };
-        let inst = meanings.choose(&operands, self.syntax)?;
+        if let (Some(bytes), [_, Operand::Mem(source)]) =
+            (written.strip_prefix("movz").and_then(suffix_size), &mut *operands)
+        {
+            source.bytes = bytes;
+        }
+        let inst = meanings.choose(&operands, self.syntax).or_else(|fault| {
+            let wrapped = meanings.with_wrapped_immediate(&operands);
+            wrapped.and_then(|operands| meanings.choose(&operands, self.syntax).ok()).ok_or(fault)
+        })?;
         self.out.inst(&inst.prefixed(prefixes));
         Ok(())
     }
@@ -125,9 +143,12 @@ impl Meanings<'_> {
             let inst = build(op, operands)?;
             let inst = checked(inst).or_else(|_| checked(with_memory_size(inst, bytes)))?;
             let mut sizes = inst.operands().iter().map(size).filter(|&size| size != 0).peekable();
-            let agrees = sizes.peek().is_none() && bytes == 8
-                || inst.memory().is_some() && sizes.peek().is_none()
-                || sizes.any(|size| size == bytes);
+            let agrees = match sizes.peek() {
+                // Their suffix would widen the implied lengths.
+                None if op.name().contains("pcmpestr") => false,
+                None => bytes == 8 || inst.memory().is_some(),
+                Some(_) => sizes.chain(operands.iter().map(size)).any(|size| size == bytes),
+            };
             if agrees { Ok(inst) } else { Err("the suffix does not fit the operands".into()) }
         });
         match (unsuffixed, plain) {
@@ -138,6 +159,16 @@ impl Meanings<'_> {
             (None, None) => by_att_name()
                 .ok_or_else(|| format!("`{}` has no form with these operands", self.name)),
         }
+    }
+
+    /// Drops the ones above the operand's width, as those of `~0x80` for a byte.
+    fn with_wrapped_immediate(&self, operands: &Operands) -> Option<Operands> {
+        let suffix = self.unsuffixed.map_or(0, |(_, bytes)| bytes);
+        let bits @ 8..=32 = 8 * u32::from(size(operands.first()?).max(suffix)) else { return None };
+        let mut operands = operands.clone();
+        let Operand::Imm(number) = operands.last_mut()? else { return None };
+        (*number >> bits == -1).then(|| *number += 1 << bits)?;
+        Some(operands)
     }
 
     /// `inst`, with its memory sized so that AT&T syntax spells it with this name.
@@ -176,6 +207,11 @@ fn with_memory_size(mut inst: Inst, bytes: u8) -> Inst {
 fn with_default_size(inst: Inst) -> Inst {
     match inst.op {
         isa::PUSH | isa::POP => with_memory_size(inst, 8),
+        isa::BT | isa::BTC | isa::BTR | isa::BTS
+            if matches!(inst.operands(), [_, Operand::Imm(_)]) =>
+        {
+            with_memory_size(inst, 4)
+        }
         isa::NOP | isa::CVTSI2SS | isa::CVTSI2SD | isa::VCVTSI2SS | isa::VCVTSI2SD => {
             with_memory_size(inst, 4)
         }

@@ -6,6 +6,7 @@
 mod braces;
 mod cursor;
 mod data;
+mod definitions;
 mod directive;
 mod expr;
 mod instruction;
@@ -19,9 +20,10 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use faro_mc::{Fragment, Section, Symbol, Syntax};
+use faro_mc::{Fragment, Section, SectionFlags, Symbol, Syntax};
 
 use cursor::Cursor;
+pub use definitions::{Definitions, Legacy};
 
 type Map<K, V> = hashbrown::HashMap<K, V, rustc_hash::FxBuildHasher>;
 
@@ -67,13 +69,16 @@ pub struct Assembler {
     include_folders: Arc<[PathBuf]>,
     /// For each numeric label, its last definition and its next.
     numeric_labels: Map<u64, [Option<Symbol>; 2]>,
-    /// The symbols defined so far, with their values if they are numbers.
-    defined: Map<Symbol, Option<i64>>,
+    /// What the fragments before this one defined, if that is known yet.
+    earlier: Option<Arc<Definitions>>,
+    own: Legacy,
+    /// The symbols that were used before they were defined.
+    used_early: rustc_hash::FxHashSet<Symbol>,
     /// The labels of `asm goto`, by the names that expansion gave them.
     block_labels: Map<Vec<u8>, Symbol>,
-    macros: Map<Vec<u8>, std::rc::Rc<macros::Macro>>,
-    /// The last description of each section, for a mention that gives only the name.
-    sections: Map<Vec<u8>, Section>,
+    /// The function's section, and the one of data that the last statement ended in.
+    code_section: Option<Section>,
+    open_section: Option<Section>,
     /// For each `.pushsection`, the current and the previous section.
     section_stack: Vec<(Section, Option<Section>)>,
     previous_section: Option<Section>,
@@ -84,18 +89,32 @@ pub struct Assembler {
 }
 
 impl Assembler {
-    pub fn new(include_folders: Arc<[PathBuf]>) -> Assembler {
-        Assembler { include_folders, ..Assembler::default() }
+    pub fn new(include_folders: Arc<[PathBuf]>, earlier: Option<Arc<Definitions>>) -> Assembler {
+        Assembler { include_folders, earlier, ..Assembler::default() }
+    }
+
+    /// `None` if it has assembled nothing.
+    pub fn into_legacy(self) -> Option<Box<Legacy>> {
+        self.code_section.map(|_| Box::new(self.own))
+    }
+
+    fn find<T: Clone>(
+        &mut self,
+        table: fn(&Definitions) -> &Map<Vec<u8>, T>,
+        name: &[u8],
+    ) -> Option<T> {
+        self.own.find(self.earlier.as_deref(), table, name)
     }
 
     /// Assembles a module's assembly.
     pub fn module(
-        mut self,
+        &mut self,
         fragment: &mut Fragment,
         text: &[u8],
         syntax: Syntax,
     ) -> Result<(), Error> {
-        Parser::new(&mut self, fragment, syntax).run(text)?;
+        self.code_section = Some(fragment.current_section());
+        Parser::new(self, fragment, syntax).run(text)?;
         self.finish()
     }
 
@@ -111,19 +130,24 @@ impl Assembler {
             return Ok(());
         }
         self.statements += 1;
-        self.previous_section = None;
-        let code = fragment.current_section();
+        let code = self.code_section.get_or_insert_with(|| fragment.current_section()).clone();
+        match self.open_section.take() {
+            Some(data) => fragment.section(&data),
+            None if self.section_stack.is_empty() => self.previous_section = None,
+            None => {}
+        }
         let mut parser = Parser::new(self, fragment, syntax);
         let text = parser
             .expand_template(template, operands)
             .map_err(|fault| Error::new(fault, template))?;
         parser.run(&text)?;
         // The function goes on in its own section, even after a `.text` that was meant to return to it.
-        if self.previous_section.is_some()
-            && self.section_stack.is_empty()
-            && fragment.current_section() != code
-        {
+        // A section of data stays open for the next statement.
+        let last = fragment.current_section();
+        let is_data = !last.flags.contains(SectionFlags::EXECUTE);
+        if last != code && (is_data || self.section_stack.is_empty()) {
             fragment.section(&code);
+            self.open_section = is_data.then_some(last);
         }
         Ok(())
     }
@@ -185,11 +209,10 @@ impl<'a, 'f> Parser<'a, 'f> {
         let name = if cursor.peek() == Some(b'{') { Default::default() } else { cursor.name()? };
         if cursor.eat(b':') {
             let symbol = self.symbol(&name);
-            self.state.defined.insert(symbol, None);
+            self.state.own.defined.symbols.insert(name.into_owned(), None);
             self.out.define(symbol);
         } else if cursor.eat(b'=') {
-            let symbol = self.symbol(&name);
-            self.assign(symbol, &mut cursor)?;
+            self.assign(&name, &mut cursor)?;
         } else if let Some(directive) = name.strip_prefix(b".") {
             self.directive(&cursor::lowercase(directive), &mut cursor)?;
         } else {

@@ -1,9 +1,9 @@
 //! Statements that open a block: macros, repetitions and conditions.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use faro_mc::Item;
+use faro_mc::{Symbol, SymbolKind};
 
 use crate::cursor::{Cursor, is_name_byte, lowercase};
 use crate::source::literal_length;
@@ -127,15 +127,12 @@ impl Parser<'_, '_> {
         let mut cursor = Cursor::new(statement);
         let word = cursor.word();
         if word.eq_ignore_ascii_case(b".purgem") {
-            return self
-                .state
-                .macros
-                .remove(cursor.word())
-                .map(drop)
-                .ok_or_else(|| at("there is no such macro".into()));
+            let name = cursor.word();
+            self.find_macro(name).ok_or_else(|| at("there is no such macro".into()))?;
+            self.state.own.defined.macros.insert(name.to_vec(), None);
+            return Ok(());
         }
-        let Some(called) =
-            self.state.macros.get(word).filter(|_| cursor.peek() != Some(b':')).cloned()
+        let Some(called) = (cursor.peek() != Some(b':')).then(|| self.find_macro(word)).flatten()
         else {
             return self.statement(statement).map_err(at);
         };
@@ -169,6 +166,10 @@ impl Parser<'_, '_> {
             position += 1;
         }
         self.nested(at, |parser| parser.expand(statement, &called.body, &bindings))
+    }
+
+    fn find_macro(&mut self, name: &[u8]) -> Option<Arc<Macro>> {
+        self.state.find(|all| &all.macros, name).flatten()
     }
 
     /// Under `.altmacro`, `%expression` passes its value, and `<text>` the text with `!` as an escape.
@@ -211,7 +212,7 @@ impl Parser<'_, '_> {
             cursor.eat(b',');
             defined.parameters.push((parameter, default));
         }
-        self.state.macros.insert(name, Rc::new(defined));
+        self.state.own.defined.macros.insert(name, Some(Arc::new(defined)));
         Ok(())
     }
 
@@ -274,13 +275,18 @@ impl Parser<'_, '_> {
             }
         }
         text.extend_from_slice(body);
-        self.state.expansions += 1;
+        self.state.expansions += u32::from(role(head).is_none());
         self.run(&text)
     }
 
-    /// `count` in a form that no other fragment has.
+    /// `count` in a form that no other fragment has. The module's assembly gets it as it is, and a
+    /// function Cantor's pairing with its own number, which is small enough for an immediate.
     pub(crate) fn unique_number(&self, count: u32) -> u64 {
-        u64::from(self.out.number()) << 32 | u64::from(count)
+        if self.state.statements == 0 {
+            return count.into();
+        }
+        let sum = u64::from(self.out.number()) + u64::from(count);
+        MAX_EXPANSION + sum * (sum + 1) / 2 + u64::from(count)
     }
 
     /// Counts `bytes` against the limit on what a short text can grow to.
@@ -298,23 +304,28 @@ impl Parser<'_, '_> {
             && let Some((_, directive, mut cursor)) = role(head)
         {
             let at_head = |fault| Error::new(fault, head);
-            let mut name = cursor;
             if self
                 .holds(&directive, &mut cursor)
                 .and_then(|holds| cursor.end().map(|()| holds))
                 .map_err(at_head)?
             {
-                if directive != "ifndef" {
-                    return self.block(&rest[..end]);
-                }
-                // Another function's assembly may have defined it, which only the whole module can tell.
-                let symbol = self.named_symbol(&mut name).map_err(at_head)?;
-                self.out.emit(Item::IfUndefined(symbol));
-                return self.block(&rest[..end]).map(|()| self.out.emit(Item::EndIf));
+                return self.block(&rest[..end]);
             }
             (head, rest) = (rest[end], &rest[end + 1..]);
         }
         Ok(())
+    }
+
+    /// The module's functions count for inline assembly, and come after its own assembly.
+    fn is_defined(&mut self, name: &[u8]) -> bool {
+        let is_function = match self.symbol(name) {
+            Symbol::Global(index) => {
+                self.out.symbols().attributes(index).kind == SymbolKind::Function
+            }
+            _ => false,
+        };
+        (is_function && self.state.statements > 0)
+            || self.state.find(|all| &all.symbols, name).is_some()
     }
 
     fn holds(&mut self, directive: &str, cursor: &mut Cursor) -> Result<bool, Fault> {
@@ -327,12 +338,13 @@ impl Parser<'_, '_> {
             "iflt" => self.constant(cursor)? < 0,
             "ifle" => self.constant(cursor)? <= 0,
             "ifb" | "ifnb" => cursor.take_rest().is_empty() == (directive == "ifb"),
-            "ifc" | "ifeqs" => argument(cursor) == argument(cursor),
-            "ifnc" | "ifnes" => argument(cursor) != argument(cursor),
-            "ifdef" | "ifndef" => {
-                let symbol = self.named_symbol(cursor)?;
-                self.state.defined.contains_key(&symbol) == (directive == "ifdef")
+            "ifc" | "ifnc" => {
+                let mut sides =
+                    cursor.take_rest().splitn(2, |&byte| byte == b',').map(<[u8]>::trim_ascii);
+                (sides.next() == sides.next()) == (directive == "ifc")
             }
+            "ifeqs" | "ifnes" => (argument(cursor) == argument(cursor)) == (directive == "ifeqs"),
+            "ifdef" | "ifndef" => self.is_defined(&cursor.name()?) == (directive == "ifdef"),
             _ => return Err(format!("the directive `.{directive}` is not supported")),
         })
     }

@@ -7,18 +7,29 @@ use faro_mc::{Operand, RegKind, RegName};
 
 use crate::instruction::Operands;
 
-const SYNONYMS: [(&str, &str); 11] = [
+const SYNONYMS: &[(&str, &str)] = &[
+    ("fcmova", "fcmovnbe"),
+    ("fcmovae", "fcmovnb"),
+    ("fcmovna", "fcmovbe"),
+    ("fcmovnae", "fcmovb"),
     ("fcompi", "fcomip"),
     ("fucompi", "fucomip"),
     ("fildq", "fildll"),
     ("fistpq", "fistpll"),
     ("fisttpq", "fisttpll"),
     ("fwait", "wait"),
+    ("fxrstorq", "fxrstor64"),
+    ("fxsaveq", "fxsave64"),
     ("loopnz", "loopne"),
     ("loopz", "loope"),
+    ("movzb", "movzx"),
+    ("movzw", "movzx"),
     ("popf", "popfq"),
     ("pushf", "pushfq"),
     ("ud2a", "ud2"),
+    ("xrstorq", "xrstor64"),
+    ("xsaveoptq", "xsaveopt64"),
+    ("xsaveq", "xsave64"),
 ];
 
 /// The name that the tables know, and the immediate that `name` stands for, as `vcmpltps` does.
@@ -144,6 +155,20 @@ pub(crate) fn complete(op: Op, operands: &mut Operands) -> Op {
         ) => operands.truncate(2),
         (isa::MONITOR | isa::MWAIT | isa::MONITORX | isa::MWAITX, _) => operands.clear(),
         (isa::FNSTSW | isa::FSTSW, []) => operands.push(RegName::AX.into()),
+        // A debugger looks for the breakpoint of one byte.
+        (isa::INT, [Operand::Imm(3)]) => {
+            operands.clear();
+            return isa::INT3;
+        }
+        (isa::FADD, []) => return complete(isa::FADDP, operands),
+        (isa::FMUL, []) => return complete(isa::FMULP, operands),
+        // A segment register has 16 bits, so the other's width changes nothing.
+        (isa::MOV, &[R(to), R(from)]) if to.kind == RegKind::Segment && size(&R(from)) > 1 => {
+            operands[1] = R(RegName { kind: RegKind::Gpr32, ..from })
+        }
+        (isa::MOV, &[R(to), R(from)]) if from.kind == RegKind::Segment && size(&R(to)) == 8 => {
+            operands[0] = R(RegName { kind: RegKind::Gpr32, ..to })
+        }
         (_, []) if pops => operands.extend([st1, st0]),
         (_, [_]) if pops => operands.push(st0),
         (_, []) if sets_flags => operands.extend([st0, st1]),

@@ -143,6 +143,10 @@ impl Parser<'_, '_> {
                 _ => return Err("an address needs brackets".into()),
             }
         }
+        // Without brackets or a segment, a size makes no address of a number.
+        if !value.is_bracketed && mem.segment.is_none() && value.constant().is_ok() {
+            return self.immediate(&value);
+        }
         let is_index = |&(reg, scale): &(RegName, Option<i64>)| scale.is_some() || reg.is_vector();
         let (base, index) = match *value.registers {
             [] => (None, None),

@@ -159,20 +159,6 @@ fn templates_take_modifiers_and_dialects() {
 }
 
 #[test]
-fn functions_may_repeat_unique_and_guarded_labels() {
-    let template = b"${:private}l${:uid}: 1: jmp 1b; .ifndef base; .pushsection .b,\"a\"; base: .byte 0; .size base, 1; .popsection; .endif";
-    let write =
-        |f: &mut Fragment| faro_asm::Assembler::default().statement(f, template, Syntax::Att, &[]);
-    let folder = tempfile::tempdir().unwrap();
-    for (format, name) in [(Format::Object, "x.o"), (ATT, "x.s")] {
-        assert!(
-            contents(folder.path(), name, &build(format, write, 2).unwrap())
-                .contains("0000000000000001 r base")
-        );
-    }
-}
-
-#[test]
 fn errors_quote_the_statement() {
     let long_macro = format!(".macro m {}; .endm", "p ".repeat(257));
     let cases = [
@@ -196,6 +182,10 @@ fn errors_quote_the_statement() {
         ("jrcxz 1f; .skip 200; 1:", "cannot reach"),
         (".byte 256", "does not fit in 8 bits"),
         (".long 1/0", "division by zero"),
+        (". = . + 4", "cannot be moved"),
+        (".long x; x = 1; x = 2", "cannot be set again"),
+        (".quad _GLOBAL_OFFSET_TABLE_", "only relative"),
+        ("pcmpestriq $0, %xmm0, %xmm1", "suffix does not fit"),
         (".org 8", "`.org` is not supported"),
         (".macro m; m; .endm; m", "nested more than"),
         (".rept 1<<40; .endr", "expands to more than"),

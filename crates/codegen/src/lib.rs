@@ -10,11 +10,10 @@ use std::fmt::Display;
 use faro_dag::{Dag, Refusal};
 use faro_machine::passes::allocate::{self, Allocator};
 use faro_machine::{allocated, ssa, verify};
-use faro_mc::{DebugInfoSink, Fragment};
 use faro_shuffle::Planner;
 use faro_x86::Subtarget;
 
-pub use faro_machine::{FramePointer, Options, ZeroedRegisters};
+pub use faro_machine::{Destination, FramePointer, Options, ZeroedRegisters};
 use passes::{ALLOCATE, DagStage, EMIT, Legality, Pass, SELECT};
 pub use passes::{PassSet, dag_pass_names, pass_names};
 pub use stack::StackUse;
@@ -57,9 +56,8 @@ impl Compiler {
         dag: &mut Dag,
         subtarget: &Subtarget,
         options: &Options,
-        fragment: &mut Fragment,
+        destination: Destination,
         observer: &mut dyn Observer,
-        sink: Option<&mut dyn DebugInfoSink>,
     ) -> Result<(), Refusal> {
         let Compiler { disabled, planner, ssa, allocator, allocated } = self;
         dag.refusal.take().map_or(Ok(()), Err)?;
@@ -77,7 +75,7 @@ impl Compiler {
 
         ssa.clear();
         ssa.info.options.clone_from(options);
-        if let Some(sink) = &sink {
+        if let Some(sink) = &destination.sink {
             ssa.info.debug.tables.copy_from(sink.tables());
         }
         runner.run(SELECT, ssa, |ssa| faro_select::run(dag, subtarget, ssa))?;
@@ -86,7 +84,7 @@ impl Compiler {
         runner.run(ALLOCATE, allocated, |allocated| allocate::run(ssa, allocator, allocated))?;
         runner.run_all(passes::ON_ALLOCATED, allocated)?;
 
-        runner.run(EMIT, allocated, |allocated| faro_machine::emit(allocated, fragment, sink))
+        runner.run(EMIT, allocated, |allocated| faro_machine::emit(allocated, destination))
     }
 }
 

@@ -56,7 +56,6 @@ pub fn settings(function: &Function, session: &Session) -> Result<Settings> {
             || function.own_attachment(Attachment::Dbg).is_some(),
         marks_branch_targets: session.linking.tracks_branches,
         marks_entry: session.linking.tracks_branches && !attrs.has(Attr::NoCfCheck),
-        include_folders: session.include_folders.clone(),
         is_naked: attrs.has(Attr::Naked),
         uses_tls_descriptors: session.options.tls_descriptors,
         loop_alignment: session.options.loop_alignment.map(u64::from),

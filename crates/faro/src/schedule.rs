@@ -20,18 +20,27 @@ const STACK_BYTES: usize = 8 << 20;
 /// The outcomes that wait for an earlier one.
 struct Queue<'o, 'a> {
     results: &'o mut Results<'a>,
+    jobs: &'o [Job],
     waiting: Vec<Option<Result<Outcome, Error>>>,
     appended: usize,
 }
 
 impl Queue<'_, '_> {
-    fn deliver(&mut self, index: usize, result: Result<Outcome, Error>) {
+    fn deliver(
+        &mut self,
+        index: usize,
+        result: Result<Outcome, Error>,
+        worker: &mut Worker,
+        inspector: &mut Inspector,
+    ) {
         self.waiting[index] = Some(result);
         while let Some(slot) = self.waiting.get_mut(self.appended)
             && let Some(Ok(outcome)) = slot.take_if(|result| result.is_ok())
         {
-            self.results.append(outcome);
-            self.appended += 1;
+            match self.results.append(self.jobs[self.appended], outcome, worker, inspector) {
+                Ok(()) => self.appended += 1,
+                Err(error) => *slot = Some(Err(error)),
+            }
         }
     }
 }
@@ -57,19 +66,28 @@ pub fn run(session: &Session, jobs: &[Job], results: &mut Results) -> Result<(),
         order.sort_by_key(|&index| std::cmp::Reverse(size(index).max(large)));
     }
 
-    let queue =
-        Mutex::new(Queue { results, waiting: jobs.iter().map(|_| None).collect(), appended: 0 });
+    let queue = Mutex::new(Queue {
+        results,
+        jobs,
+        waiting: jobs.iter().map(|_| None).collect(),
+        appended: 0,
+    });
     let (taken, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
     let work = || {
         let (mut worker, mut inspector) =
             (Worker::new(session), Inspector::new(&session.options.inspect));
         while let Some(&index) = order.get(taken.fetch_add(1, Relaxed)) {
             if index < first_failure.load(Relaxed) {
-                let result = worker.run(jobs[index], &mut inspector);
+                let result = worker.run(jobs[index], None, &mut inspector);
                 if result.is_err() {
                     first_failure.fetch_min(index, Relaxed);
                 }
-                queue.lock().expect("appending does not panic").deliver(index, result);
+                queue.lock().expect("appending does not panic").deliver(
+                    index,
+                    result,
+                    &mut worker,
+                    &mut inspector,
+                );
             }
         }
         worker.retire(total);

@@ -39,15 +39,30 @@ pub struct Session<'a, 'i> {
 pub struct Results<'a> {
     output: faro_mc::Output<'a>,
     findings: Findings,
+    assembly: Arc<faro_asm::Definitions>,
 }
 
 impl Results<'_> {
-    pub fn append(&mut self, outcome: Outcome) {
+    /// If the job's assembly needs what earlier assembly defines, `worker` does the job again.
+    pub fn append(
+        &mut self,
+        job: Job,
+        mut outcome: Outcome,
+        worker: &mut Worker,
+        inspector: &mut Inspector,
+    ) -> Result<(), Error> {
+        if outcome.legacy.as_ref().is_some_and(|legacy| self.assembly.were_missed_by(legacy)) {
+            outcome = worker.run(job, Some(self.assembly.clone()), inspector)?;
+        }
+        if let Some(legacy) = outcome.legacy {
+            Arc::make_mut(&mut self.assembly).add(*legacy);
+        }
         self.findings.append(outcome.findings);
         // After an error the jobs go on only to find more.
         if let (Some(fragment), false) = (outcome.fragment, self.findings.has_errors()) {
             self.output.append(fragment);
         }
+        Ok(())
     }
 }
 
@@ -118,7 +133,8 @@ fn compile_module<'a>(
     if let Some(debug) = &debug {
         debug.begin(&mut output);
     }
-    let (jobs, mut results) = (jobs(module), Results { output, findings });
+    let (jobs, mut results) =
+        (jobs(module), Results { output, findings, assembly: Arc::default() });
     if options.inspect == Inspect::default() {
         // Each job reports its own panic, so any other comes from appending its fragment.
         inspector.start(inspect::WRITE);
@@ -126,10 +142,11 @@ fn compile_module<'a>(
     } else {
         let mut worker = Worker::new(&session);
         for &job in &jobs {
-            results.append(worker.run(job, inspector)?);
+            let outcome = worker.run(job, Some(results.assembly.clone()), inspector)?;
+            results.append(job, outcome, &mut worker, inspector)?;
         }
     }
-    let Results { mut output, mut findings } = results;
+    let Results { mut output, mut findings, .. } = results;
     let stack_usage = std::mem::take(&mut findings.stack_usage);
     warnings.extend(findings.conclude(options.input_name.as_deref(), source)?);
 

@@ -1,8 +1,10 @@
 //! One thread's memory, and the way of a function from its source to its fragment.
 
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
-use faro_codegen::{Observer, PassSet, State};
+use faro_asm::{Assembler, Definitions, Legacy};
+use faro_codegen::{Destination, Observer, PassSet, State};
 use faro_dag::{Goal, Refusal};
 use faro_dwarf::Recorder;
 use faro_ir::{Function, Result};
@@ -24,6 +26,8 @@ pub struct Outcome {
     /// `None` if the findings have an error.
     pub fragment: Option<Finished>,
     pub findings: Findings,
+    /// `None` if it has no assembly.
+    pub legacy: Option<Box<Legacy>>,
 }
 
 pub struct Worker<'a, 'i> {
@@ -60,24 +64,32 @@ impl<'a, 'i> Worker<'a, 'i> {
         self.backend.workspace.put_back(input_bytes);
     }
 
-    /// Fails only for a bug in faro.
-    pub fn run(&mut self, job: Job, inspector: &mut Inspector) -> Result<Outcome, Error> {
+    /// `earlier` is what the assembly of the jobs before defines, if that is known. Fails only for a
+    /// bug in faro.
+    pub fn run(
+        &mut self,
+        job: Job,
+        earlier: Option<Arc<Definitions>>,
+        inspector: &mut Inspector,
+    ) -> Result<Outcome, Error> {
         let session = self.session;
+        let mut assembler = Assembler::new(session.include_folders.clone(), earlier);
         let subject = || match job {
             Job::Function(id, _) => {
                 format!("@{}", session.reader.module().global(id).name.escape_ascii())
             }
             Job::ModuleAssembly | Job::Data => inspect::whole_module(),
         };
-        let outcome = inspector.guard(subject, |inspector| Ok(self.work(job, inspector)));
+        let outcome =
+            inspector.guard(subject, |inspector| Ok(self.work(job, &mut assembler, inspector)));
         // A job that stopped halfway may have left any state behind.
         if !outcome.as_ref().is_ok_and(|outcome| outcome.fragment.is_some()) {
             *self = Worker::new(session);
         }
-        outcome
+        outcome.map(|outcome| Outcome { legacy: assembler.into_legacy(), ..outcome })
     }
 
-    fn work(&mut self, job: Job, inspector: &mut Inspector) -> Outcome {
+    fn work(&mut self, job: Job, assembler: &mut Assembler, inspector: &mut Inspector) -> Outcome {
         let (module, mut findings) = (self.session.reader.module(), Findings::default());
         let place = |error: faro_ir::Error| match job {
             Job::Function(id, _) => {
@@ -86,7 +98,7 @@ impl<'a, 'i> Worker<'a, 'i> {
             Job::ModuleAssembly => error.or_at(module.asm_position),
             Job::Data => error,
         };
-        let finished = match self.write(job, inspector, &mut findings) {
+        let finished = match self.write(job, assembler, inspector, &mut findings) {
             Ok(()) if findings.has_errors() => Ok(None),
             written => written.and_then(|()| finish(&mut self.backend.fragment)).map(Some),
         };
@@ -94,13 +106,14 @@ impl<'a, 'i> Worker<'a, 'i> {
             findings.error(place(error));
             None
         });
-        Outcome { fragment, findings }
+        Outcome { fragment, findings, legacy: None }
     }
 
     /// A fault after which more can be found goes to `findings`, and any other is returned.
     fn write(
         &mut self,
         job: Job,
+        assembler: &mut Assembler,
         inspector: &mut Inspector,
         findings: &mut Findings,
     ) -> Result<()> {
@@ -118,13 +131,13 @@ impl<'a, 'i> Worker<'a, 'i> {
                         inspector.start(inspect::PROMOTE);
                         function = session.reader.promote(id, &mut self.buffers)?;
                     }
-                    self.backend.compile(session, &function, inspector, findings)?;
+                    self.backend.compile(session, &function, assembler, inspector, findings)?;
                 }
             }
             Job::ModuleAssembly => {
                 inspector.start(inspect::GLOBALS);
                 fragment.begin(spare_number);
-                faro_asm::Assembler::new(session.include_folders.clone())
+                assembler
                     .module(fragment, &module.asm, session.options.syntax.in_stream())
                     .map_err(|error| faro_ir::Error::unplaced(error.to_string()))?;
             }
@@ -147,6 +160,7 @@ impl<'a> Backend<'a> {
         &mut self,
         session: &Session<'a, '_>,
         function: &Function,
+        assembler: &mut Assembler,
         inspector: &mut Inspector,
         findings: &mut Findings,
     ) -> Result<()> {
@@ -205,9 +219,8 @@ impl<'a> Backend<'a> {
             &mut self.workspace.dag,
             subtarget,
             &settings.code,
-            &mut self.fragment,
+            Destination { fragment: &mut self.fragment, assembler, sink },
             &mut watcher,
-            sink,
         );
         if let Err(refusal) = compiled {
             refuse(findings, vec![refusal]);

@@ -13,7 +13,7 @@ mod options;
 pub mod passes;
 pub mod verify;
 
-pub use emit::emit;
+pub use emit::{Destination, emit};
 pub use frame::MAX_FRAME_BYTES;
 pub use ids::{BlockId, EdgeId, Id, IdVec, InstId, PoolId, Span, SpillSlot};
 pub use ir::cfg::{Block, Cfg, Edge};

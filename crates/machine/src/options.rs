@@ -1,8 +1,5 @@
 //! What flags and attributes ask of one function's code.
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub enum FramePointer {
     /// Only where the frame needs one.
@@ -45,8 +42,6 @@ pub struct Options {
     pub loop_alignment: Option<u64>,
     /// There is no prologue.
     pub is_naked: bool,
-    /// Where `.incbin` and `.include` look in inline assembly.
-    pub include_folders: Arc<[PathBuf]>,
     /// The function is checked after every pass.
     pub verifies: bool,
 }

@@ -52,13 +52,12 @@ pub enum Item<'a> {
     SizeToHere(Symbol),
     /// Gives the first symbol the size up to the second, which this fragment defines.
     SizeUpTo(Symbol, Symbol),
-    /// Starts items that any number of fragments may repeat, and that define this symbol.
-    IfUndefined(Symbol),
-    EndIf,
     /// `.symver symbol, versioned`, where the second name holds the `@`.
     Version {
         symbol: Symbol,
         versioned: Symbol,
+        /// The plain name is removed.
+        renames: bool,
     },
 
     StartFde,

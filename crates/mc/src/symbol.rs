@@ -164,6 +164,15 @@ pub struct Attributes {
     pub binding: Binding,
     pub visibility: Visibility,
     pub kind: SymbolKind,
+    /// The IR only declares it, so any definition comes from assembly.
+    pub is_declaration: bool,
+}
+
+impl Attributes {
+    /// A label in assembly is local unless the assembly says otherwise, whatever refers to it.
+    pub(crate) fn is_local_if_defined(self) -> bool {
+        self.is_declaration && self.binding == Binding::Global
+    }
 }
 
 /// Byte strings, stored end to end and known by their index.

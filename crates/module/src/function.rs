@@ -32,7 +32,11 @@ impl Globals<'_> {
         let prefix = function.own_attachment(Attachment::SectionPrefix);
         let prefix = self.sections.prefix(global, entry.temperature, prefix);
         f.section(&self.sections.choose(&self.symbols, function.id, Content::Code, prefix)?);
-        f.align(global.align.map_or(1, |align| align.bytes()).max(entry.alignment));
+        f.align(match global.align {
+            // The source may count on there being no gaps in a section of its own.
+            Some(align) if global.section.is_some() => align.bytes(),
+            align => align.map_or(1, |align| align.bytes()).max(entry.alignment),
+        });
         if let Some(prefix) = function.header.prefix {
             self.write_constant(f, prefix)?;
         }

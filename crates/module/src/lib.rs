@@ -169,16 +169,21 @@ impl<'m> Globals<'m> {
 
 /// Whether the global is an alias of a place in a function, whatever type it gives that.
 fn leads_to_function(module: &Module, global: &Global) -> bool {
-    let GlobalKind::Alias(mut target) = global.kind else { return false };
+    let GlobalKind::Alias(target) = global.kind else { return false };
+    let kind = base_object(module, target).map(|object| &object.kind);
+    matches!(kind, Some(GlobalKind::Function(_) | GlobalKind::IFunc(_)))
+}
+
+/// The variable, function or ifunc that an address lies in, behind any aliases.
+fn base_object<'m>(module: &'m Module<'m>, mut target: faro_ir::Const) -> Option<&'m Global<'m>> {
     loop {
         target = match module.scope().constant(target) {
             Constant::Cast(_, inner) | Constant::Gep { operands: &[inner, ..], .. } => inner,
             Constant::Global(id) => match module.global(id).kind {
                 GlobalKind::Alias(next) => next,
-                GlobalKind::Function(_) | GlobalKind::IFunc(_) => return true,
-                GlobalKind::Variable(_) => return false,
+                _ => return Some(module.global(id)),
             },
-            _ => return false,
+            _ => return None,
         };
     }
 }
@@ -224,5 +229,5 @@ fn attributes(module: &Module, global: &Global) -> Attributes {
         _ if leads_to_function(module, global) => SymbolKind::Function,
         _ => SymbolKind::Object,
     };
-    Attributes { binding, visibility, kind }
+    Attributes { binding, visibility, kind, is_declaration: !is_emitted(global) }
 }

@@ -95,6 +95,10 @@ struct Namesakes {
 impl Namesakes {
     /// A well-known name such as `.data` already has a section, which comes first.
     fn new(first: &Section) -> Namesakes {
+        // faro's own sections of these names are merged, so none may be one with them.
+        if first.name.starts_with(b".rodata.cst") || first.name.starts_with(b".rodata.str") {
+            return Namesakes { is_thread_local: false, variants: Vec::new() };
+        }
         let known = Section::named(&first.name);
         let Section { kind, flags, .. } =
             if known.flags == SectionFlags::NONE { first } else { &known };
@@ -238,9 +242,10 @@ impl<'m> Sections<'m> {
                 Section::named(name).with_flags(SectionFlags::EXCLUDE)
             }
             // Tools read these from the linked file, and they are never loaded.
-            Some(name @ (b".llvmbc" | b".llvmcmd" | b"__llvm_covmap" | b"__llvm_covfun")) => {
-                Section::named(name)
-            }
+            Some(
+                name @ (b".llvmbc" | b".llvmcmd" | b"__llvm_covmap" | b"__llvm_covfun"
+                | b"__llvm_covdata" | b"__llvm_covnames"),
+            ) => Section::named(name),
             Some(name) => Section::named(name).with_flags(usual.flags),
             None => {
                 let scope = self.module.scope();

@@ -60,11 +60,7 @@ impl Globals<'_> {
                 DEFAULT_PRIORITY.. => base.clone(),
                 _ => base.clone().suffixed(format!("{priority:05}")),
             };
-            match key
-                .first()
-                .and_then(|&key| named_global(scope, key))
-                .map(|id| self.module.global(id))
-            {
+            match key.first().and_then(|&key| crate::base_object(self.module, key)) {
                 // The module that defines it will construct it.
                 Some(key) if !is_emitted(key) => continue,
                 Some(key) => section = self.sections.grouped(section, key),

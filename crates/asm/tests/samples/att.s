@@ -78,3 +78,16 @@ start:	mov %rsp, %rbp ; MOV $1, %EAX	/* a comment
 	mov $2f-1b, %eax
 	.p2align 4,,15
 2:	ret $8
+	andl $~0x80000000, %eax
+	andb $~0x80, (%rax)
+	fxsaveq (%rax)
+	xrstorq (%rax)
+	rep rex64 movsl
+	mov %ax, %fs
+	mov %fs, %rax
+	movzb (%rsi), %eax
+	movzw %cx, %eax
+	btl $1, (%rax)
+	fmul
+	fcmova %st(1), %st
+	int $3

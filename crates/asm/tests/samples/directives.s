@@ -75,3 +75,7 @@ once:	.nops 13
 	.endm
 	spell %(3 * 4), <5, 6>
 	.noaltmacro
+	.noaltmacro
+	.ifc "a", a
+	.byte 1
+	.endif

@@ -28,5 +28,6 @@ start:	mov rax, QWORD PTR fs:[0x28]
 	call qword ptr [rax]
 	jmp rax
 2:	div rcx
+	push qword ptr 5
 	.att_syntax
 	ret

@@ -151,3 +151,49 @@ fn an_absolute_symbol_is_its_number_wherever_the_code_is_loaded() {
          for file in a.o a.s; do cc -pie $file number.s; ./a.out; done",
     );
 }
+
+#[test]
+fn the_linker_merges_nothing_that_names_a_section_of_merged_constants() {
+    let module = r#"@merged = private unnamed_addr constant i64 5
+                    @user = global ptr @merged
+                    @table = constant [3 x i64] [i64 5, i64 5, i64 7], section ".rodata.cst8", align 8"#;
+    let main =
+        "extern const long table[3]; int main(void) { return table[1] != 5 || table[2] != 7; }";
+    shell(
+        &[("a.ll", module), ("main.c", main)],
+        "faro -filetype=obj a.ll; faro a.ll; for output in a.o a.s; do cc main.c $output; ./a.out; done",
+    );
+}
+
+#[test]
+fn a_constructor_is_dropped_with_the_object_behind_its_key() {
+    let module = "$count = comdat any
+                  @count = linkonce_odr global i32 -1, comdat
+                  @key = linkonce_odr alias i32, ptr @count
+                  @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }]
+                    [{ i32, ptr, ptr } { i32 65535, ptr @construct, ptr @key }]
+                  define internal void @construct() { atomicrmw add ptr @count, i32 1 monotonic ret void }
+                  define weak i32 @main() { %r = load i32, ptr @count ret i32 %r }";
+    shell(&[("a.ll", module)], "faro -filetype=obj a.ll; cc -no-pie a.o a.o; ./a.out");
+}
+
+#[test]
+fn metadata_and_aliases_in_rare_spellings() {
+    let module = r#"@partner = global i32 1
+                    @tied = global i32 1, section "tied", !associated !0
+                    @far = addrspace(256) global i32 1
+                    @other = alias i32, ptr addrspace(256) @far
+                    @user = global ptr addrspace(256) @other
+                    define void @first() section "dense" align 1 { ret void }
+                    define void @second() section "dense" align 1 { ret void }
+                    !llvm.module.flags = !{!1}
+                    !llvm.module.flags = !{!2}
+                    !0 = !{i8* bitcast (i32* @partner to i8*)}
+                    !1 = !{i32 1, !"wchar_size", i32 4}
+                    !2 = !{i32 8, !"cf-protection-branch", i32 1}"#;
+    shell(
+        &[("a.ll", module)],
+        "faro -filetype=obj a.ll; readelf -SW a.o | grep ' tied .* WAL '
+         objdump -d a.o | grep endbr64; nm a.o | grep -x '0*5 T second'",
+    );
+}

@@ -1,5 +1,6 @@
 //! Runs the binaries as a user would, from a shell.
 
+mod assembly;
 mod cc;
 mod debug;
 mod driver;

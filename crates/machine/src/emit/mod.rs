@@ -33,15 +33,22 @@ struct Emitter<'a, 'f> {
     has_frame: bool,
     /// What `zero-call-used-regs` asks to clear before each way out.
     zeroed: RegSet,
-    assembler: faro_asm::Assembler,
+    assembler: &'a mut faro_asm::Assembler,
+}
+
+/// Where a function's code goes.
+pub struct Destination<'a, 'f> {
+    pub fragment: &'a mut Fragment<'f>,
+    /// For its inline assembly.
+    pub assembler: &'a mut faro_asm::Assembler,
+    pub sink: Option<&'a mut dyn mc::DebugInfoSink>,
 }
 
 /// Writes the function's code and its unwind, exception and jump tables. The caller chooses the
 /// section, and defines and sizes the symbol.
 pub fn emit(
     function: &Function,
-    out: &mut Fragment,
-    sink: Option<&mut dyn mc::DebugInfoSink>,
+    Destination { fragment: out, assembler, sink }: Destination,
 ) -> Result<(), Refusal> {
     let (exceptions, actions) = control::exception_table(&function.info.header);
     let mut emitter = Emitter {
@@ -54,7 +61,7 @@ pub fn emit(
         following: None,
         has_frame: false,
         zeroed: zero_registers::chosen(function),
-        assembler: faro_asm::Assembler::new(function.info.options.include_folders.clone()),
+        assembler,
     };
     emitter.function(&exceptions)
 }

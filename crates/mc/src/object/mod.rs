@@ -80,9 +80,10 @@ enum Fact {
     Size(u64),
     /// It ends at this position in a section.
     End(Expr),
-    Version(Symbol),
-    /// Later definitions of it do not count.
-    MayRepeat,
+    Version {
+        versioned: Symbol,
+        renames: bool,
+    },
 }
 
 pub(crate) struct Assembled {
@@ -243,13 +244,19 @@ impl Assembler {
                 }
             }
             Item::Visibility(symbol, visibility) => state(symbol, Fact::Visibility(visibility)),
-            Item::Kind(symbol, kind) => state(symbol, Fact::Kind(kind)),
+            Item::Kind(symbol, kind) => {
+                state(symbol, Fact::Kind(kind));
+                // A jump must not go straight to the resolver.
+                if kind == crate::SymbolKind::Ifunc {
+                    self.exported.insert(symbol);
+                }
+            }
             Item::Size(symbol, bytes) => state(symbol, Fact::Size(bytes)),
             Item::SizeToHere(symbol) => state(symbol, Fact::End(Expr::in_section(here.piece, 0))),
             Item::SizeUpTo(symbol, end) => state(symbol, Fact::End(Expr::new(end, None, 0))),
-            Item::IfUndefined(symbol) => state(symbol, Fact::MayRepeat),
-            Item::EndIf => {}
-            Item::Version { symbol, versioned } => state(symbol, Fact::Version(versioned)),
+            Item::Version { symbol, versioned, renames } => {
+                state(symbol, Fact::Version { versioned, renames })
+            }
 
             Item::StartFde => self.frame_items.push((here, FrameItem::Start)),
             Item::Cfi(directive) => self.frame_items.push((here, FrameItem::Cfi(directive))),

@@ -39,8 +39,6 @@ pub(super) struct Entry {
     pub is_declared: bool,
     /// Whether a relocation or a group needs it in the symbol table.
     pub is_used: bool,
-    /// Whether a guarded definition has come again, which says nothing new.
-    is_repeated: bool,
 }
 
 impl Entry {
@@ -51,7 +49,6 @@ impl Entry {
             size: 0,
             is_declared: false,
             is_used: false,
-            is_repeated: false,
         }
     }
 
@@ -68,8 +65,8 @@ pub(crate) struct Module<'a> {
     pub(super) sections: Vec<Piece>,
     section_indices: HashTable<u32>,
     pub significant_addresses: Option<&'a [u32]>,
-    /// Each `.symver`: a symbol and its versioned name.
-    pub(super) versions: Vec<(u32, u32)>,
+    /// Each `.symver`: a symbol, its versioned name, and whether that replaces its own.
+    pub(super) versions: Vec<(u32, u32, bool)>,
     frames: FrameTable,
     /// For each compilation unit, up to the last that has rows.
     lines: Vec<lines::Program>,
@@ -194,6 +191,9 @@ impl<'a> Module<'a> {
         log2_alignment: u8,
         data: Data,
     ) -> Result<(u32, u64), Error> {
+        // Zeros between two records would end the table.
+        let log2_alignment =
+            if *section.name == *b".eh_frame" { log2_alignment.min(2) } else { log2_alignment };
         let index = self.section(section);
         let whole = &mut self.sections[index as usize];
         let start = whole.data.len().next_multiple_of(1 << log2_alignment);
@@ -232,9 +232,6 @@ impl<'a> Module<'a> {
             _ => unreachable!("a position is in a section"),
         };
         let mut entry = self.entries[index as usize];
-        if entry.is_repeated {
-            return Ok(());
-        }
         let mut definition = None;
         match fact {
             Fact::At(expr) => {
@@ -283,8 +280,9 @@ impl<'a> Module<'a> {
                     ));
                 }
             },
-            Fact::MayRepeat => entry.is_repeated = entry.definition != Definition::None,
-            Fact::Version(versioned) => self.versions.push((index, self.index(versioned))),
+            Fact::Version { versioned, renames } => {
+                self.versions.push((index, self.index(versioned), renames))
+            }
         }
         if let Some(definition) = definition {
             let is_reassigned = matches!(
@@ -293,6 +291,10 @@ impl<'a> Module<'a> {
             );
             if entry.definition != Definition::None && !is_reassigned {
                 return Err(Error::about(self.name(index), "is already defined"));
+            }
+            let is_common = matches!(definition, Definition::Common { .. });
+            if entry.attributes.is_local_if_defined() && !entry.is_declared && !is_common {
+                entry.attributes.binding = Binding::Local;
             }
             entry.definition = definition;
         }

@@ -105,19 +105,20 @@ impl Module<'_> {
         Some(difference.wrapping_add(expr.addend))
     }
 
-    /// A defined symbol gains its versioned name; references to an undefined one go to that name.
+    /// A defined symbol gains its versioned name. If it is undefined or renamed, references go to that.
     pub(super) fn resolve_versions(&mut self) {
-        for (index, versioned) in std::mem::take(&mut self.versions) {
+        for (index, versioned, mut renames) in std::mem::take(&mut self.versions) {
             let entry = self.entries[index as usize];
             let is_defined = entry.definition != Definition::None;
             let mut name = self.name(versioned).to_vec();
             // `@@@` is the default version if the symbol is defined here.
             if let Some(at) = name.windows(3).position(|window| window == b"@@@") {
                 name.drain(at..at + if is_defined { 1 } else { 2 });
+                renames = true;
             }
             let to = self.entry(&name);
             self.entries[to as usize] = entry;
-            if !is_defined && to != index {
+            if (!is_defined || renames) && to != index {
                 self.entries[index as usize].definition = Definition::Forward { to, addend: 0 };
             }
         }
@@ -185,6 +186,12 @@ impl Module<'_> {
                     (fixup.usage, fixup.reloc) = (Usage::Relative, Reloc::None);
                 }
             }
+        }
+        // Other assemblers take it to mean a distance.
+        if !fixup.usage.is_relative()
+            && symbol_index(base).is_some_and(|index| self.name(index) == b"_GLOBAL_OFFSET_TABLE_")
+        {
+            return Err(self.error(base, "can be used only relative to `%rip`"));
         }
         let kind = fixup.relocation_type().filter(|_| is_plain || entry.is_some());
         let problem = || {

@@ -2,8 +2,8 @@
 
 use super::{Line, Use, name};
 use crate::{
-    Alignment, Binding, Cfi, Item, Location, RegName, Section, SectionFlags, SectionKind, Symbol,
-    SymbolKind, Syntax, Visibility,
+    Alignment, Attributes, Binding, Cfi, Item, Location, RegName, Section, SectionFlags,
+    SectionKind, Symbol, SymbolKind, Syntax, Visibility,
 };
 
 impl Line<'_> {
@@ -56,11 +56,10 @@ impl Line<'_> {
             Item::SizeUpTo(symbol, end) => {
                 self.about(".size", symbol).put(", ").symbol(end).minus(Some(symbol)).end()
             }
-            Item::IfUndefined(symbol) => self.about(".ifndef", symbol).end(),
-            Item::EndIf => self.put("\t.endif").end(),
-            Item::Version { symbol, versioned } => {
+            Item::Version { symbol, versioned, renames } => {
                 let name = self.scope.name(versioned);
-                self.about(".symver", symbol).put(", ").name(name).end();
+                self.about(".symver", symbol).put(", ").name(name);
+                self.put(if renames { ", remove" } else { "" }).end();
             }
 
             Item::StartFde => self.put("\t.cfi_startproc").end(),
@@ -166,9 +165,13 @@ impl Line<'_> {
     /// States a global's attributes ahead of its definition.
     fn introduce(&mut self, symbol: Symbol) -> &mut Self {
         if let Symbol::Global(index) = symbol {
-            let kind = self.scope.symbols.attributes(index).kind;
+            let attributes @ Attributes { kind, .. } = self.scope.symbols.attributes(index);
             self.note_use(symbol, Use::Defines);
-            self.linkage(index);
+            if attributes.is_local_if_defined() {
+                self.visibility(symbol, attributes.visibility);
+            } else {
+                self.linkage(index);
+            }
             if !self.is_private(symbol) || kind == SymbolKind::Ifunc {
                 self.kind(symbol, kind);
             }

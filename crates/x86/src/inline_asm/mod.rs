@@ -76,14 +76,14 @@ pub(crate) fn lower(
     }
 
     // C has no way to say that a statement pushes or calls, yet people write both.
-    let mentions =
-        |word: &[u8]| site.template.windows(word.len()).any(|text| text.eq_ignore_ascii_case(word));
+    let text =
+        String::from_utf8_lossy(site.template).to_ascii_lowercase().replace(".pushsection", "");
     let outputs = draft.asm.outputs.clone();
     b.dag.tables.asms.push(InlineAsm {
         template: site.template.to_vec(),
         is_intel: site.is_intel,
         uses_stack: site.aligns_stack
-            || [b"push".as_slice(), b"call", b"rsp"].into_iter().any(mentions),
+            || ["push", "call", "rsp"].into_iter().any(|word| text.contains(word)),
         clobbers: clobbers - Reg::RSP,
         ..std::mem::take(&mut draft.asm)
     });
