@@ -346,7 +346,8 @@ fn gdb_sees_unknown_bounds_float_constants_and_variable_arguments() {
                        for (int i = 0; i < 3; i++) array[i] = i + 1;
                        int read = *p, pages = read * 4096;
                        stop(0, array);
-                       stop(read, array);
+                       *p = read;
+                       stop(1, array);
                      }
                      int main(int count, char **) { run(count + 2, &count); }"#;
     shell(
