@@ -77,7 +77,11 @@ impl Parser<'_, '_> {
                 self.assign(&name, comma(cursor)?)?;
             }
             "type" | "size" | "comm" | "lcomm" | "symver" => {
-                let symbol = self.named_symbol(cursor)?;
+                let subject = cursor.name()?;
+                let symbol = self.symbol(&subject);
+                if name.ends_with("comm") {
+                    self.state.own.defined.symbols.insert(subject.into_owned(), None);
+                }
                 if !cursor.eat(b',') && name != "type" {
                     return Err(cursor.expected("`,`"));
                 }

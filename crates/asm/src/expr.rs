@@ -242,7 +242,9 @@ impl Parser<'_, '_> {
             _ => {
                 let name = cursor.name().map_err(|_| cursor.expected("an expression"))?;
                 let definition = self.state.find(|all| &all.symbols, &name);
-                if let Some(Some(number)) = definition {
+                if let Some(Some(number)) = definition
+                    && cursor.peek() != Some(b'@')
+                {
                     return Ok(number.into());
                 }
                 let symbol = self.symbol(&name);

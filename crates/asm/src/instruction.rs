@@ -39,7 +39,7 @@ fn prefix(word: &str) -> Option<(u8, Option<Prefixes>)> {
 impl Parser<'_, '_> {
     pub(crate) fn instruction(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
         let (mut prefixes, mut held) = (Prefixes::NONE, smallvec::SmallVec::<[u8; 4]>::new());
-        let mut braces = Braces::default();
+        let (text, mut braces) = (cursor.rest(), Braces::default());
         let written = loop {
             braces.read(cursor, None)?;
             let word = lowercase(cursor.word());
@@ -91,6 +91,12 @@ impl Parser<'_, '_> {
             self.truncates_address |= name == "lea" && size(&operands[0]) == 4;
         }
         cursor.end()?;
+        // As an immediate, other assemblers take it to mean the table's distance from here.
+        if operands.iter().any(|operand| matches!(operand, Operand::Symbol(_)))
+            && String::from_utf8_lossy(text).contains("_GLOBAL_OFFSET_TABLE_")
+        {
+            return Err("`_GLOBAL_OFFSET_TABLE_` can be used only relative to `%rip`".into());
+        }
         braces.check_mask(masked, operands.len(), self.syntax)?;
         if self.syntax == Syntax::Att && !name.starts_with("enter") {
             operands.reverse();

@@ -72,6 +72,8 @@ pub struct Assembler {
     /// What the fragments before this one defined, if that is known yet.
     earlier: Option<Arc<Definitions>>,
     own: Legacy,
+    /// The function's index among the module's globals. The functions before it count as defined.
+    function: Option<u32>,
     /// The symbols that were used before they were defined.
     used_early: rustc_hash::FxHashSet<Symbol>,
     /// The labels of `asm goto`, by the names that expansion gave them.
@@ -89,8 +91,12 @@ pub struct Assembler {
 }
 
 impl Assembler {
-    pub fn new(include_folders: Arc<[PathBuf]>, earlier: Option<Arc<Definitions>>) -> Assembler {
-        Assembler { include_folders, earlier, ..Assembler::default() }
+    pub fn new(
+        include_folders: Arc<[PathBuf]>,
+        function: Option<u32>,
+        earlier: Option<Arc<Definitions>>,
+    ) -> Assembler {
+        Assembler { include_folders, function, earlier, ..Assembler::default() }
     }
 
     /// `None` if it has assembled nothing.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use faro_mc::{Symbol, SymbolKind};
+use faro_mc::SymbolKind;
 
 use crate::cursor::{Cursor, is_name_byte, lowercase};
 use crate::source::literal_length;
@@ -316,15 +316,12 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    /// The module's functions count for inline assembly, and come after its own assembly.
     fn is_defined(&mut self, name: &[u8]) -> bool {
-        let is_function = match self.symbol(name) {
-            Symbol::Global(index) => {
-                self.out.symbols().attributes(index).kind == SymbolKind::Function
-            }
-            _ => false,
+        let is_begun = |index| {
+            self.state.function.is_some_and(|own| index <= own)
+                && self.out.symbols().attributes(index).kind == SymbolKind::Function
         };
-        (is_function && self.state.statements > 0)
+        self.out.symbols().find(name).is_some_and(is_begun)
             || self.state.find(|all| &all.symbols, name).is_some()
     }
 

@@ -67,6 +67,15 @@ impl Parser<'_, '_> {
         cursor: &mut Cursor,
         is_branch: bool,
     ) -> Result<Operand, Fault> {
+        // A jump to a name for a number needs the name, for its relocation.
+        let mut after = *cursor;
+        if is_branch
+            && let (Ok(name), None) = (after.name(), after.peek())
+            && let Some(Some(_)) = self.state.find(|all| &all.symbols, &name)
+        {
+            *cursor = after;
+            return Ok(Operand::target(self.symbol(&name)));
+        }
         match self.syntax {
             Syntax::Att => self.att_operand(cursor, is_branch),
             Syntax::Intel => self.intel_operand(cursor, is_branch),

@@ -184,7 +184,7 @@ fn errors_quote_the_statement() {
         (".long 1/0", "division by zero"),
         (". = . + 4", "cannot be moved"),
         (".long x; x = 1; x = 2", "cannot be set again"),
-        (".quad _GLOBAL_OFFSET_TABLE_", "only relative"),
+        ("add $_GLOBAL_OFFSET_TABLE_, %rax", "only relative"),
         ("pcmpestriq $0, %xmm0, %xmm1", "suffix does not fit"),
         (".org 8", "`.org` is not supported"),
         (".macro m; m; .endm; m", "nested more than"),

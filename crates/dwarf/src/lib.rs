@@ -86,7 +86,10 @@ impl<'m> DebugInfo<'m> {
     ) -> Result<()> {
         let mut functions =
             std::mem::take(&mut *self.functions.lock().expect("pushing does not panic"));
+        // A function that was compiled twice keeps its last record.
+        functions.reverse();
         functions.sort_by_key(|function| function.fragment);
+        functions.dedup_by_key(|function| function.fragment);
         let lists = Lists::new(self.format, self.units.len(), fragment);
         let mut entries = Entries::new(self, output, fragment, lists, &functions);
         entries.describe_globals(is_defined)?;

@@ -73,7 +73,8 @@ impl<'a, 'i> Worker<'a, 'i> {
         inspector: &mut Inspector,
     ) -> Result<Outcome, Error> {
         let session = self.session;
-        let mut assembler = Assembler::new(session.include_folders.clone(), earlier);
+        let function = if let Job::Function(id, _) = job { Some(id.0) } else { None };
+        let mut assembler = Assembler::new(session.include_folders.clone(), function, earlier);
         let subject = || match job {
             Job::Function(id, _) => {
                 format!("@{}", session.reader.module().global(id).name.escape_ascii())

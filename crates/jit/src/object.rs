@@ -130,6 +130,7 @@ impl<'a> Object<'a> {
             let (kind, size) = (symbol.st_type(), symbol.st_size(LE));
             symbols.push(Symbol { name, kind, binding, home, size });
         }
+        name_default_versions(&mut symbols);
         Ok(Object { sections, symbols })
     }
 
@@ -167,4 +168,18 @@ pub fn set_addresses(file: &mut [u8], addresses: impl Iterator<Item = u64>) -> R
             .expect("the headers were parsed");
     headers.iter_mut().zip(addresses).for_each(|(header, address)| header.sh_addr.set(LE, address));
     Ok(())
+}
+
+/// `name@@VERSION` answers to `name`, unless that has a symbol of its own.
+fn name_default_versions(symbols: &mut [Symbol]) {
+    let stem_length = |name: &[u8]| name.windows(2).position(|pair| pair == b"@@");
+    if !symbols.iter().any(|symbol| symbol.name.contains(&b'@')) {
+        return;
+    }
+    let names: std::collections::HashSet<&[u8]> =
+        symbols.iter().map(|symbol| symbol.name).collect();
+    for symbol in symbols {
+        let stem = stem_length(symbol.name).map(|length| &symbol.name[..length]);
+        symbol.name = stem.filter(|stem| !names.contains(stem)).unwrap_or(symbol.name);
+    }
 }

@@ -36,7 +36,7 @@ fn a_function_sees_what_earlier_assembly_defines() {
 
 #[test]
 fn functions_may_repeat_unique_and_guarded_text() {
-    let text = r#".Lown${:uid}: mov $$${:uid}, %eax; .ifndef base; .pushsection once, \22a\22; base: .byte 0; end: .popsection; .endif"#;
+    let text = r#".Lown${:uid}: mov $$${:uid}, %eax; .ifndef count; .lcomm count, 8; .endif; .ifndef base; .pushsection once, \22a\22; base: .byte 0; end: .popsection; .endif"#;
     let function = |name| {
         format!(
             r#"define i32 @{name}() {{ call void asm sideeffect "{text}", "~{{eax}}"() ret i32 0 }}"#
@@ -75,12 +75,14 @@ fn a_label_stays_local_though_the_ir_declares_it() {
 #[test]
 fn a_version_may_replace_the_plain_name() {
     let module = r#"module asm ".symver f, f@@@V1; .symver g_old, g@V1, remove"
+                    module asm ".symver both, h@V1, remove; .symver both, i@V1; after: .long after - f"
+                    define void @both() { ret void }
                     define void @f() { call void @g_old() ret void }
                     define void @g_old() { ret void }"#;
     for_each_build(
         &[("a.ll", module), ("versions", "V1 { global: *; };")],
         "-shared -Wl,--version-script=versions",
-        "test \"$(nm -D --defined-only a.out | awk '$2 == \"T\" { print $3 }' | xargs)\" = 'f@@V1 g@V1'",
+        "test \"$(nm -D --defined-only a.out | awk '$2 == \"T\" { print $3 }' | xargs)\" = 'f@@V1 g@V1 h@V1 i@V1'",
     );
 }
 
@@ -96,5 +98,34 @@ fn an_aligned_record_does_not_end_the_unwind_table() {
         &[("a.ll", &module)],
         "faro -filetype=obj a.ll; readelf --debug-dump=frames a.o >table
          test $(grep -c FDE table) = 3; test $(grep -c ZERO table) = 0",
+    );
+}
+
+#[test]
+fn only_the_functions_so_far_are_defined_and_a_number_keeps_its_name() {
+    let module = r#"
+        module asm ".set FAR, 0x1234"
+        define void @earlier() { call void asm sideeffect "call FAR; call FAR@PLT", ""() ret void }
+        define void @asks() {
+          call void asm sideeffect ".ifndef earlier; .err; .endif; .ifdef later; .err; .endif", ""()
+          ret void
+        }
+        define void @later() { ret void }"#;
+    shell(
+        &[("a.ll", module)],
+        "faro -filetype=obj a.ll; ld -e asks a.o; test $(objdump -d a.out | grep -c 'call *1234 ') = 2",
+    );
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn a_function_that_is_compiled_twice_is_described_once() {
+    let program = r#"asm(".set STEP, 2; .symver main, main@@@V1");
+                     int step(int x) { asm("add $STEP, %0" : "+r"(x)); return x * x; }
+                     int main(int count, char **words) { return step(count) != 9; }"#;
+    shell(
+        &[("a.c", program)],
+        "clang-22 -g -O2 -fno-inline -c -emit-llvm a.c; faro --run a.bc
+         faro -filetype=obj a.bc; faro a.bc; as a.s -o gnu.o; llvm-dwarfdump-22 --verify a.o gnu.o",
     );
 }

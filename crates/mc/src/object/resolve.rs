@@ -107,6 +107,7 @@ impl Module<'_> {
 
     /// A defined symbol gains its versioned name. If it is undefined or renamed, references go to that.
     pub(super) fn resolve_versions(&mut self) {
+        let mut forwards = Vec::new();
         for (index, versioned, mut renames) in std::mem::take(&mut self.versions) {
             let entry = self.entries[index as usize];
             let is_defined = entry.definition != Definition::None;
@@ -119,8 +120,12 @@ impl Module<'_> {
             let to = self.entry(&name);
             self.entries[to as usize] = entry;
             if (!is_defined || renames) && to != index {
-                self.entries[index as usize].definition = Definition::Forward { to, addend: 0 };
+                forwards.push((index, to));
             }
+        }
+        // Only now, since a symbol may have several versions.
+        for (index, to) in forwards {
+            self.entries[index as usize].definition = Definition::Forward { to, addend: 0 };
         }
     }
 
@@ -137,6 +142,12 @@ impl Module<'_> {
         if let Definition::Forward { to, addend } = self.definition(fixup.value.plus) {
             fixup.value.plus = Base::Symbol(Symbol::Global(to));
             fixup.value.addend = fixup.value.addend.wrapping_add(addend);
+        }
+        if let Some(Definition::Forward { to, addend }) =
+            fixup.value.minus.map(|minus| self.definition(minus))
+        {
+            fixup.value.minus = Some(Base::Symbol(Symbol::Global(to)));
+            fixup.value.addend = fixup.value.addend.wrapping_sub(addend);
         }
         let is_plain = matches!(fixup.reloc, Reloc::None | Reloc::Plt);
         if let Some(value) = self
@@ -186,12 +197,6 @@ impl Module<'_> {
                     (fixup.usage, fixup.reloc) = (Usage::Relative, Reloc::None);
                 }
             }
-        }
-        // Other assemblers take it to mean a distance.
-        if !fixup.usage.is_relative()
-            && symbol_index(base).is_some_and(|index| self.name(index) == b"_GLOBAL_OFFSET_TABLE_")
-        {
-            return Err(self.error(base, "can be used only relative to `%rip`"));
         }
         let kind = fixup.relocation_type().filter(|_| is_plain || entry.is_some());
         let problem = || {
