@@ -1,8 +1,8 @@
 //! What one function's assembly leaves for the next: symbols, macros and sections.
 //!
 //! Functions are compiled side by side, so each is first assembled as if nothing came before it. Its
-//! [`Legacy`] says which names it looked for. In the rare case that earlier assembly defines one of
-//! those, the function is compiled again, with the [`Definitions`] so far.
+//! [`Footprint`] says which names it looked for. In the rare case that earlier assembly defines one
+//! of those, the function is compiled again, with the [`Definitions`] so far.
 
 use std::sync::Arc;
 
@@ -25,13 +25,13 @@ pub struct Definitions {
 
 /// What one fragment defined, and what it may have needed from the earlier ones.
 #[derive(Default)]
-pub struct Legacy {
+pub struct Footprint {
     pub(crate) defined: Definitions,
     missed: ByName<()>,
 }
 
 impl Definitions {
-    pub fn were_missed_by(&self, later: &Legacy) -> bool {
+    pub fn were_missed_by(&self, later: &Footprint) -> bool {
         later.missed.keys().any(|name| {
             self.symbols.contains_key(name)
                 || self.macros.get(name).is_some_and(Option::is_some)
@@ -39,14 +39,14 @@ impl Definitions {
         })
     }
 
-    pub fn add(&mut self, later: Legacy) {
+    pub fn add(&mut self, later: Footprint) {
         self.symbols.extend(later.defined.symbols);
         self.macros.extend(later.defined.macros);
         self.sections.extend(later.defined.sections);
     }
 }
 
-impl Legacy {
+impl Footprint {
     /// What `name` is in one of the tables. `earlier` is `None` while that is not known.
     pub(crate) fn find<T: Clone>(
         &mut self,

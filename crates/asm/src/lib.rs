@@ -23,7 +23,7 @@ use std::sync::Arc;
 use faro_mc::{Fragment, Section, SectionFlags, Symbol, Syntax};
 
 use cursor::Cursor;
-pub use definitions::{Definitions, Legacy};
+pub use definitions::{Definitions, Footprint};
 
 type Map<K, V> = hashbrown::HashMap<K, V, rustc_hash::FxBuildHasher>;
 
@@ -71,7 +71,7 @@ pub struct Assembler {
     numeric_labels: Map<u64, [Option<Symbol>; 2]>,
     /// What the fragments before this one defined, if that is known yet.
     earlier: Option<Arc<Definitions>>,
-    own: Legacy,
+    own: Footprint,
     /// The function's index among the module's globals. The functions before it count as defined.
     function: Option<u32>,
     /// The symbols that were used before they were defined.
@@ -100,7 +100,7 @@ impl Assembler {
     }
 
     /// `None` if it has assembled nothing.
-    pub fn into_legacy(self) -> Option<Box<Legacy>> {
+    pub fn into_footprint(self) -> Option<Box<Footprint>> {
         self.code_section.map(|_| Box::new(self.own))
     }
 

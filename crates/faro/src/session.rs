@@ -51,11 +51,13 @@ impl Results<'_> {
         worker: &mut Worker,
         inspector: &mut Inspector,
     ) -> Result<(), Error> {
-        if outcome.legacy.as_ref().is_some_and(|legacy| self.assembly.were_missed_by(legacy)) {
+        if let Some(footprint) = &outcome.footprint
+            && self.assembly.were_missed_by(footprint)
+        {
             outcome = worker.run(job, Some(self.assembly.clone()), inspector)?;
         }
-        if let Some(legacy) = outcome.legacy {
-            Arc::make_mut(&mut self.assembly).add(*legacy);
+        if let Some(footprint) = outcome.footprint {
+            Arc::make_mut(&mut self.assembly).add(*footprint);
         }
         self.findings.append(outcome.findings);
         // After an error the jobs go on only to find more.

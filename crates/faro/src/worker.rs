@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use faro_asm::{Assembler, Definitions, Legacy};
+use faro_asm::{Assembler, Definitions, Footprint};
 use faro_codegen::{Destination, Observer, PassSet, State};
 use faro_dag::{Goal, Refusal};
 use faro_dwarf::Recorder;
@@ -27,7 +27,7 @@ pub struct Outcome {
     pub fragment: Option<Finished>,
     pub findings: Findings,
     /// `None` if it has no assembly.
-    pub legacy: Option<Box<Legacy>>,
+    pub footprint: Option<Box<Footprint>>,
 }
 
 pub struct Worker<'a, 'i> {
@@ -87,7 +87,7 @@ impl<'a, 'i> Worker<'a, 'i> {
         if !outcome.as_ref().is_ok_and(|outcome| outcome.fragment.is_some()) {
             *self = Worker::new(session);
         }
-        outcome.map(|outcome| Outcome { legacy: assembler.into_legacy(), ..outcome })
+        outcome.map(|outcome| Outcome { footprint: assembler.into_footprint(), ..outcome })
     }
 
     fn work(&mut self, job: Job, assembler: &mut Assembler, inspector: &mut Inspector) -> Outcome {
@@ -107,7 +107,7 @@ impl<'a, 'i> Worker<'a, 'i> {
             findings.error(place(error));
             None
         });
-        Outcome { fragment, findings, legacy: None }
+        Outcome { fragment, findings, footprint: None }
     }
 
     /// A fault after which more can be found goes to `findings`, and any other is returned.
